@@ -1,0 +1,157 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/alarm.hpp"
+#include "core/channel/confirms.hpp"
+#include "core/channel/connection.hpp"
+#include "core/queue/queue.hpp"
+#include "core/support/sequence_map.hpp"
+
+namespace brokersim::core {
+
+/// Turns a client's methods into commands to queues, and the queues' answers into frames.
+/// A closed channel stays in memory, so pointers to it remain good; it ignores everything.
+class Channel final : public Sender {
+ public:
+  Channel(Runtime& runtime, Connection& connection, Label label);
+
+  /// Grows with the time of opening.
+  [[nodiscard]] std::uint32_t id() const { return tick_alarm_.id(); }
+  [[nodiscard]] bool is_open() const { return is_open_; }
+  [[nodiscard]] std::size_t unacked() const { return unacked_.size(); }
+  [[nodiscard]] Connection& connection() const { return connection_; }
+  /// A quorum queue is behind, so the connection gets no more credit for publishes.
+  [[nodiscard]] bool is_throttled() const { return throttling_queues_ > 0; }
+  /// When the consumer timeout will close it if nothing is settled.
+  [[nodiscard]] Time timeout_due() const;
+  void for_each_uncommitted(const std::function<void(const Message&)>& visit) const;
+
+  // From the client, through Broker::handle. Each throws AmqpError. They are in publishing.cpp, consuming.cpp and
+  // declaring.cpp.
+  void handle(const method::Publish& method);
+  void handle(const method::ConfirmSelect& method);
+  void handle(const method::TxSelect& method);
+  void handle(const method::TxCommit& method);
+  void handle(const method::TxRollback& method);
+  void handle(const method::Qos& method);
+  void handle(const method::Consume& method);
+  void handle(const method::Cancel& method);
+  void handle(const method::Get& method);
+  void handle(const method::Settle& method);
+  void handle(const method::Recover& method);
+  void handle(const method::ExchangeDeclare& method);
+  void handle(const method::ExchangeDelete& method);
+  void handle(const method::QueueDeclare& method);
+  void handle(const method::QueuePurge& method);
+  void handle(const method::QueueDelete& method);
+  void handle(const method::Bind& method);
+  void handle(const method::ChannelClose& method);
+
+  // From queues.
+  void confirmed(std::uint64_t sequence, Queue& queue) override;
+  void refused(std::uint64_t sequence, Queue& queue) override;
+  void throttle(bool on) override;
+  /// Whether a classic queue may deliver now. If not, it will get `resume`.
+  bool reserve_delivery(const Consumer& consumer);
+  void deliver(Consumer& consumer, const Delivery& delivery);
+  void answer_get(Queue& queue, const Delivery& delivery, std::uint64_t message_count);
+  void cancel_by_broker(Consumer& consumer);
+
+  void send(const Frame& frame) const {
+    if (is_open_) {
+      runtime_.host.send(connection_.label, label_, frame);
+    }
+  }
+
+  // From the broker.
+  void send_confirms();
+  void resume_deliveries();
+  void fail(const AmqpError& error);
+  /// `tell_queues` is false when they die with it.
+  void close(bool tell_queues = true);
+
+ private:
+  struct Unacked {
+    std::uint64_t tag;
+    Queue* queue;
+    /// Null after a get.
+    Consumer* consumer;
+    std::uint64_t number;
+    Time delivered_at;
+  };
+
+  struct Transaction {
+    struct Publish {
+      method::Publish method;
+      std::uint64_t sequence;
+      /// An index into `routes`.
+      std::size_t route;
+    };
+
+    struct Settlement {
+      method::Outcome outcome;
+      std::vector<Unacked> deliveries;
+    };
+
+    std::vector<Publish> publishes;
+    /// Routes are found at the publish, not at the commit.
+    std::vector<Route> routes;
+    std::vector<Settlement> settlements;
+    bool is_committing = false;
+  };
+
+  void reply(Frame::Method method, bool no_wait = false) const;
+  [[nodiscard]] AmqpError refusal_of(const method::Publish& method, const Route& route) const;
+  void dispatch(const method::Publish& method, const Route& route, std::uint64_t sequence);
+  void note_confirm_news();
+  Transaction& transaction();
+  void abandon_publishes();
+
+  void collect(std::uint64_t tag, bool multiple);
+  void settle(std::vector<Unacked>& deliveries, method::Outcome outcome);
+  std::uint64_t record_delivery(Queue& queue, Consumer* consumer, std::uint64_t number);
+  [[nodiscard]] Consumer* find_consumer(const std::string& tag) const;
+  [[nodiscard]] Time first_tick_after(Time time) const;
+  void check_consumer_timeout();
+
+  [[nodiscard]] const std::string& queue_name(const std::string& given) const;
+  [[nodiscard]] Queue& accessible_queue(const std::string& given) const;
+  void check_access(const Queue& queue) const;
+  Queue& declare(method::QueueDeclare declaration, const Queue* existing);
+  void remember(Queue& queue);
+
+  Runtime& runtime_;
+  Connection& connection_;
+  VirtualHost& vhost_;
+  Label label_;
+  bool is_open_ = true;
+  /// Those that must hear when this channel closes.
+  std::vector<Queue*> known_queues_;
+  std::vector<bool> is_known_;
+  std::string last_declared_queue_;
+
+  bool is_confirming_ = false;
+  bool has_confirm_news_ = false;
+  std::uint64_t next_sequence_ = 1;
+  std::uint32_t throttling_queues_ = 0;
+  Confirms confirms_;
+  std::optional<Transaction> transaction_;
+
+  std::vector<std::unique_ptr<Consumer>> consumers_;
+  std::uint64_t next_tag_ = 1;
+  SequenceMap<Unacked> unacked_;
+  std::vector<Unacked> collected_;
+  std::uint16_t consumer_prefetch_ = 0;
+  std::uint16_t global_prefetch_ = 0;
+  std::int64_t global_volume_ = 0;
+  std::vector<Queue*> held_back_;
+  Time opened_at_;
+  Alarm tick_alarm_;
+};
+
+}  // namespace brokersim::core

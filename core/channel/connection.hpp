@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "core/host.hpp"
+
+namespace brokersim::core {
+
+class Channel;
+class VirtualHost;
+
+struct Connection {
+  VirtualHost* vhost = nullptr;
+  Label label = 0;
+  bool is_open = true;
+  /// False while the socket has no room. Classic queues then hold their deliveries back; quorum queues do not.
+  bool is_writable = true;
+  std::vector<Channel*> channels{};
+  std::vector<Queue*> exclusive_queues{};
+};
+
+}  // namespace brokersim::core

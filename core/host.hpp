@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/amqp/frame.hpp"
+#include "core/support/pinned.hpp"
+#include "core/support/time.hpp"
+
+namespace brokersim::core {
+
+class Alarm;
+class Queue;
+struct Route;
+
+/// How a copy of a message left a queue, or why it did not get in.
+enum class Exit : std::uint8_t {
+  acknowledged,
+  /// Sent to a consumer or a get that does not acknowledge.
+  sent_without_ack,
+  /// Other queues have it now; a `forwarded` observation named each.
+  handed_on,
+  /// The same, but this queue is one of them.
+  handed_back,
+  /// A dead letter that was kept until its targets had confirmed it.
+  released,
+  unmodelled,
+  refused,
+  rejected,
+  expired,
+  overflowed,
+  delivery_limit,
+  dead_letter_exchange_missing,
+  dead_letter_unroutable,
+  dead_letter_cycle,
+  unroutable_after_delay,
+  purged,
+  queue_deleted,
+  queue_not_durable,
+  not_persistent,
+  not_written,
+};
+
+/// Something that happened to a message. A copy is in the broker from `published` or `forwarded` until `left`.
+struct Observation {
+  enum class Kind : std::uint8_t {
+    /// A copy is on its way to each queue of `route`, which may have none.
+    published,
+    /// A publish was never routed, because its channel failed or its transaction was not committed.
+    abandoned,
+    /// A copy is on its way to `queue` from another queue.
+    forwarded,
+    enqueued,
+    requeued,
+    /// `queue` sends it to its dead-letter exchange.
+    dead_lettered,
+    left,
+    /// The copy is about to leave, but storage does not know yet: a crash would bring it back.
+    shadowed,
+    /// The shadow is gone for good.
+    forgotten,
+    /// The shadow is a copy again.
+    restored,
+  };
+
+  Kind kind{};
+  Exit exit{};
+  Message message{};
+  const Queue* queue = nullptr;
+  const Route* route = nullptr;
+  /// The queue that sent this copy, if it keeps its own until `queue` confirms.
+  const Queue* guard = nullptr;
+};
+
+/// How far a queue's record on disk goes. Both counts only grow.
+struct Position {
+  /// Messages of a classic queue; commands of a quorum queue.
+  std::uint64_t entries = 0;
+  std::uint64_t removals = 0;
+
+  bool operator==(const Position&) const = default;
+};
+
+/// The number that the host gave a connection or channel when it opened it.
+using Label = std::uint32_t;
+
+/// The world around the broker, which has no clock, I/O or randomness of its own.
+/// The broker is in the middle of its work when it calls: answers must come later, never from within the call.
+class Host : Pinned {
+ public:
+  virtual ~Host() = default;
+
+  /// `channel` means nothing on frames of the connection itself.
+  virtual void send(Label connection, Label channel, const Frame& frame) = 0;
+  /// The alarm's due time or urgency changed. Answer with Broker::ring.
+  virtual void schedule(Alarm& alarm) = 0;
+  /// Write the queue's record up to `position`. Answer with Broker::written, and Broker::secured once it is safe.
+  /// `has_message` is false if all that is new is bookkeeping, such as an acknowledgement.
+  virtual void write(Queue& queue, Position position, bool has_message) = 0;
+  /// A channel that was throttled can take publishes again.
+  virtual void unthrottle(Label connection) = 0;
+  virtual void observe(const Observation& observation) = 0;
+};
+
+}  // namespace brokersim::core

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/amqp/methods.hpp"
+#include "core/queue/queue_type.hpp"
+
+/// Which arguments a queue may be declared with. Every check throws AmqpError.
+namespace brokersim::core {
+
+/// Every argument that the broker knows, whatever the type. It ignores any other.
+std::vector<std::string_view> known_queue_arguments();
+
+/// The declaration as the broker stores it: with a type, and never durable if exclusive.
+method::QueueDeclare completed(method::QueueDeclare declaration, QueueType default_type);
+
+/// These take completed declarations.
+QueueType queue_type_of(const method::QueueDeclare& declaration);
+void check_new_queue(const method::QueueDeclare& declaration);
+void check_redeclaration(const method::QueueDeclare& existing, const method::QueueDeclare& declaration);
+
+/// The same rules hold for a key of a policy as for the argument that it stands for.
+void check_policy_value(std::string_view key, const Value& value);
+
+void check_same(const std::string& object, std::string_view field, const Value* current, const Value* received);
+
+}  // namespace brokersim::core

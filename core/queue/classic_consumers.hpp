@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/queue/consumer.hpp"
+
+namespace brokersim::core {
+
+/// Whose turn it is at a classic queue.
+///
+/// A consumer keeps its place in the rotation when its prefetch fills. Only if its turn comes while it is full is it
+/// set aside, and then it rejoins at the back.
+class ClassicConsumers {
+ public:
+  explicit ClassicConsumers(bool single_active) : single_active_(single_active) {}
+
+  [[nodiscard]] const std::vector<Consumer*>& all() const { return all_; }
+  [[nodiscard]] bool admits(bool exclusive) const;
+
+  void add(Consumer& consumer);
+  void remove(Consumer& consumer);
+  /// Says whether the channel had any.
+  bool remove_all_of(const Channel& channel);
+
+  /// Who gets the next message; or null. It uses up the turn and the credit.
+  Consumer* take_turn();
+  /// Says whether the consumer had been full.
+  static bool refund(Consumer& consumer) { return is_limited(consumer) && consumer.credit++ == 0; }
+  void unblock(const Channel& channel);
+
+ private:
+  static bool is_limited(const Consumer& consumer) { return consumer.prefetch != 0 && !consumer.no_ack; }
+  bool spend_or_block(Consumer& consumer);
+  void forget(Consumer& consumer);
+  void elect();
+
+  bool single_active_;
+  Consumer* active_ = nullptr;
+  std::vector<Consumer*> all_;
+  Rotation rotation_;
+  std::vector<Consumer*> blocked_;
+};
+
+}  // namespace brokersim::core

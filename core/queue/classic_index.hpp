@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/alarm.hpp"
+#include "core/queue/entry.hpp"
+
+namespace brokersim::core {
+
+/// When a classic queue's persistent messages, and their removals, leave its process for the file system.
+///
+/// They stay in a buffer until a confirm is waiting, the buffer is full or the queue has been idle for a second.
+/// A crash therefore loses recent messages and brings back recently removed ones.
+class ClassicIndex : Pinned {
+ public:
+  ClassicIndex(Runtime& runtime, Queue& queue);
+
+  /// Entries come in the order of their sequence numbers.
+  void add(const Entry& entry);
+  void remove(const Entry& entry);
+  void flush();
+  void note_activity() { last_activity_ = runtime_.now; }
+
+  void secured(Position position);
+
+  /// What a crash leaves, given how much of what was asked since the last start the host has kept.
+  [[nodiscard]] Position kept_of(Position surviving) const {
+    return {std::max(surviving.entries, recovered_.entries), std::max(surviving.removals, recovered_.removals)};
+  }
+  /// The entries whose removal is not within `surviving`. Afterwards the index is empty, for the queue to fill again.
+  std::vector<Entry> roll_back(Position surviving);
+  /// Takes an entry that is on disk already.
+  void adopt(const Entry& entry);
+  void clear();
+
+ private:
+  struct Shadow {
+    Entry entry;
+    std::uint64_t removal;
+  };
+
+  void observe(Observation::Kind kind, const Entry& entry) const;
+  void drop_segment(std::uint64_t segment);
+  void buffer_changed();
+  void on_idle_check();
+
+  Runtime& runtime_;
+  Queue& queue_;
+  /// What exists, and how much of it the host was asked to write.
+  Position end_;
+  Position flushed_;
+  Position recovered_;
+  std::uint32_t buffered_entries_ = 0;
+  std::uint32_t buffered_removals_ = 0;
+  /// Live entries in each segment file, from `first_segment_` on.
+  Ring<std::uint32_t> segments_;
+  std::uint64_t first_segment_ = 0;
+  Ring<Shadow> shadows_;
+  Time last_activity_ = 0;
+  Alarm idle_alarm_;
+};
+
+}  // namespace brokersim::core

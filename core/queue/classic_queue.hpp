@@ -1,0 +1,90 @@
+#pragma once
+
+#include <vector>
+
+#include "core/alarm.hpp"
+#include "core/queue/classic_backlog.hpp"
+#include "core/queue/classic_consumers.hpp"
+#include "core/queue/classic_index.hpp"
+#include "core/queue/queue.hpp"
+#include "core/support/sequence_map.hpp"
+
+namespace brokersim::core {
+
+/// Acts on each command at once, and writes afterwards.
+class ClassicQueue final : public Queue {
+ public:
+  ClassicQueue(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration, Table policy);
+
+  [[nodiscard]] std::uint64_t ready() const override { return backlog_.size(); }
+  [[nodiscard]] std::uint64_t unacked() const override { return checkouts_.size(); }
+  [[nodiscard]] std::uint32_t consumer_count() const override;
+  [[nodiscard]] Time expiry() const override { return unused_alarm_.due(); }
+  void for_each_copy(const CopyVisitor& visit) const override;
+
+  void check_subscribe(const method::Consume& method, bool has_global_prefetch) const override;
+  void check_get() const override {}
+  void check_delete(const method::QueueDelete& method) const override;
+
+  void touch() override;
+  void written(Position position) override;
+  void secured(Position position) override { index_.secured(position); }
+  void stop(std::optional<Position> surviving) override;
+  void start() override;
+
+ private:
+  struct AwaitedWrite {
+    std::uint64_t sequence;
+    std::uint64_t number;
+    Sender* sender;
+  };
+
+  void handle(const Command& command) override;
+  void dismantle() override;
+
+  void enqueue(const Command& command);
+  void store(const Entry& entry, const Command& command);
+  void settle(const Command& command);
+  void get(const Command& command);
+  void purge(const Command& command);
+  void cancel(Consumer& consumer);
+  void channel_down(const Channel& channel);
+  void configure(const QueueSettings& settings);
+
+  void dispatch();
+  std::uint64_t check_out(const Entry& entry, Channel& channel, Consumer* consumer);
+  void requeue_settling();
+  void discard_settling();
+  void remove(const Entry& entry, Exit exit);
+  bool drop_overflow();
+  void drop_expired();
+  bool delete_if_abandoned();
+  void forget_clients();
+
+  [[nodiscard]] bool is_stored(const Message& message) const {
+    return message.content->persistent() && declaration().durable;
+  }
+
+  [[nodiscard]] bool is_redelivery(const Entry& entry) const {
+    return entry.returns > 0 && entry.sequence < first_gaps_[backlog_.level_of(entry.message)];
+  }
+
+  ClassicBacklog backlog_;
+  ClassicConsumers consumers_;
+  ClassicIndex index_;
+  /// RabbitMQ sets `redelivered` from a counter of consecutive deliveries. An undelivered message that a clean restart
+  /// drops stops that counter, and nothing behind it is flagged again. One for each priority.
+  std::vector<std::uint64_t> first_gaps_;
+  SequenceMap<Checkout> checkouts_;
+  Ring<AwaitedWrite> awaited_;
+  /// The entries of the acknowledgement being handled, and whether it freed a full consumer.
+  std::vector<Entry> settling_;
+  bool settling_unblocks_ = false;
+  std::uint64_t next_sequence_ = 0;
+  std::uint64_t next_checkout_ = 1;
+  bool had_consumer_since_start_ = false;
+  Alarm ttl_alarm_;
+  Alarm unused_alarm_;
+};
+
+}  // namespace brokersim::core

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/amqp/message.hpp"
+#include "core/amqp/methods.hpp"
+#include "core/support/pinned.hpp"
+
+namespace brokersim::core {
+
+class Channel;
+class Queue;
+struct Consumer;
+
+/// Whoever publishes to a queue and may want to hear the result: a channel, or a quorum queue's dead-letter worker.
+class Sender : Pinned {
+ public:
+  virtual ~Sender() = default;
+
+  virtual void confirmed(std::uint64_t sequence, Queue& queue) = 0;
+  virtual void refused(std::uint64_t sequence, Queue& queue) = 0;
+  /// A quorum queue has too many of its commands outstanding, or no longer has.
+  virtual void throttle(bool /*on*/) {}
+  /// The queue that a dead-letter worker works for.
+  [[nodiscard]] virtual const Queue* source() const { return nullptr; }
+};
+
+/// All traffic to a queue.
+struct Command {
+  enum class Kind : std::uint8_t {
+    enqueue,
+    settle,
+    subscribe,
+    cancel,
+    get,
+    purge,
+    channel_down,
+    /// A channel that could not take deliveries can again.
+    resume,
+    /// The policy changed.
+    reconfigure,
+  };
+
+  Kind kind{};
+  method::Outcome outcome{};
+  /// settle: the next command belongs to the same acknowledgement.
+  bool more = false;
+  /// enqueue: the sender is a dead-letter worker.
+  bool guarded = false;
+  /// get, settle: the client does not acknowledge. purge: no answer is wanted.
+  bool silent = false;
+  /// enqueue: the sequence number to confirm, or 0. settle: the queue's number for the delivery. get: its delivery tag.
+  std::uint64_t number = 0;
+  Message message{};
+  /// enqueue: null for a dead letter that is sent at most once. Otherwise the channel.
+  Sender* sender = nullptr;
+  Consumer* consumer = nullptr;
+
+  /// See Observation::guard.
+  [[nodiscard]] const Queue* guard() const { return guarded ? sender->source() : nullptr; }
+};
+
+}  // namespace brokersim::core

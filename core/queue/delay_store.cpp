@@ -1,0 +1,45 @@
+#include "core/queue/delay_store.hpp"
+
+#include "core/virtual_host.hpp"
+
+namespace brokersim::core {
+
+DelayStore::DelayStore(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration)
+    : Queue(runtime, vhost, std::move(declaration), {}, Storage::none),
+      alarm_(runtime, Callback::to<&DelayStore::release_due>(this)) {}
+
+void DelayStore::for_each_copy(const CopyVisitor& visit) const {
+  for (const auto& [due, message] : held_) {
+    visit({message, 0, due, 0, 0}, Place::forwarding);
+  }
+}
+
+void DelayStore::handle(const Command& command) {
+  if (command.kind == Command::Kind::enqueue) {
+    observe(Observation::Kind::enqueued, command.message, command.guard());
+    held_.emplace_hint(held_.end(), runtime_.now + requested_delay(*command.message.content), command.message);
+    record_depth(held_.size(), 0);
+    alarm_.set(held_.begin()->first, Alarm::Urgency::work);
+    confirm(command);
+  }
+}
+
+void DelayStore::dismantle() {
+  held_.clear();
+  alarm_.clear();
+}
+
+void DelayStore::release_due() {
+  while (!held_.empty() && held_.begin()->first <= runtime_.now) {
+    Message message = held_.extract(held_.begin()).mapped();
+    message.content = &message.content->after_delay();
+    const Route route = vhost().route_from_store(*this, *message.content);
+    for (Queue* target : route.queues) {
+      forward(message, *target);
+    }
+    leave(message, route.queues.empty() ? Exit::unroutable_after_delay : Exit::handed_on);
+  }
+  alarm_.set(held_.empty() ? never : held_.begin()->first, Alarm::Urgency::work);
+}
+
+}  // namespace brokersim::core

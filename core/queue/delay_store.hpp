@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+
+#include "core/alarm.hpp"
+#include "core/queue/queue.hpp"
+
+namespace brokersim::core {
+
+/// The messages that a delayed-message exchange holds. It routes each when its delay is over, and survives restarts.
+class DelayStore final : public Queue {
+ public:
+  DelayStore(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration);
+
+  [[nodiscard]] std::uint64_t ready() const override { return held_.size(); }
+  void for_each_copy(const CopyVisitor& visit) const override;
+  void stop(std::optional<Position> /*surviving*/) override { alarm_.clear(); }
+  void start() override { release_due(); }
+
+ private:
+  void handle(const Command& command) override;
+  void dismantle() override;
+  void release_due();
+
+  std::multimap<Time, Message> held_;
+  Alarm alarm_;
+};
+
+}  // namespace brokersim::core

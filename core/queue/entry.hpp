@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/amqp/message.hpp"
+#include "core/support/time.hpp"
+
+namespace brokersim::core {
+
+class Channel;
+struct Consumer;
+
+/// A message in a queue.
+struct Entry {
+  Message message;
+  /// Its place in the order of arrival.
+  std::uint64_t sequence;
+  Time expiry;
+  /// How often it came back from a consumer.
+  std::uint32_t returns;
+  /// Quorum queues only: rejections without requeue and lost consumers, here and in earlier queues.
+  std::uint32_t failures;
+};
+
+/// An entry that was delivered and is not settled.
+struct Checkout {
+  Entry entry;
+  Channel* channel;
+  /// Null after a get.
+  Consumer* consumer;
+  /// The delivery tag of a get.
+  std::uint64_t get_tag;
+};
+
+/// What a queue hands to a channel.
+struct Delivery {
+  Message message;
+  /// The queue's number for it; 0 if no acknowledgement is due.
+  std::uint64_t number;
+  bool redelivered;
+  std::uint32_t delivery_count;
+};
+
+}  // namespace brokersim::core

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "core/amqp/methods.hpp"
+#include "core/queue/consumer.hpp"
+#include "core/queue/entry.hpp"
+#include "core/queue/settings.hpp"
+#include "core/runtime.hpp"
+
+namespace brokersim::core {
+
+class VirtualHost;
+struct Connection;
+
+/// Where in a queue a copy is.
+enum class Place : std::uint8_t {
+  /// Not yet written to the log.
+  arriving,
+  /// The same, for a dead letter that its source still keeps.
+  arriving_guarded,
+  ready,
+  unacked,
+  /// A dead letter on its way to its targets, kept until they confirm.
+  forwarding,
+  /// The same, but it has no route or was refused.
+  undeliverable,
+};
+
+using CopyVisitor = std::function<void(const Entry& entry, Place place)>;
+
+/// What every type of queue offers. A deleted queue stays in memory, so pointers to it remain good.
+class Queue : Pinned {
+ public:
+  /// How a type writes. A classic queue keeps its own index; all quorum queues of a node share one log.
+  enum class Storage : std::uint8_t { none, index, log };
+
+  struct Statistics {
+    std::uint64_t max_ready = 0;
+    std::uint64_t max_unacked = 0;
+    bool had_consumers = false;
+    bool expired = false;
+  };
+
+  virtual ~Queue() = default;
+
+  /// Dense, from 0, and never used again.
+  [[nodiscard]] std::uint32_t id() const { return id_; }
+  [[nodiscard]] const std::string& name() const { return declaration_.queue; }
+  [[nodiscard]] VirtualHost& vhost() const { return vhost_; }
+  [[nodiscard]] const method::QueueDeclare& declaration() const { return declaration_; }
+  [[nodiscard]] QueueType type() const { return type_; }
+  [[nodiscard]] Storage storage() const { return storage_; }
+  [[nodiscard]] const QueueSettings& settings() const { return settings_; }
+  [[nodiscard]] const Table& policy() const { return policy_; }
+  [[nodiscard]] const Statistics& statistics() const { return statistics_; }
+  [[nodiscard]] bool deleted() const { return deleted_; }
+  /// The connection that an exclusive queue belongs to.
+  [[nodiscard]] const Connection* owner() const { return owner_; }
+  void reserve_for(const Connection& owner) { owner_ = &owner; }
+
+  [[nodiscard]] virtual std::uint64_t ready() const = 0;
+  [[nodiscard]] virtual std::uint64_t unacked() const { return 0; }
+  /// As queue.declare-ok reports it.
+  [[nodiscard]] virtual std::uint32_t consumer_count() const { return 0; }
+  /// When x-expires will delete it if nothing happens.
+  [[nodiscard]] virtual Time expiry() const { return never; }
+  virtual void for_each_copy(const CopyVisitor& visit) const = 0;
+
+  /// Each throws AmqpError if this queue refuses the method.
+  virtual void check_subscribe(const method::Consume& method, bool has_global_prefetch) const;
+  virtual void check_get() const;
+  virtual void check_delete(const method::QueueDelete& /*method*/) const {}
+
+  /// A client declared it again.
+  virtual void touch() {}
+  void set_policy(Table definition);
+
+  void receive(const Command& command) {
+    if (deleted_) [[unlikely]] {
+      receive_when_deleted(command);
+    } else {
+      handle(command);
+    }
+  }
+
+  virtual void written(Position /*position*/) {}
+  virtual void secured(Position /*position*/) {}
+
+  /// The node stops. `surviving` is how much of its record a crash left; nothing after a clean stop.
+  virtual void stop(std::optional<Position> surviving) = 0;
+  virtual void start() = 0;
+  /// Lets go of every copy and consumer, for good.
+  void destroy(Exit exit);
+
+ protected:
+  Queue(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration, Table policy, Storage storage);
+
+  virtual void handle(const Command& command) = 0;
+  virtual void dismantle() = 0;
+
+  [[nodiscard]] QueueSettings current_settings() const;
+  [[nodiscard]] Time expiry_of(const Message& message) const {
+    const Time ttl = std::min(settings_.message_ttl, message.content->ttl());
+    return ttl == never ? never : runtime_.now + ttl;
+  }
+
+  void observe(Observation::Kind kind, const Message& message, const Queue* guard = nullptr) const {
+    runtime_.host.observe({.kind = kind, .message = message, .queue = this, .guard = guard});
+  }
+
+  void leave(const Message& message, Exit exit, const Queue* guard = nullptr) const {
+    runtime_.host.observe(
+        {.kind = Observation::Kind::left, .exit = exit, .message = message, .queue = this, .guard = guard});
+  }
+
+  void confirm(const Command& enqueue) {
+    if (enqueue.number != 0) {
+      enqueue.sender->confirmed(enqueue.number, *this);
+    }
+  }
+
+  void refuse(const Command& enqueue, Exit exit = Exit::refused);
+  /// Dead-letters at most once, if there is anywhere to. The caller then lets the copy leave by the exit returned.
+  [[nodiscard]] Exit dead_letter(const Message& message, DeathReason reason, std::uint32_t failures = 0);
+  void forward(const Message& message, Queue& target);
+  void record_depth(std::uint64_t ready, std::uint64_t unacked) {
+    statistics_.max_ready = std::max(statistics_.max_ready, ready);
+    statistics_.max_unacked = std::max(statistics_.max_unacked, unacked);
+  }
+  void expire();
+
+  static Channel& channel_of(const Command& command);
+
+  Runtime& runtime_;
+  QueueSettings settings_;
+  Statistics statistics_;
+
+ private:
+  void receive_when_deleted(const Command& command);
+
+  VirtualHost& vhost_;
+  method::QueueDeclare declaration_;
+  Table policy_;
+  const Connection* owner_ = nullptr;
+  std::uint32_t id_;
+  QueueType type_;
+  Storage storage_;
+  bool deleted_ = false;
+};
+
+}  // namespace brokersim::core

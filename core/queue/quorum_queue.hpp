@@ -1,0 +1,81 @@
+#pragma once
+
+#include <vector>
+
+#include "core/alarm.hpp"
+#include "core/queue/dead_letter_worker.hpp"
+#include "core/queue/queue.hpp"
+#include "core/queue/quorum_backlog.hpp"
+#include "core/queue/quorum_consumers.hpp"
+#include "core/queue/quorum_senders.hpp"
+#include "core/support/sequence_map.hpp"
+
+namespace brokersim::core {
+
+/// Writes each command to its log first, and acts on it once it is there.
+class QuorumQueue final : public Queue {
+ public:
+  QuorumQueue(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration, Table policy);
+
+  [[nodiscard]] std::uint64_t ready() const override { return backlog_.size(); }
+  [[nodiscard]] std::uint64_t unacked() const override { return checkouts_.size(); }
+  [[nodiscard]] std::uint32_t consumer_count() const override;
+  [[nodiscard]] Time expiry() const override { return unused_alarm_.due(); }
+  void for_each_copy(const CopyVisitor& visit) const override;
+
+  void check_subscribe(const method::Consume& method, bool has_global_prefetch) const override;
+  void check_get() const override;
+  void check_delete(const method::QueueDelete& method) const override;
+
+  void written(Position position) override;
+  void stop(std::optional<Position> surviving) override;
+  void start() override;
+
+ private:
+  void handle(const Command& command) override;
+  void dismantle() override;
+
+  void apply(const Command& command);
+  void enqueue(const Command& command);
+  void settle(const Command& command);
+  void get(const Command& command);
+  void purge(const Command& command);
+  void channel_down(const Channel& channel);
+  void configure();
+
+  void release(const Checkout& held);
+  /// False if the delivery limit took it instead.
+  bool give_back(Entry entry, bool consumer_failed);
+  void requeue_at_back(const Checkout& held);
+  void discard(const Entry& entry, DeathReason reason);
+  void advance();
+  void hand_out();
+  void drop_expired();
+  void enforce_limit();
+  void note_activity();
+
+  [[nodiscard]] bool is_over_limit() const;
+  [[nodiscard]] bool is_well_below_limit() const;
+  [[nodiscard]] static Delivery delivery_of(const Entry& entry, std::uint64_t number);
+
+  /// Commands that are not written yet, and the position of the first.
+  Ring<Command> log_;
+  std::uint64_t applied_ = 0;
+
+  QuorumBacklog backlog_;
+  QuorumConsumers consumers_;
+  QuorumSenders senders_;
+  DeadLetterWorker dead_letters_;
+  SequenceMap<Checkout> checkouts_;
+  /// The checkouts that `advance` has made and not yet handed to their channels.
+  std::vector<std::pair<Consumer*, Delivery>> outgoing_;
+  std::uint32_t open_gets_ = 0;
+  std::uint64_t next_sequence_ = 0;
+  std::uint64_t next_checkout_ = 1;
+  bool was_well_below_limit_ = false;
+  Time started_at_ = 0;
+  Alarm ttl_alarm_;
+  Alarm unused_alarm_;
+};
+
+}  // namespace brokersim::core

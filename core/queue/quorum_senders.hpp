@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/queue/command.hpp"
+
+namespace brokersim::core {
+
+/// What each publisher of a quorum queue believes about it.
+///
+/// It is the channel that refuses a publish, once the queue has told it that it is over its limit. That is why the
+/// queue overshoots, and why it takes nothing more until it has fallen well below the limit.
+class QuorumSenders {
+ public:
+  /// Registers a new sender. If true, the sender has one more command outstanding.
+  bool admit(Sender& sender, bool queue_is_full) {
+    State* state = find(sender);
+    if (state == nullptr) {
+      state = &states_.emplace_back(State{&sender, 0, queue_is_full, false});
+      all_refusing_ = all_refusing_ && queue_is_full;
+    }
+    if (!state->refusing && state->outstanding++ >= soft_limit && !state->throttled) {
+      set_throttled(*state, true);
+    }
+    return !state->refusing;
+  }
+
+  void applied(Sender& sender) {
+    State* state = find(sender);
+    if (state != nullptr && state->outstanding > 0 && --state->outstanding < soft_limit && state->throttled) {
+      set_throttled(*state, false);
+    }
+  }
+
+  void set_refusing(bool refusing) {
+    if (!refusing || !all_refusing_) {
+      for (State& state : states_) {
+        state.refusing = refusing;
+      }
+      all_refusing_ = refusing;
+    }
+  }
+
+  void remove(const Sender& sender) {
+    std::erase_if(states_, [&](const State& state) { return state.sender == &sender; });
+  }
+
+  void clear() {
+    for (State& state : states_) {
+      if (state.throttled) {
+        set_throttled(state, false);
+      }
+    }
+    *this = {};
+  }
+
+ private:
+  static constexpr std::uint32_t soft_limit = 32;
+
+  struct State {
+    Sender* sender;
+    std::uint32_t outstanding;
+    bool refusing;
+    bool throttled;
+  };
+
+  State* find(const Sender& sender) {
+    for (State& state : states_) {
+      if (state.sender == &sender) {
+        return &state;
+      }
+    }
+    return nullptr;
+  }
+
+  static void set_throttled(State& state, bool on) {
+    state.throttled = on;
+    state.sender->throttle(on);
+  }
+
+  std::vector<State> states_;
+  bool all_refusing_ = false;
+};
+
+}  // namespace brokersim::core

@@ -1,0 +1,173 @@
+#include "core/routing/exchange.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "core/amqp/error.hpp"
+#include "core/support/hash.hpp"
+
+namespace brokersim::core {
+namespace {
+
+bool headers_match(const Table& conditions, const Content& content) {
+  const std::string mode = find_as<std::string>(conditions, "x-match").value_or("all");
+  const bool any = mode.starts_with("any");
+  for (const auto& [key, wanted] : conditions) {
+    if (key == "x-match" || (key.starts_with("x-") && !mode.ends_with("-with-x"))) {
+      continue;
+    }
+    const Value* header = content.routing_header(key);
+    const bool matches = header != nullptr && (wanted.as<std::monostate>() != nullptr || *header == wanted);
+    if (matches == any) {
+      return any;
+    }
+  }
+  return !any;
+}
+
+/// 0 unless the key is a positive integer.
+std::uint32_t weight_of(const std::string& key) {
+  std::uint32_t weight = 0;
+  const char* end = key.data() + key.size();
+  return std::from_chars(key.data(), end, weight).ptr == end ? weight : 0;
+}
+
+void check_hash_source(const Table& arguments) {
+  const auto property = find_as<std::string>(arguments, "hash-property");
+  if (property && arguments.contains("hash-header")) {
+    throw AmqpError(ReplyCode::precondition_failed, "hash-header and hash-property are mutually exclusive");
+  }
+  if (property && property != "correlation_id" && property != "message_id" && property != "timestamp") {
+    throw AmqpError(ReplyCode::precondition_failed, "Unsupported property: " + *property);
+  }
+}
+
+}  // namespace
+
+Matching matching_of(const method::ExchangeDeclare& declaration) {
+  static const std::map<std::string, Matching> known{{"direct", Matching::direct},
+                                                     {"fanout", Matching::fanout},
+                                                     {"topic", Matching::topic},
+                                                     {"headers", Matching::headers},
+                                                     {"x-consistent-hash", Matching::consistent_hash}};
+  const auto found = known.find(declaration.type == delayed_exchange_type
+                                    ? find_as<std::string>(declaration.arguments, "x-delayed-type").value_or("")
+                                    : declaration.type);
+  return found != known.end() ? found->second : Matching::unmodelled;
+}
+
+Exchange::Exchange(method::ExchangeDeclare declaration)
+    : declaration_(std::move(declaration)), matching_(matching_of(declaration_)) {
+  const Table& arguments = declaration_.arguments;
+  if (arguments.contains("alternate-exchange") && !find_as<std::string>(arguments, "alternate-exchange")) {
+    throw AmqpError(ReplyCode::precondition_failed, "invalid arg 'alternate-exchange': expected a string");
+  }
+  if (delays() && !find_as<std::string>(arguments, "x-delayed-type")) {
+    throw AmqpError(ReplyCode::precondition_failed,
+                    "Invalid argument, 'x-delayed-type' must be an existing exchange type");
+  }
+  if (matching_ == Matching::consistent_hash) {
+    check_hash_source(arguments);
+  }
+}
+
+void Exchange::apply_policy(const Table& definition) {
+  alternate_ = find_as<std::string>(declaration_.arguments, "alternate-exchange");
+  if (!alternate_) {
+    alternate_ = find_as<std::string>(definition, "alternate-exchange");
+  }
+}
+
+void Exchange::check(const Binding& binding) const {
+  if (matching_ == Matching::headers && binding.arguments.contains("x-match")) {
+    const auto mode = find_as<std::string>(binding.arguments, "x-match");
+    if (mode != "all" && mode != "any" && mode != "all-with-x" && mode != "any-with-x") {
+      throw AmqpError(ReplyCode::precondition_failed,
+                      "Invalid x-match field value; expected all, any, all-with-x, or any-with-x");
+    }
+  }
+  if (matching_ == Matching::consistent_hash && weight_of(binding.key) == 0) {
+    throw AmqpError(ReplyCode::precondition_failed,
+                    "The binding key must be an integer greater than 0: " + binding.key);
+  }
+}
+
+void Exchange::bind(Binding binding) {
+  trie_.reset();
+  bindings_.insert(std::move(binding));
+}
+
+bool Exchange::unbind(const Binding& binding) {
+  trie_.reset();
+  return bindings_.erase(binding) > 0;
+}
+
+bool Exchange::unbind_all(const std::string& destination, bool is_exchange) {
+  const bool removed = std::erase_if(bindings_, [&](const Binding& binding) {
+                         return binding.to_exchange == is_exchange && binding.destination == destination;
+                       }) > 0;
+  if (removed) {
+    trie_.reset();
+  }
+  return removed;
+}
+
+std::vector<const Binding*> Exchange::match(const Content& content) const {
+  std::vector<const Binding*> matches;
+  switch (matching_) {
+    case Matching::direct:
+      for (const std::string& key : content.routing_keys()) {
+        for (auto at = bindings_.lower_bound({key, {}, false, {}}); at != bindings_.end() && at->key == key; ++at) {
+          matches.push_back(&*at);
+        }
+      }
+      break;
+    case Matching::topic:
+      if (!trie_) {
+        trie_.emplace();
+        for (const Binding& binding : bindings_) {
+          trie_->add(binding);
+        }
+      }
+      for (const std::string& key : content.routing_keys()) {
+        trie_->match(key, matches);
+      }
+      break;
+    case Matching::fanout:
+    case Matching::headers:
+      for (const Binding& binding : bindings_) {
+        if (matching_ == Matching::fanout || headers_match(binding.arguments, content)) {
+          matches.push_back(&binding);
+        }
+      }
+      break;
+    case Matching::consistent_hash: match_hash(content, matches); break;
+    case Matching::unmodelled: break;
+  }
+  return matches;
+}
+
+// Weighted rendezvous hashing. It keeps the plugin's promises (one destination, the same for the same value, shares by
+// weight, few values move when bindings change) but not its choice of destination.
+void Exchange::match_hash(const Content& content, std::vector<const Binding*>& matches) const {
+  const Value routing_key{content.routing_keys().front()};
+  const Value* source = &routing_key;
+  if (const auto header = find_as<std::string>(declaration_.arguments, "hash-header")) {
+    source = content.routing_header(*header);
+  } else if (const auto property = find_as<std::string>(declaration_.arguments, "hash-property")) {
+    source = content.property(*property);
+  }
+  const std::uint64_t hash = hash_text(source != nullptr ? to_string(*source) : "");
+
+  double best_score = 0;
+  for (const Binding& binding : bindings_) {
+    const double score = -std::log(to_open_unit(mix(hash, hash_text(binding.destination)))) / weight_of(binding.key);
+    if (matches.empty() || score < best_score) {
+      best_score = score;
+      matches = {&binding};
+    }
+  }
+}
+
+}  // namespace brokersim::core

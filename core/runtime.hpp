@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/host.hpp"
+#include "core/limits.hpp"
+#include "core/queue/command.hpp"
+#include "core/support/ring.hpp"
+
+namespace brokersim::core {
+
+/// What the parts of one broker share.
+///
+/// RabbitMQ's channels and queues are processes that send each other messages. Here every command to a queue waits in
+/// one mailbox, so no queue is entered twice and each finishes its work before its dead letters arrive anywhere.
+struct Runtime {
+  struct Letter {
+    Queue* queue;
+    Command command;
+  };
+
+  Runtime(Host& outside, const Limits& settings) : host(outside), limits(settings) {}
+
+  void post(Queue& queue, const Command& command) { mailbox.push({&queue, command}); }
+
+  Host& host;
+  Limits limits;
+  Time now = 0;
+  Ring<Letter> mailbox;
+  /// Channels with confirms to send once the mailbox is empty, so that one frame can cover many.
+  std::vector<Channel*> confirming;
+  std::uint32_t alarm_count = 0;
+  std::uint32_t queue_count = 0;
+  std::uint32_t generated_names = 0;
+};
+
+}  // namespace brokersim::core

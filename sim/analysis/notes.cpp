@@ -1,0 +1,85 @@
+#include "sim/analysis/notes.hpp"
+
+#include <fmt/format.h>
+
+namespace brokersim {
+namespace {
+
+void note_faults(const World& world, std::vector<std::string>& notes) {
+  if (world.faults().empty()) {
+    notes.emplace_back("This run has no faults: safety under faults was not tested.");
+  }
+  for (std::size_t index = 0; index < world.faults().size(); ++index) {
+    const Fault& fault = *world.faults()[index];
+    const std::string name = fmt::format("faults[{}] ({})", index, name_of(fault.spec().kind));
+    if (const Exposure& caught = fault.caught(); fault.fired() == 0) {
+      notes.push_back(name + " never fired: the run ended first.");
+    } else if (caught.publishes + caught.queued + caught.deliveries == 0) {
+      notes.push_back(name + " met nothing: no message was in flight or queued when it struck.");
+    }
+  }
+}
+
+void note_clients(World& world, std::vector<std::string>& notes) {
+  for (const auto& publisher : world.publishers()) {
+    if (const auto count = publisher->spec().count; count && publisher->produced() < *count) {
+      notes.push_back(fmt::format("Publisher '{}' had produced {} of its {} messages when the run ended.",
+                                  publisher->name(), publisher->produced(), *count));
+    }
+  }
+  for (const auto& consumer : world.consumers()) {
+    if (!consumer->has_started()) {
+      notes.push_back(fmt::format("Consumer '{}' never started.", consumer->name()));
+    } else if (consumer->queue().storage() == core::Queue::Storage::none) {
+      notes.push_back(fmt::format("Consumer '{}' got nothing, because its queue is not modelled.", consumer->name()));
+    } else if (!consumer->held().empty()) {
+      notes.push_back(fmt::format("Consumer '{}' holds {} deliveries that it never settles.", consumer->name(),
+                                  consumer->held().size()));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> notes_on(World& world) {
+  std::vector<std::string> notes;
+  note_faults(world, notes);
+  note_clients(world, notes);
+  if (world.outcome() == Outcome::livelock) {
+    notes.emplace_back(
+        "Messages fail and come back without end. A delivery limit, or a reject into a queue that does not lead back, "
+        "would stop them.");
+  }
+  if (world.expiring() > 0) {
+    notes.push_back(
+        fmt::format("{} queued copies have a TTL, and will expire unless they are consumed.", world.expiring()));
+  }
+  world.node().broker().for_each_queue([&](const core::Queue& queue) {
+    if (queue.ready() > 0 && queue.expiry() != never) {
+      notes.push_back(fmt::format("Queue '{}' will be deleted with its messages at {:g} s, by x-expires.", queue.name(),
+                                  to_seconds(queue.expiry())));
+    }
+  });
+  const Topology& topology = world.scenario().topology;
+  if (!topology.exported_by.empty() && !topology.exported_by.starts_with("4.2")) {
+    notes.push_back(
+        fmt::format("The definitions come from RabbitMQ {}, and were simulated as 4.2.", topology.exported_by));
+  }
+  for (const Topology::Binding& binding : topology.dangling_bindings) {
+    notes.push_back(
+        fmt::format("The imported binding from '{}' to '{}' was left out, because one of them does not exist.",
+                    binding.declaration.source, binding.declaration.destination));
+  }
+  const auto mistyped =
+      std::count_if(topology.queues.begin(), topology.queues.end(), [&](const Topology::Queue& queue) {
+        const core::Queue* declared = world.node().broker().vhost(queue.vhost).find_queue(queue.declaration.queue);
+        return !queue.stated_type.empty() && declared != nullptr && queue.stated_type != name_of(declared->type());
+      });
+  if (mistyped > 0) {
+    notes.push_back(fmt::format(
+        "{} imported queues have a `type` that RabbitMQ ignores on import; only x-queue-type counts.", mistyped));
+  }
+  return notes;
+}
+
+}  // namespace brokersim

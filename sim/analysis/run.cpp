@@ -1,0 +1,44 @@
+#include "sim/analysis/run.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/analysis/result.hpp"
+#include "sim/analysis/verdict.hpp"
+
+namespace brokersim {
+namespace {
+
+/// So that a slip in `expect` shows before a long run and not after it.
+void check_paths(World& world) {
+  if (world.scenario().expectations) {
+    check_expectations(world.scenario(), describe_world(world));
+  }
+}
+
+}  // namespace
+
+void validate(const Source& source) {
+  const Scenario scenario = read_scenario(source);
+  World world(scenario);
+  check_paths(world);
+}
+
+Json run(const Source& source, const RunOptions& options) {
+  const Scenario scenario = read_scenario(source);
+  World world(scenario, options.trace);
+  check_paths(world);
+  world.run(options.progress);
+  Json result = describe_world(world);
+  result["expect"] = check_expectations(scenario, result);
+  return result;
+}
+
+bool breaks_expectations(const Json& result) {
+  if (!result.contains("runs")) {
+    return result["expect"]["passed"] == false;
+  }
+  return std::any_of(result["runs"].begin(), result["runs"].end(),
+                     [](const Json& each) { return breaks_expectations(each["result"]); });
+}
+
+}  // namespace brokersim

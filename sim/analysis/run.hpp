@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/ledger/trace.hpp"
+#include "sim/output/json.hpp"
+#include "sim/scenario/source.hpp"
+
+namespace brokersim {
+
+struct RunOptions {
+  TraceSink* trace = nullptr;
+  /// Called now and then with the part that is done, from 0 to 1. It may throw to end the run.
+  std::function<void(double)> progress;
+};
+
+/// Throws InputError for whatever `run` would refuse.
+void validate(const Source& source);
+
+/// What `run --json` prints. The command line and Python both come through here.
+Json run(const Source& source, const RunOptions& options = {});
+
+/// For a result or a comparison: whether any expectation failed.
+bool breaks_expectations(const Json& result);
+
+}  // namespace brokersim

@@ -1,0 +1,130 @@
+#include "sim/analysis/verdict.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "sim/ledger/cause.hpp"
+
+namespace brokersim {
+namespace {
+
+std::vector<std::string> keys_in(const Json& value) {
+  std::vector<std::string> keys;
+  for (const auto& item : value.items()) {
+    keys.push_back(item.key());
+  }
+  return value.is_structured() ? keys : std::vector<std::string>{};
+}
+
+/// With a bare name as `messages.NAME`.
+Path full_path(const Path& path, const Json& result) {
+  return path.size() == 1 && !result.contains(path.front()) ? Path{"messages", path.front()} : path;
+}
+
+Json value_at(const Expectation& expectation, const Json& result) {
+  const Path path = full_path(expectation.path, result);
+  const Json* value = &result;
+  for (const std::string& part : path) {
+    std::vector<std::string> keys = keys_in(*value);
+    // A cause that took nothing is not listed, and counts as 0.
+    const bool is_cause = &part == &path.back() && path.size() == 2 && path.front().ends_with("_by_cause");
+    for (std::size_t cause = 1; is_cause && cause < cause_count; ++cause) {
+      keys.emplace_back(text_of(static_cast<Cause>(cause)).name);
+    }
+    if (std::find(keys.begin(), keys.end(), part) == keys.end()) {
+      if (expectation.path.size() == 1) {
+        keys.insert(keys.end(), {"outcome", "virtual_seconds"});
+      }
+      throw InputError(expectation.where, fmt::format("expect: the result has no '{}' in {}. {}", part, to_string(path),
+                                                      suggestion(part, keys)));
+    }
+    if (is_cause) {
+      return value->value(part, std::uint64_t{0});
+    }
+    value = value->is_array() ? &value->at(std::stoul(part)) : &value->at(part);
+  }
+  if (value->is_structured()) {
+    throw InputError(expectation.where, fmt::format("expect: {} is not a single value. {}", to_string(path),
+                                                    suggestion("", keys_in(*value))));
+  }
+  return *value;
+}
+
+Json check(const Expectation& expectation, const Json& result) {
+  const Path path = full_path(expectation.path, result);
+  const Json actual = value_at(expectation, result);
+  const bool is_numeric = actual.is_number() || actual.is_null();
+  if (!expectation.value && !is_numeric) {
+    throw InputError(expectation.where,
+                     "expect: " + to_string(path) + " is not a number, so it takes neither min nor max");
+  }
+  std::string wanted;
+  bool passed = !actual.is_null();
+  if (const auto& value = expectation.value) {
+    wanted = value->text;
+    if (path == Path{"outcome"}) {
+      formats::read_choice(*value, {"drained", "time_limit", "stalled", "livelock"});
+    }
+    constexpr double largest = std::numeric_limits<double>::max();
+    passed = actual == (is_numeric            ? Json(read_number(*value, -largest, largest))
+                        : actual.is_boolean() ? Json(read_flag(*value))
+                                              : Json(value->text));
+  }
+  if (expectation.min) {
+    wanted = fmt::format("at least {}", *expectation.min);
+    passed = passed && actual.get<double>() >= *expectation.min;
+  }
+  if (expectation.max) {
+    wanted += fmt::format("{}at most {}", wanted.empty() ? "" : " and ", *expectation.max);
+    passed = passed && actual.get<double>() <= *expectation.max;
+  }
+  return {{"path", to_string(path)}, {"expected", wanted}, {"actual", actual}, {"passed", passed}, {"implied", false}};
+}
+
+/// What fails any `expect` that does not speak of it.
+void add_implied_checks(const std::vector<Expectation>& expectations, const Json& result, Json& checks) {
+  const auto names = [&](const std::string& what) {
+    return std::any_of(expectations.begin(), expectations.end(), [&](const Expectation& expectation) {
+      const Path path = full_path(expectation.path, result);
+      return path.back() == what ? path.front() == "messages" || path.size() == 1 : path.front() == what + "_by_cause";
+    });
+  };
+  const auto fail = [&](const std::string& path, const char* wanted, const Json& actual) {
+    checks.push_back({{"path", path}, {"expected", wanted}, {"actual", actual}, {"passed", false}, {"implied", true}});
+  };
+  const Json& messages = result["messages"];
+  const bool is_jammed = result["outcome"] == "stalled" || result["outcome"] == "livelock";
+  if (is_jammed && !names("outcome")) {
+    fail("outcome", "neither stalled nor livelock", result["outcome"]);
+  }
+  if (messages["produced"] == 0 && !names("produced")) {
+    fail("messages.produced", "at least 1", 0);
+  }
+  for (const std::string count : {"stuck", "failed", "unmodelled"}) {
+    // Whoever expects a stall expects its stuck messages.
+    const bool is_named = names(count) || (count == "stuck" && is_jammed && names("outcome"));
+    if (messages[count] != 0 && !is_named) {
+      fail("messages." + count, "0", messages[count]);
+    }
+  }
+}
+
+}  // namespace
+
+Json check_expectations(const Scenario& scenario, const Json& result) {
+  Json checks = Json::array();
+  if (!scenario.expectations) {
+    return {{"passed", nullptr}, {"checks", checks}};
+  }
+  for (const Expectation& expectation : *scenario.expectations) {
+    checks.push_back(check(expectation, result));
+  }
+  add_implied_checks(*scenario.expectations, result, checks);
+  return {
+      {"passed", std::all_of(checks.begin(), checks.end(), [](const Json& each) { return each["passed"] == true; })},
+      {"checks", checks}};
+}
+
+}  // namespace brokersim

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/variables_map.hpp>
+#include <string>
+#include <vector>
+
+namespace brokersim::cli {
+
+namespace options = boost::program_options;
+
+enum ExitStatus : int { success = 0, breach = 1, bad_input = 2, internal_error = 3, interrupted = 130 };
+
+struct Invocation {
+  options::variables_map values;
+  std::vector<std::string> files;
+
+  [[nodiscard]] bool has(const char* option) const { return values.count(option) > 0; }
+  [[nodiscard]] const std::string& text(const char* option) const { return values[option].as<std::string>(); }
+};
+
+/// A subcommand. Every one also takes --json and --help.
+struct Command {
+  const char* name;
+  const char* operands;
+  const char* job;
+  const char* example;
+  std::size_t min_files;
+  std::size_t max_files;
+  void (*declare)(options::options_description_easy_init add);
+  ExitStatus (*execute)(const Invocation& invocation);
+};
+
+Command run_command();
+Command compare_command();
+Command script_command();
+Command keys_command();
+
+/// Throws InputError if standard output cannot take it.
+void print(const std::string& text);
+
+}  // namespace brokersim::cli

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/support/callback.hpp"
+#include "core/support/pinned.hpp"
+#include "sim/engine/radix_heap.hpp"
+
+namespace brokersim {
+
+class Timer;
+
+/// The virtual clock. It fires timers in the order of their times, and ties in the order in which they were set.
+class Engine : Pinned {
+ public:
+  [[nodiscard]] Time now() const { return now_; }
+  /// Whether any timer is set that is not in the background.
+  [[nodiscard]] bool has_work() const { return foreground_ > 0; }
+
+  /// Fires the next timer that is due by `limit`. If there is none, moves the clock to `limit` and returns false.
+  bool step(Time limit);
+
+ private:
+  friend class Timer;
+
+  struct Event {
+    Time time;
+    Timer* timer;
+    std::uint64_t generation;
+  };
+
+  RadixHeap<Event> events_;
+  Time now_ = 0;
+  std::int64_t foreground_ = 0;
+};
+
+/// One pending event, which its owner sets again and again. It must live for as long as its engine runs.
+/// Whoever has many events in time order keeps them in a FIFO and sets one timer for the first.
+class Timer : Pinned {
+ public:
+  Timer(Engine& engine, Callback callback) : engine_(engine), callback_(callback) {}
+
+  [[nodiscard]] bool is_set() const { return due_ != never; }
+  [[nodiscard]] Time due() const { return due_; }
+
+  /// Replaces the earlier setting. `time` must be neither in the past nor `never`.
+  void set(Time time) {
+    engine_.foreground_ += is_set() ? 0 : weight_;
+    due_ = time;
+    engine_.events_.push({time, this, ++generation_});
+  }
+
+  /// O(1): the event stays in the heap and is skipped.
+  void cancel() {
+    engine_.foreground_ -= is_set() ? weight_ : 0;
+    due_ = never;
+    ++generation_;
+  }
+
+  /// A timer in the background fires like any other, but does not count as work.
+  void set_background(bool background) {
+    const int weight = background ? 0 : 1;
+    engine_.foreground_ += is_set() ? weight - weight_ : 0;
+    weight_ = weight;
+  }
+
+ private:
+  friend class Engine;
+
+  Engine& engine_;
+  Callback callback_;
+  Time due_ = never;
+  std::uint64_t generation_ = 0;
+  int weight_ = 1;
+};
+
+inline bool Engine::step(Time limit) {
+  while (events_.next_time() <= limit) {
+    const Event event = events_.pop();
+    if (event.generation == event.timer->generation_) {
+      now_ = event.time;
+      event.timer->cancel();
+      event.timer->callback_();
+      return true;
+    }
+  }
+  now_ = std::max(now_, limit);
+  return false;
+}
+
+}  // namespace brokersim

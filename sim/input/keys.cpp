@@ -1,0 +1,110 @@
+#include "sim/input/keys.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace brokersim {
+
+void check_key_names(const Node& node, const Keys& keys) {
+  if (node.kind != Node::Kind::map && node.kind != Node::Kind::null) {
+    throw expected(node, "a mapping");
+  }
+  for (const Node& item : node.items) {
+    if (std::none_of(keys.begin(), keys.end(), [&](const Key& key) { return key.name == item.key; })) {
+      std::vector<std::string> names;
+      for (const Key& key : keys) {
+        names.emplace_back(key.name);
+      }
+      throw item.error(fmt::format("unknown key '{}'. {}", item.key, suggestion(item.key, names)));
+    }
+  }
+}
+
+void read_keys(const Node& node, const Keys& keys) {
+  check_key_names(node, keys);
+  for (const Key& key : keys) {
+    if (const Node* given = node.find(key.name)) {
+      key.read(*given);
+    } else if (key.fallback == required) {
+      throw node.error(fmt::format("the key '{}' is missing", key.name));
+    } else if (key.fallback != unset) {
+      const Node::Kind kind = key.fallback == "{}" ? Node::Kind::map : Node::Kind::scalar;
+      key.read({.kind = kind, .key = std::string(key.name), .text = std::string(key.fallback), .where = node.where});
+    }
+  }
+}
+
+void read_given_keys(const Node& node, const Keys& keys) {
+  for (const Key& key : keys) {
+    if (const Node* given = node.find(key.name)) {
+      key.read(*given);
+    }
+  }
+}
+
+const std::vector<Node>& items_of(const Node& node) {
+  if (node.kind != Node::Kind::list && node.kind != Node::Kind::null) {
+    throw expected(node, "a list, with a '-' before each item");
+  }
+  return node.items;
+}
+
+Keys joined(Keys first, const Keys& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+namespace formats {
+
+Format<std::string> text() { return {"text", read_text}; }
+
+Format<std::string> short_text() {
+  return {"text", [](const Node& node) {
+            if (node.text.size() > 255) {
+              throw node.error(node.key + ": AMQP allows at most 255 bytes here");
+            }
+            return read_text(node);
+          }};
+}
+
+Format<bool> flag() { return {"boolean", read_flag}; }
+
+Format<std::int64_t> integer(std::int64_t min, std::int64_t max) {
+  return {"integer", [=](const Node& node) { return read_integer(node, min, max); }};
+}
+
+Format<double> number(double min, double max) {
+  return {"number", [=](const Node& node) { return read_number(node, min, max); }};
+}
+
+Format<double> fraction() { return {"fraction", read_fraction}; }
+Format<Time> duration() { return {"time", read_duration}; }
+
+Format<Time> positive_duration() {
+  return {"time", [](const Node& node) {
+            const Time time = read_duration(node);
+            if (time == 0) {
+              throw expected(node, "a time above 0");
+            }
+            return time;
+          }};
+}
+
+Format<std::int64_t> size() { return {"size", read_size}; }
+Format<core::Table> table() { return {"mapping", read_table}; }
+
+std::size_t read_choice(const Node& node, const std::vector<std::string>& names) {
+  const auto found = std::find(names.begin(), names.end(), node.text);
+  if (node.kind != Node::Kind::scalar) {
+    throw expected(node, "one of " + describe_choices(names));
+  }
+  if (found == names.end()) {
+    throw node.error(fmt::format("{}: unknown value '{}'. {}", node.key, node.text, suggestion(node.text, names)));
+  }
+  return static_cast<std::size_t>(found - names.begin());
+}
+
+std::string describe_choices(const std::vector<std::string>& names) { return fmt::to_string(fmt::join(names, ", ")); }
+
+}  // namespace formats
+}  // namespace brokersim

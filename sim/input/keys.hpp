@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sim/input/scalars.hpp"
+
+/// Declares each key of a file once: its name, type, default, help and the variable that it fills.
+namespace brokersim {
+
+struct Key;
+using Keys = std::vector<Key>;
+
+struct Key {
+  std::string_view name;
+  std::string type;
+  /// As the user would write it; or `required`; or `unset` to leave the variable as it is.
+  std::string_view fallback;
+  std::string_view help;
+  std::function<void(const Node&)> read;
+  /// The keys inside it, for the reference only: their `read` must not be called.
+  std::function<Keys()> children{};
+};
+
+inline constexpr std::string_view required = "required";
+inline constexpr std::string_view unset = "";
+
+/// Reads a mapping, keys in the order of their declaration. An unknown key is an error.
+void read_keys(const Node& node, const Keys& keys);
+/// Only what the mapping gives. Variables keep their values otherwise, and unknown keys are left to the caller.
+void read_given_keys(const Node& node, const Keys& keys);
+void check_key_names(const Node& node, const Keys& keys);
+
+/// The items of a list; none for a key without a value.
+const std::vector<Node>& items_of(const Node& node);
+
+Keys joined(Keys first, const Keys& second);
+
+template <typename T>
+struct Format {
+  std::string name;
+  std::function<T(const Node&)> parse;
+};
+
+template <typename Target, typename T>
+Key key(std::string_view name, Target& target, const Format<T>& format, std::string_view fallback,
+        std::string_view help = {}) {
+  return {name, format.name, fallback, help,
+          [&target, parse = format.parse](const Node& node) { target = static_cast<Target>(parse(node)); }};
+}
+
+/// A nested mapping, whose keys `keys_of(T&)` declares.
+template <typename T>
+Key section(std::string_view name, T& target, std::string_view help) {
+  return {name,
+          "mapping",
+          "{}",
+          help,
+          [&target](const Node& node) { read_keys(node, keys_of(target)); },
+          [] {
+            T example;
+            return keys_of(example);
+          }};
+}
+
+namespace formats {
+
+Format<std::string> text();
+/// Text of at most 255 bytes, which is all that AMQP can carry as a name or key.
+Format<std::string> short_text();
+Format<bool> flag();
+Format<std::int64_t> integer(std::int64_t min, std::int64_t max);
+Format<double> number(double min, double max);
+Format<double> fraction();
+Format<Time> duration();
+Format<Time> positive_duration();
+Format<std::int64_t> size();
+Format<core::Table> table();
+
+std::size_t read_choice(const Node& node, const std::vector<std::string>& names);
+std::string describe_choices(const std::vector<std::string>& names);
+
+/// The names are those of the enum's values, in order.
+template <typename Enum>
+Format<Enum> choice(const std::vector<std::string>& names) {
+  return {describe_choices(names), [names](const Node& node) { return static_cast<Enum>(read_choice(node, names)); }};
+}
+
+}  // namespace formats
+}  // namespace brokersim

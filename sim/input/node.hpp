@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "sim/input/error.hpp"
+
+namespace brokersim {
+
+/// A value of a YAML or JSON document. Scalars stay text until a key says what they should be.
+struct Node {
+  enum class Kind : std::uint8_t { null, scalar, list, map };
+
+  Kind kind = Kind::null;
+  /// Written as a string, so never a number or a boolean where the document decides the type.
+  bool quoted = false;
+  /// Its key, if it is in a map.
+  std::string key;
+  std::string text;
+  std::vector<Node> items;
+  Location where;
+
+  [[nodiscard]] const Node* find(std::string_view wanted) const {
+    const auto found = std::find_if(items.begin(), items.end(), [&](const Node& item) { return item.key == wanted; });
+    return kind == Kind::map && found != items.end() ? &*found : nullptr;
+  }
+
+  [[nodiscard]] Node* find(std::string_view wanted) { return const_cast<Node*>(std::as_const(*this).find(wanted)); }
+
+  /// The text of a scalar in this map, or `otherwise`.
+  [[nodiscard]] std::string text_of(std::string_view wanted, const std::string& otherwise = {}) const {
+    const Node* item = find(wanted);
+    return item != nullptr && item->kind == Kind::scalar ? item->text : otherwise;
+  }
+
+  [[nodiscard]] InputError error(const std::string& message) const { return {where, message}; }
+};
+
+/// Each throws InputError. `source` names the text in messages, which give lines only if `has_lines`.
+Node parse_yaml(const std::string& text, const std::string& source, bool has_lines = true);
+Node parse_json(const std::string& text, const std::string& source, bool has_lines = true);
+/// JSON if the name ends in .json, otherwise YAML.
+Node read_document(const std::filesystem::path& path);
+
+}  // namespace brokersim

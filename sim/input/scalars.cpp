@@ -1,0 +1,204 @@
+#include "sim/input/scalars.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <map>
+#include <optional>
+
+namespace brokersim {
+namespace {
+
+using Units = std::map<std::string, double>;
+
+std::string lower_case(std::string text) {
+  for (char& letter : text) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return text;
+}
+
+/// Without the underscores of `1_000` and the sign of `+5`.
+std::string bare_digits(const std::string& text) {
+  std::string digits = text.substr(text.starts_with('+') ? 1 : 0);
+  if (!digits.starts_with('_')) {
+    std::erase(digits, '_');
+  }
+  return digits;
+}
+
+std::optional<std::int64_t> exact_integer(const std::string& text) {
+  const std::string digits = bare_digits(text);
+  std::int64_t value = 0;
+  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  return error == std::errc{} && stop == digits.data() + digits.size() ? std::optional(value) : std::nullopt;
+}
+
+struct Quantity {
+  double number;
+  std::string unit;
+};
+
+std::optional<Quantity> quantity_of(const Node& node) {
+  const std::string digits = bare_digits(node.text);
+  double number = 0;
+  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (node.kind != Node::Kind::scalar || error != std::errc{} || !std::isfinite(number)) {
+    return std::nullopt;
+  }
+  std::string unit(stop);
+  std::erase(unit, ' ');
+  return Quantity{number, unit};
+}
+
+double read_quantity(const Node& node, const Units& units, double min, double max, const std::string& what) {
+  if (const auto quantity = quantity_of(node)) {
+    if (const auto unit = units.find(lower_case(quantity->unit)); unit != units.end()) {
+      if (const double value = quantity->number * unit->second; value >= min && value <= max) {
+        return value;
+      }
+    }
+  }
+  throw expected(node, what);
+}
+
+std::optional<bool> flag_of(const std::string& text) {
+  const std::string word = lower_case(text);
+  if (word == "true" || word == "yes" || word == "on") {
+    return true;
+  }
+  return word == "false" || word == "no" || word == "off" ? std::optional(false) : std::nullopt;
+}
+
+const Units& size_units() {
+  static const Units units{{"", 1},     {"b", 1},        {"bytes", 1},    {"kb", 1e3},    {"mb", 1e6},
+                           {"gb", 1e9}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}};
+  return units;
+}
+
+}  // namespace
+
+InputError expected(const Node& node, const std::string& what) {
+  std::string found = "'" + node.text + "'";
+  if (node.kind == Node::Kind::null) {
+    found = "nothing (a value that starts with # needs quotes)";
+  } else if (node.kind != Node::Kind::scalar) {
+    found = node.kind == Node::Kind::list ? "a list" : "a mapping";
+  }
+  return node.error(fmt::format("{}expected {}, but found {}", node.key.empty() ? "" : node.key + ": ", what, found));
+}
+
+std::string read_text(const Node& node) {
+  if (node.kind != Node::Kind::scalar) {
+    throw expected(node, "text");
+  }
+  return node.text;
+}
+
+bool read_flag(const Node& node) {
+  if (const auto flag = flag_of(node.text)) {
+    return *flag;
+  }
+  throw expected(node, "true or false");
+}
+
+double read_number(const Node& node, double min, double max) {
+  return read_quantity(node, {{"", 1}}, min, max, fmt::format("a number from {:g} to {:g}", min, max));
+}
+
+std::int64_t read_integer(const Node& node, std::int64_t min, std::int64_t max) {
+  std::optional<std::int64_t> value = exact_integer(node.text);
+  if (const auto quantity = value ? std::nullopt : quantity_of(node);
+      quantity && quantity->unit.empty() && std::abs(quantity->number) < 0x1p53 &&
+      quantity->number == std::floor(quantity->number)) {
+    value = static_cast<std::int64_t>(quantity->number);
+  }
+  if (!value || *value < min || *value > max) {
+    throw expected(node, fmt::format("a whole number from {} to {}", min, max));
+  }
+  return *value;
+}
+
+Time read_duration(const Node& node) {
+  static const Units units{{"ns", 1},           {"us", microsecond}, {"µs", microsecond}, {"μs", microsecond},
+                           {"ms", millisecond}, {"s", second},       {"sec", second},     {"m", minute},
+                           {"min", minute},     {"h", hour},         {"d", day}};
+  if (const auto quantity = quantity_of(node); quantity && quantity->unit.empty() && quantity->number >= 0) {
+    if (quantity->number == 0) {
+      return 0;
+    }
+    throw expected(node, fmt::format("a time with a unit, such as {0}ms or {0}s", node.text));
+  }
+  return std::llround(
+      read_quantity(node, units, 0, longest_span, "a time from 0 to 3650d, in ns, us, ms, s, min, h or d"));
+}
+
+std::int64_t read_size(const Node& node) {
+  return std::llround(read_quantity(node, size_units(), 0, 0x1p31, "a size from 0 to 2GiB, such as 100, 1KiB or 2MB"));
+}
+
+double read_rate(const Node& node) {
+  static const Units units{{"/ms", 1e3},       {"/s", 1},          {"/sec", 1},        {"/m", 1.0 / 60},
+                           {"/min", 1.0 / 60}, {"/h", 1.0 / 3600}, {"/d", 1.0 / 86400}};
+  return read_quantity(node, units, 1e-7, 1e9, "a rate above 0 with a unit, such as 2000/s or 30/min");
+}
+
+double read_bandwidth(const Node& node) {
+  Units units{{"kbit/s", 1e3 / 8}, {"mbit/s", 1e6 / 8}, {"gbit/s", 1e9 / 8},
+              {"kbps", 1e3 / 8},   {"mbps", 1e6 / 8},   {"gbps", 1e9 / 8}};
+  // `Mb/s` means bits to some and bytes to others.
+  if (!node.text.ends_with("b/s")) {
+    for (const auto& [unit, bytes] : size_units()) {
+      units[unit + "/s"] = bytes;
+    }
+  }
+  return read_quantity(node, units, 100, 1e13, "a bandwidth of at least 100B/s, such as 100MB/s or 1Gbit/s");
+}
+
+double read_fraction(const Node& node) {
+  return read_quantity(node, {{"", 1}, {"%", 0.01}}, 0, 1, "a number from 0 to 1, or a percentage");
+}
+
+core::Value read_value(const Node& node) {
+  if (node.kind == Node::Kind::map) {
+    return {read_table(node)};
+  }
+  if (node.kind == Node::Kind::list) {
+    core::List list;
+    for (const Node& item : node.items) {
+      list.push_back(read_value(item));
+    }
+    return {list};
+  }
+  if (node.kind == Node::Kind::null) {
+    return {};
+  }
+  if (!node.quoted) {
+    if (const auto flag = flag_of(node.text)) {
+      return {*flag};
+    }
+    if (const auto integer = exact_integer(node.text)) {
+      return {*integer};
+    }
+    if (const auto quantity = quantity_of(node); quantity && quantity->unit.empty()) {
+      return {quantity->number};
+    }
+  }
+  return {node.text};
+}
+
+core::Table read_table(const Node& node) {
+  // Old exports write an empty table as [].
+  if (node.kind == Node::Kind::scalar || (node.kind == Node::Kind::list && !node.items.empty())) {
+    throw expected(node, "a mapping");
+  }
+  core::Table table;
+  for (const Node& item : node.items) {
+    table[item.key] = read_value(item);
+  }
+  return table;
+}
+
+}  // namespace brokersim

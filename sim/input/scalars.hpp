@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "core/amqp/value.hpp"
+#include "core/support/time.hpp"
+#include "sim/input/node.hpp"
+
+/// Reads values as people write them. Each function throws an InputError that names the key and what it expected.
+namespace brokersim {
+
+InputError expected(const Node& node, const std::string& what);
+
+std::string read_text(const Node& node);
+bool read_flag(const Node& node);
+double read_number(const Node& node, double min, double max);
+std::int64_t read_integer(const Node& node, std::int64_t min, std::int64_t max);
+/// `250ms`, `1.5 s`, `2h`. Only 0 needs no unit.
+Time read_duration(const Node& node);
+/// Bytes: `100`, `1KiB`, `2 MB`.
+std::int64_t read_size(const Node& node);
+/// Per second: `2000/s`, `30/min`.
+double read_rate(const Node& node);
+/// Bytes per second: `100MB/s`, `1Gbit/s`.
+double read_bandwidth(const Node& node);
+/// `0.01` or `1%`.
+double read_fraction(const Node& node);
+
+/// The document decides the types.
+core::Value read_value(const Node& node);
+core::Table read_table(const Node& node);
+
+}  // namespace brokersim

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "sim/input/node.hpp"
+
+namespace brokersim {
+
+/// Makes a Node from a parser's events, and refuses duplicate keys and documents that are too deep or too large.
+class TreeBuilder {
+ public:
+  TreeBuilder(const std::string& source, bool has_lines)
+      : source_(std::make_shared<const std::string>(source)), has_lines_(has_lines) {}
+
+  [[nodiscard]] Location at(int line) const { return {source_, has_lines_ ? line : 0}; }
+
+  /// In a map, keys and values alternate. An anchor other than 0 names the value for `alias`.
+  void add(Node::Kind kind, std::string text, bool quoted, int line, std::size_t anchor = 0);
+  void alias(std::size_t anchor, int line);
+  void open(Node::Kind kind, int line, std::size_t anchor = 0);
+  void close();
+
+  Node finish() { return std::move(root_); }
+
+ private:
+  struct Level {
+    Node node;
+    std::size_t anchor;
+    std::optional<Node> key{};
+    std::vector<Node> merged{};
+  };
+
+  void place(Node node, std::size_t anchor);
+  void account_for(const Node& node, std::size_t depth, int line);
+
+  std::shared_ptr<const std::string> source_;
+  bool has_lines_;
+  std::vector<Level> levels_;
+  std::map<std::size_t, Node> anchors_;
+  std::size_t weight_ = 0;
+  Node root_;
+};
+
+}  // namespace brokersim

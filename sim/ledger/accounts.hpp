@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/broker.hpp"
+#include "sim/ledger/record.hpp"
+
+namespace brokersim {
+
+/// Gives each queue its account. A queue that is declared again keeps the one that it had.
+class Accounts {
+ public:
+  /// Call it once the topology is installed, and before any `of`.
+  void open(const core::Broker& broker);
+
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+  Account of(const core::Queue& queue) {
+    return queue.id() < by_id_.size() ? by_id_[queue.id()] : of_redeclared(queue);
+  }
+
+ private:
+  Account of_redeclared(const core::Queue& queue);
+
+  std::vector<std::string> names_{"(unrouted)"};
+  std::map<std::pair<const core::VirtualHost*, std::string>, Account> by_name_;
+  std::vector<Account> by_id_;
+  std::map<const core::Queue*, Account> redeclared_;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,144 @@
+#include "sim/ledger/bookkeeper.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace brokersim {
+namespace {
+
+using core::Exit;
+using Kind = core::Observation::Kind;
+
+/// Every queue that the message could get to from these, by dead-lettering or after a delay.
+void collect_later_queues(const core::Route& route, const core::Content& content, std::set<const core::Queue*>& found) {
+  for (const core::Queue* queue : route.queues) {
+    if (!found.insert(queue).second) {
+      continue;
+    }
+    if (const auto& address = queue->settings().dead_letters) {
+      const core::Content& letter = content.dead_lettered(queue->name(), core::DeathReason::rejected, *address, 0);
+      collect_later_queues(queue->vhost().route(letter), letter, found);
+    } else if (queue->vhost().is_delay_store(*queue)) {
+      collect_later_queues(queue->vhost().route_from_store(*queue, content.after_delay()), content.after_delay(),
+                           found);
+    }
+  }
+}
+
+}  // namespace
+
+void Bookkeeper::plan(std::uint32_t kind, core::VirtualHost& vhost, const core::Content& content,
+                      const std::vector<std::string>& must_reach) {
+  plans_.resize(std::max<std::size_t>(plans_.size(), kind + 1));
+  const core::Route& route = vhost.route(content);
+  Plan& plan = plans_[kind];
+  plan = {route.topology_version, route.caught_by_alternate, {route.queues.begin(), route.queues.end()}, {}};
+  std::set<const core::Queue*> reachable;
+  if (!must_reach.empty()) {
+    collect_later_queues(route, content, reachable);
+  }
+  for (const std::string& name : must_reach) {
+    const core::Queue* queue = vhost.find_queue(name);
+    plan.promises.push_back({accounts_.of(*queue), reachable.contains(queue)});
+  }
+}
+
+void Bookkeeper::observe(const core::Observation& observation) {
+  const Ticket ticket = observation.message.ticket;
+  const Account account = observation.queue != nullptr ? accounts_.of(*observation.queue) : unrouted;
+  switch (observation.kind) {
+    case Kind::published: published(ticket, *observation.route); break;
+    case Kind::abandoned: ledger_.drop_attempt(ticket, circumstance_.abandoned); break;
+    case Kind::forwarded: ledger_.forward(ticket, account, observation.guard != nullptr); break;
+    case Kind::enqueued:
+      if (observation.guard != nullptr) {
+        ledger_.hand_on(ticket, accounts_.of(*observation.guard));
+      }
+      ledger_.enqueue(ticket, account, observation.guard != nullptr);
+      break;
+    case Kind::requeued: ledger_.note(Event::requeued, ticket, account); break;
+    case Kind::dead_lettered: ledger_.dead_letter(ticket, account); break;
+    case Kind::left: left(observation, account); break;
+    case Kind::shadowed: ledger_.hold(ticket); break;
+    case Kind::forgotten: ledger_.release(ticket); break;
+    case Kind::restored: ledger_.restore(ticket, account); break;
+  }
+}
+
+void Bookkeeper::published(Ticket ticket, const core::Route& route) {
+  for (const core::Queue* queue : route.queues) {
+    ledger_.route(ticket, accounts_.of(*queue));
+  }
+  const Plan& plan = plans_[ledger_[ticket].kind];
+  if (route.topology_version != plan.topology_version) [[unlikely]] {
+    owe_missing_routes(ticket, plan, route);
+  }
+  if (route.caught_by_alternate) {
+    for (const Promise& promise : plan.promises) {
+      if (!promise.is_indirect) {
+        ledger_.excuse(ticket, promise.account);
+      }
+    }
+  }
+  if (route.queues.empty()) {
+    ledger_.drop_attempt(ticket, Cause::unroutable);
+  } else {
+    ledger_.release(ticket);
+  }
+}
+
+void Bookkeeper::owe_missing_routes(Ticket ticket, const Plan& plan, const core::Route& route) {
+  for (const core::Queue* queue : plan.queues) {
+    // A queue that nobody ever used expires without any fault.
+    if (queue->statistics().expired && !queue->statistics().had_consumers) {
+      continue;
+    }
+    const Account account = accounts_.of(*queue);
+    ledger_.owe(ticket, account, Cause::route_removed);
+    if (route.caught_by_alternate && !plan.caught_by_alternate) {
+      ledger_.excuse(ticket, account);
+    }
+  }
+}
+
+void Bookkeeper::left(const core::Observation& observation, Account account) {
+  const Ticket ticket = observation.message.ticket;
+  switch (observation.exit) {
+    case Exit::acknowledged:
+    case Exit::sent_without_ack: ledger_.note(Event::acked, ticket, account); break;
+    case Exit::handed_on: ledger_.hand_on(ticket, account); break;
+    case Exit::handed_back:
+    case Exit::released: break;
+    case Exit::unmodelled: ledger_.leave_model(ticket, account); break;
+    default:
+      if (observation.guard == nullptr) {
+        ledger_.drop(ticket, account, cause_of(observation));
+      }
+  }
+  ledger_.leave(ticket);
+}
+
+Cause Bookkeeper::cause_of(const core::Observation& observation) const {
+  const bool is_dead_letter = observation.message.content->is_dead_letter();
+  switch (observation.exit) {
+    case Exit::refused: return is_dead_letter ? Cause::dead_letter_refused : Cause::queue_full;
+    case Exit::rejected: return Cause::rejected;
+    case Exit::expired: return Cause::expired;
+    case Exit::overflowed: return Cause::overflow;
+    case Exit::delivery_limit: return Cause::delivery_limit;
+    case Exit::dead_letter_exchange_missing: return Cause::dead_letter_exchange_missing;
+    case Exit::dead_letter_unroutable: return Cause::dead_letter_unroutable;
+    case Exit::dead_letter_cycle: return Cause::dead_letter_cycle;
+    case Exit::unroutable_after_delay: return Cause::unroutable_after_delay;
+    case Exit::queue_not_durable: return Cause::queue_not_durable;
+    case Exit::not_persistent: return Cause::not_persistent;
+    case Exit::not_written:
+      if (circumstance_.power_failed && observation.queue->storage() == core::Queue::Storage::index) {
+        return Cause::not_synced;
+      }
+      return is_dead_letter ? Cause::dead_letter_not_written : Cause::not_written;
+    default: return Cause::queue_deleted;
+  }
+}
+
+}  // namespace brokersim

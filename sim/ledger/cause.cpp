@@ -1,0 +1,61 @@
+#include "sim/ledger/cause.hpp"
+
+#include <array>
+
+namespace brokersim {
+
+const CauseText& text_of(Cause cause) {
+  constexpr std::string_view confirm = "{publisher}.confirm.strategy: async, with {publisher}.retry";
+  constexpr std::string_view dead_letter = "an x-dead-letter-exchange on {queue}, with a queue bound to it";
+  constexpr std::string_view at_least_once =
+      "a quorum source queue with x-dead-letter-strategy: at-least-once and x-overflow: reject-publish";
+  static constexpr std::array<CauseText, cause_count> texts{{
+      {"", "", ""},
+      {"connection_reset", "on its way to the broker when the connection was reset", confirm, true},
+      {"broker_down", "on its way to a broker that had stopped", confirm, true},
+      {"channel_error", "published on a channel that the broker closed for an error",
+       "a size within the broker's limit of 16 MiB and an exchange that exists; for the others on the channel, "
+       "confirms with {publisher}.retry"},
+      {"uncommitted", "in a transaction that was given up before its commit",
+       "a longer {publisher}.confirm.timeout, or {publisher}.retry", true},
+      {"unroutable", "no binding matched it",
+       "a binding for its key, or an alternate-exchange; {publisher}.mandatory: true at least tells the publisher"},
+      {"route_removed", "the queue that it was meant for was gone after a fault",
+       "durable: true and auto_delete: false on {queue}, without x-expires"},
+      {"never_routed", "nothing routes it to a queue that it must reach", "a binding that leads to {queue}"},
+      {"queue_full", "a full queue refused it",
+       "a higher x-max-length on {queue}; or confirms, not transactions, with {publisher}.retry", true},
+      {"not_persistent", "a transient message in a classic queue when the broker stopped",
+       "{publisher}.persistent: true"},
+      {"queue_not_durable", "its queue did not survive the broker's stop", "durable: true on {queue}"},
+      {"not_written", "still in the broker's memory when it died", confirm, true},
+      {"not_synced", "in a classic queue, which does not fsync, when the power failed",
+       "x-queue-type: quorum on {queue}, with confirms"},
+      {"expired", "its TTL ran out in a queue without a dead-letter exchange", dead_letter},
+      {"overflow", "dropped from the head of a full queue",
+       "x-overflow: reject-publish on {queue} with confirms and retry, or an x-dead-letter-exchange"},
+      {"rejected", "a consumer rejected it, and the queue has no dead-letter exchange", dead_letter},
+      {"delivery_limit", "it came back more often than the quorum queue's delivery limit, 20 by default", dead_letter},
+      {"queue_deleted", "its queue was deleted, by auto_delete or x-expires",
+       "auto_delete: false and no x-expires on {queue}"},
+      {"dead_letter_exchange_missing", "the queue's dead-letter exchange does not exist",
+       "declare the dead-letter exchange of {queue}"},
+      {"dead_letter_unroutable", "no binding of the dead-letter exchange matched it",
+       "a binding on the dead-letter exchange of {queue}, or an x-dead-letter-routing-key that has one"},
+      {"dead_letter_cycle", "dropped as it would re-enter a queue that it had died in, with no rejection since",
+       "a dead-letter exchange on {queue} that does not lead back, or a loop entered by rejecting"},
+      {"dead_letter_refused", "its dead-letter queue was full or not yet running", at_least_once},
+      {"dead_letter_not_written",
+       "dead-lettered without a confirm, and not yet stored in its new queue when the broker died", at_least_once},
+      {"unroutable_after_delay", "no binding matched it when its delay was over",
+       "a binding on the delayed-message exchange"},
+      {"auto_ack", "delivered without acknowledgements, and its handler never finished it",
+       "{consumer}.ack: after_handler"},
+      {"early_ack", "acknowledged before its handler, which never finished it", "{consumer}.ack: after_handler"},
+      {"failure_acked", "its handler failed, and it was acknowledged all the same",
+       "{consumer}.handler.on_failure: reject, with an x-dead-letter-exchange on {queue}"},
+  }};
+  return texts.at(static_cast<std::size_t>(cause));
+}
+
+}  // namespace brokersim

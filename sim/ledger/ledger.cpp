@@ -1,0 +1,232 @@
+#include "sim/ledger/ledger.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+#include "sim/input/error.hpp"
+
+namespace brokersim {
+
+Ledger::Ledger(const Engine& engine, TraceNames names, TraceSink* trace)
+    : engine_(engine),
+      names_(std::move(names)),
+      trace_(trace),
+      latest_processed_(names_.queues.size()),
+      arrivals_(names_.publishers.size()) {
+  totals_.queues.resize(names_.queues.size());
+}
+
+std::uint32_t Ledger::add_kind(std::uint32_t publisher, const std::string& class_name) {
+  auto known = std::find(names_.classes.begin(), names_.classes.end(), class_name);
+  if (known == names_.classes.end()) {
+    known = names_.classes.insert(known, class_name);
+  }
+  kinds_.push_back({publisher, static_cast<std::int32_t>(known - names_.classes.begin())});
+  return static_cast<std::uint32_t>(kinds_.size() - 1);
+}
+
+void Ledger::grow() {
+  constexpr std::size_t most_open_messages = 50'000'000;
+  if (chunks_.size() * chunk_size >= most_open_messages) {
+    throw InputError("more than 50 million messages are waiting at once; lower the rate, the count or the duration");
+  }
+  chunks_.push_back(std::make_unique<std::array<Record, chunk_size>>());
+  for (std::size_t offset = 1; offset <= chunk_size; ++offset) {
+    free_.push_back(static_cast<Ticket>(chunks_.size() * chunk_size - offset));
+  }
+}
+
+Debt& Ledger::find_or_open(Record& record, Account account) {
+  auto& debts = record.debts;
+  if (debts.empty() || debts.back().account < account) {
+    return debts.emplace_back(Debt{.account = account});
+  }
+  const auto place = std::lower_bound(debts.begin(), debts.end(), account,
+                                      [](const Debt& debt, Account wanted) { return debt.account < wanted; });
+  return place->account == account ? *place : *debts.insert(place, {.account = account});
+}
+
+Ticket Ledger::produce(std::uint32_t kind, std::uint64_t number) {
+  if (free_.empty()) [[unlikely]] {
+    grow();
+  }
+  const Ticket ticket = free_.back();
+  free_.pop_back();
+  Record& record = (*this)[ticket];
+  record.number = number;
+  record.produced_at = engine_.now();
+  record.holds = 1;
+  record.attempts = 0;
+  record.kind = kind;
+  record.unrouted_cause = Cause::none;
+  record.is_confirmed = record.was_given_up = record.was_enqueued = record.was_dead_lettered = false;
+  record.debts.clear();
+  ++totals_.produced;
+  timeline_.add(Timeline::produced, engine_.now());
+  note(Event::produced, ticket);
+  return ticket;
+}
+
+void Ledger::send(Ticket ticket) {
+  ++(*this)[ticket].attempts;
+  hold(ticket);
+  timeline_.add(Timeline::sent, engine_.now());
+  note(Event::sent, ticket);
+}
+
+void Ledger::confirm(Ticket ticket) {
+  if (Record& record = (*this)[ticket]; !record.is_confirmed) {
+    record.is_confirmed = true;
+    ++totals_.confirmed;
+    timeline_.add(Timeline::confirmed, engine_.now());
+  }
+  note(Event::confirmed, ticket);
+}
+
+void Ledger::give_up(Ticket ticket) {
+  (*this)[ticket].was_given_up = true;
+  note(Event::gave_up, ticket);
+}
+
+void Ledger::drop_attempt(Ticket ticket, Cause cause) {
+  Record& record = (*this)[ticket];
+  record.unrouted_cause = cause;
+  if (!record.was_enqueued) {
+    record.last_loss_at = engine_.now();
+  }
+  ++copies_dropped_;
+  note(Event::dropped, ticket, unrouted, -1, cause);
+  release(ticket);
+}
+
+void Ledger::owe(Ticket ticket, Account account, Cause cause, bool is_indirect) {
+  if (Debt& owed = debt(ticket, account); !owed.was_reached) {
+    owed.cause = cause;
+    owed.is_indirect = is_indirect;
+    (*this)[ticket].last_loss_at = engine_.now();
+    note(Event::owed, ticket, account, -1, cause);
+  }
+}
+
+void Ledger::excuse(Ticket ticket, Account account) {
+  if (!debt(ticket, account).was_reached) {
+    hand_on(ticket, account);
+  }
+}
+
+void Ledger::route(Ticket ticket, Account account) {
+  Debt& owed = debt(ticket, account);
+  // A second publish does not revive a debt that this queue has handed on, but one that it never got is due again.
+  owed.is_handed_on = owed.is_handed_on && owed.was_reached;
+  owed.was_reached = true;
+  hold(ticket);
+  timeline_.add(Timeline::queued, engine_.now());
+  note(Event::routed, ticket, account);
+}
+
+void Ledger::forward(Ticket ticket, Account account, bool is_guarded) {
+  hold(ticket);
+  timeline_.add(Timeline::queued, engine_.now());
+  // The source of a guarded copy answers for it until it is in.
+  if (!is_guarded) {
+    take_over(ticket, account);
+  }
+}
+
+void Ledger::take_over(Ticket ticket, Account account) {
+  Debt& owed = debt(ticket, account);
+  owed.is_handed_on = false;
+  owed.was_reached = true;
+  note(Event::forwarded, ticket, account);
+}
+
+void Ledger::enqueue(Ticket ticket, Account account, bool is_guarded) {
+  if (is_guarded) {
+    take_over(ticket, account);
+  }
+  if (Record& record = (*this)[ticket]; !record.was_enqueued) {
+    record.was_enqueued = true;
+    Arrivals& arrivals = arrivals_[kinds_[record.kind].publisher];
+    arrivals = {arrivals.count + 1, engine_.now()};
+  }
+  note(Event::enqueued, ticket, account);
+}
+
+void Ledger::dead_letter(Ticket ticket, Account account) {
+  Record& record = (*this)[ticket];
+  totals_.dead_lettered += record.was_dead_lettered ? 0 : 1;
+  record.was_dead_lettered = true;
+  ++totals_.queues[account].dead_lettered;
+  note(Event::dead_lettered, ticket, account);
+}
+
+void Ledger::restore(Ticket ticket, Account account) {
+  timeline_.add(Timeline::queued, engine_.now());
+  note(Event::restored, ticket, account);
+}
+
+void Ledger::leave(Ticket ticket) {
+  timeline_.add(Timeline::queued, engine_.now(), -1);
+  release(ticket);
+}
+
+void Ledger::hand_on(Ticket ticket, Account account) {
+  debt(ticket, account).is_handed_on = true;
+  note(Event::handed_on, ticket, account);
+}
+
+void Ledger::leave_model(Ticket ticket, Account account) {
+  debt(ticket, account).is_unmodelled = true;
+  note(Event::unmodelled, ticket, account);
+}
+
+void Ledger::drop(Ticket ticket, Account account, Cause cause, int consumer) {
+  debt(ticket, account).cause = cause;
+  (*this)[ticket].last_loss_at = engine_.now();
+  ++copies_dropped_;
+  note(Event::dropped, ticket, account, consumer, cause);
+}
+
+void Ledger::add_effect(Debt& debt) {
+  if (debt.effects++ > 0) {
+    timeline_.add(Timeline::duplicates, engine_.now());
+  }
+}
+
+bool Ledger::succeed(Ticket ticket, Account account, int consumer) {
+  Debt& owed = debt(ticket, account);
+  add_effect(owed);
+  note(Event::processed, ticket, account, consumer);
+  if (owed.is_processed) {
+    return false;
+  }
+  owed.is_processed = true;
+  timeline_.add(Timeline::processed, engine_.now());
+
+  const Record& record = (*this)[ticket];
+  std::vector<std::uint64_t>& by_publisher = latest_processed_[account];
+  by_publisher.resize(names_.publishers.size());
+  if (std::uint64_t& latest = by_publisher[kinds_[record.kind].publisher]; record.number < latest) {
+    ++totals_.reordered;
+    ++totals_.queues[account].reordered;
+  } else {
+    latest = record.number;
+  }
+  return true;
+}
+
+void Ledger::fail(Ticket ticket, Account account, int consumer, bool had_effect) {
+  if (had_effect) {
+    add_effect(debt(ticket, account));
+  }
+  note(had_effect ? Event::failed_after_effect : Event::handler_failed, ticket, account, consumer);
+}
+
+void Ledger::write_row(Event event, const Record& record, Account account, int consumer, Cause cause) {
+  const Kind& kind = kinds_[record.kind];
+  trace_->write({engine_.now(), record.number, static_cast<std::int32_t>(kind.publisher), kind.class_name,
+                 account == unrouted ? -1 : static_cast<std::int32_t>(account), static_cast<std::int16_t>(consumer),
+                 event, cause});
+}
+
+}  // namespace brokersim

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "sim/engine/engine.hpp"
+#include "sim/ledger/timeline.hpp"
+#include "sim/ledger/totals.hpp"
+#include "sim/ledger/trace.hpp"
+
+namespace brokersim {
+
+/// Follows every message from its production to its fate. docs/fates.md has the rules.
+///
+/// Whoever has a copy of a message, or may send one, holds its ticket. When the last hold is released the fate is
+/// settled and the record is used again, so memory follows the backlog and not the length of the run.
+class Ledger : Pinned {
+ public:
+  /// A class of one publisher's messages.
+  struct Kind {
+    std::uint32_t publisher;
+    std::int32_t class_name;
+  };
+
+  /// The span in which a publisher's messages first entered a queue, and how many did.
+  struct Arrivals {
+    std::uint64_t count = 0;
+    Time last = 0;
+  };
+
+  Ledger(const Engine& engine, TraceNames names, TraceSink* trace);
+
+  [[nodiscard]] const TraceNames& names() const { return names_; }
+  [[nodiscard]] const Totals& totals() const { return totals_; }
+  [[nodiscard]] const Timeline& timeline() const { return timeline_; }
+  [[nodiscard]] const Kind& kind(std::uint32_t index) const { return kinds_[index]; }
+  [[nodiscard]] std::size_t kind_count() const { return kinds_.size(); }
+  [[nodiscard]] const Arrivals& arrivals(std::uint32_t publisher) const { return arrivals_[publisher]; }
+  /// Copies that something has destroyed so far, whether or not they were the last.
+  [[nodiscard]] std::uint64_t copies_dropped() const { return copies_dropped_; }
+  std::uint32_t add_kind(std::uint32_t publisher, const std::string& class_name);
+
+  Record& operator[](Ticket ticket) { return (*chunks_[ticket / chunk_size])[ticket % chunk_size]; }
+  /// Opens it if need be.
+  Debt& debt(Ticket ticket, Account account) {
+    Record& record = (*this)[ticket];
+    return record.debts.size() == 1 && record.debts[0].account == account ? record.debts[0]
+                                                                          : find_or_open(record, account);
+  }
+
+  void hold(Ticket ticket) { ++(*this)[ticket].holds; }
+  void release(Ticket ticket) {
+    if (--(*this)[ticket].holds == 0) {
+      retire(ticket);
+    }
+  }
+
+  /// Adds a row to the trace, and nothing else.
+  void note(Event event, Ticket ticket, Account account = unrouted, int consumer = -1, Cause cause = Cause::none) {
+    if (trace_ != nullptr) {
+      write_row(event, (*this)[ticket], account, consumer, cause);
+    }
+  }
+
+  // The publisher's side. It holds the ticket that `produce` returns, and `send` adds a hold for the attempt.
+  Ticket produce(std::uint32_t kind, std::uint64_t number);
+  void send(Ticket ticket);
+  void confirm(Ticket ticket);
+  void give_up(Ticket ticket);
+  /// An attempt ended before it reached any queue. This releases its hold.
+  void drop_attempt(Ticket ticket, Cause cause);
+  /// It should reach this queue, though this attempt does not.
+  void owe(Ticket ticket, Account account, Cause cause, bool is_indirect = false);
+  /// An alternate exchange has caught what it should have brought there.
+  void excuse(Ticket ticket, Account account);
+
+  // The broker's side. `route` and `forward` add a hold for the copy, and `leave` releases it.
+  void route(Ticket ticket, Account account);
+  void forward(Ticket ticket, Account account, bool is_guarded);
+  void enqueue(Ticket ticket, Account account, bool is_guarded);
+  void dead_letter(Ticket ticket, Account account);
+  void restore(Ticket ticket, Account account);
+  void leave(Ticket ticket);
+  void hand_on(Ticket ticket, Account account);
+  void leave_model(Ticket ticket, Account account);
+  /// A copy was destroyed, in the broker or in a consumer. This releases nothing.
+  void drop(Ticket ticket, Account account, Cause cause, int consumer = -1);
+
+  // The consumer's side. `succeed` says whether this was the first time.
+  bool succeed(Ticket ticket, Account account, int consumer);
+  void fail(Ticket ticket, Account account, int consumer, bool had_effect);
+
+  // The census at the end of a run: every copy that is left, then `close`.
+  /// `is_unprocessed` is false if its handler may have finished it already.
+  void count_copy(Ticket ticket, Account account, Whereabouts whereabouts, bool is_unprocessed);
+  void count_resend(Ticket ticket, Whereabouts whereabouts);
+  void close();
+
+ private:
+  static constexpr std::size_t chunk_size = 256;
+
+  struct Verdict {
+    Fate fate = Fate::processed;
+    const Debt* debt = nullptr;
+    Whereabouts whereabouts;
+  };
+
+  static Debt& find_or_open(Record& record, Account account);
+  static Verdict judge(const Record& record, const Debt& debt, Whereabouts elsewhere);
+  void grow();
+  void retire(Ticket ticket);
+  void count_casualty(const Record& record, const Verdict& verdict);
+  void add_effect(Debt& debt);
+  void take_over(Ticket ticket, Account account);
+  void write_row(Event event, const Record& record, Account account, int consumer, Cause cause);
+
+  const Engine& engine_;
+  TraceNames names_;
+  TraceSink* trace_;
+  std::vector<Kind> kinds_;
+  std::vector<std::unique_ptr<std::array<Record, chunk_size>>> chunks_;
+  std::vector<Ticket> free_;
+  /// For each account and publisher, the highest number that has been processed.
+  std::vector<std::vector<std::uint64_t>> latest_processed_;
+  std::vector<Arrivals> arrivals_;
+  std::uint64_t copies_dropped_ = 0;
+  Totals totals_;
+  Timeline timeline_;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+
+#include "core/support/time.hpp"
+#include "sim/ledger/cause.hpp"
+
+namespace brokersim {
+
+/// The slot of a message's record, for as long as anything holds it.
+using Ticket = std::uint32_t;
+/// A queue, by its vhost and name, through all its incarnations.
+using Account = std::uint32_t;
+inline constexpr Account unrouted = 0;
+
+/// From best to worst.
+enum class Fate : std::uint8_t { processed, pending, unmodelled, failed, lost };
+/// How a pending message stands, from best to worst.
+enum class Motion : std::uint8_t { absent, parked, moving, stuck };
+enum class Site : std::uint8_t { publisher, network, queue, consumer };
+
+/// Where a pending copy was at the end.
+struct Whereabouts {
+  Motion motion = Motion::absent;
+  Site site{};
+};
+
+/// A message's debt to one queue.
+struct Debt {
+  Account account = unrouted;
+  std::uint32_t calls = 0;
+  /// Effects so far; after the census, unprocessed copies too.
+  std::uint32_t effects = 0;
+  /// What took the latest copy.
+  Cause cause = Cause::none;
+  Whereabouts whereabouts;
+  bool is_processed : 1 = false;
+  bool is_handed_on : 1 = false;
+  bool is_unmodelled : 1 = false;
+  bool was_reached : 1 = false;
+  /// Owed through must_reach to a queue that it can get to only as a dead letter.
+  bool is_indirect : 1 = false;
+  /// It fails and comes back, and always will.
+  bool is_looping : 1 = false;
+};
+
+struct Record {
+  std::uint64_t number = 0;
+  Time produced_at = 0;
+  Time last_loss_at = 0;
+  /// The publisher, frames on the wire, copies in the broker and deliveries in a consumer's hands.
+  std::uint32_t holds = 0;
+  std::uint32_t attempts = 0;
+  /// An index into the ledger's kinds: its publisher and class.
+  std::uint32_t kind = 0;
+  /// What took the latest attempt that reached no queue.
+  Cause unrouted_cause = Cause::none;
+  /// Set by the census if it may yet be sent to its queues again.
+  Whereabouts resend;
+  bool is_confirmed : 1 = false;
+  bool was_given_up : 1 = false;
+  bool was_enqueued : 1 = false;
+  bool was_dead_lettered : 1 = false;
+  /// Sorted by account.
+  boost::container::small_vector<Debt, 1> debts;
+
+  [[nodiscard]] bool is_looping() const {
+    return std::any_of(debts.begin(), debts.end(), [](const Debt& debt) { return debt.is_looping; });
+  }
+};
+
+}  // namespace brokersim

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/support/pinned.hpp"
+#include "core/support/time.hpp"
+#include "sim/ledger/cause.hpp"
+
+namespace brokersim {
+
+enum class Event : std::uint8_t {
+  produced,
+  sent,
+  owed,
+  routed,
+  forwarded,
+  enqueued,
+  confirmed,
+  nacked,
+  returned,
+  timed_out,
+  gave_up,
+  delivered,
+  processed,
+  handler_failed,
+  failed_after_effect,
+  requeued,
+  dead_lettered,
+  acked,
+  handed_on,
+  unmodelled,
+  dropped,
+  restored,
+  pending,
+  lost,
+  failed,
+};
+
+inline constexpr std::array<std::string_view, static_cast<std::size_t>(Event::failed) + 1> event_names{
+    "produced", "sent",          "owed",      "routed",         "forwarded",
+    "enqueued", "confirmed",     "nacked",    "returned",       "timed_out",
+    "gave_up",  "delivered",     "processed", "handler_failed", "failed_after_effect",
+    "requeued", "dead_lettered", "acked",     "handed_on",      "unmodelled",
+    "dropped",  "restored",      "pending",   "lost",           "failed"};
+
+/// One thing that happened to one message. Names are indexes into TraceNames, or -1.
+struct TraceRow {
+  Time time;
+  std::uint64_t number;
+  std::int32_t publisher;
+  std::int32_t message_class;
+  std::int32_t queue;
+  std::int16_t consumer;
+  Event event;
+  Cause cause;
+};
+
+struct TraceNames {
+  std::vector<std::string> publishers;
+  std::vector<std::string> classes;
+  std::vector<std::string> queues;
+  std::vector<std::string> consumers;
+};
+
+class TraceSink : Pinned {
+ public:
+  virtual ~TraceSink() = default;
+
+  /// Before any row.
+  virtual void begin(const TraceNames& names) = 0;
+  virtual void write(const TraceRow& row) = 0;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+#include "core/support/ring.hpp"
+#include "sim/scenario/scenario.hpp"
+
+namespace brokersim {
+
+/// One direction of a TCP connection: packets arrive in order, after the latency and at the pace of the bandwidth.
+/// Their bytes fill its buffer from when they are sent until the receiver has read them.
+template <typename Packet>
+class Link {
+ public:
+  struct InFlight {
+    Time departure;
+    Time arrival;
+    Packet packet;
+  };
+
+  Link(const NetworkSpec& network, Dice dice)
+      : rtt_(network.rtt),
+        nanoseconds_per_byte_(network.bandwidth ? second / *network.bandwidth : 0),
+        capacity_(std::max<std::int64_t>(1, network.socket_buffer.draw(dice.with("buffer")))),
+        dice_(dice) {}
+
+  [[nodiscard]] bool empty() const { return in_flight_.empty(); }
+  [[nodiscard]] const InFlight& front() const { return in_flight_.front(); }
+  [[nodiscard]] const Ring<InFlight>& in_flight() const { return in_flight_; }
+
+  [[nodiscard]] bool is_full() const { return buffered_ >= capacity_; }
+  /// Enough to be worth waking a sender that has been waiting.
+  [[nodiscard]] bool has_room_again() const {
+    return buffered_ < capacity_ - std::min<std::int64_t>(capacity_ / 8, 65536);
+  }
+  void occupy(std::int64_t bytes) { buffered_ += bytes; }
+  void read(std::int64_t bytes) { buffered_ -= bytes; }
+
+  void push(Time departure, std::int64_t bytes, const Packet& packet) {
+    Time sent = departure;
+    if (nanoseconds_per_byte_ > 0) {
+      sent = wire_free_at_ =
+          std::max(departure, wire_free_at_) + std::llrint(static_cast<double>(bytes) * nanoseconds_per_byte_);
+    }
+    last_arrival_ = std::max(last_arrival_, sent + rtt_.draw_with([&] { return dice_.with(packets_++); }) / 2);
+    in_flight_.push({departure, last_arrival_, packet});
+  }
+
+  Packet pop() { return in_flight_.pop().packet; }
+
+  /// Takes back, with a call of `lose` for each, what would leave the sender after `time`.
+  template <typename Lose>
+  void recall_after(Time time, Lose lose) {
+    bool is_cut = false;
+    last_arrival_ = wire_free_at_ = std::min(time, last_arrival_);
+    in_flight_.erase_if([&](const InFlight& item) {
+      is_cut = is_cut || item.departure > time;
+      if (is_cut) {
+        lose(item.packet);
+      } else {
+        last_arrival_ = item.arrival;
+      }
+      return is_cut;
+    });
+  }
+
+  template <typename Lose>
+  void lose_all(Lose lose) {
+    std::exchange(in_flight_, {}).for_each([&](const InFlight& item) { lose(item.packet); });
+  }
+
+ private:
+  Ring<InFlight> in_flight_;
+  Distribution rtt_;
+  double nanoseconds_per_byte_;
+  std::int64_t capacity_;
+  std::int64_t buffered_ = 0;
+  Time wire_free_at_ = 0;
+  Time last_arrival_ = 0;
+  Dice dice_;
+  std::uint64_t packets_ = 0;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/amqp/frame.hpp"
+#include "core/amqp/methods.hpp"
+
+/// What travels between a client and the broker once a connection is set up. The size on the wire is its body's plus
+/// the frames around it.
+namespace brokersim {
+
+inline constexpr std::int64_t frame_bytes = 21;
+inline constexpr std::int64_t message_overhead_bytes = 64;
+
+struct Request {
+  enum class Kind : std::uint8_t { publish, settle, commit, hang_up };
+
+  Kind kind{};
+  core::method::Outcome outcome{};
+  bool mandatory = false;
+  std::uint64_t tag = 0;
+  core::Message message{};
+
+  [[nodiscard]] std::int64_t bytes() const {
+    return kind == Kind::publish ? message.size + message_overhead_bytes : frame_bytes;
+  }
+};
+
+struct Reply {
+  core::Frame::Method method{};
+  bool multiple = false;
+  std::uint64_t tag = 0;
+  /// Of a delivery or a return, which holds its ticket.
+  core::Message message{};
+
+  [[nodiscard]] bool has_message() const { return message.content != nullptr; }
+  [[nodiscard]] std::int64_t bytes() const {
+    return has_message() ? message.size + message_overhead_bytes : frame_bytes;
+  }
+};
+
+}  // namespace brokersim

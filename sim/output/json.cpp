@@ -1,0 +1,35 @@
+#include "sim/output/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace brokersim {
+namespace {
+
+struct Converter {
+  Json operator()(std::monostate /*null*/) const { return nullptr; }
+  Json operator()(const auto& scalar) const { return scalar; }
+
+  Json operator()(const core::List& list) const {
+    Json array = Json::array();
+    for (const core::Value& item : list) {
+      array.push_back(json_of(item));
+    }
+    return array;
+  }
+
+  Json operator()(const core::Table& table) const {
+    Json object = Json::object();
+    for (const auto& [key, item] : table) {
+      object[key] = json_of(item);
+    }
+    return object;
+  }
+};
+
+}  // namespace
+
+Json json_of(const core::Value& value) { return std::visit(Converter{}, value.data); }
+
+std::string to_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+}  // namespace brokersim

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "core/amqp/value.hpp"
+
+namespace brokersim {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const core::Value& value);
+
+/// Indented. Bytes that are not UTF-8, as in the name of a file, are replaced.
+std::string to_text(const Json& json);
+
+}  // namespace brokersim

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/scenario/scenario.hpp"
+
+namespace brokersim {
+
+/// Reads `expect`. Whether its paths are in the result is checked against one, in sim/analysis.
+std::vector<Expectation> read_expectations(const Node& node);
+
+}  // namespace brokersim

@@ -1,0 +1,82 @@
+#include "sim/scenario/install.hpp"
+
+namespace brokersim {
+namespace {
+
+template <typename Object, typename Declare>
+void declare_each(const std::vector<Object>& objects, core::Broker& broker, Declare declare) {
+  for (const Object& object : objects) {
+    try {
+      declare(broker.vhost(object.vhost), object);
+    } catch (const core::AmqpError& error) {
+      throw InputError(object.where, std::string("RabbitMQ would refuse this: ") + error.what());
+    }
+  }
+}
+
+void check_name(const std::string& name, bool is_imported) {
+  if (!is_imported && (name.empty() || name.starts_with("amq."))) {
+    throw core::AmqpError(core::ReplyCode::access_refused, "a name must not be empty or start with 'amq.'");
+  }
+}
+
+}  // namespace
+
+void install(const Topology& topology, core::Broker& broker) {
+  for (const std::string& name : topology.vhost_names()) {
+    broker.vhost(name).declare_exchange(
+        {.exchange = "amq.rabbitmq.log", .type = "topic", .durable = true, .internal = true});
+  }
+  for (const auto& [name, type] : topology.default_queue_types) {
+    broker.vhost(name).set_default_queue_type(type);
+  }
+  declare_each(topology.policies, broker,
+               [](core::VirtualHost& vhost, const Topology::Policy& policy) { vhost.set_policy(policy.declaration); });
+  declare_each(topology.exchanges, broker, [](core::VirtualHost& vhost, const Topology::Exchange& exchange) {
+    // An import skips the built-in exchanges, whatever it says about them.
+    const bool is_built_in = vhost.find_exchange(exchange.declaration.exchange) != nullptr;
+    if (!is_built_in) {
+      check_name(exchange.declaration.exchange, exchange.is_imported);
+    }
+    if (!is_built_in || !exchange.is_imported) {
+      vhost.declare_exchange(exchange.declaration);
+    }
+  });
+  declare_each(topology.queues, broker, [](core::VirtualHost& vhost, const Topology::Queue& queue) {
+    check_name(queue.declaration.queue, queue.is_imported);
+    vhost.declare_queue(queue.declaration, queue.is_modelled);
+  });
+  declare_each(topology.bindings, broker,
+               [](core::VirtualHost& vhost, const Topology::Binding& binding) { vhost.bind(binding.declaration); });
+}
+
+void restore_exchange(const Topology& topology, core::VirtualHost& vhost, const std::string& name) {
+  if (vhost.find_exchange(name) != nullptr) {
+    return;
+  }
+  for (const Topology::Exchange& exchange : topology.exchanges) {
+    if (exchange.vhost == vhost.name() && exchange.declaration.exchange == name) {
+      vhost.declare_exchange(exchange.declaration);
+    }
+  }
+}
+
+core::Queue& restore_queue(const Topology& topology, core::VirtualHost& vhost, const std::string& name) {
+  if (core::Queue* existing = vhost.find_queue(name)) {
+    return *existing;
+  }
+  const auto spec = std::find_if(topology.queues.begin(), topology.queues.end(), [&](const Topology::Queue& queue) {
+    return queue.vhost == vhost.name() && queue.declaration.queue == name;
+  });
+  core::Queue& queue = vhost.declare_queue(spec->declaration, spec->is_modelled);
+  for (const Topology::Binding& binding : topology.bindings) {
+    if (const auto& bind = binding.declaration;
+        binding.vhost == vhost.name() && !bind.to_exchange && bind.destination == name) {
+      restore_exchange(topology, vhost, bind.source);
+      vhost.bind(bind);
+    }
+  }
+  return queue;
+}
+
+}  // namespace brokersim

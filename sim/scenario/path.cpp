@@ -1,0 +1,51 @@
+#include "sim/scenario/path.hpp"
+
+#include <algorithm>
+
+namespace brokersim {
+
+Path parse_path(const std::string& text, const Location& where) {
+  const auto malformed = [&] {
+    return InputError(
+        where, "'" + text + R"(' is not a path such as publishers.shop.rate, queues["a.b"].ready or faults[0].at)");
+  };
+  Path path;
+  for (std::size_t at = 0; at < text.size() || path.empty();) {
+    if (text[at] == '[') {
+      // A shell may have taken the quotes away.
+      const std::string quote = text[at + 1] == '"' || text[at + 1] == '\'' ? text.substr(at + 1, 1) : "";
+      const std::size_t start = at + 1 + quote.size();
+      const std::size_t end = text.find(quote + ']', start);
+      if (end == std::string::npos) {
+        throw malformed();
+      }
+      path.push_back(text.substr(start, end - start));
+      at = end + quote.size() + 1;
+      continue;
+    }
+    if (!path.empty() && text[at++] != '.') {
+      throw malformed();
+    }
+    const std::size_t end = std::min(text.find_first_of(".[", at), text.size());
+    if (end == at) {
+      throw malformed();
+    }
+    path.push_back(text.substr(at, end - at));
+    at = end;
+  }
+  return path;
+}
+
+std::string to_string(const Path& path) {
+  std::string text;
+  for (const std::string& part : path) {
+    if (part.empty() || part.find_first_of(".[]= ") != std::string::npos) {
+      text += "[\"" + part + "\"]";
+    } else {
+      text += (text.empty() ? "" : ".") + part;
+    }
+  }
+  return text;
+}
+
+}  // namespace brokersim

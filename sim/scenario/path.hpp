@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/input/error.hpp"
+
+namespace brokersim {
+
+/// Where something is in a scenario or a result: `publishers.shop.rate`, `queues["a.b"].ready`, `faults[0].at`.
+using Path = std::vector<std::string>;
+
+Path parse_path(const std::string& text, const Location& where);
+std::string to_string(const Path& path);
+
+}  // namespace brokersim

@@ -1,0 +1,416 @@
+#include "sim/scenario/topology.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "core/queue/arguments.hpp"
+#include "sim/input/policy_keys.hpp"
+#include "sim/scenario/unmodelled.hpp"
+
+namespace brokersim {
+namespace {
+
+const Format<core::Table>& settings_format() {
+  static const Format<core::Table> format{"mapping", read_settings};
+  return format;
+}
+
+Keys own_keys(Topology::Exchange& exchange) {
+  auto& declared = exchange.declaration;
+  return {key("name", declared.exchange, formats::short_text(), required, "Its name."),
+          key("type", declared.type, formats::text(), "direct",
+              "direct, fanout, topic, headers, x-delayed-message or x-consistent-hash."),
+          key("durable", declared.durable, formats::flag(), "true",
+              "Without effect: in RabbitMQ 4.2 every exchange survives a restart."),
+          key("auto_delete", declared.auto_delete, formats::flag(), "false", "Deleted with its last binding."),
+          key("internal", declared.internal, formats::flag(), "false", "Clients may not publish to it."),
+          key("arguments", declared.arguments, settings_format(), unset, "Such as `alternate-exchange`.")};
+}
+
+Keys own_keys(Topology::Queue& queue) {
+  auto& declared = queue.declaration;
+  return {key("name", declared.queue, formats::short_text(), required, "Its name."),
+          key("durable", declared.durable, formats::flag(), "true", "Survives a restart."),
+          key("auto_delete", declared.auto_delete, formats::flag(), "false", "Deleted with its last consumer."),
+          key("arguments", declared.arguments, settings_format(), unset,
+              "RabbitMQ's `x-` arguments, with times in milliseconds. `x-queue-type` sets the type.")};
+}
+
+Keys own_keys(Topology::Binding& binding) {
+  auto& declared = binding.declaration;
+  return {key("source", declared.source, formats::short_text(), required, "An exchange."),
+          key("destination", declared.destination, formats::short_text(), required, "A queue or an exchange."),
+          key("destination_type", declared.to_exchange, formats::choice<bool>({"queue", "exchange"}), "queue",
+              "Which of the two."),
+          key("routing_key", declared.routing_key, formats::short_text(), unset,
+              "The binding key. Quote one that starts with `#` or `*`."),
+          key("arguments", declared.arguments, formats::table(), unset, "The conditions of a headers exchange.")};
+}
+
+Keys own_keys(Topology::Policy& policy) { return policy_keys(policy.declaration, "apply-to"); }
+
+Key vhost_key(std::string& vhost) {
+  return key("vhost", vhost, formats::text(), unset, "Default: the only vhost of the definitions, or `/`.");
+}
+Key remove_key() { return {"remove", "boolean", unset, "Takes the imported object away.", read_flag}; }
+
+template <typename Object>
+Keys all_keys(Object& object) {
+  return joined(own_keys(object),
+                {vhost_key(object.vhost), remove_key(), {"description", "text", unset, "For people.", read_text}});
+}
+
+template <typename Object>
+Key list_key(std::string_view name, std::string_view help) {
+  return {name, "list", unset, help, items_of, [] {
+            Object example;
+            return all_keys(example);
+          }};
+}
+
+void check_argument_names(const Node& entry, const std::vector<std::string>& known) {
+  const Node* arguments = entry.find("arguments");
+  if (arguments == nullptr) {
+    return;
+  }
+  for (const Node& argument : arguments->items) {
+    if (arguments->kind == Node::Kind::map && std::find(known.begin(), known.end(), argument.key) == known.end()) {
+      throw argument.error("unknown argument '" + argument.key + "'. " + suggestion(argument.key, known));
+    }
+  }
+}
+
+/// Stricter than the broker, which ignores what it does not know.
+void check_written_names(const Node& entry, std::string_view list, const Node* imported) {
+  std::vector<std::string> known;
+  if (const Node* inherited = imported != nullptr ? imported->find("arguments") : nullptr) {
+    for (const Node& argument : inherited->items) {
+      known.push_back(argument.key);
+    }
+  }
+  if (list == "queues") {
+    for (const std::string_view name : core::known_queue_arguments()) {
+      known.emplace_back(name);
+    }
+    check_argument_names(entry, known);
+  } else if (list == "exchanges") {
+    known.insert(known.end(), {"alternate-exchange", "x-delayed-type", "hash-header", "hash-property"});
+    check_argument_names(entry, known);
+    if (const Node* type = entry.find("type");
+        type != nullptr && (imported == nullptr || imported->text_of("type") != type->text)) {
+      formats::read_choice(*type, {"direct", "fanout", "topic", "headers", "x-delayed-message", "x-consistent-hash"});
+    }
+  } else if (const Node* definition = entry.find("definition");
+             definition != nullptr && definition->kind == Node::Kind::map) {
+    check_policy_key_names(*definition);
+  }
+}
+
+struct Entry {
+  Node node;
+  bool is_imported;
+  bool is_removed = false;
+};
+
+class Reader {
+ public:
+  Reader(const Node* definitions, const Node* scenario) : definitions_(definitions), scenario_(scenario) {}
+
+  Topology read() {
+    read_vhosts();
+    topology_.exchanges = read_objects<Topology::Exchange>("exchanges");
+    topology_.queues = read_objects<Topology::Queue>("queues");
+    topology_.policies = read_objects<Topology::Policy>("policies");
+    const std::vector<Node> parameters = read_parameters();
+    connect(read_objects<Topology::Binding>("bindings"));
+    find_unmodelled(topology_, parameters);
+    return std::move(topology_);
+  }
+
+ private:
+  static const std::vector<Node>& list_in(const Node* document, std::string_view name) {
+    static const std::vector<Node> none;
+    const Node* list = document != nullptr ? document->find(name) : nullptr;
+    return list != nullptr ? items_of(*list) : none;
+  }
+
+  void read_vhosts() {
+    if (definitions_ == nullptr) {
+      return;
+    }
+    topology_.exported_by = definitions_->text_of("rabbitmq_version", definitions_->text_of("rabbit_version"));
+    std::set<std::string> used;
+    for (const char* list : {"exchanges", "queues"}) {
+      for (const Node& item : list_in(definitions_, list)) {
+        used.insert(item.text_of("vhost", "/"));
+      }
+    }
+    topology_.default_vhost = used.size() == 1 ? *used.begin() : "/";
+
+    const auto read_default_type = [&](const Node& vhost, const std::string& name) {
+      const Node* metadata = vhost.find("metadata");
+      const std::string type =
+          vhost.text_of("default_queue_type", metadata != nullptr ? metadata->text_of("default_queue_type") : "");
+      if (!type.empty()) {
+        topology_.default_queue_types[name] = core::queue_type_of({.arguments = {{"x-queue-type", {type}}}});
+      }
+    };
+    read_default_type(*definitions_, topology_.default_vhost);
+    for (const Node& vhost : list_in(definitions_, "vhosts")) {
+      read_default_type(vhost, vhost.text_of("name"));
+    }
+  }
+
+  [[nodiscard]] std::string identity_of(const Node& entry, std::string_view list) const {
+    const std::string vhost = entry.text_of("vhost", topology_.default_vhost);
+    if (list != "bindings") {
+      return qualified_name(vhost, entry.text_of("name"));
+    }
+    const Node* arguments = entry.find("arguments");
+    const bool has_arguments = arguments != nullptr && !arguments->items.empty();
+    return fmt::format("{} -> {} {} with key \"{}\"{}", qualified_name(vhost, entry.text_of("source")),
+                       entry.text_of("destination_type", "queue"), entry.text_of("destination"),
+                       entry.text_of("routing_key"),
+                       has_arguments ? " " + core::to_string(read_value(*arguments)) : "");
+  }
+
+  /// The imported entries, with the scenario's laid over them key by key.
+  std::vector<Entry> merge(std::string_view list, const Keys& keys) {
+    std::vector<Entry> entries;
+    std::map<std::string, std::size_t> places;
+    for (const Node& item : list_in(definitions_, list)) {
+      if (item.kind != Node::Kind::map) {
+        throw expected(item, "a mapping");
+      }
+      if (places.try_emplace(identity_of(item, list), entries.size()).second || list == "parameters") {
+        entries.push_back({item, true});
+      }
+    }
+    for (const Node& item : list_in(scenario_, list)) {
+      if (const Node* type = item.find("type"); type != nullptr && list == "queues") {
+        throw type->error(
+            "unknown key 'type'. The type of a queue is an argument: arguments: {x-queue-type: " + type->text + "}");
+      }
+      check_key_names(item, keys);
+      const auto [place, is_new] = places.try_emplace(identity_of(item, list), entries.size());
+      if (list != "bindings") {
+        check_written_names(item, list, is_new ? nullptr : &entries[place->second].node);
+      }
+      const Node* remove = item.find("remove");
+      const bool removes = remove != nullptr && read_flag(*remove);
+      if (is_new && removes) {
+        throw item.error(nothing_to_remove(place->first, places));
+      }
+      if (is_new) {
+        entries.push_back({item, false});
+      } else if (Entry& entry = entries[place->second]; entry.is_imported) {
+        overlay(entry.node, item);
+        entry = {std::move(entry.node), false, removes};
+      } else if (list != "bindings") {
+        throw item.error(
+            fmt::format("'{}' is in {} twice; the first is on line {}", place->first, list, entry.node.where.line));
+      }
+    }
+    return entries;
+  }
+
+  static std::string nothing_to_remove(const std::string& identity, const std::map<std::string, std::size_t>& places) {
+    std::vector<std::string> others;
+    for (const auto& [other, place] : places) {
+      if (other != identity) {
+        others.push_back(other);
+      }
+    }
+    return fmt::format("the definitions have no '{}' to remove. {}", identity, suggestion(identity, others));
+  }
+
+  static void overlay(Node& base, const Node& changes) {
+    base.where = changes.where;
+    for (const Node& change : changes.items) {
+      std::erase_if(base.items, [&](const Node& item) { return item.key == change.key; });
+      base.items.push_back(change);
+    }
+  }
+
+  template <typename Object>
+  Object read_object(Node node, bool is_imported) const {
+    Object object{.vhost = topology_.default_vhost,
+                  .where = node.where,
+                  .is_imported = is_imported,
+                  .stated_type = node.text_of("type")};
+    const Keys keys = joined(own_keys(object), {vhost_key(object.vhost)});
+    // The scenario's own keys were checked before the merge. Exports carry more, which say nothing about behaviour.
+    std::erase_if(node.items, [&](const Node& item) {
+      return std::none_of(keys.begin(), keys.end(), [&](const Key& key) { return key.name == item.key; });
+    });
+    read_keys(node, keys);
+    return object;
+  }
+
+  template <typename Object>
+  std::vector<Object> read_objects(std::string_view list) {
+    Object example;
+    std::vector<Object> objects;
+    for (Entry& entry : merge(list, all_keys(example))) {
+      if (entry.is_removed) {
+        removed_.insert(std::string(list) + identity_of(entry.node, list));
+      } else {
+        objects.push_back(read_object<Object>(std::move(entry.node), entry.is_imported));
+      }
+    }
+    return objects;
+  }
+
+  /// Takes the operator policies, and returns the other parameters.
+  std::vector<Node> read_parameters() {
+    std::vector<Node> others;
+    for (Entry& entry : merge("parameters", parameter_keys())) {
+      const Node* value = entry.node.find("value");
+      if (entry.is_removed) {
+        continue;
+      }
+      if (entry.node.text_of("component") != "operator_policy" || value == nullptr) {
+        others.push_back(std::move(entry.node));
+        continue;
+      }
+      overlay(entry.node, Node(*value));
+      topology_.policies.push_back(read_object<Topology::Policy>(std::move(entry.node), entry.is_imported));
+      topology_.policies.back().declaration.is_operator_policy = true;
+    }
+    return others;
+  }
+
+  void connect(std::vector<Topology::Binding> bindings) {
+    std::set<std::string> existing;
+    for (const std::string& vhost : topology_.vhost_names()) {
+      for (const std::string& name : topology_.exchange_names(vhost)) {
+        existing.insert("exchanges" + qualified_name(vhost, name));
+      }
+    }
+    for (const Topology::Queue& queue : topology_.queues) {
+      existing.insert("queues" + qualified_name(queue.vhost, queue.declaration.queue));
+    }
+    for (Topology::Binding& binding : bindings) {
+      const core::method::Bind& bind = binding.declaration;
+      const std::string source = "exchanges" + qualified_name(binding.vhost, bind.source);
+      const std::string destination =
+          (bind.to_exchange ? "exchanges" : "queues") + qualified_name(binding.vhost, bind.destination);
+      if (existing.contains(source) && existing.contains(destination) && !bind.source.empty()) {
+        topology_.bindings.push_back(std::move(binding));
+      } else if (!binding.is_imported) {
+        throw InputError(binding.where, binding_mistake(binding, existing.contains(source)));
+      } else if (!removed_.contains(source) && !removed_.contains(destination) && !bind.source.empty()) {
+        topology_.dangling_bindings.push_back(std::move(binding));
+      }
+    }
+  }
+
+  [[nodiscard]] std::string binding_mistake(const Topology::Binding& binding, bool source_exists) const {
+    const core::method::Bind& bind = binding.declaration;
+    if (bind.source.empty()) {
+      return "source: the default exchange takes no bindings; it routes to the queue that the routing key names";
+    }
+    const std::vector<std::string> exchanges = topology_.exchange_names(binding.vhost);
+    if (!source_exists || bind.to_exchange) {
+      const std::string& name = source_exists ? bind.destination : bind.source;
+      return fmt::format("there is no exchange '{}'. {}", name, suggestion(name, exchanges));
+    }
+    const bool is_exchange = std::find(exchanges.begin(), exchanges.end(), bind.destination) != exchanges.end();
+    return fmt::format("there is no queue '{}'. {}", bind.destination,
+                       is_exchange ? "For the exchange of that name, add destination_type: exchange."
+                                   : suggestion(bind.destination, topology_.queue_names(binding.vhost)));
+  }
+
+ public:
+  static Keys parameter_keys() {
+    return {{"name", "text", required, "Its name.", read_text},
+            {"vhost", "text", unset, "Its vhost.", read_text},
+            {"component", "text", unset, "`operator_policy`, or `shovel` and others that are not modelled.", read_text},
+            {"value", "mapping", unset, "For an operator policy: the keys of a policy.", read_table},
+            remove_key()};
+  }
+
+ private:
+  const Node* definitions_;
+  const Node* scenario_;
+  Topology topology_;
+  std::set<std::string> removed_;
+};
+
+}  // namespace
+
+std::string qualified_name(const std::string& vhost, const std::string& name) {
+  return vhost == "/" ? name : vhost + "/" + name;
+}
+
+std::vector<std::string> Topology::exchange_names(const std::string& vhost) const {
+  std::vector<std::string> names;
+  for (const Exchange& exchange : exchanges) {
+    if (exchange.vhost == vhost) {
+      names.push_back(exchange.declaration.exchange);
+    }
+  }
+  names.insert(names.end(), {"amq.direct", "amq.fanout", "amq.topic", "amq.headers", "amq.match", "amq.rabbitmq.trace",
+                             "amq.rabbitmq.log"});
+  return names;
+}
+
+std::vector<std::string> Topology::queue_names(const std::string& vhost) const {
+  std::vector<std::string> names;
+  for (const Queue& queue : queues) {
+    if (queue.vhost == vhost) {
+      names.push_back(queue.declaration.queue);
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> Topology::vhost_names() const {
+  std::set<std::string> names{default_vhost};
+  for (const Exchange& exchange : exchanges) {
+    names.insert(exchange.vhost);
+  }
+  for (const Queue& queue : queues) {
+    names.insert(queue.vhost);
+  }
+  return {names.begin(), names.end()};
+}
+
+Topology read_topology(const Node* definitions, const Node* scenario) { return Reader(definitions, scenario).read(); }
+
+Keys topology_keys() {
+  return {list_key<Topology::Exchange>("exchanges", "Exchanges, as in definitions.json."),
+          list_key<Topology::Queue>("queues", "Queues, as in definitions.json."),
+          list_key<Topology::Binding>("bindings", "Bindings, as in definitions.json."),
+          list_key<Topology::Policy>("policies", "Policies, as in definitions.json."),
+          {"parameters", "list", unset, "Operator policies, and the removal of imported shovels.", items_of,
+           Reader::parameter_keys}};
+}
+
+Node override_for(const Node& imported) {
+  Node entry = imported;
+  std::erase_if(entry.items, [](const Node& item) { return item.key != "name" && item.key != "vhost"; });
+  return entry;
+}
+
+void inherit_settings(Node& entry, const Node* imports) {
+  if (imports == nullptr) {
+    return;
+  }
+  for (const Node& imported : imports->items) {
+    const std::string vhost = imported.text_of("vhost", "/");
+    if (imported.find("name") == nullptr || imported.text_of("name") != entry.text_of("name") ||
+        entry.text_of("vhost", vhost) != vhost) {
+      continue;
+    }
+    for (const char* settings : {"arguments", "definition"}) {
+      if (const Node* inherited = imported.find(settings);
+          inherited != nullptr && !inherited->items.empty() && entry.find(settings) == nullptr) {
+        entry.items.push_back(*inherited);
+      }
+    }
+  }
+}
+
+}  // namespace brokersim

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/amqp/methods.hpp"
+#include "core/policy.hpp"
+#include "sim/input/keys.hpp"
+
+namespace brokersim {
+
+/// Exchanges, queues, bindings and policies: those of a definitions file, changed by those of a scenario.
+struct Topology {
+  template <typename Declaration>
+  struct Object {
+    std::string vhost;
+    Declaration declaration;
+    Location where;
+    /// Unchanged from the definitions file, and so accepted as far as it can be.
+    bool is_imported = false;
+    /// Queues only: false if something outside the simulation reads it.
+    bool is_modelled = true;
+    /// Queues only: the `type` that an export shows, which an import ignores.
+    std::string stated_type{};
+  };
+
+  using Exchange = Object<core::method::ExchangeDeclare>;
+  using Queue = Object<core::method::QueueDeclare>;
+  using Binding = Object<core::method::Bind>;
+  using Policy = Object<core::Policy>;
+
+  struct Unmodelled {
+    /// stream, shovel, federation, mirroring, exchange_type or parameter.
+    std::string kind;
+    std::string name;
+    std::string effect;
+  };
+
+  /// For whatever names no vhost: the only one that the definitions use, or else "/".
+  std::string default_vhost = "/";
+  std::map<std::string, core::QueueType> default_queue_types;
+  std::vector<Exchange> exchanges;
+  std::vector<Queue> queues;
+  std::vector<Binding> bindings;
+  std::vector<Policy> policies;
+  /// Imported bindings whose source or destination does not exist. They are left out.
+  std::vector<Binding> dangling_bindings;
+  std::vector<Unmodelled> unmodelled;
+  /// Of the broker that exported the definitions; may be empty.
+  std::string exported_by;
+
+  /// Those that a client could name, built-in exchanges included.
+  [[nodiscard]] std::vector<std::string> exchange_names(const std::string& vhost) const;
+  [[nodiscard]] std::vector<std::string> queue_names(const std::string& vhost) const;
+  [[nodiscard]] std::vector<std::string> vhost_names() const;
+};
+
+/// The name in results: with the vhost, unless that is "/".
+std::string qualified_name(const std::string& vhost, const std::string& name);
+
+/// Either may be null.
+Topology read_topology(const Node* definitions, const Node* scenario);
+/// The scenario's keys that `read_topology` reads.
+Keys topology_keys();
+
+/// A scenario's entry that names an imported object and changes nothing yet.
+Node override_for(const Node& imported);
+/// Gives an override the arguments or definition of the imported object of its name, unless it has its own.
+void inherit_settings(Node& entry, const Node* imports);
+
+}  // namespace brokersim

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/scenario/topology.hpp"
+
+namespace brokersim {
+
+/// Lists what the simulation leaves out, and marks the queues through which messages leave it.
+void find_unmodelled(Topology& topology, const std::vector<Node>& parameters);
+
+}  // namespace brokersim

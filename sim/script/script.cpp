@@ -1,0 +1,51 @@
+#include "sim/script/script.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/input/keys.hpp"
+#include "sim/script/frames.hpp"
+#include "sim/script/session.hpp"
+
+namespace brokersim {
+
+Transcript play_script(const std::filesystem::path& path) {
+  Transcript transcript;
+  std::vector<Step> steps;
+  const auto read_steps = [&](const Node& list) {
+    for (const Node& item : items_of(list)) {
+      steps.push_back(read_step(item));
+    }
+  };
+  read_keys(read_document(path), {key("name", transcript.name, formats::text(), unset),
+                                  key("description", transcript.description, formats::text(), unset),
+                                  {"steps", {}, required, {}, read_steps}});
+
+  Session session;
+  for (Step& step : steps) {
+    core::List frames = session.perform(step);
+    if (const auto difference = step.expected ? first_difference(*step.expected, frames) : std::nullopt) {
+      transcript.mismatches.emplace_back(
+          InputError(step.where, fmt::format("step {}: {}", transcript.lines.size() + 1, *difference)).what());
+    }
+    transcript.lines.push_back({std::move(step.fields), std::move(frames)});
+  }
+  return transcript;
+}
+
+std::string to_text(const Transcript& transcript) {
+  std::string text;
+  for (const std::string& heading : {transcript.name, transcript.description}) {
+    text += heading.empty() ? "" : heading + "\n";
+  }
+  text += text.empty() ? "" : "\n";
+  std::size_t number = 0;
+  for (const Transcript::Line& line : transcript.lines) {
+    text += fmt::format("{:>3}  {}\n", ++number, describe(line.step, "op"));
+    for (const core::Value& frame : line.frames) {
+      text += fmt::format("       <- {}\n", describe(*frame.as<core::Table>(), "method"));
+    }
+  }
+  return text;
+}
+
+}  // namespace brokersim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/amqp/value.hpp"
+
+namespace brokersim {
+
+/// A script and what the broker answered.
+struct Transcript {
+  struct Line {
+    core::Table step;
+    core::List frames;
+  };
+
+  std::string name;
+  std::string description;
+  std::vector<Line> lines;
+  /// One for each step whose `expect` did not hold, with its file and line.
+  std::vector<std::string> mismatches;
+};
+
+/// Reads the whole script before it plays any of it. Throws InputError.
+Transcript play_script(const std::filesystem::path& path);
+
+std::string to_text(const Transcript& transcript);
+
+}  // namespace brokersim

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "core/broker.hpp"
+#include "sim/engine/engine.hpp"
+
+namespace brokersim {
+
+/// A classic queue's files. A write takes its data from the process to the page cache, and nothing syncs it: it
+/// reaches the disk when Linux writes the file back, 30 to 35 s after it became dirty.
+class IndexFile : Pinned {
+ public:
+  /// Unless `power_can_fail`, the page cache is as good as the disk.
+  IndexFile(Engine& engine, core::Broker& broker, core::Queue& queue, Time write_time, bool power_can_fail)
+      : engine_(engine),
+        broker_(broker),
+        queue_(queue),
+        write_time_(write_time),
+        power_can_fail_(power_can_fail),
+        write_timer_(engine, Callback::to<&IndexFile::finish_write>(this)),
+        writeback_timer_(engine, Callback::to<&IndexFile::write_back>(this)) {
+    writeback_timer_.set_background(true);
+  }
+
+  void write(core::Position position) {
+    in_process_ = position;
+    if (!write_timer_.is_set()) {
+      start_write();
+    }
+  }
+
+  [[nodiscard]] core::Position surviving(bool power_failed) const { return power_failed ? on_disk_ : in_page_cache_; }
+
+  void stop() {
+    write_timer_.cancel();
+    writeback_timer_.cancel();
+  }
+
+ private:
+  void start_write() {
+    being_written_ = in_process_;
+    write_timer_.set(engine_.now() + write_time_);
+  }
+
+  void finish_write() {
+    constexpr Time dirty_expiry = 30 * second;
+    constexpr Time writeback_interval = 5 * second;
+    in_page_cache_ = being_written_;
+    if (in_process_ != being_written_) {
+      start_write();
+    }
+    broker_.written(engine_.now(), queue_, in_page_cache_);
+    if (!power_can_fail_) {
+      write_back();
+    } else if (!writeback_timer_.is_set()) {
+      writeback_timer_.set(((engine_.now() + dirty_expiry) / writeback_interval + 1) * writeback_interval);
+    }
+  }
+
+  void write_back() {
+    on_disk_ = in_page_cache_;
+    core::Broker::secured(queue_, on_disk_);
+  }
+
+  Engine& engine_;
+  core::Broker& broker_;
+  core::Queue& queue_;
+  Time write_time_;
+  bool power_can_fail_;
+  core::Position in_process_;
+  core::Position being_written_;
+  core::Position in_page_cache_;
+  core::Position on_disk_;
+  Timer write_timer_;
+  Timer writeback_timer_;
+};
+
+}  // namespace brokersim

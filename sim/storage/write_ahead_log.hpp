@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+
+#include "core/broker.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/node/profile.hpp"
+#include "sim/scenario/distribution.hpp"
+
+namespace brokersim {
+
+/// The one log of a node's quorum queues. It writes and syncs what waits, in batches whose limit grows under load.
+class WriteAheadLog : Pinned {
+ public:
+  WriteAheadLog(Engine& engine, core::Broker& broker, const Profile& profile, const Distribution& fsync, Dice dice);
+
+  void write(core::Queue& queue, core::Position position, bool has_message);
+
+  /// How far each queue's commands survive beyond those that it has applied. A batch that was written and not yet
+  /// synced outlives the process, but not the power.
+  [[nodiscard]] std::map<const core::Queue*, core::Position> surviving(bool power_failed) const;
+  void stop();
+
+ private:
+  struct Entry {
+    core::Queue* queue;
+    std::uint64_t position;
+    bool has_message;
+  };
+
+  static constexpr std::size_t smallest_limit = 32;
+  static constexpr std::size_t largest_limit = 4096;
+
+  void start_batch();
+  void finish_batch();
+
+  Engine& engine_;
+  core::Broker& broker_;
+  const Profile& profile_;
+  Distribution fsync_;
+  Dice dice_;
+  Ring<Entry> waiting_;
+  /// The first entries of `waiting_`, which are being synced.
+  std::size_t batch_ = 0;
+  std::size_t limit_ = smallest_limit;
+  std::uint64_t batches_ = 0;
+  Timer timer_;
+};
+
+}  // namespace brokersim
