@@ -31,7 +31,10 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(fmt 8 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_library(PCRE2_LIBRARY NAMES libpcre2-8.a pcre2-8 REQUIRED)
-find_library(YAML_CPP_LIBRARY yaml-cpp REQUIRED)
+find_library(YAML_CPP_STATIC NAMES libyaml-cpp.a yaml-cpp REQUIRED)
+find_library(YAML_CPP_SHARED yaml-cpp REQUIRED)
+# Debian's archive is not position-independent, so the Python module takes the shared library and the wheel carries it.
+set(YAML_CPP_LIBRARY "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>,${YAML_CPP_SHARED},${YAML_CPP_STATIC}>")
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
 add_library(brokersim_core STATIC ${core_sources})

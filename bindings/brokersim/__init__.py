@@ -1,0 +1,11 @@
+"""A simulator of RabbitMQ's reliability: how fast a system goes, and which messages it loses, duplicates or strands."""
+
+from brokersim import _core
+from brokersim._broker import Broker, BrokerError, Message
+from brokersim._comparison import Comparison
+from brokersim._core import InputError
+from brokersim._result import Result
+from brokersim._scenario import Scenario, compare, load
+
+__all__ = ["Broker", "BrokerError", "Comparison", "InputError", "Message", "Result", "Scenario", "compare", "load"]
+__version__ = _core.version

@@ -1,0 +1,1 @@
+"""Plots of results and comparisons, drawn from what `--json` prints."""

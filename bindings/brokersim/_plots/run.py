@@ -1,0 +1,69 @@
+"""Plots of one run over time."""
+
+from matplotlib.axes import Axes
+
+from brokersim._frames import timeline_frame
+from brokersim._json import JsonObject
+from brokersim._plots import series, style
+from brokersim._plots.faults import mark_faults
+
+# Wide lines go under narrow ones, because in a healthy run they coincide.
+RATES = (("sent", style.SKY, 4.0, "-"), ("processed", style.RED, 1.6, "-"), ("confirmed", style.BLACK, 1.2, ":"))
+HARMS = (("lost", style.RED, 2.5, "-"), ("failed", style.BLACK, 1.5, "--"), ("duplicates", style.BLUE, 1.5, "-."))
+
+
+def plot_throughput(result: JsonObject, ax: Axes | None) -> Axes:
+    ax = style.time_axes(ax, "Throughput", "Messages per second", result["virtual_seconds"])
+    timeline = timeline_frame(result)
+    entries: list[style.LegendEntry] = []
+    highest = 0.0
+    for column, color, width, dashes in RATES:
+        if column == "confirmed" and not timeline[column].any():
+            continue
+        edges, rates = series.rate(timeline, column)
+        steps = ax.stairs(rates, edges, baseline=None, label=column, color=color, lw=width, ls=dashes, zorder=2)
+        entries.append((steps, column))
+        highest = max(highest, rates.max())
+    if not timeline["sent"].any():
+        style.announce(ax, "No message was sent")
+    return style.finish(ax, entries + mark_faults(ax, result["faults"]), highest)
+
+
+def plot_loss(result: JsonObject, ax: Axes | None) -> Axes:
+    ax = style.time_axes(ax, "Loss and duplicates", "Messages, running total", result["virtual_seconds"])
+    timeline = timeline_frame(result)
+    messages = result["messages"]
+    entries: list[style.LegendEntry] = []
+    highest = 0.0
+    for column, color, width, dashes in HARMS:
+        if column == "lost" or messages[column]:
+            times, totals = series.running_total(timeline, column)
+            (line,) = ax.plot(times, totals, color=color, linewidth=width, linestyle=dashes, label=column)
+            entries.append((line, f"{column}: {messages[column]:,}"))
+            highest = max(highest, totals[-1])
+    if not messages["lost"] and not messages["failed"]:
+        style.announce(ax, _no_loss(result))
+    return style.finish(ax, entries + mark_faults(ax, result["faults"]), highest)
+
+
+def plot_backlog(result: JsonObject, ax: Axes | None) -> Axes:
+    ax = style.time_axes(ax, "Backlog", "Messages in queues", result["virtual_seconds"])
+    times, depths = series.level(timeline_frame(result), "queued")
+    (line,) = ax.plot(times, depths, color=style.BLUE, label="queued")
+    if not depths.any():
+        style.announce(ax, "No backlog built up")
+    return style.finish(ax, [(line, "all queues"), *mark_faults(ax, result["faults"])], depths.max())
+
+
+def _no_loss(result: JsonObject) -> str:
+    """With whatever keeps that from meaning that all is well."""
+    messages = result["messages"]
+    if not messages["produced"]:
+        return "No message was produced"
+    lines = [f"No loss among {messages['produced']:,} messages"]
+    lines += [f"{messages[state]:,} {state}" for state in ("pending", "stuck", "unmodelled") if messages[state]]
+    if result["outcome"] in ("stalled", "livelock"):
+        lines.append(f"Outcome: {result['outcome']}")
+    if not any(fault["fired"] for fault in result["faults"]):
+        lines.append("No fault struck, so safety under faults was not tested")
+    return "\n".join(lines)

@@ -1,0 +1,89 @@
+"""Pieces of HTML. Whatever comes in as `str` is escaped; only `Html` is not."""
+
+import base64
+import html
+import io
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from importlib import resources
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from brokersim._text import number, printable
+
+MOST_ROWS = 15
+
+Cell = str | float | None
+
+
+@dataclass(frozen=True)
+class Html:
+    source: str = ""
+
+
+def join(parts: Iterable[Html | str]) -> Html:
+    return Html("".join(part.source if isinstance(part, Html) else html.escape(printable(part)) for part in parts))
+
+
+def tag(name: str, *children: Html | str, css: str = "") -> Html:
+    attribute = f' class="{css}"' if css else ""
+    return Html(f"<{name}{attribute}>{join(children).source}</{name}>\n")
+
+
+def section(title: str, body: Html) -> Html:
+    """Nothing if the body is empty."""
+    return tag("section", tag("h2", title), body) if body.source else Html()
+
+
+def folded(summary: str, body: Html) -> Html:
+    return tag("details", tag("summary", summary), body)
+
+
+def bullets(lines: Sequence[str]) -> Html:
+    return _first_and_rest([tag("li", line) for line in lines], lambda items: tag("ul", *items))
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Html:
+    """Columns without text are aligned as numbers."""
+    styles = ["" if any(isinstance(row[index], str) for row in rows) else "number" for index in range(len(header))]
+
+    def line(cell_tag: str, cells: Sequence[Cell]) -> Html:
+        texts = (cell if isinstance(cell, str) else number(cell) for cell in cells)
+        return tag("tr", *(tag(cell_tag, text, css=css) for text, css in zip(texts, styles, strict=True)))
+
+    def wrap(lines: Sequence[Html]) -> Html:
+        return tag("div", tag("table", tag("thead", line("th", header)), tag("tbody", *lines)), css="scroll")
+
+    return _first_and_rest([line("td", row) for row in rows], wrap)
+
+
+def _first_and_rest(items: Sequence[Html], wrap: Callable[[Sequence[Html]], Html]) -> Html:
+    if len(items) <= MOST_ROWS + 2:
+        return wrap(items) if items else Html()
+    return join([wrap(items[:MOST_ROWS]), folded(f"{len(items) - MOST_ROWS:,} more", wrap(items[MOST_ROWS:]))])
+
+
+def picture(description: str, size: tuple[float, float], draw: Callable[[Figure], object]) -> Html:
+    """The same bytes for the same result, whatever the user's matplotlib settings."""
+    svg = io.BytesIO()
+    # Text stays text, for the browser to set: it has the scripts that matplotlib's font lacks.
+    settings = {"svg.fonttype": "none", "svg.hashsalt": "brokersim"}
+    with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(figsize=size, layout="constrained")
+        draw(figure)
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    data = base64.b64encode(svg.getvalue()).decode()
+    return Html(f'<img alt="{join([description]).source}" src="data:image/svg+xml;base64,{data}">\n')
+
+
+def page(title: str, *body: Html) -> str:
+    head = tag(
+        "head",
+        Html('<meta charset="utf-8">\n<meta name="viewport" content="width=device-width, initial-scale=1">\n'),
+        tag("title", f"{title} - brokersim"),
+        tag("style", Html(resources.files("brokersim._report").joinpath("style.css").read_text(encoding="utf-8"))),
+    )
+    return f'<!DOCTYPE html>\n<html lang="en">\n{head.source}{tag("body", tag("h1", title), *body).source}</html>\n'

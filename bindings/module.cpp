@@ -1,0 +1,49 @@
+#include "bindings/module.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/input/error.hpp"
+#include "sim/output/output_file.hpp"
+#include "sim/output/summary.hpp"
+
+namespace brokersim::bindings {
+namespace {
+
+void register_errors(py::module_& python_module) {
+  static const py::handle type = PyErr_NewExceptionWithDoc("brokersim.InputError", "A mistake in a scenario or a step.",
+                                                           PyExc_ValueError, nullptr);
+  python_module.attr("InputError") = type;
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const InputError& error) {
+      // The message may hold the name of a file, which need not be UTF-8.
+      py::set_error(type, py::bytes(error.what()).attr("decode")("utf-8", "replace"));
+    }
+  });
+}
+
+void write_file(const std::filesystem::path& path, const std::string& text,
+                const std::vector<std::filesystem::path>& inputs) {
+  OutputFile file(path, inputs);
+  file.write(text);
+  file.commit();
+}
+
+void register_output(py::module_& python_module) {
+  python_module.def("summarize", [](const std::string& result) { return summarize(Json::parse(result)); });
+  python_module.def("verdict_of", [](const std::string& result) { return verdict_of(Json::parse(result)); });
+  python_module.def("write_file", &write_file);
+}
+
+}  // namespace
+}  // namespace brokersim::bindings
+
+PYBIND11_MODULE(_core, python_module) {
+  python_module.attr("version") = BROKERSIM_VERSION;
+  brokersim::bindings::register_errors(python_module);
+  brokersim::bindings::register_output(python_module);
+  brokersim::bindings::register_session(python_module);
+  brokersim::bindings::register_simulation(python_module);
+}

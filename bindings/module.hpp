@@ -1,0 +1,15 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+/// Documents cross to and from Python as JSON text, so Python sees exactly what the command line prints.
+namespace brokersim::bindings {
+
+namespace py = pybind11;
+
+void register_session(py::module_& python_module);
+void register_simulation(py::module_& python_module);
+
+}  // namespace brokersim::bindings

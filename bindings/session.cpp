@@ -1,0 +1,23 @@
+#include "sim/script/session.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "bindings/module.hpp"
+#include "sim/output/json.hpp"
+
+namespace brokersim::bindings {
+
+// These keep the GIL, which is what makes one session safe to share among threads.
+void register_session(py::module_& python_module) {
+  py::class_<Session>(python_module, "Session")
+      .def(py::init<>())
+      .def("seconds", [](const Session& session) { return to_seconds(session.now()); })
+      .def("perform",
+           [](Session& session, const std::string& step, const std::string& origin) {
+             return to_text(json_of({session.perform(read_step(parse_json(step, origin, false)))}));
+           })
+      .def("inspect",
+           [](Session& session, const std::string& queue) { return to_text(json_of({session.inspect(queue)})); });
+}
+
+}  // namespace brokersim::bindings
