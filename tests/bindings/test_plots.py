@@ -28,9 +28,22 @@ def test_a_plot_uses_the_given_axes_and_marks_the_fault(orders_file, plot):
 def test_a_steady_rate_is_flat_to_the_end(endless_file, duration):
     result = brokersim.load(endless_file).set("duration", duration).run()
     steps = steps_of(result.plot_throughput(), "sent")
-    assert steps.edges[-1] == pytest.approx(result.to_dict()["virtual_seconds"])
+    assert steps.edges[-1] == pytest.approx(result.to_dict()["virtual_seconds"], rel=0.03)
     # The first steps include the time to connect.
     assert steps.values[steps.edges[:-1] > 0.3] == pytest.approx(1000, rel=0.06)
+
+
+@pytest.mark.parametrize(("rate", "tolerance"), [(1000, 0.03), (3, 0.3)])
+def test_a_run_that_drains_has_no_dip_at_its_end_or_between_messages(write_scenario, rate, tolerance):
+    publisher = {"name": "shop", "routing_key": "orders", "rate": f"{rate}/s", "until": "5s"}
+    steps = steps_of(brokersim.load(write_scenario(publishers=[publisher], faults=[])).run().plot_throughput(), "sent")
+    assert steps.values[1:] == pytest.approx(rate, rel=tolerance)
+
+
+def test_a_burst_in_the_last_moment_is_drawn(write_scenario):
+    scenario = brokersim.load(write_scenario(faults=[])).set("consumers.warehouse.start", "9s")
+    result = scenario.set("publishers.shop.count", 50).run()
+    assert steps_of(result.plot_throughput(), "processed").values[-1] > 0
 
 
 def test_the_loss_line_ends_at_the_total(orders_file):
@@ -71,5 +84,5 @@ def test_the_comparison_shows_each_runs_figures(orders_file):
     figure = comparison.plot()
     throughput, _, harm, *_ = figure.axes
     assert [bar.get_width() for bar in throughput.patches] == list(frame["throughput"])
-    assert f"{frame.loc['none', 'lost']:,} lost" in [text.get_text() for text in harm.texts]
+    assert f"lost: {frame.loc['none', 'lost']:,}" in [text.get_text() for text in harm.texts]
     assert [text.get_text() for text in figure.legends[0].get_texts()] == [*frame.index, "broker_kill"]

@@ -1,6 +1,5 @@
 """One figure for a comparison: bars for the totals above, lines over time below."""
 
-from collections.abc import Sequence
 from itertools import cycle
 
 import numpy as np
@@ -22,6 +21,7 @@ HARMS = {
     "failed": ("#666666", "xxxx"),
     "stuck": ("#666666", "////"),
     "unmodelled": ("#666666", "...."),
+    "pending": ("#b0b0b0", "////"),
     "duplicates": ("#b0b0b0", ""),
 }
 LINES_HEIGHT = 3.4
@@ -48,17 +48,13 @@ def plot_comparison(comparison: JsonObject, figure: Figure | None) -> Figure:
     mark_faults(losses, faults)
     entries += mark_faults(rates, faults)
     place = "outside lower center" if figure.get_constrained_layout() else "lower center"
-    style.legend(figure, entries, loc=place, ncols=_legend_columns(entries), frameon=False, handlelength=3)
+    style.legend(figure, entries, loc=place, frameon=False, handlelength=3)
     return figure
 
 
 def _row_of_axes(figure: Figure, row: SubplotSpec, count: int) -> list[Axes]:
     cells = row.subgridspec(1, count)
     return [figure.add_subplot(cells[index]) for index in range(count)]
-
-
-def _legend_columns(entries: Sequence[style.LegendEntry]) -> int:
-    return max(1, min(len(entries), 150 // (max(len(label) for _, label in entries) + 8)))
 
 
 def _harms_of(runs: list[JsonObject]) -> list[str]:
@@ -99,13 +95,13 @@ def _latency_bars(ax: Axes, runs: list[JsonObject]) -> None:
 
 def _harm_bars(ax: Axes, runs: list[JsonObject]) -> None:
     counts = {harm: [run["result"]["messages"][harm] for run in runs] for harm in _harms_of(runs)}
-    _bar_axes(ax, runs, "Loss and duplicates", "Messages", 1.25 * max(map(max, counts.values())))
+    _bar_axes(ax, runs, "Loss and duplicates", "Messages", 1.3 * max(map(max, counts.values())))
     height = 0.76 / len(counts)
     for index, (harm, values) in enumerate(counts.items()):
         positions = np.arange(len(runs)) + (index - (len(counts) - 1) / 2) * height
         color, hatch = HARMS[harm]
         bars = ax.barh(positions, values, height, color=color, hatch=hatch, edgecolor="white", linewidth=0)
-        labels = ax.bar_label(bars, [f"{value:,} {harm}" for value in values], padding=3, fontsize="small")
+        labels = ax.bar_label(bars, [f"{harm}: {value:,}" for value in values], padding=3, fontsize="small")
         for label, value in zip(labels, values, strict=True):
             label.set_color("black" if value else "#767676")
 

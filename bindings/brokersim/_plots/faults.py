@@ -6,7 +6,7 @@ from itertools import cycle
 from matplotlib.axes import Axes
 
 from brokersim._json import JsonObject
-from brokersim._plots.style import GREY, LegendEntry, literal
+from brokersim._plots.style import DASHES, GREY, LegendEntry, literal
 
 # More full-height lines than this would hide the data, so they become ticks along the top.
 MOST_LINES = 25
@@ -21,16 +21,16 @@ def mark_faults(ax: Axes, faults: list[JsonObject]) -> list[LegendEntry]:
     entries: list[LegendEntry] = []
     tick_rows = 0
     transform = ax.get_xaxis_transform()
-    for (kind, group), dashes in zip(by_kind.items(), cycle((":", "--", "-.", "-"))):
+    for (kind, group), dashes in zip(by_kind.items(), cycle(DASHES)):
         strikes = sorted({(strike["at"], strike["for"]) for fault in group for strike in fault["strikes"]})
         bottom, height = 0.0, 1.0
         if len(strikes) > MOST_LINES:
             tick_rows += 1
-            bottom, height, dashes = 1 - 0.025 * tick_rows, 0.02, "-"
+            bottom, height = 1 - 0.025 * tick_rows, 0.02
         downtimes = [strike for strike in strikes if strike[1] > 0]
-        ax.broken_barh(downtimes, (bottom, height), transform=transform, color=GREY, alpha=0.12, linewidth=0, zorder=0)
+        ax.broken_barh(downtimes, (bottom, height), transform=transform, color=GREY, alpha=0.16, linewidth=0, zorder=0)
         times = [at for at, _ in strikes]
-        lines = ax.vlines(times, bottom, bottom + height, GREY, transform=transform, linewidth=1, ls=dashes, zorder=1)
+        lines = ax.vlines(times, bottom, bottom + height, GREY, transform=transform, linewidth=0.8, ls=dashes, zorder=1)
         entries.append((lines, _label(kind, group)))
     return entries
 

@@ -40,7 +40,9 @@ def causes_by_run(runs: list[JsonObject]) -> Html:
 
 
 def _cause_row(cause: JsonObject) -> list[Cell]:
-    example = f"{cause['example']} at {cause['example_seconds']:.3f} s, owed to {cause['example_queue']}"
+    example = f"{cause['example']} at {cause['example_seconds']:.3f} s"
+    if cause["example_queue"] != "(unrouted)":
+        example += f", owed to {cause['example_queue']}"
     return [cause["count"], cause["fate"], f"{cause['cause']}: {cause['meaning']}", example, cause["prevented_by"]]
 
 
