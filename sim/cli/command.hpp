@@ -34,6 +34,8 @@ struct Command {
 Command run_command();
 Command compare_command();
 Command script_command();
+Command audit_command();
+Command init_command();
 Command keys_command();
 
 /// Throws InputError if standard output cannot take it.

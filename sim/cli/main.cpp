@@ -15,7 +15,9 @@
 namespace brokersim::cli {
 namespace {
 
-std::vector<Command> commands() { return {run_command(), compare_command(), script_command(), keys_command()}; }
+std::vector<Command> commands() {
+  return {run_command(), compare_command(), script_command(), audit_command(), init_command(), keys_command()};
+}
 
 std::string overview() {
   std::vector<std::vector<std::string>> rows;

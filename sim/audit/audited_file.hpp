@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sim/scenario/topology.hpp"
+
+namespace brokersim::audit {
+
+/// The topology of a definitions file or a scenario, without secrets.
+struct AuditedFile {
+  Topology topology;
+  /// Exchanges, queues, bindings and policies: as an export lists them, or as a scenario and its imports add up.
+  std::vector<std::pair<std::string, std::size_t>> counts;
+  /// The file, and the one that it imports.
+  std::vector<std::filesystem::path> inputs;
+};
+
+/// Throws InputError.
+AuditedFile read_audited_file(const std::filesystem::path& path);
+
+}  // namespace brokersim::audit

@@ -1,0 +1,33 @@
+#include <nlohmann/json.hpp>
+
+#include "sim/analysis/result.hpp"
+#include "sim/audit/report.hpp"
+
+namespace brokersim::audit {
+
+std::string json_text_of(const Report& report) {
+  Json counts = Json::object();
+  for (const auto& [name, count] : report.file.counts) {
+    counts[name] = count;
+  }
+  Json findings = Json::array();
+  for (const Finding& finding : report.findings) {
+    Json entry{{"id", finding.id()},         {"rule", finding.rule->name}, {"severity", name_of(finding.severity)},
+               {"vhost", finding.vhost()},   {"object", finding.object},   {"message", finding.message},
+               {"risk", finding.rule->risk}, {"fix", finding.rule->fix},   {"accepted", finding.accepted}};
+    if (!finding.proof.empty()) {
+      entry["proof"] = finding.proof;
+    } else if (!finding.no_proof.empty()) {
+      entry["proof"] = nullptr;
+      entry["no_proof"] = finding.no_proof;
+    }
+    findings.push_back(std::move(entry));
+  }
+  return to_text(Json{{"format_version", result_format_version},
+                      {"counts", std::move(counts)},
+                      {"findings", std::move(findings)},
+                      {"stale_baseline", report.stale},
+                      {"not_modelled", describe_unmodelled(report.file.topology)}});
+}
+
+}  // namespace brokersim::audit

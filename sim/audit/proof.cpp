@@ -1,0 +1,108 @@
+#include "sim/audit/proof.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <nlohmann/json.hpp>
+
+#include "core/support/hash.hpp"
+#include "sim/analysis/run.hpp"
+#include "sim/audit/excerpt.hpp"
+#include "sim/audit/yaml_text.hpp"
+#include "sim/output/output_file.hpp"
+
+namespace brokersim::audit {
+namespace {
+
+std::string lines(const std::string& key, const std::string& prefix, const std::vector<std::string>& items) {
+  std::string text = items.empty() ? "" : key + ":\n";
+  for (const std::string& item : items) {
+    text += prefix + item + "\n";
+  }
+  return text;
+}
+
+std::string scenario_for(const Finding& finding, const Experiment& plan) {
+  const Probe& message = plan.message;
+  const std::string publisher = "{name: probe, exchange: " + quote(message.exchange) +
+                                ", routing_key: " + quote(message.key) +
+                                (message.headers.empty() ? "" : ", headers: " + flow({message.headers})) +
+                                ", count: " + std::to_string(plan.count) + ", size: " + std::to_string(plan.size) +
+                                ", persistent: true, " + plan.publisher + "}";
+  return "# Written by `brokersim audit --prove`. `expect` states the symptom, so the run passes while it shows.\n"
+         "name: " +
+         quote(finding.id()) + "\ndescription: " + quote(finding.object + ": " + finding.message + ". " + plan.story) +
+         "\nduration: " + span(plan.duration) + "\n\n" + excerpt_for(*finding.survey, plan) + "\n" +
+         lines("publishers", "  - ", {publisher}) + lines("consumers", "  - ", plan.consumers) +
+         lines("faults", "  - ", plan.faults) + "\n" + lines("expect", "  ", plan.expectations);
+}
+
+/// Empty unless the run shows the symptom.
+std::string tried_scenario(const Finding& finding, const Experiment& plan) {
+  std::string text = scenario_for(finding, plan);
+  const Json result = run(Source(parse_yaml(text, "the proof", false), {}, "proof"));
+  for (const Json& check : result["expect"]["checks"]) {
+    if (check["passed"] == true) {
+      continue;
+    }
+    if (check["implied"] == false || check["path"] == "messages.produced") {
+      return "";
+    }
+    // Side effects, such as refused publishes, fail any `expect` that does not name them.
+    const Json& actual = check["actual"];
+    text += "  " + check["path"].get<std::string>() + ": " + (actual.is_string() ? actual.dump() : "{min: 0}") + "\n";
+  }
+  return text;
+}
+
+/// The hash keeps apart names that differ only in case, in unsafe characters or after the cut.
+std::string file_name_for(const Finding& finding) {
+  constexpr std::size_t longest_object = 60;
+  std::string object = finding.object.substr(0, longest_object);
+  std::replace_if(
+      object.begin(), object.end(), [](unsigned char letter) { return letter > 'z' || std::isalnum(letter) == 0; },
+      '_');
+  std::string name = finding.rule->name + ("-" + object) + "-";
+  std::uint64_t hash = hash_text(finding.id());
+  for (int digit = 0; digit < 10; ++digit, hash /= 16) {
+    name += "0123456789abcdef"[hash % 16];
+  }
+  return name + ".yaml";
+}
+
+/// Sets `no_proof` if there is none.
+std::string find_proof(Finding& finding) {
+  std::string reason = finding.experiments.empty() ? "the settings involved change nothing that the simulator models"
+                                                   : "no short run showed it, because other settings act first";
+  for (const Experiment& plan : finding.experiments) {
+    try {
+      if (std::string text = tried_scenario(finding, plan); !text.empty()) {
+        return text;
+      }
+    } catch (const InputError& error) {
+      reason = std::string("a scenario cannot express it (") + error.what() + ")";
+    }
+  }
+  finding.no_proof = reason;
+  return "";
+}
+
+}  // namespace
+
+void write_proofs(Findings& findings, const std::filesystem::path& directory,
+                  const std::vector<std::filesystem::path>& inputs) {
+  std::error_code error;
+  std::filesystem::create_directories(directory, error);
+  if (error) {
+    throw InputError("cannot make the directory " + directory.string() + ": " + error.message());
+  }
+  for (Finding& finding : findings) {
+    if (const std::string text = find_proof(finding); !text.empty()) {
+      finding.proof = (directory / file_name_for(finding)).string();
+      OutputFile file(finding.proof, inputs);
+      file.write(text);
+      file.commit();
+    }
+  }
+}
+
+}  // namespace brokersim::audit
