@@ -4,6 +4,7 @@ project(brokersim VERSION 0.1.0 LANGUAGES CXX)
 option(BROKERSIM_PYTHON "Build the Python module" OFF)
 option(BROKERSIM_TESTS "Build the C++ tests" ON)
 option(BROKERSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BROKERSIM_UNITY "Compile each folder as one unit" OFF)
 option(BROKERSIM_LTO "Optimise across files in release builds" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -36,6 +37,18 @@ find_library(YAML_CPP_SHARED yaml-cpp REQUIRED)
 # Debian's archive is not position-independent, so the Python module takes the shared library and the wheel carries it.
 set(YAML_CPP_LIBRARY "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>,${YAML_CPP_SHARED},${YAML_CPP_STATIC}>")
 
+# Parsing the headers is most of the cost of a build, and of clang-tidy.
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${BROKERSIM_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
 add_library(brokersim_core STATIC ${core_sources})
 target_include_directories(brokersim_core PUBLIC ${PROJECT_SOURCE_DIR})
@@ -50,6 +63,10 @@ file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.cpp)
 add_executable(brokersim ${cli_sources})
 target_compile_definitions(brokersim PRIVATE BROKERSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(brokersim PRIVATE brokersim_sim Boost::program_options)
+
+foreach(target brokersim_core brokersim_sim brokersim)
+  compile_by_folder(${target})
+endforeach()
 
 if(BROKERSIM_PYTHON)
   add_subdirectory(bindings)

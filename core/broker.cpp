@@ -131,12 +131,16 @@ void Broker::stop_queues(const std::function<std::optional<Position>(const Queue
 
 void Broker::start(Time now) {
   runtime_.now = now;
-  for_each_queue([](Queue& queue) {
-    if (!queue.deleted()) {
-      queue.start();
-    }
-  });
-  settle();
+  // Plugins, and with them the stores of delayed-message exchanges, come up after the queues.
+  for (const bool is_starting : {true, false}) {
+    runtime_.is_starting = is_starting;
+    for_each_queue([&](Queue& queue) {
+      if (!queue.deleted() && (queue.storage() != Queue::Storage::none) == is_starting) {
+        queue.start();
+      }
+    });
+    settle();
+  }
 }
 
 Time Broker::next_timeout() const {

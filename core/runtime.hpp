@@ -27,6 +27,7 @@ struct Runtime {
   Host& host;
   Limits limits;
   Time now = 0;
+  bool is_starting = false;
   Ring<Letter> mailbox;
   /// Channels with confirms to send once the mailbox is empty, so that one frame can cover many.
   std::vector<Channel*> confirming;

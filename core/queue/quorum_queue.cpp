@@ -56,6 +56,11 @@ void QuorumQueue::check_delete(const method::QueueDelete& method) const {
 }
 
 void QuorumQueue::handle(const Command& command) {
+  // While the node starts, a dead letter that is sent at most once finds no leader to take it.
+  if (runtime_.is_starting && command.kind == Command::Kind::enqueue && command.sender == nullptr) [[unlikely]] {
+    refuse(command);
+    return;
+  }
   if (command.kind == Command::Kind::enqueue && command.sender != nullptr &&
       !senders_.admit(*command.sender, settings_.overflow == Overflow::reject_publish && is_over_limit())) {
     refuse(command);

@@ -24,7 +24,7 @@ void collect(const std::string& path, const Keys& keys, std::vector<Section>& se
   }
 }
 
-ExitStatus execute(const Invocation& invocation) {
+ExitStatus execute_keys(const Invocation& invocation) {
   Scenario example;
   std::vector<Section> sections;
   collect("", keys_of(example), sections);
@@ -57,7 +57,7 @@ ExitStatus execute(const Invocation& invocation) {
 
 Command keys_command() {
   return {"keys", "", "List every key of a scenario, with its type and default", "brokersim keys | grep confirm",
-          0,      0,  [](options::options_description_easy_init /*add*/) {},     execute};
+          0,      0,  [](options::options_description_easy_init /*add*/) {},     execute_keys};
 }
 
 }  // namespace brokersim::cli

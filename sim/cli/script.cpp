@@ -10,7 +10,7 @@
 namespace brokersim::cli {
 namespace {
 
-ExitStatus execute(const Invocation& invocation) {
+ExitStatus execute_script(const Invocation& invocation) {
   const Transcript transcript = play_script(invocation.files.front());
   if (invocation.has("json")) {
     Json steps = Json::array();
@@ -32,7 +32,7 @@ ExitStatus execute(const Invocation& invocation) {
 Command script_command() {
   return {
       "script", "FILE", "Play AMQP steps one by one and show the broker's answers", "brokersim script full-queue.yaml",
-      1,        1,      [](options::options_description_easy_init /*add*/) {},      execute};
+      1,        1,      [](options::options_description_easy_init /*add*/) {},      execute_script};
 }
 
 }  // namespace brokersim::cli

@@ -93,7 +93,7 @@ void Fault::strike() {
     if (node_.is_up()) {
       node_.broker().for_each_queue([&](const core::Queue& queue) { caught_.queued += queue.ready(); });
     }
-    node_.stop(spec_.kind, downtime);
+    node_.stop(spec_.kind, downtime, caught_.publishes);
   }
   schedule_.advance();
   schedule();

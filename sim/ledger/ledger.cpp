@@ -94,7 +94,6 @@ void Ledger::drop_attempt(Ticket ticket, Cause cause) {
   if (!record.was_enqueued) {
     record.last_loss_at = engine_.now();
   }
-  ++copies_dropped_;
   note(Event::dropped, ticket, unrouted, -1, cause);
   release(ticket);
 }
@@ -183,7 +182,6 @@ void Ledger::leave_model(Ticket ticket, Account account) {
 void Ledger::drop(Ticket ticket, Account account, Cause cause, int consumer) {
   debt(ticket, account).cause = cause;
   (*this)[ticket].last_loss_at = engine_.now();
-  ++copies_dropped_;
   note(Event::dropped, ticket, account, consumer, cause);
 }
 

@@ -37,8 +37,6 @@ class Ledger : Pinned {
   [[nodiscard]] const Kind& kind(std::uint32_t index) const { return kinds_[index]; }
   [[nodiscard]] std::size_t kind_count() const { return kinds_.size(); }
   [[nodiscard]] const Arrivals& arrivals(std::uint32_t publisher) const { return arrivals_[publisher]; }
-  /// Copies that something has destroyed so far, whether or not they were the last.
-  [[nodiscard]] std::uint64_t copies_dropped() const { return copies_dropped_; }
   std::uint32_t add_kind(std::uint32_t publisher, const std::string& class_name);
 
   Record& operator[](Ticket ticket) { return (*chunks_[ticket / chunk_size])[ticket % chunk_size]; }
@@ -124,7 +122,6 @@ class Ledger : Pinned {
   /// For each account and publisher, the highest number that has been processed.
   std::vector<std::vector<std::uint64_t>> latest_processed_;
   std::vector<Arrivals> arrivals_;
-  std::uint64_t copies_dropped_ = 0;
   Totals totals_;
   Timeline timeline_;
 };

@@ -30,7 +30,9 @@ void Socket::send(const Request& request) {
     up_.push(engine_.now(), request.bytes(), request);
     wake_reader();
   } else if (request.kind == Request::Kind::publish) {
-    ledger_.drop_attempt(request.message.ticket, closing_cause_);
+    // Only a broker that stops leaves a client unaware that its connection is gone.
+    node_.count_late_publish();
+    ledger_.drop_attempt(request.message.ticket, Cause::broker_down);
   }
 }
 
@@ -189,7 +191,6 @@ void Socket::close_broker_end(Cause cause) {
   if (!std::exchange(broker_end_is_open_, false)) {
     return;
   }
-  closing_cause_ = cause;
   up_timer_.cancel();
   up_.lose_all([&](const Request& request) {
     if (request.kind == Request::Kind::publish) {

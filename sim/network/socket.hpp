@@ -51,7 +51,6 @@ class Socket : Pinned {
   /// Both ends are told at once, and all that is between them is lost.
   void reset();
 
-  [[nodiscard]] bool broker_is_listening() const { return broker_end_is_open_; }
   [[nodiscard]] std::size_t unacked() const { return channel_.unacked(); }
   /// Publishes that the broker has not yet routed.
   void for_each_publish(const std::function<void(Ticket)>& visit) const;
@@ -92,8 +91,6 @@ class Socket : Pinned {
   bool client_is_waiting_ = false;
   bool client_end_is_open_ = true;
   bool broker_end_is_open_ = true;
-  /// For what the client sends after the broker's end has closed.
-  Cause closing_cause_ = Cause::none;
   Time answer_delay_ = 0;
 
   int credit_ = initial_credit;

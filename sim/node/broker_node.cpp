@@ -90,13 +90,14 @@ void BrokerNode::write(core::Queue& queue, core::Position position, bool has_mes
   index->write(position);
 }
 
-void BrokerNode::stop(FaultKind how, Time downtime) {
+void BrokerNode::stop(FaultKind how, Time downtime, std::uint64_t& late_publishes) {
   const Time now = engine_.now();
   if (!is_up()) {
     start_timer_.set(std::max(back_at(), now + downtime));
     return;
   }
   start_timer_.set(now + downtime);
+  late_publishes_ = &late_publishes;
 
   const bool power_failed = how == FaultKind::power_loss;
   bookkeeper_.set_circumstance({.abandoned = Cause::broker_down, .power_failed = power_failed});

@@ -33,8 +33,9 @@ class BrokerNode final : private core::Host {
   [[nodiscard]] bool is_up() const { return !start_timer_.is_set(); }
   /// When a node that is down will be up.
   [[nodiscard]] Time back_at() const { return is_up() ? engine_.now() : start_timer_.due(); }
-  /// Stops it, or keeps it down for longer.
-  void stop(FaultKind how, Time downtime);
+  /// Stops it, or keeps it down for longer. `late_publishes` counts what clients send before they notice.
+  void stop(FaultKind how, Time downtime, std::uint64_t& late_publishes);
+  void count_late_publish() { ++*late_publishes_; }
 
   Socket& accept(Peer& peer, core::VirtualHost& vhost, Dice dice);
   void disconnect(Socket& socket, core::Connection& connection, Cause cause);
@@ -72,6 +73,7 @@ class BrokerNode final : private core::Host {
   std::vector<Socket*> open_sockets_;
   Time intake_free_at_ = 0;
   Time outlet_free_at_ = 0;
+  std::uint64_t* late_publishes_ = nullptr;
   Timer start_timer_;
 };
 

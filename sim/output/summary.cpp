@@ -45,7 +45,8 @@ std::string counts_of(const Json& object, std::initializer_list<const char*> key
   std::vector<std::string> parts;
   for (const char* key : keys) {
     if (object[key] != 0) {
-      parts.push_back(count(object[key]) + " " + key);
+      static const std::map<std::string, std::string> singular{{"publishes", "publish"}, {"deliveries", "delivery"}};
+      parts.push_back(count(object[key]) + " " + (object[key] == 1 && singular.contains(key) ? singular.at(key) : key));
     }
   }
   return fmt::to_string(fmt::join(parts, ", "));

@@ -135,14 +135,14 @@ void Session::send(core::Label connection, core::Label channel, const core::Fram
     address("channel", channels_[channel].name);
   }
   if (frame.method != Method::ack && frame.method != Method::nack) {
-    frames_.push_back({std::move(fields)});
+    frames_.emplace_back().data = std::move(fields);
     return;
   }
   std::set<std::uint64_t>& unconfirmed = channels_[channel].unconfirmed;
   auto next = frame.multiple ? unconfirmed.begin() : unconfirmed.find(frame.tag);
   for (; next != unconfirmed.end() && *next <= frame.tag; next = unconfirmed.erase(next)) {
     fields["delivery_tag"] = {static_cast<std::int64_t>(*next)};
-    frames_.push_back({fields});
+    frames_.emplace_back().data = fields;
   }
 }
 
@@ -154,7 +154,7 @@ core::Table Session::inspect(const std::string& queue) {
   core::List messages;
   found->for_each_copy([&](const core::Entry& entry, core::Place place) {
     const core::Content& content = *entry.message.content;
-    messages.push_back({core::Table{
+    messages.emplace_back().data = core::Table{
         {"state", {name_of(place)}},
         {"body", {content.body()}},
         {"exchange", {content.exchange()}},
@@ -162,7 +162,7 @@ core::Table Session::inspect(const std::string& queue) {
         {"properties", {content.delivered_properties(0)}},
         {"returns", {std::int64_t{entry.returns}}},
         {"expires_in", entry.expiry == never ? core::Value{} : core::Value{to_seconds(entry.expiry - now())}},
-    }});
+    };
   });
   return {{"name", {queue}},
           {"type", {core::name_of(found->type())}},

@@ -1,0 +1,107 @@
+#include <gtest/gtest.h>
+
+#include <deque>
+#include <map>
+
+#include "core/support/hash.hpp"
+#include "core/support/sequence_map.hpp"
+#include "sim/engine/deadline.hpp"
+#include "sim/ledger/histogram.hpp"
+
+namespace brokersim::test {
+namespace {
+
+using Firings = std::vector<std::pair<Time, int>>;
+
+template <typename Kind>
+struct Probe {
+  Probe(Engine& clock, Firings& log, int number)
+      : engine(clock), firings(log), id(number), timer(clock, Callback::to<&Probe::fire>(this)) {}
+  void fire() { firings.emplace_back(engine.now(), id); }
+
+  Engine& engine;
+  Firings& firings;
+  int id;
+  Kind timer;
+};
+
+TEST(Engine, FiresInTimeOrderWithTiesInTheOrderOfSetting) {
+  Engine engine;
+  Firings firings;
+  Firings expected;
+  std::deque<Probe<Timer>> probes;
+  for (int id = 0; id < 3000; ++id) {
+    const std::uint64_t bits = mix(1, static_cast<std::uint64_t>(id));
+    const Time due = engine.now() + static_cast<Time>((bits % 8) << (bits >> 60U) * 2);
+    probes.emplace_back(engine, firings, id).timer.set(due);
+    if (id % 7 == 0) {
+      probes.back().timer.cancel();
+    } else {
+      expected.emplace_back(due, id);
+    }
+    if (id % 3 == 0) {
+      engine.step(engine.now() + 50);
+    }
+  }
+  while (engine.has_work()) {
+    engine.step(day);
+  }
+  std::sort(expected.begin(), expected.end());
+  EXPECT_EQ(firings, expected);
+}
+
+TEST(Engine, BackgroundTimersFireButAreNoWork) {
+  Engine engine;
+  Firings firings;
+  Probe<Timer> probe(engine, firings, 1);
+  probe.timer.set_background(true);
+  probe.timer.set(5);
+  EXPECT_FALSE(engine.has_work());
+  EXPECT_FALSE(engine.step(4));
+  EXPECT_TRUE(engine.step(5));
+  EXPECT_EQ(firings, (Firings{{5, 1}}));
+}
+
+TEST(Engine, ADeadlineFiresOnlyAtItsLastSetting) {
+  Engine engine;
+  Firings firings;
+  Probe<Deadline> probe(engine, firings, 1);
+  probe.timer.set(10);
+  probe.timer.set(never);
+  EXPECT_FALSE(engine.has_work());
+  probe.timer.set(30);
+  while (engine.step(100)) {
+  }
+  EXPECT_EQ(firings, (Firings{{30, 1}}));
+}
+
+TEST(SequenceMap, BehavesLikeAnOrderedMap) {
+  SequenceMap<int> map;
+  std::map<std::uint64_t, int> model;
+  std::uint64_t last_key = 0;
+  for (int step = 0; step < 20000; ++step) {
+    const std::uint64_t bits = mix(2, static_cast<std::uint64_t>(step));
+    if (bits % 4 == 0) {
+      last_key += 1 + (bits >> 8U) % 2;
+      map.append(last_key, step);
+      model[last_key] = step;
+      continue;
+    }
+    const std::uint64_t key = last_key + 1 - std::min(last_key, (bits >> 8U) % 20);
+    const auto wanted = model.extract(key);
+    ASSERT_EQ(map.take(key), wanted.empty() ? std::nullopt : std::optional(wanted.mapped()));
+    ASSERT_EQ(map.size(), model.size());
+  }
+}
+
+TEST(Histogram, QuantilesAreWithinHalfAPercent) {
+  Histogram histogram;
+  for (Time value = 1; value <= 100000; ++value) {
+    histogram.add(value * microsecond);
+  }
+  EXPECT_NEAR(to_milliseconds(histogram.quantile(0.5)), 50, 0.25);
+  EXPECT_NEAR(to_milliseconds(histogram.quantile(0.99)), 99, 0.5);
+}
+
+}  // namespace
+}  // namespace brokersim::test
