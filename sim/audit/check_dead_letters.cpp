@@ -132,6 +132,8 @@ class DeadLetterCheck {
     crash.publisher += ", rate: 5000/s, retry: {max_attempts: 10}";
     crash.faults.emplace_back("{kind: broker_kill, every: 173ms, count: 5, for: 10ms}");
     crash.duration = 10 * second;
+    // With no time for an fsync, a quorum target is hardly ever behind its source.
+    crash.fsync = 2 * millisecond;
 
     Experiment refusal = publish_as(arrival).reject_in(queue_);
     for (const std::size_t next : arrival.next) {

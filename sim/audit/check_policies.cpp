@@ -25,15 +25,29 @@ struct Subject {
   const core::Exchange* exchange = nullptr;
 
   [[nodiscard]] const std::string& name() const { return queue != nullptr ? queue->name() : exchange->name(); }
+  [[nodiscard]] const core::Table& arguments() const {
+    return queue != nullptr ? queue->declaration().arguments : exchange->declaration().arguments;
+  }
+  /// The argument that stands for a policy key, or null.
+  [[nodiscard]] const core::Value* argument_for(const std::string& key) const {
+    return core::find(arguments(), queue != nullptr ? "x-" + key : key);
+  }
+  [[nodiscard]] bool is_affected_by(const std::string& key) const {
+    return key.starts_with("federation-") || (key == "alternate-exchange") == (queue == nullptr);
+  }
   [[nodiscard]] core::PolicyTarget target() const {
     return {name(), queue != nullptr ? std::optional(queue->type()) : std::nullopt};
   }
 };
 
-bool decides_fates(const std::string& key) {
+/// Medium if any of the keys decides what becomes of messages.
+Severity severity_of_changing(const core::Table& definition) {
   static const std::set<std::string> keys{"alternate-exchange", "delivery-limit", "expires",  "max-length",
                                           "max-length-bytes",   "message-ttl",    "overflow", "consumer-timeout"};
-  return keys.contains(key) || key.starts_with("dead-letter-");
+  const bool matters = std::any_of(definition.begin(), definition.end(), [](const auto& entry) {
+    return keys.contains(entry.first) || entry.first.starts_with("dead-letter-");
+  });
+  return matters ? Severity::medium : Severity::low;
 }
 
 std::string label_of(const core::Policy& policy) {
@@ -57,7 +71,8 @@ class PolicyCheck {
       findings.push_back(report_unused());
     }
     for (auto& [name, harm] : harms_) {
-      harm.finding.message += some_of(harm.subjects) + (harm.finding.rule == &tied ? " may lack " : " without ") +
+      harm.finding.message += some_of(harm.subjects) +
+                              (harm.finding.rule == &tied ? "; the pick decides " : " without its ") +
                               some_of({harm.keys.begin(), harm.keys.end()});
       findings.push_back(std::move(harm.finding));
     }
@@ -73,18 +88,16 @@ class PolicyCheck {
   /// The keys of the policy that would change something for the subject.
   [[nodiscard]] core::Table missing_keys(const Subject& subject, bool counts_other_values) const {
     const core::Table actual = survey_.vhost().policies().definition_for(subject.target());
-    const bool is_queue = subject.queue != nullptr;
-    const core::Table& arguments =
-        is_queue ? subject.queue->declaration().arguments : subject.exchange->declaration().arguments;
     core::Table missing;
     core::Policy single = policy_;
     for (const auto& [key, value] : policy_.definition) {
       single.definition = {{key, value}};
-      const bool suits = key.starts_with("federation-") || (key == "alternate-exchange") != is_queue;
-      const core::Value* argument = core::find(arguments, is_queue ? "x-" + key : key);
+      const core::Value* argument = subject.argument_for(key);
       const core::Value* present = argument != nullptr ? argument : core::find(actual, key);
-      const bool differs = present == nullptr || (counts_other_values && argument == nullptr && *present != value);
-      if (suits && differs && single.unsupported_key(subject.target()) == nullptr) {
+      // An argument beats a policy, except that of two limits the lower counts.
+      const bool could_apply = argument == nullptr || (value.as<std::int64_t>() != nullptr && value < *argument);
+      const bool differs = present == nullptr || (counts_other_values && could_apply && *present != value);
+      if (subject.is_affected_by(key) && differs && single.unsupported_key(subject.target()) == nullptr) {
         missing[key] = value;
       }
     }
@@ -92,10 +105,12 @@ class PolicyCheck {
   }
 
   /// The end of a dead-letter or alternate chain is kept out of a general policy on purpose.
-  [[nodiscard]] bool loses_its_safety_net(const Subject& subject, const core::Table& missing) const {
-    return subject.queue != nullptr
-               ? missing.contains("dead-letter-exchange") && survey_.dead_letters_for(*subject.queue).empty()
-               : missing.contains("alternate-exchange") && !survey_.is_alternate(subject.name());
+  [[nodiscard]] Severity severity_of_lacking(const Subject& subject, const core::Table& keys) const {
+    const bool has_no_safety_net =
+        subject.queue != nullptr
+            ? keys.contains("dead-letter-exchange") && survey_.dead_letters_for(*subject.queue).empty()
+            : keys.contains("alternate-exchange") && !survey_.is_alternate(subject.name());
+    return has_no_safety_net ? Severity::high : severity_of_changing(keys);
   }
 
   void examine(const Subject& subject) {
@@ -114,14 +129,15 @@ class PolicyCheck {
     if (missing.empty() || (is_outranked && unsupported != nullptr)) {
       return;
     }
-    const bool matters =
-        std::any_of(missing.begin(), missing.end(), [](const auto& entry) { return decides_fates(entry.first); });
-    const bool is_severe = loses_its_safety_net(subject, missing) || (matters && &rule == &skipped);
+    Severity severity =
+        std::min(severity_of_changing(missing), severity_of_lacking(subject, missing_keys(subject, false)));
+    if (&rule == &skipped && severity == Severity::medium) {
+      severity = Severity::high;
+    }
     const std::string opening = &rule == &skipped ? "is skipped for its key '" + *unsupported + "', which leaves "
                                 : is_outranked    ? "loses to '" + winner->name + "', which leaves "
-                                                  : "ties with '" + winner->name + "', so ";
-    Harm& harm = note(rule, is_severe ? Severity::high : (matters ? Severity::medium : Severity::low), opening, subject,
-                      missing);
+                                                  : "ties with '" + winner->name + "' on ";
+    Harm& harm = note(rule, severity, opening, subject, missing);
     add_experiments(harm.finding, subject, missing);
   }
 
@@ -129,18 +145,14 @@ class PolicyCheck {
   void examine_reversed_tie(const Subject& subject, const core::Policy& winner) {
     core::Table missing = winner.definition;
     std::erase_if(missing, [&](const auto& entry) {
-      return policy_.definition.contains(entry.first) ||
-             (!entry.first.starts_with("federation-") &&
-              (entry.first == "alternate-exchange") != (subject.queue == nullptr));
+      return policy_.definition.contains(entry.first) || !subject.is_affected_by(entry.first) ||
+             subject.argument_for(entry.first) != nullptr;
     });
     if (missing.empty()) {
       return;
     }
-    const bool matters =
-        std::any_of(missing.begin(), missing.end(), [](const auto& entry) { return decides_fates(entry.first); });
-    const Severity severity = matters ? Severity::medium : Severity::low;
-    Harm& harm = note(tied, loses_its_safety_net(subject, missing) ? Severity::high : severity,
-                      "ties with '" + winner.name + "', so ", subject, missing);
+    Harm& harm =
+        note(tied, severity_of_lacking(subject, missing), "ties with '" + winner.name + "' on ", subject, missing);
     if (subject.queue != nullptr && missing.contains("dead-letter-exchange")) {
       Experiment plan = publish_to(*subject.queue).reject_in(*subject.queue).expect_loss("rejected");
       plan.favoured_policy = &policy_;
@@ -186,7 +198,8 @@ class PolicyCheck {
 
   [[nodiscard]] Finding report_unused() const {
     const std::string& pattern = policy_.pattern.source();
-    Finding finding{&unused, Severity::low, &survey_, label_of(policy_), "nothing in its scope matches " + pattern, {}};
+    Finding finding{&unused,           severity_of_changing(policy_.definition),  &survey_,
+                    label_of(policy_), "nothing in its scope matches " + pattern, {}};
     // The proof is on the object that the pattern comes nearest to naming.
     std::string stem = pattern;
     std::erase_if(stem, [](char letter) { return letter == '^' || letter == '\\'; });

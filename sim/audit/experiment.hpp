@@ -19,6 +19,7 @@ struct Experiment {
   std::vector<std::string> consumers{};
   std::vector<std::string> faults{};
   Time duration = 10 * minute;
+  Time fsync = 0;
   std::vector<std::string> expectations{};
   /// What happens, in sentences for the description.
   std::string story{};

@@ -31,9 +31,10 @@ std::string scenario_for(const Finding& finding, const Experiment& plan) {
   return "# Written by `brokersim audit --prove`. `expect` states the symptom, so the run passes while it shows.\n"
          "name: " +
          quote(finding.id()) + "\ndescription: " + quote(finding.object + ": " + finding.message + ". " + plan.story) +
-         "\nduration: " + span(plan.duration) + "\n\n" + excerpt_for(*finding.survey, plan) + "\n" +
-         lines("publishers", "  - ", {publisher}) + lines("consumers", "  - ", plan.consumers) +
-         lines("faults", "  - ", plan.faults) + "\n" + lines("expect", "  ", plan.expectations);
+         "\nduration: " + span(plan.duration) + (plan.fsync > 0 ? "\nbroker: {fsync: " + span(plan.fsync) + "}" : "") +
+         "\n\n" + excerpt_for(*finding.survey, plan) + "\n" + lines("publishers", "  - ", {publisher}) +
+         lines("consumers", "  - ", plan.consumers) + lines("faults", "  - ", plan.faults) + "\n" +
+         lines("expect", "  ", plan.expectations);
 }
 
 /// Empty unless the run shows the symptom.
@@ -71,7 +72,7 @@ std::string file_name_for(const Finding& finding) {
 
 /// Sets `no_proof` if there is none.
 std::string find_proof(Finding& finding) {
-  std::string reason = finding.experiments.empty() ? "the settings involved change nothing that the simulator models"
+  std::string reason = finding.experiments.empty() ? "the settings involved make no difference that a run can show"
                                                    : "no short run showed it, because other settings act first";
   for (const Experiment& plan : finding.experiments) {
     try {

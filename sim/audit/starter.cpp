@@ -64,7 +64,7 @@ std::string publisher_text(const Flow& chosen, const std::string& vhost_line) {
          (message.exchange.empty() ? "  # the default exchange, which routes by queue name" : "") +
          "\n    routing_key: " + quote(message.key) + (message.is_guess ? "  # made up to fit a binding" : "") + "\n" +
          (message.headers.empty() ? "" : "    headers: " + flow({message.headers}) + "\n") +
-         "    count: 20000  # as fast as it can; add `rate: 2000/s` for a steady load\n"
+         "    count: 100000  # as fast as it can; add `rate: 2000/s` for a steady load\n"
          "    size: 1KiB\n"
          "    persistent: true\n"
          "    confirm: {strategy: async, window: 100, timeout: 5s}  # none | single | batch | async | transaction\n"
@@ -97,7 +97,7 @@ std::string starter_scenario(const Topology& topology, const std::string& defini
          quote(definitions_path) + "\nnetwork: {rtt: 1ms}\n\n" +
          (found ? "" : "queues:  # the definitions have none that is modelled\n  - {name: " + own_queue + "}\n\n") +
          publisher_text(chosen, vhost_line) + "\n" + consumers_text(chosen, vhost_line) +
-         "\nfaults:\n  - {kind: broker_kill, at: 200ms, for: 2s}  # or broker_restart, power_loss, connection_reset\n"
+         "\nfaults:\n  - {kind: broker_kill, at: 1s, for: 200ms}  # or broker_restart, power_loss, connection_reset\n"
          "\n# expect: {lost: 0}  # makes the exit status 1 if a message is lost\n";
 }
 

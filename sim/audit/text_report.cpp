@@ -79,7 +79,7 @@ std::string describe_unmodelled(const Topology& topology) {
   for (const Topology::Unmodelled& item : topology.unmodelled) {
     by_kind[item.kind].push_back(item.name);
   }
-  return describe_lists("Not modelled, so not audited:", by_kind);
+  return describe_lists("Not modelled:", by_kind);
 }
 
 std::string describe_proofs(const Findings& findings) {
