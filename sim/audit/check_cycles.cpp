@@ -39,6 +39,19 @@ std::string path_of(const Cycle& cycle) {
   return path + "'" + cycle.front()->queue->name() + "'";
 }
 
+/// A queue beside the cycle that gets a copy on the way round, and does not send it on by itself; or null.
+const core::Queue* outlet_of(const Survey& survey, const Cycle& cycle) {
+  for (const Arrival* stop : cycle) {
+    for (const std::size_t next : stop->next) {
+      const core::Queue& queue = *survey.arrivals()[next].queue;
+      if (!queue.settings().dead_letters || !has_any_limit(queue)) {
+        return &queue;
+      }
+    }
+  }
+  return nullptr;
+}
+
 Finding report_drop(const Survey& survey, const Cycle& cycle, Severity severity) {
   Experiment plan = publish_as(*cycle.front());
   std::set<std::string> reasons;
@@ -59,11 +72,22 @@ Finding report_drop(const Survey& survey, const Cycle& cycle, Severity severity)
   for (const std::string& reason : reasons) {
     message += (reason == *reasons.begin() ? ", by " : " and ") + reason;
   }
-  // At-least-once dead-lettering keeps what it cannot deliver.
+  Finding finding{&dropping_cycle, severity, &survey, cycle.front()->queue->name(), message, {}};
+  const core::Queue& last = *cycle.back()->queue;
+  if (const core::Queue* outlet = outlet_of(survey, cycle)) {
+    finding.severity = Severity::low;
+    finding.message += "; only the copy that comes back is dropped, and '" + outlet->name() + "' gets another";
+    plan.tell("The messages leave the cycle after one round.");
+    plan.expect({"queues", last.name(), "dead_lettered"}, "{min: 1}").expect({"outcome"}, "drained");
+    finding.experiments = {plan};
+    return finding;
+  }
+  if (last.settings().at_least_once) {
+    finding.message += "; at-least-once dead-lettering may keep it instead, unseen";
+  }
   Experiment held = plan;
-  return {&dropping_cycle, severity,
-          &survey,         cycle.front()->queue->name(),
-          message,         {plan.expect_loss("dead_letter_cycle"), held.expect({"stuck"}, "{min: 1}")}};
+  finding.experiments = {plan.expect_loss("dead_letter_cycle"), held.expect({"stuck"}, "{min: 1}")};
+  return finding;
 }
 
 Finding report_loop(const Survey& survey, const Cycle& cycle) {

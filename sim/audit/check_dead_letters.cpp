@@ -134,6 +134,10 @@ class DeadLetterCheck {
     crash.duration = 10 * second;
     // With no time for an fsync, a quorum target is hardly ever behind its source.
     crash.fsync = 2 * millisecond;
+    crash.expect_loss("dead_letter_not_written");
+    // A classic source brings back what it let go last, so a quorum target must be further behind than that.
+    Experiment slow_crash = crash;
+    slow_crash.tell("The disk is slow.").fsync = 20 * millisecond;
 
     Experiment refusal = publish_as(arrival).reject_in(queue_);
     for (const std::size_t next : arrival.next) {
@@ -141,7 +145,7 @@ class DeadLetterCheck {
           {"x-max-length", {std::int64_t{1}}}, {"x-overflow", {std::string("reject-publish")}}};
     }
     refusal.tell("Its dead-letter queues are limited to one message here, so that they refuse the rest.");
-    return {crash.expect_loss("dead_letter_not_written"), refusal.expect_loss("dead_letter_refused")};
+    return {crash, slow_crash, refusal.expect_loss("dead_letter_refused")};
   }
 
   void check_strategy(const Arrival* routed) {
@@ -177,7 +181,9 @@ class DeadLetterCheck {
 void check_target(const Survey& survey, const core::Queue& target, Findings& findings) {
   const core::QueueSettings& settings = target.settings();
   const bool passes_on = settings.overflow == core::Overflow::reject_publish_dlx && settings.dead_letters;
-  if (!settings.has_length_limit() || settings.overflow == core::Overflow::drop_head || passes_on) {
+  // A quorum queue takes at-most-once dead letters even when it is full.
+  if (target.type() != core::QueueType::classic || !settings.has_length_limit() ||
+      settings.overflow == core::Overflow::drop_head || passes_on) {
     return;
   }
   std::map<std::string, const Arrival*> sources;

@@ -93,10 +93,12 @@ class PolicyCheck {
     for (const auto& [key, value] : policy_.definition) {
       single.definition = {{key, value}};
       const core::Value* argument = subject.argument_for(key);
-      const core::Value* present = argument != nullptr ? argument : core::find(actual, key);
+      const core::Value* applied = core::find(actual, key);
       // An argument beats a policy, except that of two limits the lower counts.
       const bool could_apply = argument == nullptr || (value.as<std::int64_t>() != nullptr && value < *argument);
-      const bool differs = present == nullptr || (counts_other_values && could_apply && *present != value);
+      const bool is_absent = argument == nullptr && applied == nullptr;
+      const bool differs =
+          is_absent || (counts_other_values && could_apply && (applied == nullptr || *applied != value));
       if (subject.is_affected_by(key) && differs && single.unsupported_key(subject.target()) == nullptr) {
         missing[key] = value;
       }

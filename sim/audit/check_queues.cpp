@@ -133,7 +133,12 @@ class QueueCheck {
           publish_to(queue_).tell("Nobody reads the queue until it expires.").expect_loss("queue_deleted");
       plan.publisher += ", start: " + span(std::max<Time>(settings_.expires - 20 * millisecond, 0));
       plan.duration = std::min(plan.duration + settings_.expires, longest_span);
-      add(expires, Severity::medium, "expires after " + span(settings_.expires) + " without a consumer", {plan});
+      // A quorum queue notices some seconds late.
+      Experiment steady = plan;
+      steady.count = 2000;
+      steady.publisher += ", rate: 100/s";
+      add(expires, Severity::medium, "expires after " + span(settings_.expires) + " without a consumer",
+          {plan, steady});
     }
     if (queue_.declaration().auto_delete) {
       Experiment plan = publish_to(queue_).tell("Its only consumer crashes.").expect_loss("queue_deleted");

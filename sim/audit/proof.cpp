@@ -72,8 +72,9 @@ std::string file_name_for(const Finding& finding) {
 
 /// Sets `no_proof` if there is none.
 std::string find_proof(Finding& finding) {
-  std::string reason = finding.experiments.empty() ? "the settings involved make no difference that a run can show"
-                                                   : "no short run showed it, because other settings act first";
+  std::string reason = finding.experiments.empty()
+                           ? "the settings involved make no difference that a run can show"
+                           : "no trial run showed it; another setting or another copy may hide it";
   for (const Experiment& plan : finding.experiments) {
     try {
       if (std::string text = tried_scenario(finding, plan); !text.empty()) {

@@ -63,6 +63,7 @@ RISKS = [
     ("dead-letter-cycle:/:q high", None, [queue("q", message_ttl=100, dlx="", **AT_LEAST_ONCE)]),
     ("dead-letter-cycle:/:wait high", "dead_letter_cycle", [*RETRY, queue("work", message_ttl=100, dlx="later")]),
     ("dead-letter-cycle:/:wait medium", "dead_letter_cycle", [*RETRY, queue("work", dlx="later", **QUORUM)]),
+    ("dead-letter-cycle:/:q low", None, [queue("q", message_ttl=100, dlx="dlx"), bind("dlx", "q"), *PARKING]),
     ("dead-letter-self-cycle:/:parked medium", None, [*PARKING, policy("p", "", dead_letter_exchange="dlx")]),
     ("retry-loop:/:wait medium", None, [*RETRY, queue("work", dlx="later")]),
     (
@@ -83,7 +84,9 @@ RISKS = [
         "dead_letter_not_written",
         [queue("q", dlx="", key="p", **QUORUM), queue("p", **QUORUM)],
     ),
+    ("dead-letter-at-most-once:/:q low", None, [queue("q", dlx="", key="p"), queue("p", **QUORUM)]),
     ("queue-expires:/:q medium", "queue_deleted", [queue("q", expires=3_600_000, message_ttl=1000)]),
+    ("queue-expires:/:q medium", "queue_deleted", [queue("q", expires=100_000, message_ttl=1000, **QUORUM)]),
     ("queue-auto-delete:/:q medium", "queue_deleted", [queue("q", auto_delete=True)]),
     ("queue-not-durable:/:q high", "queue_not_durable", [queue("q", durable=False)]),
     ("queue-type-ignored:/:q high", "not_synced", [queue("q", extra={"type": "quorum"})]),
@@ -115,8 +118,12 @@ RISKS = [
     (
         "binding-dead-end:/:e->end high",
         "unroutable",
-        [exchange("e", "topic", alternate_exchange="dlx"), exchange("end"), bind("e", "end", "a.*", "exchange")]
-        + PARKING,
+        [
+            exchange("e", "topic", alternate_exchange="dlx"),
+            exchange("end"),
+            bind("e", "end", "a.*", "exchange"),
+            *PARKING,
+        ],
     ),
     ("binding-dangling:/:e->gone high", "unroutable", [exchange("e"), bind("e", "gone")]),
     ("binding-dangling:/:dlx->gone high", "never_routed", [*PARKING, bind("dlx", "gone")]),
@@ -196,6 +203,13 @@ def test_a_common_pattern_is_not_severe(tmp_path, objects):
     process = brokersim("audit", write_definitions(tmp_path, objects))
     assert process.returncode == 0, process.stdout
     assert "routable (" not in process.stdout.replace("unroutable-without-alternate", "")
+
+
+def test_a_full_quorum_queue_is_not_said_to_refuse_dead_letters(tmp_path):
+    objects = [queue("q", dlx="", key="p"), queue("p", max_length=5, overflow="reject-publish", **QUORUM)]
+    rules = {finding["rule"] for finding in as_json("audit", write_definitions(tmp_path, objects))["findings"]}
+    assert "reject-publish" in rules
+    assert "dead-letter-target-refuses" not in rules
 
 
 def test_an_export_before_4_0_is_told_when_the_default_limit_begins(tmp_path):
