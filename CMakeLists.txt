@@ -4,7 +4,7 @@ project(brokersim VERSION 0.1.0 LANGUAGES CXX)
 option(BROKERSIM_PYTHON "Build the Python module" OFF)
 option(BROKERSIM_TESTS "Build the C++ tests" ON)
 option(BROKERSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(BROKERSIM_UNITY "Compile each folder as one unit" OFF)
+option(BROKERSIM_UNITY "Compile each folder as one unit" ON)
 option(BROKERSIM_LTO "Optimise across files in release builds" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

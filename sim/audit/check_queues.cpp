@@ -21,8 +21,8 @@ constexpr Rule refuses{"reject-publish",
                        "Publish with confirms, not transactions, and send again after a nack."};
 constexpr Rule overflow_ignored{"overflow-ignored", "A quorum queue treats reject-publish-dlx as drop-head.",
                                 "Set overflow: reject-publish."};
-constexpr Rule expires{"queue-expires", "An unused queue is deleted with its messages, and dead-letters none.",
-                       "Remove x-expires, or the policy key expires, unless the messages may go."};
+constexpr Rule expiring_queue{"queue-expires", "An unused queue is deleted with its messages, and dead-letters none.",
+                              "Remove x-expires, or the policy key expires, unless the messages may go."};
 constexpr Rule auto_delete{"queue-auto-delete", "The queue and its messages go with its last consumer.",
                            "Declare it with auto_delete: false."};
 constexpr Rule not_durable{"queue-not-durable", "A restart takes the queue with all its messages, persistent or not.",
@@ -137,7 +137,7 @@ class QueueCheck {
       Experiment steady = plan;
       steady.count = 2000;
       steady.publisher += ", rate: 100/s";
-      add(expires, Severity::medium, "expires after " + span(settings_.expires) + " without a consumer",
+      add(expiring_queue, Severity::medium, "expires after " + span(settings_.expires) + " without a consumer",
           {plan, steady});
     }
     if (queue_.declaration().auto_delete) {

@@ -74,7 +74,7 @@ std::string describe_lists(const std::string& heading, const std::map<std::strin
   return text;
 }
 
-std::string describe_unmodelled(const Topology& topology) {
+std::string unmodelled_text(const Topology& topology) {
   std::map<std::string, std::vector<std::string>> by_kind;
   for (const Topology::Unmodelled& item : topology.unmodelled) {
     by_kind[item.kind].push_back(item.name);
@@ -121,7 +121,7 @@ std::string text_of(const Report& report, bool lists_all) {
     text += " " + name + " " + std::to_string(count) + ",";
   }
   text += " judged by the rules of RabbitMQ 4.2\n";
-  text += describe_findings(report.findings, lists_all) + describe_unmodelled(report.file.topology);
+  text += describe_findings(report.findings, lists_all) + unmodelled_text(report.file.topology);
   if (!report.stale.empty()) {
     text += "\n" + folded("Stale in the baseline, no longer found:", report.stale);
   }

@@ -13,7 +13,7 @@ namespace {
 
 using audit::Severity;
 
-void declare(options::options_description_easy_init add) {
+void declare_audit(options::options_description_easy_init add) {
   const auto text = [](const char* name) { return options::value<std::string>()->value_name(name); };
   add("fail-on", text("LEVEL")->default_value("high"), "exit with 1 from this severity up: high, medium, low or never");
   add("baseline", text("FILE"), "accept the findings whose ids it lists");
@@ -34,7 +34,7 @@ std::optional<Severity> read_threshold(const std::string& level) {
   return std::nullopt;
 }
 
-ExitStatus execute(const Invocation& invocation) {
+ExitStatus execute_audit(const Invocation& invocation) {
   const std::optional<Severity> threshold = read_threshold(invocation.text("fail-on"));
   const audit::AuditedFile file = audit::read_audited_file(invocation.files.front());
   const audit::IdleBroker broker(file.topology);
@@ -70,8 +70,8 @@ Command audit_command() {
           "brokersim audit definitions.json --prove proofs",
           1,
           1,
-          declare,
-          execute};
+          declare_audit,
+          execute_audit};
 }
 
 }  // namespace brokersim::cli

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void declare(options::options_description_easy_init add) {
+void declare_init(options::options_description_easy_init add) {
   add("out", options::value<std::string>()->value_name("FILE"), "write the scenario there instead of printing it");
 }
 
@@ -28,7 +28,7 @@ std::string path_from_scenario(const fs::path& definitions, const Invocation& in
   return (error || directory.empty() ? absolute : (directory / absolute.filename()).lexically_normal()).string();
 }
 
-ExitStatus execute(const Invocation& invocation) {
+ExitStatus execute_init(const Invocation& invocation) {
   const fs::path path = invocation.files.front();
   const Node definitions = read_definitions(path);
   const std::string scenario =
@@ -56,8 +56,8 @@ Command init_command() {
           "brokersim init definitions.json --out scenario.yaml",
           1,
           1,
-          declare,
-          execute};
+          declare_init,
+          execute_init};
 }
 
 }  // namespace brokersim::cli

@@ -26,6 +26,8 @@ void WriteAheadLog::start_batch() {
     has_message = waiting_[index].has_message;
   }
   const Profile::Costs& costs = has_message ? profile_.publish_quorum : profile_.deliver_quorum;
+  // A classic queue's flush is a write without a sync, so it tells how much of this one is the write.
+  in_page_cache_at_ = engine_.now() + profile_.publish_persistent.per_flush;
   timer_.set(engine_.now() + costs.per_flush + fsync_.draw(dice_.with(batches_++)));
 }
 
@@ -45,7 +47,8 @@ void WriteAheadLog::finish_batch() {
 
 std::map<const core::Queue*, core::Position> WriteAheadLog::surviving(bool power_failed) const {
   std::map<const core::Queue*, core::Position> positions;
-  for (std::size_t index = 0; index < batch_ && !power_failed; ++index) {
+  const bool survives = !power_failed && engine_.now() >= in_page_cache_at_;
+  for (std::size_t index = 0; index < batch_ && survives; ++index) {
     positions[waiting_[index].queue] = {waiting_[index].position, 0};
   }
   return positions;

@@ -44,6 +44,7 @@ class WriteAheadLog : Pinned {
   std::size_t batch_ = 0;
   std::size_t limit_ = smallest_limit;
   std::uint64_t batches_ = 0;
+  Time in_page_cache_at_ = 0;
   Timer timer_;
 };
 

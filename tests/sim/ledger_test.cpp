@@ -225,6 +225,21 @@ TEST(Ledger, WhatExpiresWhileTheBrokerIsDownMissesAQuorumDeadLetterQueue) {
   EXPECT_EQ(simulate(pipeline, to_quorum)["lost_by_cause.dead_letter_refused"], 100);
 }
 
+TEST(Ledger, AKillCanTakeADeadLetterBetweenTwoQuorumQueuesUnlessItIsSentAtLeastOnce) {
+  Changes kills{"queues.q.arguments={x-queue-type: quorum, x-dead-letter-exchange: spare, x-delivery-limit: -1}",
+                "queues.other.arguments={x-queue-type: quorum}",
+                rejecting,
+                confirming,
+                "publishers.p.retry.max_attempts=99",
+                "publishers.p.rate=2000/s",
+                "publishers.p.count=10000",
+                "faults=[{kind: broker_kill, every: {exponential: 300ms}, for: 0}]"};
+  EXPECT_GT(simulate(pipeline, kills)["lost_by_cause.dead_letter_not_written"], 0);
+  kills.insert(kills.end(), {"queues.q.arguments.x-dead-letter-strategy=at-least-once",
+                             "queues.q.arguments.x-overflow=reject-publish"});
+  EXPECT_EQ(simulate(pipeline, kills)["lost"], 0);
+}
+
 TEST(Ledger, ThePageCacheIsSafeOnceWrittenBack) {
   EXPECT_EQ(
       simulate(pipeline, {"faults=[{kind: power_loss, at: 40s}]", no_consumer, persistent, confirming})["pending"],

@@ -1,0 +1,90 @@
+import json
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+ROOT = Path(__file__).parents[2]
+SCENARIO = """\
+queues: [{name: q}]
+publishers: [{name: "=p,1", routing_key: q, count: 10}]
+consumers: [{name: c, queue: q}]
+expect: {processed: 10}
+"""
+
+
+def brokersim(*arguments, cwd=None):
+    return subprocess.run(["brokersim", *map(str, arguments)], capture_output=True, text=True, cwd=cwd, check=False)
+
+
+@pytest.fixture
+def scenario(tmp_path):
+    path = tmp_path / "small.yaml"
+    path.write_text(SCENARIO)
+    return path
+
+
+@pytest.mark.parametrize("command", ["run", "compare"])
+def test_expect_sets_the_exit_status(scenario, command):
+    assert brokersim(command, scenario).returncode == 0
+    assert brokersim(command, scenario, "--set", "expect.processed=9").returncode == 1
+
+
+def test_a_mistake_exits_2_with_file_line_and_nearest_key(scenario):
+    scenario.write_text(SCENARIO.replace("queue: q", "queue: q, prefech: 1"))
+    done = brokersim("run", scenario)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr == f"brokersim: {scenario}:3: unknown key 'prefech'. Did you mean 'prefetch'?\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["rnu"], "Did you mean 'run'?"),
+        (["run", "missing.yaml"], "No such file"),
+        (["run", "small.yaml", "--sed", "1"], "Did you mean '--se"),
+        (["run", "small.yaml", "--seed", "x"], "whole number"),
+        (["run", "small.yaml", "--trace", "small.yaml"], "it is an input"),
+        (["compare", "small.yaml", "--strategies", "none,asynch"], "Did you mean 'async'?"),
+    ],
+)
+def test_bad_arguments_exit_2_and_harm_nothing(scenario, arguments, message):
+    done = brokersim(*arguments, cwd=scenario.parent)
+    assert done.returncode == 2
+    assert message in done.stderr
+    assert [path.read_text() for path in scenario.parent.iterdir()] == [SCENARIO]
+
+
+def test_several_scenarios_are_compared_as_written(scenario):
+    other = scenario.with_name("large.yaml")
+    other.write_text(SCENARIO.replace("10", "20"))
+    runs = json.loads(brokersim("compare", scenario, other, "--json").stdout)["runs"]
+    assert [(run["label"], run["result"]["messages"]["produced"]) for run in runs] == [("small", 10), ("large", 20)]
+
+
+def test_pandas_reads_the_trace_and_names_stay_text(scenario):
+    brokersim("run", scenario, "--trace", scenario.with_suffix(".csv"))
+    trace = pd.read_csv(scenario.with_suffix(".csv"))
+    assert set(trace.publisher) == {"'=p,1"}
+    assert list(trace[trace.event == "processed"].number) == list(range(1, 11))
+
+
+def test_the_key_reference_is_current():
+    assert (ROOT / "docs/keys.md").read_text() == brokersim("keys").stdout
+
+
+def test_the_readme_examples_do_what_it_says(tmp_path):
+    readme = (ROOT / "README.md").read_text()
+    (tmp_path / "jobs.yaml").write_text(re.search(r"```yaml\n(.*?)```", readme, re.DOTALL)[1])
+    shutil.copy(ROOT / "tests/sim/export.json", tmp_path)
+    shutil.copy(ROOT / "tests/conformance/cases/ttl/invalid-expiration.json", tmp_path / "steps.yaml")
+    commands = [shlex.split(line, comments=True)[1:] for line in re.findall(r"^brokersim \w+ \w+\.\w+.*", readme, re.M)]
+    lossy, cured, *others = [brokersim(*command, cwd=tmp_path) for command in commands]
+    assert lossy.returncode == 1
+    assert "prevented by: publishers.api.confirm.strategy" in lossy.stdout
+    assert cured.returncode == 0
+    assert [done.stderr for done in others] == [""] * 4
