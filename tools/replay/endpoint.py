@@ -18,7 +18,7 @@ class Endpoint:
 
 
 def parse_endpoint(url: str, *schemes: str) -> Endpoint:
-    complaint = f"expected {schemes[0]}://USER:PASSWORD@HOST:PORT, with special characters percent-encoded"
+    complaint = f"expected a URL that starts with {schemes[0]}:// and has any special characters percent-encoded"
     try:
         parts = urlsplit(url)
         port = parts.port
