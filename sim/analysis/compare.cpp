@@ -31,8 +31,14 @@ Time earliest_finish(const PublisherSpec& publisher) {
          static_cast<Time>(std::min(static_cast<double>(*publisher.count) * seconds_each * second, 1.0 * longest_span));
 }
 
-/// Keeps fast strategies publishing through every fault, and spares slow ones the strikes that only they would meet.
-void level_exposure(Source& source, const Scenario& scenario, std::vector<std::string>& notes) {
+/// The times of the first and the last strike; `never` without any.
+struct Strikes {
+  Time first = never;
+  Time last = never;
+};
+
+/// Spares slow strategies the strikes of a recurring fault that only they would meet.
+Strikes bound_faults(Source& source, const Scenario& scenario, std::vector<std::string>& notes) {
   Time horizon = 0;
   for (const PublisherSpec& publisher : scenario.publishers) {
     horizon = std::max(horizon, std::min(earliest_finish(publisher), scenario.duration));
@@ -46,11 +52,12 @@ void level_exposure(Source& source, const Scenario& scenario, std::vector<std::s
       }
     }
   }
-  Time last_strike = -1;
+  Strikes strikes;
   for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
     FaultSchedule schedule(scenario, index);
     for (; schedule.next() <= horizon; schedule.advance()) {
-      last_strike = std::max(last_strike, schedule.next());
+      strikes = {std::min(strikes.first, schedule.next()),
+                 strikes.last == never ? schedule.next() : std::max(strikes.last, schedule.next())};
     }
     if (schedule.next() != never) {
       source.set({"faults", std::to_string(index), "until"}, time_node(horizon));
@@ -59,19 +66,60 @@ void level_exposure(Source& source, const Scenario& scenario, std::vector<std::s
                       index, to_seconds(horizon)));
     }
   }
+  return strikes;
+}
+
+/// A publisher that would be done before the first strike starts later, so that the strike finds it half way.
+void delay_early_finishers(Variant& variant, const Scenario& scenario, Time first_strike,
+                           const std::function<void(double)>& progress, std::vector<std::string>& notes) {
+  std::optional<Json> rehearsal;
+  for (const PublisherSpec& publisher : scenario.publishers) {
+    if (publisher.count.value_or(0) == 0 || publisher.until || earliest_finish(publisher) > first_strike) {
+      continue;
+    }
+    // With a rate, every strategy gets the same start. Without one, only a run can tell how long this one takes.
+    double per_second = publisher.rate ? publisher.rate->per_second : 0;
+    if (!publisher.rate) {
+      if (!rehearsal) {
+        Source calm = variant.source;
+        calm.set({"faults"}, {});
+        calm.set({"duration"}, time_node(first_strike + second));
+        rehearsal = run(calm, {.progress = progress});
+      }
+      const Json& seen = (*rehearsal)["publishers"][publisher.name];
+      per_second = seen["produced"] == *publisher.count ? seen["offered"].get<double>() : 0;
+    }
+    // Evenly spaced, the last message leaves one gap before this is over.
+    const double seconds = per_second > 0
+                               ? static_cast<double>(*publisher.count - (publisher.rate ? 1 : 0)) / per_second
+                               : to_seconds(longest_span);
+    if (seconds < to_seconds(first_strike - publisher.start.center)) {
+      const Time start = first_strike - static_cast<Time>(seconds / 2 * second) - (publisher.rate ? 1 : 0);
+      variant.source.set({"publishers", publisher.name, "start"}, time_node(start));
+      notes.push_back(
+          fmt::format("{}: publisher '{}' starts at {:.6g} s, so that it does not finish before the first fault.",
+                      variant.label, publisher.name, to_seconds(start)));
+    }
+  }
+}
+
+/// No delay can make a short burst meet several strikes, so publishers then go on past their count.
+void extend_to_last_strike(Source& source, const Scenario& scenario, Time last_strike,
+                           std::vector<std::string>& notes) {
   // Long enough for a client to go on sending into a broker that it does not yet know to be dead.
   const Time until = last_strike + 100 * millisecond + 2 * scenario.network.rtt.center;
   for (const PublisherSpec& publisher : scenario.publishers) {
-    const bool ends_sooner = publisher.until ? publisher.until->center < until : publisher.count.has_value();
-    if (last_strike < 0 || !ends_sooner || publisher.count == 0) {
-      continue;
-    }
-    source.set({"publishers", publisher.name, "until"}, time_node(until));
-    if (!publisher.rate || earliest_finish(publisher) < until) {
-      notes.push_back(
-          fmt::format("Publisher '{}' goes on until {:.4g} s, past its count if need be, so that no strategy finishes "
-                      "before a fault.",
-                      publisher.name, to_seconds(until)));
+    const bool ends_sooner =
+        publisher.until ? publisher.until->center < until : earliest_finish(publisher) <= last_strike;
+    if (ends_sooner && publisher.count != 0) {
+      source.set({"publishers", publisher.name, "until"}, time_node(until));
+      const std::string note = fmt::format(
+          "Publisher '{}' goes on until {:.4g} s, past its count if need be, to meet every fault. A faster strategy "
+          "may thus publish more.",
+          publisher.name, to_seconds(until));
+      if (std::find(notes.begin(), notes.end(), note) == notes.end()) {
+        notes.push_back(note);
+      }
     }
   }
 }
@@ -138,10 +186,25 @@ Json compare_strategies(const Source& source, const std::vector<std::string>& st
   }
   Source levelled = source;
   std::vector<std::string> notes;
-  level_exposure(levelled, scenario, notes);
+  const Strikes strikes = bound_faults(levelled, scenario, notes);
   std::vector<Variant> variants;
   for (const std::string& strategy : strategies.empty() ? strategy_names() : strategies) {
     variants.push_back(with_strategy(levelled, scenario, strategy));
+  }
+  if (strikes.first != never) {
+    const auto stay_alert = [&](double /*part*/) {
+      if (progress) {
+        progress(0);
+      }
+    };
+    const bool has_until = std::any_of(scenario.publishers.begin(), scenario.publishers.end(),
+                                       [](const PublisherSpec& publisher) { return publisher.until.has_value(); });
+    for (Variant& variant : variants) {
+      delay_early_finishers(variant, scenario, strikes.first, stay_alert, notes);
+      if (strikes.last > strikes.first || has_until) {
+        extend_to_last_strike(variant.source, scenario, strikes.last, notes);
+      }
+    }
   }
   return run_all(scenario.name, variants, notes, progress);
 }

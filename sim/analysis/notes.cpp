@@ -28,6 +28,11 @@ void note_clients(World& world, std::vector<std::string>& notes) {
     }
   }
   for (const auto& consumer : world.consumers()) {
+    if (const std::uint64_t timeouts = consumer->statistics().timeouts; timeouts > 0) {
+      notes.push_back(
+          fmt::format("The consumer timeout closed the channel of '{}' and requeued all that it held: {} times.",
+                      consumer->name(), timeouts));
+    }
     if (!consumer->has_started()) {
       notes.push_back(fmt::format("Consumer '{}' never started.", consumer->name()));
     } else if (consumer->queue().storage() == core::Queue::Storage::none) {
@@ -39,28 +44,44 @@ void note_clients(World& world, std::vector<std::string>& notes) {
   }
 }
 
-}  // namespace
-
-std::vector<std::string> notes_on(World& world) {
-  std::vector<std::string> notes;
-  note_faults(world, notes);
-  note_clients(world, notes);
-  if (world.outcome() == Outcome::livelock) {
-    notes.emplace_back(
-        "Messages fail and come back without end. A delivery limit, or a reject into a queue that does not lead back, "
-        "would stop them.");
+/// Settings of the queues in use that RabbitMQ accepts and then does not act on.
+void note_idle_settings(const core::Queue& queue, std::vector<std::string>& notes) {
+  if (queue.deleted() || queue.statistics().max_ready + queue.statistics().max_unacked == 0 ||
+      queue.storage() == core::Queue::Storage::none) {
+    return;
   }
-  if (world.expiring() > 0) {
-    notes.push_back(
-        fmt::format("{} queued copies have a TTL, and will expire unless they are consumed.", world.expiring()));
-  }
-  world.node().broker().for_each_queue([&](const core::Queue& queue) {
-    if (queue.ready() > 0 && queue.expiry() != never) {
-      notes.push_back(fmt::format("Queue '{}' will be deleted with its messages at {:g} s, by x-expires.", queue.name(),
-                                  to_seconds(queue.expiry())));
+  const core::PolicyTarget target{queue.name(), queue.type()};
+  for (const core::Policy& policy : queue.vhost().policies().all()) {
+    if (const std::string* key = policy.unsupported_key(target); key != nullptr && policy.aims_at(target)) {
+      notes.push_back(fmt::format("Policy '{}' is skipped whole for '{}', because a {} queue does not support {}.",
+                                  policy.name, queue.name(), name_of(queue.type()), *key));
     }
-  });
+  }
+  const auto strategy = core::find_as<std::string>(queue.declaration().arguments, "x-dead-letter-strategy");
+  if ((strategy ? strategy : core::find_as<std::string>(queue.policy(), "dead-letter-strategy")) == "at-least-once" &&
+      !queue.settings().at_least_once) {
+    notes.push_back(fmt::format(
+        "Queue '{}' does not dead-letter at least once: that needs a dead-letter exchange and overflow reject-publish.",
+        queue.name()));
+  }
+  if (const auto& address = queue.settings().dead_letters;
+      address && queue.vhost().find_exchange(address->exchange) == nullptr) {
+    notes.push_back(
+        fmt::format("The dead-letter exchange '{}' of queue '{}' does not exist.", address->exchange, queue.name()));
+  }
+}
+
+void note_topology(World& world, std::vector<std::string>& notes) {
   const Topology& topology = world.scenario().topology;
+  notes.insert(notes.end(), topology.notes.begin(), topology.notes.end());
+  for (const Topology::Exchange& declared : topology.exchanges) {
+    const core::VirtualHost& vhost = world.node().broker().vhost(declared.vhost);
+    const core::Exchange* exchange = vhost.find_exchange(declared.declaration.exchange);
+    if (exchange != nullptr && exchange->alternate() && vhost.find_exchange(*exchange->alternate()) == nullptr) {
+      notes.push_back(
+          fmt::format("The alternate exchange '{}' of '{}' does not exist.", *exchange->alternate(), exchange->name()));
+    }
+  }
   if (!topology.exported_by.empty() && !topology.exported_by.starts_with("4.2")) {
     notes.push_back(
         fmt::format("The definitions come from RabbitMQ {}, and were simulated as 4.2.", topology.exported_by));
@@ -79,6 +100,31 @@ std::vector<std::string> notes_on(World& world) {
     notes.push_back(fmt::format(
         "{} imported queues have a `type` that RabbitMQ ignores on import; only x-queue-type counts.", mistyped));
   }
+}
+
+}  // namespace
+
+std::vector<std::string> notes_on(World& world) {
+  std::vector<std::string> notes;
+  note_faults(world, notes);
+  note_clients(world, notes);
+  if (world.outcome() == Outcome::livelock) {
+    notes.emplace_back(
+        "Messages come back without end. A delivery limit, or a reject into a queue that does not lead back, "
+        "would stop them.");
+  }
+  if (world.expiring() > 0) {
+    notes.push_back(
+        fmt::format("{} queued copies have a TTL, and will expire unless they are consumed.", world.expiring()));
+  }
+  world.node().broker().for_each_queue([&](const core::Queue& queue) {
+    note_idle_settings(queue, notes);
+    if (queue.ready() > 0 && queue.expiry() != never) {
+      notes.push_back(fmt::format("Queue '{}' will be deleted with its messages at {:g} s, by x-expires.", queue.name(),
+                                  to_seconds(queue.expiry())));
+    }
+  });
+  note_topology(world, notes);
   return notes;
 }
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/analysis/notes.hpp"
+#include "sim/analysis/remedy.hpp"
 
 namespace brokersim {
 namespace {
@@ -52,27 +53,6 @@ Json describe_messages(const Totals& totals) {
   return messages;
 }
 
-std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Cause cause,
-                       const Totals::Casualties& example) {
-  const PublisherSpec& publisher = world.scenario().publishers[ledger.kind(example.kind).publisher];
-  std::string_view remedy = text_of(cause).remedy;
-  if (fate == Fate::failed && text_of(cause).retry_helps && cause != Cause::queue_full) {
-    remedy = publisher.retry ? "a higher {publisher}.retry.max_attempts" : "{publisher}.retry";
-  }
-  std::string consumer = "consumers.*";
-  for (const auto& candidate : world.consumers()) {
-    const AckMode ack = candidate->spec().ack;
-    const AckMode blamed = cause == Cause::auto_ack ? AckMode::no_ack : AckMode::before_handler;
-    if (candidate->account() == example.account &&
-        ack == (cause == Cause::failure_acked ? AckMode::after_handler : blamed)) {
-      consumer = to_string(Path{"consumers", candidate->name()});
-    }
-  }
-  return fmt::format(fmt::runtime(remedy), fmt::arg("publisher", to_string(Path{"publishers", publisher.name})),
-                     fmt::arg("queue", "queue '" + ledger.names().queues[example.account] + "'"),
-                     fmt::arg("consumer", consumer));
-}
-
 void add_causes(Json& result, const World& world, const Ledger& ledger) {
   const auto& casualties = ledger.totals().casualties;
   std::vector<std::pair<std::pair<Fate, Cause>, Totals::Casualties>> ranked(casualties.begin(), casualties.end());
@@ -113,13 +93,13 @@ Json describe_pending(const Ledger& ledger) {
   return places;
 }
 
-Json describe_publisher(const Publisher& publisher, const Ledger::Arrivals& arrivals) {
+Json describe_publisher(const Publisher& publisher, const Ledger::Arrivals& arrivals, Time end) {
   const Publisher::Statistics& seen = publisher.statistics();
   const PublisherSpec& spec = publisher.spec();
-  const double throughput = spec.confirm.strategy == Strategy::none
-                                ? per_second(arrivals.count, seen.first_sent_at, arrivals.last)
-                                : per_second(seen.confirmed, seen.first_sent_at, seen.last_confirmed_at);
-  const Time finished_at = std::max({seen.last_sent_at, seen.last_confirmed_at, arrivals.last});
+  const bool confirms = spec.confirm.strategy != Strategy::none;
+  const Time finished_at =
+      publisher.is_done() ? std::max(seen.last_sent_at, confirms ? seen.last_confirmed_at : arrivals.last) : end;
+  const double throughput = per_second(confirms ? seen.confirmed : arrivals.count, seen.first_sent_at, finished_at);
   return {{"strategy", name_of(spec.confirm.strategy)},
           {"throughput", throughput},
           {"offered",
@@ -229,8 +209,9 @@ Json describe_world(World& world) {
 
   Json publishers = Json::object();
   for (const auto& publisher : world.publishers()) {
-    append(publishers, publisher->name(),
-           describe_publisher(*publisher, ledger.arrivals(static_cast<std::uint32_t>(publishers.size()))));
+    append(
+        publishers, publisher->name(),
+        describe_publisher(*publisher, ledger.arrivals(static_cast<std::uint32_t>(publishers.size())), world.length()));
   }
   Json consumers = Json::object();
   for (const auto& consumer : world.consumers()) {

@@ -38,7 +38,7 @@ Json value_at(const Expectation& expectation, const Json& result) {
         keys.insert(keys.end(), {"outcome", "virtual_seconds"});
       }
       throw InputError(expectation.where, fmt::format("expect: the result has no '{}' in {}. {}", part, to_string(path),
-                                                      suggestion(part, keys)));
+                                                      suggest_part(part, keys)));
     }
     if (is_cause) {
       return value->value(part, std::uint64_t{0});

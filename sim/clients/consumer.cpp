@@ -26,16 +26,17 @@ const Consumer::Behaviour& Consumer::behaviour_for(std::uint32_t kind) {
     const TraceNames& names = ledger_.names();
     const std::string& class_name = names.classes[static_cast<std::size_t>(ledger_.kind(kind).class_name)];
     const HandlerSpec& handler = spec_.handler_for(class_name);
-    const auto& all = node_.scenario().consumers;
+    behaviour = {&handler, dice_.with(names.publishers[ledger_.kind(kind).publisher]),
+                 spec_.ack == AckMode::after_handler, true};
     // A rival that succeeds, or that settles a failure in another way, may end the loop.
-    const bool is_hopeless =
-        handler.failure_rate == 1 && std::all_of(all.begin(), all.end(), [&](const ConsumerSpec& other) {
-          const HandlerSpec& rival = other.handler_for(class_name);
-          return other.queue != spec_.queue || other.vhost != spec_.vhost ||
-                 (rival.failure_rate == 1 && other.ack == spec_.ack &&
-                  outcome_of(rival.on_failure) == outcome_of(handler.on_failure));
-        });
-    behaviour = {&handler, dice_.with(names.publishers[ledger_.kind(kind).publisher]), is_hopeless};
+    for (const ConsumerSpec& other : node_.scenario().consumers) {
+      if (other.queue == spec_.queue && other.vhost == spec_.vhost) {
+        const HandlerSpec& rival = other.handler_for(class_name);
+        behaviour->always_fails &= rival.failure_rate == 1 && other.ack == spec_.ack &&
+                                   outcome_of(rival.on_failure) == outcome_of(handler.on_failure);
+        behaviour->always_times_out &= always_times_out(other, rival);
+      }
+    }
   }
   return *behaviour;
 }
@@ -109,12 +110,12 @@ void Consumer::finish_call() {
   const HandlerSpec& handler = *behaviour.handler;
   statistics_.last_finished_at = now();
 
-  bool is_futile = false;
+  const bool is_futile =
+      behaviour.always_times_out ? requeues_to_the_end() : behaviour.always_fails && comes_back_for_ever(handler);
+  ledger_.debt(ticket, account_).is_looping = is_futile;
   if (handler.failure_rate > 0 && call_dice_.with(failure_draw).unit() < handler.failure_rate) {
     ++statistics_.failures;
     ledger_.fail(ticket, account_, index_, handler.fails_after_effect);
-    is_futile = behaviour.is_hopeless && spec_.ack == AckMode::after_handler && comes_back_for_ever(handler);
-    ledger_.debt(ticket, account_).is_looping = is_futile;
     settle_failure(handler);
   } else {
     ++statistics_.successes;
@@ -161,12 +162,25 @@ std::optional<Outcome> Consumer::outcome_of(OnFailure reaction) {
 
 bool Consumer::comes_back_for_ever(const HandlerSpec& handler) const {
   const core::Content& content = *running_->reply.message.content;
-  const core::QueueSettings& settings = queue_->settings();
   if (outcome_of(handler.on_failure) == Outcome::requeue) {
-    return settings.delivery_limit == core::unlimited && settings.message_ttl == never && content.ttl() == never;
+    return requeues_to_the_end();
   }
   // It has been round twice, so the way back does not depend on anything that changes from lap to lap.
   return outcome_of(handler.on_failure) == Outcome::discard && content.rejections_in(queue_->name()) >= 2;
+}
+
+// A TTL that outlasts the run ends nothing within it.
+bool Consumer::requeues_to_the_end() const {
+  const core::Message& message = running_->reply.message;
+  const Time ttl = std::min(queue_->settings().message_ttl, message.content->ttl());
+  return queue_->settings().delivery_limit == core::unlimited &&
+         ttl >= node_.scenario().duration - ledger_[message.ticket].produced_at;
+}
+
+// The broker looks for the timeout once a minute.
+bool Consumer::always_times_out(const ConsumerSpec& spec, const HandlerSpec& handler) const {
+  return spec.ack == AckMode::after_handler && handler.time.is_constant() &&
+         handler.time.center > queue_->settings().consumer_timeout + minute;
 }
 
 void Consumer::settle(Outcome outcome) {

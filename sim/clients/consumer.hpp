@@ -17,6 +17,8 @@ class Consumer final : public Client {
     std::uint64_t failures = 0;
     /// Messages that this consumer was the first to finish.
     std::uint64_t processed = 0;
+    /// Channels lost to the consumer timeout, the only error that it can cause.
+    std::uint64_t timeouts = 0;
     Time first_delivery_at = never;
     Time last_finished_at = 0;
     Histogram latency;
@@ -49,13 +51,15 @@ class Consumer final : public Client {
   struct Behaviour {
     const HandlerSpec* handler;
     Dice dice;
-    /// No consumer of this queue can ever finish this kind of message.
-    bool is_hopeless;
+    /// Each holds for every consumer of this queue, so that none can settle this kind of message for good.
+    bool always_fails;
+    bool always_times_out;
   };
 
   void on_connected() override;
   void on_disconnected(bool is_reset) override;
   void on_reply(const Reply& reply) override;
+  void on_channel_error() override { ++statistics_.timeouts; }
   void on_undelivered(const Reply& reply) override;
 
   const Behaviour& behaviour_for(std::uint32_t kind);
@@ -73,6 +77,8 @@ class Consumer final : public Client {
   void settle(core::method::Outcome outcome);
   void settle_failure(const HandlerSpec& handler);
   [[nodiscard]] bool comes_back_for_ever(const HandlerSpec& handler) const;
+  [[nodiscard]] bool requeues_to_the_end() const;
+  [[nodiscard]] bool always_times_out(const ConsumerSpec& spec, const HandlerSpec& handler) const;
   void drop_buffer();
   void drop_held();
 

@@ -46,7 +46,6 @@ void Publisher::on_connected() {
 
 Ticket Publisher::produce() {
   ++in_hand_;
-  statistics_.last_produced_at = now();
   return workload_.produce();
 }
 

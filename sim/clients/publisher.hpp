@@ -24,7 +24,6 @@ class Publisher : public Client {
     std::uint64_t gave_up = 0;
     Time first_sent_at = never;
     Time last_sent_at = 0;
-    Time last_produced_at = 0;
     Time last_confirmed_at = 0;
     Histogram confirm_latency;
     Histogram wait;

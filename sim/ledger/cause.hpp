@@ -41,7 +41,7 @@ inline constexpr std::size_t cause_count = static_cast<std::size_t>(Cause::failu
 struct CauseText {
   std::string_view name;
   std::string_view meaning;
-  /// The setting that would prevent it. {publisher}, {queue} and {consumer} stand for paths.
+  /// The setting that would prevent it. {publisher}, {message}, {queue} and {consumer} stand for paths.
   std::string_view remedy;
   /// Whether a publisher that learns of it could cure it by sending again.
   bool retry_helps = false;

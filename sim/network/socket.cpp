@@ -138,6 +138,9 @@ void Socket::write_replies() {
     } else if (reply.method == Method::channel_close || reply.method == Method::cancel) {
       // The client starts afresh, on a new connection.
       hang_up();
+      if (reply.method == Method::channel_close) {
+        peer_.on_channel_error();
+      }
       peer_.on_closed(false);
     } else {
       peer_.on_reply(reply);

@@ -22,6 +22,8 @@ class Peer : Pinned {
   virtual void on_room() {}
   /// `is_reset` if what had arrived and was not yet read is gone too.
   virtual void on_closed(bool is_reset) = 0;
+  /// Before `on_closed`, if the broker closed the channel for an error.
+  virtual void on_channel_error() {}
 };
 
 /// One connection with one channel, from its opening to its end. Each end learns of the other's end in its own time.

@@ -36,6 +36,13 @@ Path parse_path(const std::string& text, const Location& where) {
   return path;
 }
 
+std::string suggest_part(const std::string& part, const std::vector<std::string>& candidates) {
+  const auto dotted = std::find_if(candidates.begin(), candidates.end(),
+                                   [&](const std::string& name) { return name.starts_with(part + "."); });
+  return dotted != candidates.end() ? "A name with dots is written in brackets: " + to_string(Path{*dotted})
+                                    : suggestion(part, candidates);
+}
+
 std::string to_string(const Path& path) {
   std::string text;
   for (const std::string& part : path) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/amqp/content.hpp"
+#include "sim/scenario/assumptions.hpp"
 #include "sim/scenario/schema.hpp"
 
 namespace brokersim {
@@ -159,99 +160,6 @@ class CrossCheck {
   std::vector<std::string> classes_;
 };
 
-/// Lists the defaults that decide whether messages are safe, or how fast they go.
-class Assumptions {
- public:
-  Assumptions(Scenario& scenario, const Node& document) : scenario_(scenario), document_(document) {
-    Scenario example;
-    schema_ = keys_of(example);
-  }
-
-  void collect() {
-    note({}, document_, schema_, {"network", "rtt"});
-    const bool has_quorum =
-        std::any_of(scenario_.topology.queues.begin(), scenario_.topology.queues.end(), [](const auto& queue) {
-          return core::find_as<std::string>(queue.declaration.arguments, "x-queue-type") == "quorum";
-        });
-    if (has_quorum) {
-      note({}, document_, schema_, {"broker", "fsync"});
-    }
-    collect_publishers();
-    collect_consumers();
-    for (std::size_t index = 0; index < scenario_.faults.size(); ++index) {
-      if (const Time downtime = scenario_.faults[index].downtime.center;
-          downtime > 0 && item(document_, "faults", index).find("for") == nullptr) {
-        scenario_.assumptions.emplace_back(fmt::format("faults[{}].for", index),
-                                           fmt::format("{:g}s", to_seconds(downtime)));
-      }
-    }
-  }
-
- private:
-  static const Key& key_in(const Keys& keys, std::string_view name) {
-    return *std::find_if(keys.begin(), keys.end(), [&](const Key& key) { return key.name == name; });
-  }
-
-  void collect_publishers() {
-    const Keys keys = key_in(schema_, "publishers").children();
-    for (std::size_t index = 0; index < scenario_.publishers.size(); ++index) {
-      const PublisherSpec& publisher = scenario_.publishers[index];
-      const Path prefix{"publishers", publisher.name};
-      const Node& node = item(document_, "publishers", index);
-      for (const Path& path : {Path{"persistent"}, Path{"mandatory"}, Path{"confirm", "strategy"}}) {
-        note(prefix, node, keys, path);
-      }
-      if (publisher.confirm.strategy > Strategy::single) {
-        note(prefix, node, keys, {"confirm", "window"});
-      }
-      if (publisher.retry) {
-        note(prefix, node, keys, {"retry", "max_attempts"});
-      } else if (publisher.confirm.strategy != Strategy::none) {
-        scenario_.assumptions.emplace_back(to_string({"publishers", publisher.name, "retry"}), "none");
-      }
-    }
-  }
-
-  void collect_consumers() {
-    const Keys keys = key_in(schema_, "consumers").children();
-    for (std::size_t index = 0; index < scenario_.consumers.size(); ++index) {
-      const ConsumerSpec& consumer = scenario_.consumers[index];
-      const Path prefix{"consumers", consumer.name};
-      const Node& node = item(document_, "consumers", index);
-      for (const Path& path : {Path{"ack"}, Path{"prefetch"}, Path{"handler", "time"}}) {
-        note(prefix, node, keys, path);
-      }
-      bool fails_by_default = consumer.handler.failure_rate > 0;
-      for (std::size_t each = 0; each < consumer.class_handlers.size(); ++each) {
-        fails_by_default |=
-            consumer.class_handlers[each].failure_rate > 0 && item(node, "classes", each).find("on_failure") == nullptr;
-      }
-      if (fails_by_default) {
-        note(prefix, node, keys, {"handler", "on_failure"});
-      }
-      if (consumer.ack == AckMode::no_ack) {
-        note(prefix, node, keys, {"buffer"});
-      }
-    }
-  }
-
-  /// `path` has one or two parts.
-  void note(Path prefix, const Node& node, const Keys& keys, const Path& path) {
-    const Node* given = node.find(path.front());
-    if (given != nullptr && (path.size() == 1 || given->find(path.back()) != nullptr)) {
-      return;
-    }
-    const Key& outer = key_in(keys, path.front());
-    prefix.insert(prefix.end(), path.begin(), path.end());
-    scenario_.assumptions.emplace_back(
-        to_string(prefix), path.size() == 1 ? outer.fallback : key_in(outer.children(), path.back()).fallback);
-  }
-
-  Scenario& scenario_;
-  const Node& document_;
-  Keys schema_;
-};
-
 }  // namespace
 
 const HandlerSpec& ConsumerSpec::handler_for(const std::string& class_name) const {
@@ -266,7 +174,7 @@ Scenario read_scenario(const Source& source) {
   read_keys(document, keys_of(scenario));
   scenario.topology = read_topology(source.definitions(), &document);
   CrossCheck(scenario, document).run();
-  Assumptions(scenario, document).collect();
+  list_assumptions(scenario, document);
   if (document.find("duration") == nullptr) {
     const bool is_endless =
         std::any_of(scenario.publishers.begin(), scenario.publishers.end(),

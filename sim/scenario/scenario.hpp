@@ -48,6 +48,8 @@ struct MessageClass {
   std::optional<Distribution> ttl;
   core::Table headers;
   std::vector<std::string> must_reach;
+  /// Whether it has delivery settings of its own, which a change to the publisher would not reach.
+  bool overrides = false;
 };
 
 struct ConfirmSpec {

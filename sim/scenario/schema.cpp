@@ -167,6 +167,8 @@ Keys publisher_keys(PublisherSpec& publisher) {
     for (const Node& item : items_of(list)) {
       MessageClass& message = classes.emplace_back(publisher.classes.front());
       message.share.reset();
+      message.overrides = item.find("persistent") != nullptr || item.find("mandatory") != nullptr ||
+                          item.find("routing_key") != nullptr;
       read_class(item, class_keys(message), message_keys(message));
     }
     if (!classes.empty()) {

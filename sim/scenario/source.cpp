@@ -88,7 +88,7 @@ Node& Source::item_of(Node& list, const std::string& name, const Location& where
   }
   std::sort(seen.begin(), seen.end());
   seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
-  throw InputError(where, fmt::format("there is no '{}' in {}. {}", name, list.key, suggestion(name, seen)));
+  throw InputError(where, fmt::format("there is no '{}' in {}. {}", name, list.key, suggest_part(name, seen)));
 }
 
 void Source::set(const Path& path, Node value) {

@@ -205,6 +205,7 @@ class Reader {
       if (is_new) {
         entries.push_back({item, false});
       } else if (Entry& entry = entries[place->second]; entry.is_imported) {
+        note_dropped_arguments(place->first, entry.node, item);
         overlay(entry.node, item);
         entry = {std::move(entry.node), false, removes};
       } else if (list != "bindings") {
@@ -223,6 +224,22 @@ class Reader {
       }
     }
     return fmt::format("the definitions have no '{}' to remove. {}", identity, suggestion(identity, others));
+  }
+
+  void note_dropped_arguments(const std::string& identity, const Node& imported, const Node& changes) {
+    const Node* before = imported.find("arguments");
+    const Node* after = changes.find("arguments");
+    if (before == nullptr || after == nullptr) {
+      return;
+    }
+    std::string dropped;
+    for (const Node& argument : before->items) {
+      dropped += after->find(argument.key) != nullptr ? "" : (dropped.empty() ? "" : ", ") + argument.key;
+    }
+    if (!dropped.empty()) {
+      topology_.notes.push_back(fmt::format(
+          "The scenario's arguments for '{}' replace the imported ones, so it has no {}.", identity, dropped));
+    }
   }
 
   static void overlay(Node& base, const Node& changes) {

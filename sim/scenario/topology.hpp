@@ -47,6 +47,8 @@ struct Topology {
   /// Imported bindings whose source or destination does not exist. They are left out.
   std::vector<Binding> dangling_bindings;
   std::vector<Unmodelled> unmodelled;
+  /// What an override took away that its author may have meant to keep.
+  std::vector<std::string> notes;
   /// Of the broker that exported the definitions; may be empty.
   std::string exported_by;
 

@@ -101,6 +101,50 @@ TEST(Outcome, ALoopThatSomethingWillEndIsNoLivelock) {
   }
 }
 
+TEST(Outcome, ATtlBeyondTheRunHidesNoLoop) {
+  EXPECT_EQ(simulate(worker, {poison, "queues.q.arguments={x-message-ttl: 86400000}"}).text("outcome"), "livelock");
+}
+
+TEST(Outcome, AHandlerThatOutlastsTheConsumerTimeoutIsALivelock) {
+  const Report report =
+      simulate(worker, {"consumers.c.handler.time=40min", "consumers.c.prefetch=1", "duration=1000h"});
+  EXPECT_EQ(report.text("outcome"), "livelock");
+  EXPECT_EQ(report["stuck"], 99);
+  EXPECT_TRUE(contains(report.summary(), "consumer timeout"));
+}
+
+TEST(Summary, ThroughputCountsTheTimeInWhichNothingGetsThrough) {
+  const Report down = simulate(worker, {"publishers.p.confirm.strategy=async", "publishers.p.count=null",
+                                        "duration=10s", "faults=[{kind: broker_kill, at: 1s, for: 1h}]"});
+  EXPECT_NEAR(down["publishers.p.throughput"], 10, 0.2);
+  const Report full = simulate(worker, {"publishers.p.confirm.strategy=async", "consumers=[]",
+                                        "queues.q.arguments={x-max-length: 10, x-overflow: reject-publish}"});
+  EXPECT_NEAR(full["publishers.p.throughput"], 10, 0.2);
+}
+
+TEST(Summary, AdvisesTheSettingThatIsReallyToBlame) {
+  const std::string advice = "causes[0].prevented_by";
+  EXPECT_EQ(simulate(worker, {"consumers=[]", "publishers.p.persistent=true",
+                              "publishers.p.classes=[{name: a}, {name: b, persistent: false}]",
+                              "faults=[{kind: broker_restart, at: 5s}]"})
+                .text(advice),
+            "publishers.p.classes.b.persistent: true");
+  EXPECT_EQ(simulate(worker, {"publishers.p.routing_key=rety", "publishers.p.mandatory=true"}).text(advice),
+            "a publishers.p.routing_key that names a queue, such as 'retry'");
+}
+
+TEST(Summary, NotesSettingsThatHaveNoEffect) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"policies=[{name: cap, pattern: q, definition: {max-length: 5, delivery-limit: 1}}]", "skipped whole"},
+      {"queues.q.arguments={x-queue-type: quorum, x-dead-letter-exchange: '', x-dead-letter-strategy: at-least-once}",
+       "does not dead-letter at least once"},
+      {"queues.q.arguments={x-dead-letter-exchange: gone}", "'gone' of queue 'q' does not exist"},
+      {"exchanges=[{name: x, arguments: {alternate-exchange: gone}}]", "'gone' of 'x' does not exist"}};
+  for (const auto& [change, note] : cases) {
+    EXPECT_TRUE(contains(simulate(worker, {change}).summary(), note)) << change;
+  }
+}
+
 TEST(Outcome, DeadLettersThatCannotLeaveAreStuck) {
   const Report report = simulate(worker, {poison, "consumers.c.handler.on_failure=reject",
                                           "queues.q.arguments={x-queue-type: quorum, x-dead-letter-exchange: gone, "
@@ -170,6 +214,25 @@ TEST(Compare, NoStrategyEscapesAFaultByFinishingFirst) {
               {"publishers.p.rate=null", "network.rtt=20ms", "faults=[{kind: connection_reset, at: 1s}]"});
   EXPECT_GT(report["runs[0].result.messages.lost"], 0);
   EXPECT_GT(report["runs[1].result.faults[0].caught.publishes"], 0);
+}
+
+TEST(Compare, OneLateFaultCatchesEveryStrategyWithTheSameMessages) {
+  for (const char* rate : {"publishers.p.rate=null", "publishers.p.rate=1000/s"}) {
+    const Report report =
+        compare(worker, {}, {rate, "duration=1h", "network.rtt=5ms", "faults=[{kind: broker_kill, at: 10min}]"});
+    for (const std::string run : {"0", "1", "2", "3", "4"}) {
+      EXPECT_EQ(report["runs[" + run + "].result.messages.produced"], 100) << rate << run;
+      EXPECT_GT(report["runs[" + run + "].result.faults[0].caught.publishes"], 0) << rate << run;
+    }
+  }
+}
+
+TEST(Compare, PublishersGoOnUntilTheLastOfSeveralFaults) {
+  const Report report = compare(
+      worker, {"none"},
+      {"publishers.p.rate=null", "faults=[{kind: connection_reset, at: 1s}, {kind: connection_reset, at: 1500ms}]"});
+  EXPECT_GT(report["runs[0].result.faults[0].caught.publishes"], 0);
+  EXPECT_GT(report["runs[0].result.faults[1].caught.publishes"], 0);
 }
 
 TEST(Compare, NoStrategyMeetsMoreStrikesByBeingSlow) {

@@ -122,6 +122,13 @@ TEST(Definitions, CanBeOverriddenAndRemoved) {
       contains(mistake_in(importing, {"publishers.p.vhost=null", "publishers.p.must_reach=events"}), "vhost: shop"));
 }
 
+TEST(Definitions, SayWhatAnOverrideDropsAndHowToWriteANameWithDots) {
+  EXPECT_TRUE(
+      contains(simulate(importing, {"queues=[{name: events, vhost: shop, arguments: {x-max-length: 2}}]"}).summary(),
+               "has no x-queue-type"));
+  EXPECT_TRUE(contains(mistake_in(importing, {"queues.orders.main.durable=false"}), "in brackets: [\"orders."));
+}
+
 TEST(Definitions, ListWhatIsNotModelledAndShowNoSecrets) {
   for (const std::string queue : {"events", "outbound"}) {
     const Report report = simulate(importing, {"publishers.p.exchange=", "publishers.p.routing_key=" + queue});

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "sim/world/world.hpp"
+
+namespace brokersim {
+
+/// The setting of this scenario that would have saved the example.
+std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Cause cause,
+                       const Totals::Casualties& example);
+
+}  // namespace brokersim

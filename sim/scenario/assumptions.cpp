@@ -1,0 +1,106 @@
+#include "sim/scenario/assumptions.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/scenario/schema.hpp"
+
+namespace brokersim {
+namespace {
+
+class Assumptions {
+ public:
+  Assumptions(Scenario& scenario, const Node& document) : scenario_(scenario), document_(document) {
+    Scenario example;
+    schema_ = keys_of(example);
+  }
+
+  void collect() {
+    note({}, document_, schema_, {"network", "rtt"});
+    const bool has_quorum =
+        std::any_of(scenario_.topology.queues.begin(), scenario_.topology.queues.end(), [](const auto& queue) {
+          return core::find_as<std::string>(queue.declaration.arguments, "x-queue-type") == "quorum";
+        });
+    if (has_quorum) {
+      note({}, document_, schema_, {"broker", "fsync"});
+    }
+    collect_publishers();
+    collect_consumers();
+    for (std::size_t index = 0; index < scenario_.faults.size(); ++index) {
+      if (const Time downtime = scenario_.faults[index].downtime.center;
+          downtime > 0 && document_.find("faults")->items[index].find("for") == nullptr) {
+        scenario_.assumptions.emplace_back(fmt::format("faults[{}].for", index),
+                                           fmt::format("{:g}s", to_seconds(downtime)));
+      }
+    }
+  }
+
+ private:
+  static const Key& key_in(const Keys& keys, std::string_view name) {
+    return *std::find_if(keys.begin(), keys.end(), [&](const Key& key) { return key.name == name; });
+  }
+
+  void collect_publishers() {
+    const Keys keys = key_in(schema_, "publishers").children();
+    for (std::size_t index = 0; index < scenario_.publishers.size(); ++index) {
+      const PublisherSpec& publisher = scenario_.publishers[index];
+      const Path prefix{"publishers", publisher.name};
+      const Node& node = document_.find("publishers")->items[index];
+      for (const Path& path : {Path{"persistent"}, Path{"mandatory"}, Path{"confirm", "strategy"}}) {
+        note(prefix, node, keys, path);
+      }
+      if (publisher.confirm.strategy > Strategy::single) {
+        note(prefix, node, keys, {"confirm", "window"});
+      }
+      if (publisher.retry) {
+        note(prefix, node, keys, {"retry", "max_attempts"});
+      } else if (publisher.confirm.strategy != Strategy::none) {
+        scenario_.assumptions.emplace_back(to_string({"publishers", publisher.name, "retry"}), "none");
+      }
+    }
+  }
+
+  void collect_consumers() {
+    const Keys keys = key_in(schema_, "consumers").children();
+    for (std::size_t index = 0; index < scenario_.consumers.size(); ++index) {
+      const ConsumerSpec& consumer = scenario_.consumers[index];
+      const Path prefix{"consumers", consumer.name};
+      const Node& node = document_.find("consumers")->items[index];
+      for (const Path& path : {Path{"ack"}, Path{"prefetch"}, Path{"handler", "time"}}) {
+        note(prefix, node, keys, path);
+      }
+      bool fails_by_default = consumer.handler.failure_rate > 0;
+      for (std::size_t each = 0; each < consumer.class_handlers.size(); ++each) {
+        fails_by_default |= consumer.class_handlers[each].failure_rate > 0 &&
+                            node.find("classes")->items[each].find("on_failure") == nullptr;
+      }
+      if (fails_by_default) {
+        note(prefix, node, keys, {"handler", "on_failure"});
+      }
+      if (consumer.ack == AckMode::no_ack) {
+        note(prefix, node, keys, {"buffer"});
+      }
+    }
+  }
+
+  /// `path` has one or two parts.
+  void note(Path prefix, const Node& node, const Keys& keys, const Path& path) {
+    const Node* given = node.find(path.front());
+    if (given != nullptr && (path.size() == 1 || given->find(path.back()) != nullptr)) {
+      return;
+    }
+    const Key& outer = key_in(keys, path.front());
+    prefix.insert(prefix.end(), path.begin(), path.end());
+    scenario_.assumptions.emplace_back(
+        to_string(prefix), path.size() == 1 ? outer.fallback : key_in(outer.children(), path.back()).fallback);
+  }
+
+  Scenario& scenario_;
+  const Node& document_;
+  Keys schema_;
+};
+
+}  // namespace
+
+void list_assumptions(Scenario& scenario, const Node& document) { Assumptions(scenario, document).collect(); }
+
+}  // namespace brokersim
