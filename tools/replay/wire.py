@@ -27,7 +27,7 @@ def encode(channel: int, name: str, fields: Fields) -> bytes:
             setattr(method, key, 0)
     for key, value in fields.items():
         setattr(method, _SPELLING.get(key, key), value)
-    frames = [frame.Method(channel, method)]
+    frames: list[frame.Frame] = [frame.Method(channel, method)]
     if name == "basic.publish":
         body = fields.get("body", "").encode()
         frames.append(frame.Header(channel, len(body), spec.BasicProperties(**fields.get("properties", {}))))
@@ -48,6 +48,8 @@ class Decoder:
             if part is None:
                 return
             self._unread = self._unread[size:]
+            if isinstance(part, frame.ProtocolHeader):
+                raise ConnectionError("the broker does not speak AMQP 0-9-1")
             if isinstance(part, frame.Heartbeat):
                 continue
             first, *content = self._partial[part.channel_number] = [*self._partial.get(part.channel_number, []), part]
