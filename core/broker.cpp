@@ -14,14 +14,26 @@ void Broker::for_each_queue(const std::function<void(Queue&)>& visit) const {
   }
 }
 
+void Broker::for_each_copy(const std::function<void(const Queue&, const Entry&, Place)>& visit) const {
+  for_each_queue([&](const Queue& queue) {
+    queue.for_each_copy([&](const Entry& entry, Place place) { visit(queue, entry, place); });
+  });
+  for (const auto& [queue, command] : held_) {
+    if (command.kind == Command::Kind::enqueue) {
+      visit(*queue, {command.message, 0, never, 0, 0}, command.guarded ? Place::arriving_guarded : Place::arriving);
+    }
+  }
+}
+
 void Broker::administer(Time now, const std::function<void()>& change) {
   runtime_.now = now;
   change();
   settle();
 }
 
-Connection& Broker::connect(VirtualHost& vhost, Label label) {
-  return *open_connections_.emplace_back(&connections_.emplace_back(Connection{.vhost = &vhost, .label = label}));
+Connection& Broker::connect(VirtualHost& vhost, Label label, NodeId node) {
+  return *open_connections_.emplace_back(
+      &connections_.emplace_back(Connection{.vhost = &vhost, .label = label, .node = node}));
 }
 
 Channel& Broker::open_channel(Time now, Connection& connection, Label label) {
@@ -85,62 +97,6 @@ void Broker::written(Time now, Queue& queue, Position position) {
   runtime_.now = now;
   queue.written(position);
   settle();
-}
-
-void Broker::shut_down(Time now) {
-  runtime_.now = now;
-  // All channels go first, so that none is handed what another gives back.
-  close_all_channels(true);
-  const AmqpError reason(ReplyCode::connection_forced, "broker forced connection closure with reason 'shutdown'");
-  while (!open_connections_.empty()) {
-    close(*open_connections_.front(), &reason);
-  }
-  stop_queues([](const Queue& /*queue*/) { return std::nullopt; });
-}
-
-void Broker::crash(Time now, const std::function<Position(const Queue&)>& surviving) {
-  runtime_.now = now;
-  close_all_channels(false);
-  for (Connection* connection : std::exchange(open_connections_, {})) {
-    connection->is_open = false;
-  }
-  stop_queues(surviving);
-}
-
-void Broker::close_all_channels(bool tell_queues) {
-  for (Connection* connection : open_connections_) {
-    while (!connection->channels.empty()) {
-      connection->channels.front()->close(tell_queues);
-    }
-  }
-}
-
-void Broker::stop_queues(const std::function<std::optional<Position>(const Queue&)>& surviving) {
-  for_each_queue([&](Queue& queue) {
-    if (queue.deleted()) {
-      return;
-    }
-    if (queue.declaration().durable) {
-      queue.stop(surviving(queue));
-    } else {
-      queue.vhost().delete_queue(queue, Exit::queue_not_durable);
-    }
-  });
-  settle();
-}
-
-void Broker::start(Time now) {
-  runtime_.now = now;
-  // Plugins, and with them the stores of delayed-message exchanges, come up after the queues.
-  for (const bool is_starting : {true, false}) {
-    runtime_.is_starting = is_starting;
-    for_each_queue([&](Queue& queue) {
-      if (!queue.deleted() && (queue.storage() != Queue::Storage::none) == is_starting) {
-        queue.start();
-      }
-    });
-    settle();
-  }
 }
 
 Time Broker::next_timeout() const {

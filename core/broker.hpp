@@ -10,22 +10,26 @@
 
 namespace brokersim::core {
 
-/// One RabbitMQ node, as a state machine. Each entry takes the time, does all that follows from it at that moment,
-/// and tells the Host. Step scripts and load runs both go through here.
+/// A RabbitMQ node or cluster, as a state machine. Each entry takes the time, does all that follows from it at that
+/// moment, and tells the Host. Step scripts and load runs both go through here.
 class Broker : Pinned {
  public:
-  explicit Broker(Host& host, const Limits& limits = {}) : runtime_(host, limits) {}
+  explicit Broker(Host& host, const Limits& limits = {}, NodeId nodes = 1) : runtime_(host, limits), nodes_(nodes) {}
+
+  [[nodiscard]] const Limits& limits() const { return runtime_.limits; }
 
   /// Made on first use.
   VirtualHost& vhost(const std::string& name);
   [[nodiscard]] const std::map<std::string, VirtualHost>& vhosts() const { return vhosts_; }
   /// Deleted ones too.
   void for_each_queue(const std::function<void(Queue&)>& visit) const;
+  /// Those that wait to cross a partition too.
+  void for_each_copy(const std::function<void(const Queue&, const Entry&, Place)>& visit) const;
 
   /// Changes topology or policies from outside any connection, as an operator does.
   void administer(Time now, const std::function<void()>& change);
 
-  Connection& connect(VirtualHost& vhost, Label label);
+  Connection& connect(VirtualHost& vhost, Label label, NodeId node = 0);
   Channel& open_channel(Time now, Connection& connection, Label label);
   /// The client closed it, or its socket broke.
   void disconnect(Time now, Connection& connection);
@@ -47,11 +51,14 @@ class Broker : Pinned {
   void written(Time now, Queue& queue, Position position);
   static void secured(Queue& queue, Position position) { queue.secured(position); }
 
-  /// A clean stop closes every connection and writes everything.
-  void shut_down(Time now);
+  // In a cluster a quorum queue outlives any node. The host says when it has a leader and what is committed.
+  /// A clean stop closes the node's connections and writes everything.
+  void shut_down(Time now, NodeId node = 0);
   /// `surviving` says how much of each queue's record is left.
-  void crash(Time now, const std::function<Position(const Queue&)>& surviving);
-  void start(Time now);
+  void crash(Time now, const std::function<Position(const Queue&)>& surviving, NodeId node = 0);
+  void start(Time now, NodeId node = 0);
+  /// Call it again whenever a queue has moved to another node.
+  void set_partition(Time now, const Partition& partition);
 
   /// The next moment at which mere waiting costs a message its place: a consumer timeout, or x-expires on a queue
   /// that holds any. `never` if there is none.
@@ -60,14 +67,20 @@ class Broker : Pinned {
  private:
   void fail(Channel& channel, const AmqpError& error);
   void close(Connection& connection, const AmqpError* reason);
-  void close_all_channels(bool tell_queues);
-  void stop_queues(const std::function<std::optional<Position>(const Queue&)>& surviving);
+  std::vector<Connection*> close_channels_on(NodeId node);
+  [[nodiscard]] bool shares_fate(const Queue& queue, NodeId node) const;
+  /// Holds or refuses a letter that cannot cross the partition.
+  bool intercept(const Runtime::Letter& letter);
+  static void throttle_sender(const Runtime::Letter& letter, bool on);
+  void stop_queues(NodeId node, const std::function<std::optional<Position>(const Queue&)>& surviving);
 
   void settle() {
     while (!runtime_.mailbox.empty() || !runtime_.confirming.empty()) {
       while (!runtime_.mailbox.empty()) {
         const Runtime::Letter letter = runtime_.mailbox.pop();
-        letter.queue->receive(letter.command);
+        if (!is_divided_ || !intercept(letter)) [[likely]] {
+          letter.queue->receive(letter.command);
+        }
       }
       for (Channel* channel : runtime_.confirming) {
         channel->send_confirms();
@@ -77,6 +90,10 @@ class Broker : Pinned {
   }
 
   Runtime runtime_;
+  NodeId nodes_;
+  NodeId stopped_nodes_ = 0;
+  bool is_divided_ = false;
+  std::vector<Runtime::Letter> held_;
   std::map<std::string, VirtualHost> vhosts_;
   std::deque<Connection> connections_;
   std::deque<Channel> channels_;

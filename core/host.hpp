@@ -25,6 +25,8 @@ enum class Exit : std::uint8_t {
   released,
   unmodelled,
   refused,
+  /// The queue's node is down or out of reach.
+  queue_down,
   rejected,
   expired,
   overflowed,

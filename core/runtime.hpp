@@ -22,10 +22,14 @@ struct Runtime {
 
   Runtime(Host& outside, const Limits& settings) : host(outside), limits(settings) {}
 
-  void post(Queue& queue, const Command& command) { mailbox.push({&queue, command}); }
+  void post(NodeId from, Queue& queue, Command command) {
+    command.from = from;
+    mailbox.push({&queue, command});
+  }
 
   Host& host;
   Limits limits;
+  Partition partition;
   Time now = 0;
   bool is_starting = false;
   Ring<Letter> mailbox;

@@ -33,16 +33,14 @@ void Channel::fail(const AmqpError& error) {
   close();
 }
 
-void Channel::close(bool tell_queues) {
+void Channel::close() {
   if (!std::exchange(is_open_, false)) {
     return;
   }
   std::erase(connection_.channels, this);
   abandon_publishes();
-  if (tell_queues) {
-    for (Queue* queue : known_queues_) {
-      runtime_.post(*queue, {.kind = Command::Kind::channel_down, .sender = this});
-    }
+  for (Queue* queue : known_queues_) {
+    post(*queue, {.kind = Command::Kind::channel_down, .sender = this});
   }
   tick_alarm_.clear();
   known_queues_ = {};
@@ -75,6 +73,9 @@ Queue& Channel::accessible_queue(const std::string& given) const {
   Queue* queue = vhost_.find_queue(queue_name(given));
   if (queue == nullptr) {
     throw vhost_.not_found("queue", queue_name(given));
+  }
+  if (queue->is_down()) {
+    throw AmqpError(ReplyCode::not_found, "the home node of durable queue '" + queue->name() + "' is down");
   }
   check_access(*queue);
   return *queue;

@@ -72,8 +72,9 @@ class Channel final : public Sender {
   void send_confirms();
   void resume_deliveries();
   void fail(const AmqpError& error);
-  /// `tell_queues` is false when they die with it.
-  void close(bool tell_queues = true);
+  void close();
+  /// The partition has changed.
+  void review_reach(const Partition& before);
 
  private:
   struct Unacked {
@@ -105,6 +106,7 @@ class Channel final : public Sender {
     bool is_committing = false;
   };
 
+  void post(Queue& queue, const Command& command) { runtime_.post(connection_.node, queue, command); }
   void reply(Frame::Method method, bool no_wait = false) const;
   [[nodiscard]] AmqpError refusal_of(const method::Publish& method, const Route& route) const;
   void dispatch(const method::Publish& method, const Route& route, std::uint64_t sequence);

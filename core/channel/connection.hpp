@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/host.hpp"
+#include "core/partition.hpp"
 
 namespace brokersim::core {
 
@@ -12,6 +13,7 @@ class VirtualHost;
 struct Connection {
   VirtualHost* vhost = nullptr;
   Label label = 0;
+  NodeId node = 0;
   bool is_open = true;
   /// False while the socket has no room. Classic queues then hold their deliveries back; quorum queues do not.
   bool is_writable = true;

@@ -5,11 +5,6 @@
 #include "core/channel/channel.hpp"
 
 namespace brokersim::core {
-namespace {
-
-constexpr Time tick_interval = minute;
-
-}  // namespace
 
 void Channel::handle(const method::Qos& method) {
   if (method.prefetch_size != 0) {
@@ -72,7 +67,7 @@ void Channel::handle(const method::Consume& method) {
     send({.method = Frame::Method::consume_ok, .text = tag});
   }
   remember(queue);
-  runtime_.post(queue, {.kind = Command::Kind::subscribe, .sender = this, .consumer = &consumer});
+  post(queue, {.kind = Command::Kind::subscribe, .sender = this, .consumer = &consumer});
 }
 
 void Channel::handle(const method::Cancel& method) {
@@ -81,7 +76,7 @@ void Channel::handle(const method::Cancel& method) {
   }
   if (Consumer* consumer = find_consumer(method.consumer_tag)) {
     consumer->subscribed = false;
-    runtime_.post(*consumer->queue, {.kind = Command::Kind::cancel, .sender = this, .consumer = consumer});
+    post(*consumer->queue, {.kind = Command::Kind::cancel, .sender = this, .consumer = consumer});
   }
 }
 
@@ -95,12 +90,13 @@ void Channel::handle(const method::Get& method) {
   Queue& queue = accessible_queue(method.queue);
   queue.check_get();
   remember(queue);
-  runtime_.post(queue, {.kind = Command::Kind::get, .silent = method.no_ack, .number = next_tag_, .sender = this});
+  post(queue, {.kind = Command::Kind::get, .silent = method.no_ack, .number = next_tag_, .sender = this});
 }
 
 bool Channel::reserve_delivery(const Consumer& consumer) {
   const bool is_limited = global_prefetch_ != 0;
-  if (!is_open_ || !connection_.is_writable || (is_limited && global_volume_ >= global_prefetch_)) {
+  if (!is_open_ || !connection_.is_writable || consumer.is_cut_off ||
+      (is_limited && global_volume_ >= global_prefetch_)) {
     if (std::find(held_back_.begin(), held_back_.end(), consumer.queue) == held_back_.end()) {
       held_back_.push_back(consumer.queue);
     }
@@ -113,9 +109,28 @@ bool Channel::reserve_delivery(const Consumer& consumer) {
 void Channel::resume_deliveries() {
   if (global_prefetch_ == 0 || global_volume_ < global_prefetch_) {
     for (Queue* queue : held_back_) {
-      runtime_.post(*queue, {.kind = Command::Kind::resume, .sender = this});
+      post(*queue, {.kind = Command::Kind::resume, .sender = this});
     }
     held_back_.clear();
+  }
+}
+
+void Channel::review_reach(const Partition& before) {
+  const Partition& partition = runtime_.partition;
+  const NodeId node = connection_.node;
+  for (const auto& consumer : consumers_) {
+    Queue& queue = *consumer->queue;
+    if (partition.has_given_up(node, queue.node())) {
+      cancel_by_broker(*consumer);
+    }
+    if (std::exchange(consumer->is_cut_off, partition.separates(node, queue.node())) && !consumer->is_cut_off) {
+      post(queue, {.kind = Command::Kind::resume, .sender = this});
+    }
+  }
+  for (Queue* queue : known_queues_) {
+    if (partition.has_given_up(node, queue->node()) && !before.has_given_up(node, queue->node())) {
+      post(*queue, {.kind = Command::Kind::channel_down, .sender = this});
+    }
   }
 }
 
@@ -138,8 +153,7 @@ void Channel::deliver(Consumer& consumer, const Delivery& delivery) {
         .text = consumer.tag});
   // A quorum queue has no mode without acknowledgements, so the channel gives them.
   if (consumer.no_ack && delivery.number != 0 && is_open_) {
-    runtime_.post(*consumer.queue,
-                  {.kind = Command::Kind::settle, .silent = true, .number = delivery.number, .sender = this});
+    post(*consumer.queue, {.kind = Command::Kind::settle, .silent = true, .number = delivery.number, .sender = this});
   }
 }
 
@@ -204,9 +218,8 @@ void Channel::settle(std::vector<Unacked>& deliveries, method::Outcome outcome) 
     const Unacked& delivery = deliveries[index];
     const bool more = delivery.consumer != nullptr && index + 1 < deliveries.size() &&
                       deliveries[index + 1].consumer == delivery.consumer;
-    runtime_.post(
-        *delivery.queue,
-        {.kind = Command::Kind::settle, .outcome = outcome, .more = more, .number = delivery.number, .sender = this});
+    post(*delivery.queue,
+         {.kind = Command::Kind::settle, .outcome = outcome, .more = more, .number = delivery.number, .sender = this});
   }
   if (global_prefetch_ != 0) {
     if (global_volume_ != 0) {
@@ -218,6 +231,7 @@ void Channel::settle(std::vector<Unacked>& deliveries, method::Outcome outcome) 
 }
 
 Time Channel::first_tick_after(Time time) const {
+  const Time tick_interval = runtime_.limits.channel_tick_interval;
   return opened_at_ + ((time - opened_at_) / tick_interval + 1) * tick_interval;
 }
 

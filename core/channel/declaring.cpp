@@ -104,7 +104,7 @@ void Channel::handle(const method::QueuePurge& method) {
   if (queue.storage() == Queue::Storage::none) {
     queue.check_get();
   }
-  runtime_.post(queue, {.kind = Command::Kind::purge, .silent = method.no_wait, .sender = this});
+  post(queue, {.kind = Command::Kind::purge, .silent = method.no_wait, .sender = this});
 }
 
 void Channel::handle(const method::QueueDelete& method) {

@@ -55,8 +55,7 @@ void Channel::dispatch(const method::Publish& method, const Route& route, std::u
     if (queue->storage() == Queue::Storage::log) {
       remember(*queue);
     }
-    runtime_.post(*queue,
-                  {.kind = Command::Kind::enqueue, .number = sequence, .message = method.message, .sender = this});
+    post(*queue, {.kind = Command::Kind::enqueue, .number = sequence, .message = method.message, .sender = this});
   }
   if (sequence != 0) {
     confirms_.expect(sequence, route.queues.size());

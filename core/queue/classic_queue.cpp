@@ -296,6 +296,7 @@ void ClassicQueue::drop_expired() {
   while (!backlog_.empty() && backlog_.head().expiry <= runtime_.now) {
     const Entry entry = backlog_.pop();
     index_.note_activity();
+    record_expiry(entry);
     remove(entry, dead_letter(entry.message, DeathReason::expired));
   }
   // The timer of an earlier head is left running, as in RabbitMQ, where it can uncover a head that has none.
@@ -322,6 +323,7 @@ void ClassicQueue::stop(std::optional<Position> surviving) {
       entries.push_back(entry);
     }
   });
+  awaited_.for_each([&](const AwaitedWrite& write) { write.sender->refused(write.number, *this); });
   forget_clients();
   if (surviving) {
     std::fill(first_gaps_.begin(), first_gaps_.end(), unlimited);
@@ -345,15 +347,15 @@ void ClassicQueue::start() {
 }
 
 void ClassicQueue::dismantle() {
-  for (Consumer* consumer : consumers_.all()) {
-    consumer->channel->cancel_by_broker(*consumer);
-  }
   written({unlimited, 0});
   index_.clear();
   forget_clients();
 }
 
 void ClassicQueue::forget_clients() {
+  for (Consumer* consumer : consumers_.all()) {
+    consumer->channel->cancel_by_broker(*consumer);
+  }
   backlog_ = ClassicBacklog(settings_.max_priority);
   consumers_ = ClassicConsumers(settings_.single_active_consumer);
   checkouts_.clear();

@@ -4,6 +4,7 @@
 
 #include "core/amqp/message.hpp"
 #include "core/amqp/methods.hpp"
+#include "core/partition.hpp"
 #include "core/support/pinned.hpp"
 
 namespace brokersim::core {
@@ -49,6 +50,7 @@ struct Command {
   bool guarded = false;
   /// get, settle: the client does not acknowledge. purge: no answer is wanted.
   bool silent = false;
+  NodeId from = 0;
   /// enqueue: the sequence number to confirm, or 0. settle: the queue's number for the delivery. get: its delivery tag.
   std::uint64_t number = 0;
   Message message{};

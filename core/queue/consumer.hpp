@@ -24,6 +24,8 @@ struct Consumer {
   bool no_ack = false;
   bool exclusive = false;
   bool subscribed = false;
+  /// By a partition.
+  bool is_cut_off = false;
 
   Status status = Status::gone;
   bool in_rotation = false;

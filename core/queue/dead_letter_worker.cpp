@@ -6,7 +6,6 @@ namespace brokersim::core {
 namespace {
 
 constexpr std::size_t window = 32;
-constexpr Time retry_interval = 3 * minute;
 
 bool contains(const std::vector<Queue*>& queues, const Queue* queue) {
   return std::find(queues.begin(), queues.end(), queue) != queues.end();
@@ -43,7 +42,7 @@ void DeadLetterWorker::fill_window() {
     ++next_sequence_;
   }
   if (retry_alarm_.due() == never) {
-    retry_alarm_.set(runtime_.now + retry_interval, Alarm::Urgency::work);
+    retry_alarm_.set(runtime_.now + runtime_.limits.dead_letter_retry_interval, Alarm::Urgency::work);
   }
 }
 
@@ -67,7 +66,7 @@ void DeadLetterWorker::send(std::uint64_t sequence, Attempt& attempt) {
     runtime_.host.observe(
         {.kind = Observation::Kind::forwarded, .message = message, .queue = target, .guard = &source_});
     runtime_.post(
-        *target,
+        source_.node(), *target,
         {.kind = Command::Kind::enqueue, .guarded = true, .number = sequence, .message = message, .sender = this});
   }
 }
@@ -75,7 +74,7 @@ void DeadLetterWorker::send(std::uint64_t sequence, Attempt& attempt) {
 void DeadLetterWorker::retry() {
   std::vector<std::uint64_t> done;
   for (auto& [sequence, attempt] : sent_) {
-    if (attempt.sent_at != never && attempt.sent_at + retry_interval > runtime_.now) {
+    if (attempt.sent_at != never && attempt.sent_at + runtime_.limits.dead_letter_retry_interval > runtime_.now) {
       continue;
     }
     const Route& route = source_.vhost().route(*outgoing(attempt.letter).content);
@@ -88,7 +87,7 @@ void DeadLetterWorker::retry() {
       send(sequence, attempt);
     }
   }
-  retry_alarm_.set(runtime_.now + retry_interval, Alarm::Urgency::work);
+  retry_alarm_.set(runtime_.now + runtime_.limits.dead_letter_retry_interval, Alarm::Urgency::work);
   for (const std::uint64_t sequence : done) {
     finish(sequence);
   }

@@ -44,7 +44,7 @@ QueueSettings Queue::current_settings() const {
 void Queue::set_policy(Table definition) {
   if (definition != policy_) {
     policy_ = std::move(definition);
-    runtime_.post(*this, {.kind = Command::Kind::reconfigure});
+    runtime_.post(node_, *this, {.kind = Command::Kind::reconfigure});
   }
 }
 
@@ -57,10 +57,16 @@ void Queue::destroy(Exit exit) {
 }
 
 // RabbitMQ confirms what was on its way to a queue that is deleted.
-void Queue::receive_when_deleted(const Command& command) {
-  if (command.kind == Command::Kind::enqueue) {
+void Queue::receive_when_absent(const Command& command) {
+  if (command.kind == Command::Kind::enqueue && deleted_) {
     leave(command.message, Exit::queue_deleted, command.guard());
     confirm(command);
+  } else if (command.kind == Command::Kind::enqueue) {
+    refuse(command, Exit::queue_down);
+  } else if (command.kind == Command::Kind::subscribe) {
+    channel_of(command).cancel_by_broker(*command.consumer);
+  } else if (command.kind == Command::Kind::get) {
+    channel_of(command).send({.method = Frame::Method::get_empty});
   }
 }
 
@@ -95,7 +101,7 @@ Exit Queue::dead_letter(const Message& message, DeathReason reason, std::uint32_
 
 void Queue::forward(const Message& message, Queue& target) {
   target.observe(Observation::Kind::forwarded, message);
-  runtime_.post(target, {.kind = Command::Kind::enqueue, .message = message});
+  runtime_.post(node_, target, {.kind = Command::Kind::enqueue, .message = message});
 }
 
 void Queue::expire() {

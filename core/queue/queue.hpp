@@ -40,6 +40,8 @@ class Queue : Pinned {
   struct Statistics {
     std::uint64_t max_ready = 0;
     std::uint64_t max_unacked = 0;
+    /// The longest that a message stayed beyond its TTL.
+    Time max_overstay = 0;
     bool had_consumers = false;
     bool expired = false;
   };
@@ -57,6 +59,12 @@ class Queue : Pinned {
   [[nodiscard]] const Table& policy() const { return policy_; }
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   [[nodiscard]] bool deleted() const { return deleted_; }
+  /// Its home, or its leader.
+  [[nodiscard]] NodeId node() const { return node_; }
+  void move_to(NodeId node) { node_ = node; }
+  /// Stopped with its node.
+  [[nodiscard]] bool is_down() const { return is_down_; }
+  void set_down(bool is_down) { is_down_ = is_down; }
   /// The connection that an exclusive queue belongs to.
   [[nodiscard]] const Connection* owner() const { return owner_; }
   void reserve_for(const Connection& owner) { owner_ = &owner; }
@@ -79,12 +87,14 @@ class Queue : Pinned {
   void set_policy(Table definition);
 
   void receive(const Command& command) {
-    if (deleted_) [[unlikely]] {
-      receive_when_deleted(command);
+    if (deleted_ || is_down_) [[unlikely]] {
+      receive_when_absent(command);
     } else {
       handle(command);
     }
   }
+
+  void refuse(const Command& enqueue, Exit exit = Exit::refused);
 
   virtual void written(Position /*position*/) {}
   virtual void secured(Position /*position*/) {}
@@ -92,6 +102,10 @@ class Queue : Pinned {
   /// The node stops. `surviving` is how much of its record a crash left; nothing after a clean stop.
   virtual void stop(std::optional<Position> surviving) = 0;
   virtual void start() = 0;
+  /// For a replicated queue. Without a leader it only collects commands.
+  virtual void set_leaderless(bool /*is_leaderless*/) {}
+  /// A node died with the publishes that it had sent here and that are not committed.
+  virtual void drop_uncommitted(NodeId /*from*/) {}
   /// Lets go of every copy and consumer, for good.
   void destroy(Exit exit);
 
@@ -122,13 +136,15 @@ class Queue : Pinned {
     }
   }
 
-  void refuse(const Command& enqueue, Exit exit = Exit::refused);
   /// Dead-letters at most once, if there is anywhere to. The caller then lets the copy leave by the exit returned.
   [[nodiscard]] Exit dead_letter(const Message& message, DeathReason reason, std::uint32_t failures = 0);
   void forward(const Message& message, Queue& target);
   void record_depth(std::uint64_t ready, std::uint64_t unacked) {
     statistics_.max_ready = std::max(statistics_.max_ready, ready);
     statistics_.max_unacked = std::max(statistics_.max_unacked, unacked);
+  }
+  void record_expiry(const Entry& entry) {
+    statistics_.max_overstay = std::max(statistics_.max_overstay, runtime_.now - entry.expiry);
   }
   void expire();
 
@@ -139,7 +155,7 @@ class Queue : Pinned {
   Statistics statistics_;
 
  private:
-  void receive_when_deleted(const Command& command);
+  void receive_when_absent(const Command& command);
 
   VirtualHost& vhost_;
   method::QueueDeclare declaration_;
@@ -148,7 +164,9 @@ class Queue : Pinned {
   std::uint32_t id_;
   QueueType type_;
   Storage storage_;
+  NodeId node_ = 0;
   bool deleted_ = false;
+  bool is_down_ = false;
 };
 
 }  // namespace brokersim::core

@@ -54,7 +54,7 @@ void QuorumConsumers::remove(std::vector<Consumer*>& group, const Channel& chann
 Consumer* QuorumConsumers::take_turn() {
   while (!rotation_.empty()) {
     Consumer& consumer = rotation_.pop();
-    if (consumer.status == Status::active && consumer.credit > 0) {
+    if (consumer.status == Status::active && consumer.credit > 0 && !consumer.is_cut_off) {
       ++consumer.unsettled;
       if (--consumer.credit > 0) {
         rotation_.push(consumer);

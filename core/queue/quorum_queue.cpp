@@ -56,8 +56,9 @@ void QuorumQueue::check_delete(const method::QueueDelete& method) const {
 }
 
 void QuorumQueue::handle(const Command& command) {
-  // While the node starts, a dead letter that is sent at most once finds no leader to take it.
-  if (runtime_.is_starting && command.kind == Command::Kind::enqueue && command.sender == nullptr) [[unlikely]] {
+  // A dead letter that is sent at most once needs a leader to take it, and a node that starts has none yet.
+  if ((runtime_.is_starting || is_leaderless_) && command.kind == Command::Kind::enqueue && command.sender == nullptr)
+      [[unlikely]] {
     refuse(command);
     return;
   }
@@ -96,7 +97,11 @@ void QuorumQueue::apply(const Command& command) {
       break;
     case Command::Kind::channel_down: channel_down(channel_of(command)); break;
     case Command::Kind::reconfigure: configure(); break;
-    case Command::Kind::resume: break;
+    case Command::Kind::resume:
+      for (Consumer* consumer : std::vector(consumers_.attached())) {
+        consumers_.review(*consumer);
+      }
+      break;
   }
   consumers_.elect();
   advance();
@@ -296,6 +301,7 @@ void QuorumQueue::hand_out() {
 
 void QuorumQueue::drop_expired() {
   while (!backlog_.empty() && backlog_.head().expiry <= runtime_.now) {
+    record_expiry(backlog_.head());
     discard(backlog_.pop(), DeathReason::expired);
   }
 }
@@ -348,9 +354,35 @@ void QuorumQueue::stop(std::optional<Position> surviving) {
   });
   applied_ = surviving ? position - log_.size() : applied_;
   senders_.clear();
+  halt();
+}
+
+void QuorumQueue::halt() {
   dead_letters_.rewind();
   ttl_alarm_.clear();
   unused_alarm_.clear();
+}
+
+void QuorumQueue::set_leaderless(bool is_leaderless) {
+  is_leaderless_ = is_leaderless;
+  if (is_leaderless) {
+    halt();
+  } else {
+    note_activity();
+    advance();
+  }
+}
+
+void QuorumQueue::drop_uncommitted(NodeId from) {
+  for (std::size_t index = 0; index < log_.size(); ++index) {
+    Command& command = log_[index];
+    if (command.kind == Command::Kind::enqueue && !command.guarded &&
+        (command.from == from || command.sender == nullptr)) {
+      leave(command.message, Exit::not_written);
+      // A command without effect keeps the positions of those behind it.
+      command = {.kind = Command::Kind::resume};
+    }
+  }
 }
 
 void QuorumQueue::start() {

@@ -30,6 +30,8 @@ class QuorumQueue final : public Queue {
   void written(Position position) override;
   void stop(std::optional<Position> surviving) override;
   void start() override;
+  void set_leaderless(bool is_leaderless) override;
+  void drop_uncommitted(NodeId from) override;
 
  private:
   void handle(const Command& command) override;
@@ -42,6 +44,7 @@ class QuorumQueue final : public Queue {
   void purge(const Command& command);
   void channel_down(const Channel& channel);
   void configure();
+  void halt();
 
   void release(const Checkout& held);
   /// False if the delivery limit took it instead.
@@ -72,6 +75,7 @@ class QuorumQueue final : public Queue {
   std::uint32_t open_gets_ = 0;
   std::uint64_t next_sequence_ = 0;
   std::uint64_t next_checkout_ = 1;
+  bool is_leaderless_ = false;
   bool was_well_below_limit_ = false;
   Time started_at_ = 0;
   Alarm ttl_alarm_;

@@ -43,6 +43,9 @@ class QuorumSenders {
   }
 
   void remove(const Sender& sender) {
+    if (State* state = find(sender); state != nullptr && state->throttled) {
+      set_throttled(*state, false);
+    }
     std::erase_if(states_, [&](const State& state) { return state.sender == &sender; });
   }
 
