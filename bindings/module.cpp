@@ -16,7 +16,7 @@ void register_errors(py::module_& python_module) {
   // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const InputError& error) {
       // The message may hold the name of a file, which need not be UTF-8.
       py::set_error(type, py::bytes(error.what()).attr("decode")("utf-8", "replace"));

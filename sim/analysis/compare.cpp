@@ -28,7 +28,8 @@ Time earliest_finish(const PublisherSpec& publisher) {
   const double seconds_each =
       publisher.rate ? 1 / publisher.rate->per_second : to_seconds(Profile{}.publish_quorum.per_message);
   return publisher.start.center +
-         static_cast<Time>(std::min(static_cast<double>(*publisher.count) * seconds_each * second, 1.0 * longest_span));
+         static_cast<Time>(std::min(static_cast<double>(*publisher.count) * seconds_each * second,
+                                    static_cast<double>(longest_span)));
 }
 
 /// The times of the first and the last strike; `never` without any.

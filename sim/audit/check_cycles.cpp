@@ -97,12 +97,12 @@ Finding report_loop(const Survey& survey, const Cycle& cycle) {
   Time round_trip = 0;
   for (const Arrival* stop : cycle) {
     if (expires(*stop->queue)) {
-      round_trip = std::min(round_trip + stop->queue->settings().message_ttl, longest_span / (2 * rounds));
+      round_trip = std::min(round_trip + stop->queue->settings().message_ttl, longest_span / 2 / rounds);
     } else {
       plan.reject_in(*stop->queue);
     }
   }
-  plan.duration = second + 2 * rounds * round_trip;
+  plan.duration = second + round_trip * rounds * 2;
   Experiment counted = plan;
   const bool is_lone = cycle.size() == 1;
   return {is_lone ? &self_cycle : &retry_loop,

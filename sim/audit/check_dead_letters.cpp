@@ -196,6 +196,7 @@ void check_target(const Survey& survey, const core::Queue& target, Findings& fin
     return;
   }
   std::vector<std::string> names;
+  names.reserve(sources.size());
   for (const auto& source : sources) {
     names.push_back(source.first);
   }

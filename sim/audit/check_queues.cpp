@@ -33,7 +33,7 @@ constexpr Rule type_ignored{"queue-type-ignored",
 
 std::string length_limit_of(const core::QueueSettings& settings) {
   const std::string messages = std::to_string(settings.max_length) + " messages";
-  const std::string bytes = std::to_string(settings.max_bytes) + " bytes";
+  std::string bytes = std::to_string(settings.max_bytes) + " bytes";
   if (settings.max_length == core::unlimited) {
     return bytes;
   }

@@ -51,7 +51,7 @@ Ticket Workload::produce() {
     seconds_due_ = rate->is_poisson
                        ? seconds_due_ - std::log(dice_.with("arrival").with(number).unit()) / rate->per_second
                        : static_cast<double>(number) / rate->per_second;
-    next_due_ = start_ + std::llrint(std::min(seconds_due_ * second, 2.0 * longest_span));
+    next_due_ = start_ + std::llrint(std::min(seconds_due_ * second, 2 * static_cast<double>(longest_span)));
   }
   const Ticket ticket = ledger_.produce(kind, number);
   bookkeeper_.produced(ticket, kind);

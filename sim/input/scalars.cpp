@@ -131,8 +131,8 @@ Time read_duration(const Node& node) {
     }
     throw expected(node, fmt::format("a time with a unit, such as {0}ms or {0}s", node.text));
   }
-  return std::llround(
-      read_quantity(node, units, 0, longest_span, "a time from 0 to 3650d, in ns, us, ms, s, min, h or d"));
+  return std::llround(read_quantity(node, units, 0, static_cast<double>(longest_span),
+                                    "a time from 0 to 3650d, in ns, us, ms, s, min, h or d"));
 }
 
 std::int64_t read_size(const Node& node) {

@@ -102,6 +102,7 @@ std::vector<std::string> unmodelled_lines(const Json& result) {
     names[word(item["kind"])].push_back(word(item["name"]));
   }
   std::vector<std::string> lines;
+  lines.reserve(names.size());
   for (const auto& [kind, of_kind] : names) {
     lines.push_back(fmt::format("{}: {}", kind, fmt::join(shortened(of_kind), ", ")));
   }
