@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bindings/module.hpp"
+#include "sim/input/release.hpp"
 #include "sim/output/json.hpp"
 
 namespace brokersim::bindings {
@@ -10,7 +11,12 @@ namespace brokersim::bindings {
 // These keep the GIL, which is what makes one session safe to share among threads.
 void register_session(py::module_& python_module) {
   py::class_<Session>(python_module, "Session")
-      .def(py::init<>())
+      .def(py::init([](const std::string& version, bool permits_transient_queues) {
+        core::Limits limits = Release(version).limits();
+        limits.permits_transient_queues |= permits_transient_queues;
+        return std::make_unique<Session>(limits);
+      }))
+      .def_static("note_on", [](const std::string& version) { return Release(version).note(); })
       .def("seconds", [](const Session& session) { return to_seconds(session.now()); })
       .def("perform",
            [](Session& session, const std::string& step, const std::string& origin) {

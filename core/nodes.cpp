@@ -31,6 +31,9 @@ void Broker::shut_down(Time now, NodeId node) {
 
 void Broker::crash(Time now, const std::function<Position(const Queue&)>& surviving, NodeId node) {
   runtime_.now = now;
+  for (Connection* connection : open_connections_) {
+    connection->died_with_node = connection->node == node;
+  }
   // The queues that die too are down before they read of it.
   for (Connection* connection : close_channels_on(node)) {
     connection->is_open = false;
@@ -59,6 +62,11 @@ void Broker::stop_queues(NodeId node, const std::function<std::optional<Position
       queue.vhost().delete_queue(queue, Exit::queue_not_durable);
     }
   });
+  if (stopped_nodes_ == nodes_ && !runtime_.limits.transient_exchanges_survive) {
+    for (auto& [name, vhost] : vhosts_) {
+      vhost.delete_transient_exchanges();
+    }
+  }
   std::erase_if(held_, [&](const Runtime::Letter& letter) {
     const bool is_lost = letter.command.from == node && letter.command.kind == Command::Kind::enqueue;
     if (is_lost) {
@@ -88,6 +96,14 @@ void Broker::start(Time now, NodeId node) {
         queue->start();
       }
     }
+    settle();
+  }
+  if (nodes_ > 1 && runtime_.limits.consumer_disconnected_timeout > 0) {
+    for_each_queue([&](Queue& queue) {
+      if (queue.storage() == Queue::Storage::log) {
+        runtime_.post(node, queue, {.kind = Command::Kind::node_up});
+      }
+    });
     settle();
   }
 }

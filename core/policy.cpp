@@ -72,7 +72,8 @@ bool Policy::aims_at(const PolicyTarget& target) const {
 const std::string* Policy::unsupported_key(const PolicyTarget& target) const {
   if (target.queue_type) {
     for (const auto& [key, value] : definition) {
-      if (unsupported_keys(*target.queue_type).contains(key)) {
+      if (unsupported_keys(*target.queue_type).contains(key) ||
+          (!target.takes_leader_locator && key == "queue-leader-locator")) {
         return &key;
       }
     }

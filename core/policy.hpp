@@ -18,6 +18,7 @@ struct PolicyTarget {
   std::string_view name;
   /// Nothing for an exchange.
   std::optional<QueueType> queue_type;
+  bool takes_leader_locator = true;
 };
 
 struct Policy {

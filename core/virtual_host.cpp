@@ -81,6 +81,18 @@ void VirtualHost::delete_exchange(const std::string& name) {
   unbind_everywhere(removed.key(), true);
 }
 
+void VirtualHost::delete_transient_exchanges() {
+  std::vector<std::string> names;
+  for (const auto& [name, exchange] : exchanges_) {
+    if (!exchange.declaration().durable) {
+      names.push_back(name);
+    }
+  }
+  for (const std::string& name : names) {
+    delete_exchange(name);
+  }
+}
+
 Queue& VirtualHost::declare_queue(const method::QueueDeclare& declaration, bool is_modelled) {
   method::QueueDeclare complete = completed(declaration, default_queue_type_);
   if (Queue* existing = find_queue(complete.queue)) {
@@ -89,7 +101,7 @@ Queue& VirtualHost::declare_queue(const method::QueueDeclare& declaration, bool 
   }
   check_new_queue(complete);
   const QueueType type = queue_type_of(complete);
-  Table policy = policies_.definition_for({complete.queue, type});
+  Table policy = policies_.definition_for(policy_target(complete.queue, type));
   std::unique_ptr<Queue> queue;
   if (!is_modelled || type == QueueType::stream) {
     queue = std::make_unique<Sink>(runtime_, *this, std::move(complete), std::move(policy));
@@ -110,15 +122,17 @@ Queue& VirtualHost::adopt(std::unique_ptr<Queue> queue) {
 
 void VirtualHost::delete_queue(Queue& queue, Exit exit) {
   queues_.erase(queue.name());
-  unbind_everywhere(queue.name(), false);
+  // Mnesia forgets what is transient without a word to the auto-delete exchanges that were bound to it.
+  unbind_everywhere(queue.name(), false,
+                    exit != Exit::queue_not_durable || runtime_.limits.transient_exchanges_survive);
   queue.destroy(exit);
 }
 
-void VirtualHost::unbind_everywhere(const std::string& destination, bool is_exchange) {
+void VirtualHost::unbind_everywhere(const std::string& destination, bool is_exchange, bool deletes_abandoned) {
   ++topology_version_;
   std::vector<std::string> abandoned;
   for (auto& [name, exchange] : exchanges_) {
-    if (exchange.unbind_all(destination, is_exchange) && exchange.declaration().auto_delete &&
+    if (exchange.unbind_all(destination, is_exchange) && deletes_abandoned && exchange.declaration().auto_delete &&
         exchange.bindings().empty()) {
       abandoned.push_back(name);
     }
@@ -149,6 +163,10 @@ void VirtualHost::bind(const method::Bind& method) {
   source->second.bind(std::move(binding));
 }
 
+PolicyTarget VirtualHost::policy_target(std::string_view queue, QueueType type) const {
+  return {queue, type, type != QueueType::classic || runtime_.limits.classic_queues_take_leader_locator};
+}
+
 void VirtualHost::set_policy(Policy policy) {
   policies_.set(std::move(policy));
   apply_policies();
@@ -166,7 +184,7 @@ void VirtualHost::apply_policies() {
     exchange.apply_policy(policies_.definition_for({name, std::nullopt}));
   }
   for (const auto& [name, queue] : queues_) {
-    queue->set_policy(policies_.definition_for({name, queue->type()}));
+    queue->set_policy(policies_.definition_for(policy_target(name, queue->type())));
   }
 }
 

@@ -17,6 +17,7 @@ class VirtualHost : Pinned {
   VirtualHost(Runtime& runtime, std::string name);
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] QueueType default_queue_type() const { return default_queue_type_; }
   void set_default_queue_type(QueueType type) { default_queue_type_ = type; }
 
   [[nodiscard]] const std::map<std::string, Exchange>& exchanges() const { return exchanges_; }
@@ -24,6 +25,7 @@ class VirtualHost : Pinned {
   /// Takes any type. What is routed to one that is not modelled leaves the simulation.
   void declare_exchange(const method::ExchangeDeclare& declaration);
   void delete_exchange(const std::string& name);
+  void delete_transient_exchanges();
 
   /// Every queue that ever existed here, and the stores of exchanges, in the order of their making.
   [[nodiscard]] const std::vector<std::unique_ptr<Queue>>& all_queues() const { return all_queues_; }
@@ -36,6 +38,7 @@ class VirtualHost : Pinned {
   void bind(const method::Bind& method);
 
   [[nodiscard]] const Policies& policies() const { return policies_; }
+  [[nodiscard]] PolicyTarget policy_target(std::string_view queue, QueueType type) const;
   void set_policy(Policy policy);
   bool clear_policy(const std::string& name);
 
@@ -56,7 +59,7 @@ class VirtualHost : Pinned {
 
  private:
   [[nodiscard]] Route find_route(const Exchange* entrance, const Content& content) const;
-  void unbind_everywhere(const std::string& destination, bool is_exchange);
+  void unbind_everywhere(const std::string& destination, bool is_exchange, bool deletes_abandoned = true);
   void apply_policies();
   Queue& adopt(std::unique_ptr<Queue> queue);
 

@@ -1,6 +1,7 @@
 """A simulated broker to try things on, one AMQP method at a time."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -51,10 +52,17 @@ class Broker:
 
     The named methods raise BrokerError when the broker closes a channel or a connection for an error. Their other
     keyword arguments are fields of the step, such as `exclusive=True` or `connection="worker"`.
+
+    `version` is RabbitMQ's, 4.2 by default; one that is only approximated brings a warning. 4.3 refuses a queue that is
+    neither durable nor exclusive, unless `permit_transient_queues` is set.
     """
 
-    def __init__(self) -> None:
-        self._session = _core.Session()
+    def __init__(self, version: str = "", *, permit_transient_queues: bool = False) -> None:
+        if not isinstance(version, str):
+            raise TypeError(f'version must be a string such as "3.13", not {version!r}')
+        self._session = _core.Session(version, permit_transient_queues)
+        if note := _core.Session.note_on(version):
+            warnings.warn(note, stacklevel=2)
         self._inboxes: dict[tuple[str, str, str], list[Message]] = {}
         self._consumers_named = 0
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 namespace brokersim::core {
 namespace {
@@ -14,6 +15,43 @@ std::vector<std::string> keys_in(const Table& headers, const char* name) {
     }
   }
   return keys;
+}
+
+/// Without the byte that gives its type. Clients differ on the width of integers; most use 4 bytes if they can.
+std::size_t encoded_size(const Value& value) {
+  std::size_t size = 4;
+  if (const auto* text = value.as<std::string>()) {
+    size += text->size();
+  } else if (const auto* list = value.as<List>()) {
+    for (const Value& item : *list) {
+      size += 1 + encoded_size(item);
+    }
+  } else if (const auto* table = value.as<Table>()) {
+    for (const auto& [key, item] : *table) {
+      size += 2 + key.size() + encoded_size(item);
+    }
+  } else if (const auto* integer = value.as<std::int64_t>()) {
+    size = std::in_range<std::int32_t>(*integer) ? 4 : 8;
+  } else if (value.as<double>() != nullptr) {
+    size = 8;
+  } else {
+    size = value.as<bool>() != nullptr ? 1 : 0;
+  }
+  return size;
+}
+
+std::uint32_t encoded_size(const Table& properties) {
+  std::size_t size = 2;
+  for (const auto& [name, value] : properties) {
+    if (const auto* text = value.as<std::string>()) {
+      size += 1 + text->size();
+    } else if (name == "headers") {
+      size += encoded_size(value);
+    } else {
+      size += name == "timestamp" ? 8 : 1;
+    }
+  }
+  return static_cast<std::uint32_t>(size);
 }
 
 Value expiration_text(Time ttl) { return {std::to_string(ttl / millisecond)}; }
@@ -31,7 +69,9 @@ const char* name_of(DeathReason reason) {
 
 Content::Content(std::string exchange, std::string routing_key, Table properties, std::string body)
     : persistent_(find_as<std::int64_t>(properties, "delivery_mode") == 2),
+      has_priority_(properties.contains("priority")),
       priority_(static_cast<std::uint8_t>(find_as<std::int64_t>(properties, "priority").value_or(0))),
+      properties_size_(encoded_size(properties)),
       exchange_(std::move(exchange)),
       routing_keys_{std::move(routing_key)} {
   Table headers = find_as<Table>(properties, "headers").value_or(Table{});
@@ -90,13 +130,16 @@ const Value* Content::routing_header(std::string_view key) const {
   return annotation != nullptr ? annotation : find(published_->headers, key);
 }
 
-Table Content::delivered_properties(std::uint32_t delivery_count) const {
+Table Content::delivered_properties(std::uint32_t delivery_count, std::uint32_t acquired_count) const {
   Table headers = published_->headers;
   for (const auto& [key, value] : annotations_) {
     headers[key] = value;
   }
   if (delivery_count > 0) {
     headers["x-delivery-count"] = {std::int64_t{delivery_count}};
+  }
+  if (acquired_count > 0) {
+    headers["x-acquired-count"] = {std::int64_t{acquired_count}};
   }
   List deaths;
   for (const Death& death : deaths_) {
@@ -153,7 +196,9 @@ Content& Content::derive() const {
   Content& child = *derived_.emplace_back(new Content);
   child.ttl_ = ttl_;
   child.persistent_ = persistent_;
+  child.has_priority_ = has_priority_;
   child.priority_ = priority_;
+  child.properties_size_ = properties_size_;
   child.earlier_failures_ = earlier_failures_;
   child.exchange_ = exchange_;
   child.routing_keys_ = routing_keys_;
@@ -164,7 +209,7 @@ Content& Content::derive() const {
 }
 
 const Content& Content::dead_lettered(const std::string& queue, DeathReason reason, const DeadLetterAddress& address,
-                                      std::uint32_t failures) const {
+                                      std::uint32_t failures, bool continues_header) const {
   for (const auto& child : derived_) {
     if (child->sent_to_ == address && child->earlier_failures_ == failures && child->deaths_.front().reason == reason &&
         child->deaths_.front().queue == queue) {
@@ -172,6 +217,9 @@ const Content& Content::dead_lettered(const std::string& queue, DeathReason reas
     }
   }
   Content& child = derive();
+  if (continues_header && deaths_.empty()) {
+    child.read_published_deaths();
+  }
   child.record_death(queue, reason);
   child.sent_to_ = address;
   child.earlier_failures_ = failures;
@@ -181,6 +229,28 @@ const Content& Content::dead_lettered(const std::string& queue, DeathReason reas
     child.routing_keys_ = {*address.routing_key};
   }
   return child;
+}
+
+void Content::read_published_deaths() {
+  for (const Value& item : find_as<List>(published_->headers, "x-death").value_or(List{})) {
+    const Table* fields = item.as<Table>();
+    const auto text = [&](const char* key) { return find_as<std::string>(*fields, key); };
+    const auto count = fields != nullptr ? find_as<std::int64_t>(*fields, "count") : std::nullopt;
+    const auto queue = count ? text("queue") : std::nullopt;
+    using enum DeathReason;
+    for (const DeathReason reason : {rejected, expired, maxlen, delivery_limit}) {
+      if (count && queue && text("reason") == name_of(reason)) {
+        const std::string expiration = text("original-expiration").value_or("");
+        std::uint32_t ttl = 0;
+        const bool has_ttl =
+            std::from_chars(expiration.data(), expiration.data() + expiration.size(), ttl).ec == std::errc{};
+        // The count goes up by one with each death, and must not overflow.
+        deaths_.push_back({*queue, reason, std::min<std::int64_t>(*count, std::int64_t{1} << 62U),
+                           text("exchange").value_or(""), keys_in(*fields, "routing-keys"),
+                           has_ttl ? ttl * millisecond : never});
+      }
+    }
+  }
 }
 
 void Content::record_death(const std::string& queue, DeathReason reason) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/amqp/message.hpp"
 #include "core/amqp/value.hpp"
 #include "core/routing/route.hpp"
 #include "core/support/time.hpp"
@@ -40,9 +41,12 @@ class Content {
   [[nodiscard]] const std::string& body() const { return published_->body; }
   [[nodiscard]] bool persistent() const { return persistent_; }
   [[nodiscard]] std::uint8_t priority() const { return priority_; }
+  [[nodiscard]] std::uint8_t priority_or(std::uint8_t otherwise) const { return has_priority_ ? priority_ : otherwise; }
+  /// On the wire, as it was published.
+  [[nodiscard]] std::uint32_t properties_size() const { return properties_size_; }
   /// `never` without an expiration.
   [[nodiscard]] Time ttl() const { return ttl_; }
-  /// Failed deliveries that quorum queues counted before they dead-lettered it.
+  /// Failed deliveries that queues counted before they dead-lettered it.
   [[nodiscard]] std::uint32_t earlier_failures() const { return earlier_failures_; }
   [[nodiscard]] bool is_dead_letter() const { return !deaths_.empty(); }
   /// Why the broker refuses to publish it; empty if it does not.
@@ -52,14 +56,16 @@ class Content {
   [[nodiscard]] const Value* routing_header(std::string_view key) const;
   [[nodiscard]] const Value* property(std::string_view key) const { return find(published_->properties, key); }
   /// The properties as a consumer sees them, with the headers that the broker adds.
-  [[nodiscard]] Table delivered_properties(std::uint32_t delivery_count) const;
+  [[nodiscard]] Table delivered_properties(std::uint32_t delivery_count, std::uint32_t acquired_count = 0) const;
 
   [[nodiscard]] std::int64_t rejections_in(const std::string& queue) const;
   /// Whether it died in `queue` before, with no rejection since.
   [[nodiscard]] bool would_cycle_into(const std::string& queue) const;
 
+  /// With `continues_header`, its history goes on from the x-death header that it was published with.
   [[nodiscard]] const Content& dead_lettered(const std::string& queue, DeathReason reason,
-                                             const DeadLetterAddress& address, std::uint32_t failures) const;
+                                             const DeadLetterAddress& address, std::uint32_t failures,
+                                             bool continues_header = false) const;
   /// What a delayed-message exchange publishes when the delay is over.
   [[nodiscard]] const Content& after_delay() const;
 
@@ -86,11 +92,14 @@ class Content {
   Content& derive() const;
   void read_copy_header(const Table& headers, const char* name);
   void read_expiration(const Table& properties);
+  void read_published_deaths();
   void record_death(const std::string& queue, DeathReason reason);
 
   Time ttl_ = never;
   bool persistent_ = false;
+  bool has_priority_ = false;
   std::uint8_t priority_ = 0;
+  std::uint32_t properties_size_ = 0;
   std::uint32_t earlier_failures_ = 0;
   mutable Route route_;
   std::string defect_;
@@ -105,6 +114,11 @@ class Content {
   std::optional<DeadLetterAddress> sent_to_;
   mutable std::vector<std::unique_ptr<Content>> derived_;
 };
+
+/// What it counts for against max-length-bytes.
+inline std::uint64_t weight_of(const Message& message, bool with_properties) {
+  return std::uint64_t{message.size} + (with_properties ? message.content->properties_size() : 0);
+}
 
 /// How long a delayed-message exchange holds it; 0 if it routes it at once.
 Time requested_delay(const Content& content);

@@ -16,6 +16,7 @@ enum class ReplyCode : std::uint16_t {
   precondition_failed = 406,
   not_allowed = 530,
   not_implemented = 540,
+  internal_error = 541,
 };
 
 /// Why the broker closes a channel or, from code 500 up, a connection.
@@ -38,6 +39,7 @@ class AmqpError : public std::runtime_error {
       case ReplyCode::resource_locked: return "RESOURCE_LOCKED";
       case ReplyCode::not_allowed: return "NOT_ALLOWED";
       case ReplyCode::not_implemented: return "NOT_IMPLEMENTED";
+      case ReplyCode::internal_error: return "INTERNAL_ERROR";
       default: return "PRECONDITION_FAILED";
     }
   }

@@ -45,8 +45,9 @@ struct Frame {
   bool multiple = false;
   bool redelivered = false;
   ReplyCode reply_code = ReplyCode::none;
-  /// The value of x-delivery-count; 0 when the header is absent.
+  /// The values of x-delivery-count and x-acquired-count; 0 when the header is absent.
   std::uint32_t delivery_count = 0;
+  std::uint32_t acquired_count = 0;
   /// A delivery tag or a publish's sequence number. A return has it too, in place of the id that clients match by.
   std::uint64_t tag = 0;
   std::uint64_t message_count = 0;

@@ -97,6 +97,8 @@ struct Settle {
   std::uint64_t delivery_tag = 0;
   Outcome outcome = Outcome::ack;
   bool multiple = false;
+  /// basic.reject, not basic.nack. From 4.3 on only a reject counts as a failed delivery.
+  bool is_reject = false;
 };
 
 struct Recover {

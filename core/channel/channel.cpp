@@ -40,7 +40,7 @@ void Channel::close() {
   std::erase(connection_.channels, this);
   abandon_publishes();
   for (Queue* queue : known_queues_) {
-    post(*queue, {.kind = Command::Kind::channel_down, .sender = this});
+    post(*queue, {.kind = Command::Kind::channel_down, .silent = connection_.died_with_node, .sender = this});
   }
   tick_alarm_.clear();
   known_queues_ = {};

@@ -27,7 +27,7 @@ class Channel final : public Sender {
   [[nodiscard]] Connection& connection() const { return connection_; }
   /// A quorum queue is behind, so the connection gets no more credit for publishes.
   [[nodiscard]] bool is_throttled() const { return throttling_queues_ > 0; }
-  /// When the consumer timeout will close it if nothing is settled.
+  /// When the consumer timeout will strike if nothing is settled.
   [[nodiscard]] Time timeout_due() const;
   void for_each_uncommitted(const std::function<void(const Message&)>& visit) const;
 
@@ -83,6 +83,7 @@ class Channel final : public Sender {
     /// Null after a get.
     Consumer* consumer;
     std::uint64_t number;
+    /// `never` once the queue has taken it back.
     Time delivered_at;
   };
 
@@ -96,6 +97,7 @@ class Channel final : public Sender {
 
     struct Settlement {
       method::Outcome outcome;
+      bool is_reject;
       std::vector<Unacked> deliveries;
     };
 
@@ -115,11 +117,15 @@ class Channel final : public Sender {
   void abandon_publishes();
 
   void collect(std::uint64_t tag, bool multiple);
-  void settle(std::vector<Unacked>& deliveries, method::Outcome outcome);
+  void settle(std::vector<Unacked>& deliveries, method::Outcome outcome, bool is_reject = false);
   std::uint64_t record_delivery(Queue& queue, Consumer* consumer, std::uint64_t number);
   [[nodiscard]] Consumer* find_consumer(const std::string& tag) const;
   [[nodiscard]] Time first_tick_after(Time time) const;
   void check_consumer_timeout();
+  // Where each delivery has its own timeout.
+  [[nodiscard]] static Time deadline_of(const Unacked& delivery);
+  void note_timeout(Time timeout);
+  void time_out_deliveries();
 
   [[nodiscard]] const std::string& queue_name(const std::string& given) const;
   [[nodiscard]] Queue& accessible_queue(const std::string& given) const;
@@ -153,6 +159,8 @@ class Channel final : public Sender {
   std::int64_t global_volume_ = 0;
   std::vector<Queue*> held_back_;
   Time opened_at_;
+  /// Looking this often misses no delivery's own timeout.
+  Time shortest_timeout_ = never;
   Alarm tick_alarm_;
 };
 

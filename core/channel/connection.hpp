@@ -14,6 +14,8 @@ struct Connection {
   VirtualHost* vhost = nullptr;
   Label label = 0;
   NodeId node = 0;
+  /// Its node died, so the queues on other nodes cannot tell what became of it.
+  bool died_with_node = false;
   bool is_open = true;
   /// False while the socket has no room. Classic queues then hold their deliveries back; quorum queues do not.
   bool is_writable = true;

@@ -14,8 +14,9 @@ void Channel::handle(const method::Qos& method) {
     global_volume_ = static_cast<std::int64_t>(unacked_.size());
   }
   // Setting the prefetch for consumers also lifts the channel's.
-  global_prefetch_ = method.global ? method.prefetch_count : 0;
-  if (!method.global) {
+  const bool is_global = method.global && runtime_.limits.permits_global_prefetch;
+  global_prefetch_ = is_global ? method.prefetch_count : 0;
+  if (!is_global) {
     consumer_prefetch_ = method.prefetch_count;
   }
   reply(Frame::Method::qos_ok);
@@ -46,6 +47,13 @@ void Channel::handle(const method::Consume& method) {
                       std::string("invalid arg '") + key + "' for a queue that is no stream");
     }
   }
+  const auto timeout = find_as<std::int64_t>(method.arguments, "x-consumer-timeout");
+  const bool has_own_timeout =
+      runtime_.limits.times_out_each_delivery && method.arguments.contains("x-consumer-timeout");
+  if (has_own_timeout && (queue.type() != QueueType::quorum || timeout.value_or(-1) < 0)) {
+    throw AmqpError(ReplyCode::precondition_failed,
+                    "invalid arg 'x-consumer-timeout': it needs a quorum queue and milliseconds");
+  }
   queue.check_subscribe(method, global_prefetch_ != 0);
 
   // Queues know a consumer by its tag, so one that comes back takes over what it had not settled.
@@ -58,6 +66,8 @@ void Channel::handle(const method::Consume& method) {
   consumer.queue = &queue;
   consumer.tag = tag;
   consumer.priority = priority.value_or(0);
+  consumer.timeout = has_own_timeout ? from_milliseconds(timeout.value_or(0)) : queue.settings().consumer_timeout;
+  note_timeout(consumer.timeout);
   consumer.prefetch = consumer_prefetch_;
   consumer.no_ack = method.no_ack;
   consumer.exclusive = method.exclusive;
@@ -89,6 +99,7 @@ void Channel::cancel_by_broker(Consumer& consumer) {
 void Channel::handle(const method::Get& method) {
   Queue& queue = accessible_queue(method.queue);
   queue.check_get();
+  note_timeout(queue.settings().consumer_timeout);
   remember(queue);
   post(queue, {.kind = Command::Kind::get, .silent = method.no_ack, .number = next_tag_, .sender = this});
 }
@@ -129,7 +140,7 @@ void Channel::review_reach(const Partition& before) {
   }
   for (Queue* queue : known_queues_) {
     if (partition.has_given_up(node, queue->node()) && !before.has_given_up(node, queue->node())) {
-      post(*queue, {.kind = Command::Kind::channel_down, .sender = this});
+      post(*queue, {.kind = Command::Kind::channel_down, .silent = true, .sender = this});
     }
   }
 }
@@ -148,6 +159,7 @@ void Channel::deliver(Consumer& consumer, const Delivery& delivery) {
   send({.method = Frame::Method::deliver,
         .redelivered = delivery.redelivered,
         .delivery_count = delivery.delivery_count,
+        .acquired_count = delivery.acquired_count,
         .tag = record_delivery(*consumer.queue, &consumer, consumer.no_ack ? 0 : delivery.number),
         .message = delivery.message,
         .text = consumer.tag});
@@ -161,6 +173,7 @@ void Channel::answer_get(Queue& queue, const Delivery& delivery, std::uint64_t m
   send({.method = Frame::Method::get_ok,
         .redelivered = delivery.redelivered,
         .delivery_count = delivery.delivery_count,
+        .acquired_count = delivery.acquired_count,
         .tag = record_delivery(queue, nullptr, delivery.number),
         .message_count = message_count,
         .message = delivery.message});
@@ -183,12 +196,13 @@ void Channel::collect(std::uint64_t tag, bool multiple) {
 void Channel::handle(const method::Settle& method) {
   collect(method.delivery_tag, method.multiple);
   if (!transaction_) {
-    settle(collected_, method.outcome);
+    settle(collected_, method.outcome, method.is_reject);
     return;
   }
   std::vector<Transaction::Settlement>& settlements = transaction_->settlements;
-  if (settlements.empty() || settlements.back().outcome != method.outcome) {
-    settlements.push_back({method.outcome, {}});
+  if (settlements.empty() || settlements.back().outcome != method.outcome ||
+      settlements.back().is_reject != method.is_reject) {
+    settlements.push_back({method.outcome, method.is_reject, {}});
   }
   std::vector<Unacked>& deliveries = settlements.back().deliveries;
   deliveries.insert(deliveries.end(), collected_.begin(), collected_.end());
@@ -204,7 +218,7 @@ void Channel::handle(const method::Recover& method) {
 }
 
 // Queues hear of it in groups: by queue name, then each get alone, then each consumer by its tag.
-void Channel::settle(std::vector<Unacked>& deliveries, method::Outcome outcome) {
+void Channel::settle(std::vector<Unacked>& deliveries, method::Outcome outcome, bool is_reject) {
   if (deliveries.size() > 1) {
     const auto rank = [](const Unacked& of) {
       const bool is_get = of.consumer == nullptr;
@@ -218,8 +232,13 @@ void Channel::settle(std::vector<Unacked>& deliveries, method::Outcome outcome) 
     const Unacked& delivery = deliveries[index];
     const bool more = delivery.consumer != nullptr && index + 1 < deliveries.size() &&
                       deliveries[index + 1].consumer == delivery.consumer;
-    post(*delivery.queue,
-         {.kind = Command::Kind::settle, .outcome = outcome, .more = more, .number = delivery.number, .sender = this});
+    post(*delivery.queue, {.kind = Command::Kind::settle,
+                           .outcome = outcome,
+                           .is_reject = is_reject,
+                           .more = more,
+                           .number = delivery.number,
+                           .sender = this,
+                           .consumer = delivery.consumer});
   }
   if (global_prefetch_ != 0) {
     if (global_volume_ != 0) {
@@ -227,30 +246,6 @@ void Channel::settle(std::vector<Unacked>& deliveries, method::Outcome outcome) 
                                       [](const Unacked& delivery) { return delivery.consumer != nullptr; });
     }
     resume_deliveries();
-  }
-}
-
-Time Channel::first_tick_after(Time time) const {
-  const Time tick_interval = runtime_.limits.channel_tick_interval;
-  return opened_at_ + ((time - opened_at_) / tick_interval + 1) * tick_interval;
-}
-
-// Only the oldest delivery is looked at.
-Time Channel::timeout_due() const {
-  if (unacked_.empty()) {
-    return never;
-  }
-  const Unacked& oldest = unacked_.first();
-  const Time timeout =
-      oldest.queue->deleted() ? runtime_.limits.consumer_timeout : oldest.queue->settings().consumer_timeout;
-  return first_tick_after(oldest.delivered_at + timeout);
-}
-
-void Channel::check_consumer_timeout() {
-  if (timeout_due() <= runtime_.now) {
-    fail({ReplyCode::precondition_failed, "delivery acknowledgement timed out"});
-  } else if (!unacked_.empty()) {
-    tick_alarm_.set(first_tick_after(runtime_.now), Alarm::Urgency::housekeeping);
   }
 }
 

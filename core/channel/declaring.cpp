@@ -1,4 +1,5 @@
 #include "core/channel/channel.hpp"
+#include "core/queue/arguments.hpp"
 #include "core/virtual_host.hpp"
 
 namespace brokersim::core {
@@ -91,6 +92,8 @@ Queue& Channel::declare(method::QueueDeclare declaration, const Queue* existing)
     throw AmqpError(ReplyCode::resource_locked, "cannot obtain exclusive access to locked queue '" + declaration.queue +
                                                     "', or it is not exclusive");
   }
+  check_for_version(completed(declaration, vhost_.default_queue_type()),
+                    existing != nullptr ? &existing->declaration() : nullptr, runtime_.limits);
   Queue& queue = vhost_.declare_queue(declaration);
   if (existing == nullptr && declaration.exclusive) {
     queue.reserve_for(connection_);

@@ -143,7 +143,7 @@ void Channel::handle(const method::TxCommit& /*method*/) {
     dispatch(publish.method, open.routes[publish.route], publish.sequence);
   }
   for (Transaction::Settlement& settlement : open.settlements) {
-    settle(settlement.deliveries, settlement.outcome);
+    settle(settlement.deliveries, settlement.outcome, settlement.is_reject);
   }
   open.publishes.clear();
   open.routes.clear();

@@ -63,6 +63,11 @@ const std::vector<Argument>& arguments() {
   return all;
 }
 
+/// Quorum queues know them from 4.3 on. Before, only x-consumer-timeout has an effect, and none is checked.
+constexpr std::array<std::string_view, 5> newer_quorum_arguments{
+    "x-consumer-timeout", "x-consumer-disconnected-timeout", "x-delayed-retry-type", "x-delayed-retry-min",
+    "x-delayed-retry-max"};
+
 /// Empty if the value will do.
 std::string expectation(const Argument& argument, const Value& value) {
   const auto* integer = value.as<std::int64_t>();
@@ -100,7 +105,8 @@ void refuse_if(bool present, const char* property, const method::QueueDeclare& d
 }  // namespace
 
 std::vector<std::string_view> known_queue_arguments() {
-  std::vector<std::string_view> names{"x-consumer-timeout", "x-stream-filter-size-bytes"};
+  std::vector<std::string_view> names(newer_quorum_arguments.begin(), newer_quorum_arguments.end());
+  names.emplace_back("x-stream-filter-size-bytes");
   for (const Argument& argument : arguments()) {
     names.push_back(argument.name);
   }
@@ -163,9 +169,51 @@ void check_redeclaration(const method::QueueDeclare& existing, const method::Que
   }
 }
 
+void check_for_version(const method::QueueDeclare& declaration, const method::QueueDeclare* existing,
+                       const Limits& limits) {
+  const Table& given = declaration.arguments;
+  const QueueType type = queue_type_of(declaration);
+  const auto refuse_argument_if = [&](bool is_wrong, std::string_view name) {
+    if (is_wrong && given.contains(name)) {
+      throw AmqpError(ReplyCode::precondition_failed,
+                      fmt::format("invalid arg '{}' for {} queue '{}'", name, name_of(type), declaration.queue));
+    }
+  };
+  for (const std::string_view name : newer_quorum_arguments) {
+    if (limits.has_strict_arguments && existing == nullptr) {
+      refuse_argument_if(type != QueueType::quorum, name);
+      refuse_argument_if(name.ends_with("-timeout") && find_as<std::int64_t>(given, name).value_or(-1) < 0, name);
+    } else if (limits.has_strict_arguments && queue_type_of(*existing) == QueueType::quorum) {
+      check_same(fmt::format("queue '{}'", existing->queue), name, find(existing->arguments, name), find(given, name));
+    }
+  }
+  if (existing != nullptr) {
+    return;
+  }
+  refuse_argument_if(limits.has_strict_arguments && find_as<std::int64_t>(given, "x-queue-version") == 1,
+                     "x-queue-version");
+  refuse_argument_if(limits.has_strict_arguments && type != QueueType::stream, "x-stream-filter-size-bytes");
+  refuse_argument_if(!limits.classic_queues_take_leader_locator && type == QueueType::classic,
+                     "x-queue-leader-locator");
+
+  const bool is_transient = !declaration.durable && !declaration.exclusive && !limits.permits_transient_queues;
+  if (type == QueueType::classic &&
+      (is_transient || (!limits.permits_master_locator && given.contains("x-queue-master-locator")))) {
+    check_new_queue(declaration);
+    throw AmqpError(ReplyCode::internal_error,
+                    fmt::format("the deprecated feature `{}` is not permitted",
+                                is_transient ? "transient_nonexcl_queues" : "queue_master_locator"));
+  }
+}
+
 void check_policy_value(std::string_view key, const Value& value) {
-  static const std::array<Argument, 3> only_in_policies{
-      Argument{"x-alternate-exchange", 0, Form::text}, Argument{"x-consumer-timeout", 0, Form::integer},
+  static const std::vector<Argument> only_in_policies{
+      one_of("x-delayed-retry-type", 0, {"disabled", "all", "failed", "returned"}),
+      Argument{"x-delayed-retry-min", 0, Form::integer, 1},
+      Argument{"x-delayed-retry-max", 0, Form::integer, 1},
+      Argument{"x-consumer-disconnected-timeout", 0, Form::integer},
+      Argument{"x-alternate-exchange", 0, Form::text},
+      Argument{"x-consumer-timeout", 0, Form::integer},
       Argument{"x-delivery-limit", 0, Form::integer, std::numeric_limits<std::int32_t>::min()}};
   const auto check_among = [&](const auto& candidates) {
     for (const Argument& argument : candidates) {

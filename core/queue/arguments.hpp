@@ -4,12 +4,13 @@
 #include <vector>
 
 #include "core/amqp/methods.hpp"
+#include "core/limits.hpp"
 #include "core/queue/queue_type.hpp"
 
 /// Which arguments a queue may be declared with. Every check throws AmqpError.
 namespace brokersim::core {
 
-/// Every argument that the broker knows, whatever the type. It ignores any other.
+/// Every argument that some version knows, whatever the type. The broker ignores any other.
 std::vector<std::string_view> known_queue_arguments();
 
 /// The declaration as the broker stores it: with a type, and never durable if exclusive.
@@ -19,6 +20,9 @@ method::QueueDeclare completed(method::QueueDeclare declaration, QueueType defau
 QueueType queue_type_of(const method::QueueDeclare& declaration);
 void check_new_queue(const method::QueueDeclare& declaration);
 void check_redeclaration(const method::QueueDeclare& existing, const method::QueueDeclare& declaration);
+/// What only some versions refuse of a client. `existing` is null for a new queue.
+void check_for_version(const method::QueueDeclare& declaration, const method::QueueDeclare* existing,
+                       const Limits& limits);
 
 /// The same rules hold for a key of a policy as for the argument that it stands for.
 void check_policy_value(std::string_view key, const Value& value);

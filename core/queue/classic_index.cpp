@@ -2,11 +2,14 @@
 
 #include <utility>
 
+#include "core/queue/queue.hpp"
+
 namespace brokersim::core {
 namespace {
 
 constexpr std::uint32_t segment_entries = 4096;
-constexpr Time hibernate_after = second;
+constexpr std::uint32_t most_journal_records = 32768;
+constexpr std::uint32_t smallest_unjournaled_body = 4096;
 
 }  // namespace
 
@@ -31,6 +34,12 @@ void ClassicIndex::adopt(const Entry& entry) {
 void ClassicIndex::add(const Entry& entry) {
   adopt(entry);
   end_.entries = entry.sequence + 1;
+  if (queue_.settings().has_journal) [[unlikely]] {
+    unjournaled_entries_ = entry.message.size >= smallest_unjournaled_body ? end_.entries : unjournaled_entries_;
+    // It is recorded as delivered at once.
+    append_to_journal(2);
+    return;
+  }
   ++buffered_entries_;
   buffer_changed();
 }
@@ -38,6 +47,16 @@ void ClassicIndex::add(const Entry& entry) {
 void ClassicIndex::remove(const Entry& entry) {
   const std::uint64_t segment = entry.sequence / segment_entries;
   const bool was_flushed = entry.sequence < flushed_.entries;
+  if (queue_.settings().has_journal) [[unlikely]] {
+    --segments_[segment - first_segment_];
+    forget_empty_segments();
+    if (was_flushed) {
+      observe(Observation::Kind::shadowed, entry);
+      shadows_.push({entry, end_.removals++});
+    }
+    append_to_journal(1);
+    return;
+  }
   buffered_entries_ -= was_flushed ? 0 : 1;
   if (--segments_[segment - first_segment_] == 0) {
     drop_segment(segment);
@@ -59,6 +78,10 @@ void ClassicIndex::drop_segment(std::uint64_t segment) {
     observe(Observation::Kind::forgotten, shadow.entry);
     return true;
   });
+  forget_empty_segments();
+}
+
+void ClassicIndex::forget_empty_segments() {
   while (!segments_.empty() && segments_.front() == 0) {
     segments_.pop();
     ++first_segment_;
@@ -72,10 +95,28 @@ void ClassicIndex::buffer_changed() {
     runtime_.host.write(queue_, flushed_, false);
   } else if (buffered_entries_ + buffered_removals_ >= segment_entries) {
     flush();
-  } else if (idle_alarm_.due() == never) {
-    idle_alarm_.set(runtime_.now + hibernate_after, Alarm::Urgency::housekeeping);
+  } else {
+    watch_for_idleness();
   }
 }
+
+void ClassicIndex::append_to_journal(std::uint32_t records) {
+  journal_records_ += records;
+  if (journal_records_ > most_journal_records) {
+    journal_records_ = 0;
+    flush();
+  } else {
+    watch_for_idleness();
+  }
+}
+
+void ClassicIndex::watch_for_idleness() {
+  if (idle_alarm_.due() == never) {
+    idle_alarm_.set(runtime_.now + patience(), Alarm::Urgency::housekeeping);
+  }
+}
+
+Time ClassicIndex::patience() const { return queue_.settings().has_journal ? 200 * millisecond : second; }
 
 void ClassicIndex::flush() {
   buffered_entries_ = 0;
@@ -87,8 +128,8 @@ void ClassicIndex::flush() {
 }
 
 void ClassicIndex::on_idle_check() {
-  if (runtime_.now < last_activity_ + hibernate_after) {
-    idle_alarm_.set(last_activity_ + hibernate_after, Alarm::Urgency::housekeeping);
+  if (runtime_.now < last_activity_ + patience()) {
+    idle_alarm_.set(last_activity_ + patience(), Alarm::Urgency::housekeeping);
   } else {
     flush();
   }
@@ -122,6 +163,8 @@ void ClassicIndex::clear() {
   flushed_ = recovered_ = end_;
   buffered_entries_ = 0;
   buffered_removals_ = 0;
+  journal_records_ = 0;
+  unjournaled_entries_ = 0;
   idle_alarm_.clear();
 }
 

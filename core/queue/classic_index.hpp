@@ -12,6 +12,7 @@ namespace brokersim::core {
 ///
 /// They stay in a buffer until a confirm is waiting, the buffer is full or the queue has been idle for a second.
 /// A crash therefore loses recent messages and brings back recently removed ones.
+/// A queue of version 1 has one journal for both, with a larger buffer and less patience.
 class ClassicIndex : Pinned {
  public:
   ClassicIndex(Runtime& runtime, Queue& queue);
@@ -23,6 +24,7 @@ class ClassicIndex : Pinned {
   void note_activity() { last_activity_ = runtime_.now; }
 
   void secured(Position position);
+  [[nodiscard]] std::uint64_t unjournaled_entries() const { return unjournaled_entries_; }
 
   /// What a crash leaves, given how much of what was asked since the last start the host has kept.
   [[nodiscard]] Position kept_of(Position surviving) const {
@@ -42,7 +44,11 @@ class ClassicIndex : Pinned {
 
   void observe(Observation::Kind kind, const Entry& entry) const;
   void drop_segment(std::uint64_t segment);
+  void forget_empty_segments();
   void buffer_changed();
+  void append_to_journal(std::uint32_t records);
+  void watch_for_idleness();
+  [[nodiscard]] Time patience() const;
   void on_idle_check();
 
   Runtime& runtime_;
@@ -53,6 +59,8 @@ class ClassicIndex : Pinned {
   Position recovered_;
   std::uint32_t buffered_entries_ = 0;
   std::uint32_t buffered_removals_ = 0;
+  std::uint32_t journal_records_ = 0;
+  std::uint64_t unjournaled_entries_ = 0;
   /// Live entries in each segment file, from `first_segment_` on.
   Ring<std::uint32_t> segments_;
   std::uint64_t first_segment_ = 0;

@@ -66,6 +66,8 @@ void ClassicQueue::handle(const Command& command) {
       dispatch();
       break;
     case Command::Kind::reconfigure: configure(current_settings()); break;
+    case Command::Kind::time_out:
+    case Command::Kind::node_up: break;
   }
   record_depth(backlog_.size(), checkouts_.size());
 }
@@ -94,7 +96,8 @@ void ClassicQueue::enqueue(const Command& command) {
     return;
   }
 
-  const Entry entry{message, next_sequence_++, expiry_of(message), 0, 0};
+  const Entry entry{message, next_sequence_++, expiry_of(message), 0,
+                    counts_failures() ? message.content->earlier_failures() : 0};
   store(entry, command);
   if (consumer != nullptr) {
     consumer->channel->deliver(*consumer, {message, check_out(entry, *consumer->channel, consumer), false, 0});
@@ -164,11 +167,12 @@ void ClassicQueue::get(const Command& command) {
 }
 
 void ClassicQueue::settle(const Command& command) {
-  if (const auto held = checkouts_.take(command.number)) {
+  if (auto held = checkouts_.take(command.number)) {
     settling_unblocks_ |= held->consumer != nullptr && ClassicConsumers::refund(*held->consumer);
     if (command.outcome == method::Outcome::ack) {
       remove(held->entry, Exit::acknowledged);
     } else {
+      held->entry.failures += command.is_reject && counts_failures() ? 1 : 0;
       settling_.push_back(held->entry);
     }
   }
@@ -210,7 +214,7 @@ void ClassicQueue::discard_settling() {
     });
   }
   for (const Entry& entry : settling_) {
-    remove(entry, dead_letter(entry.message, DeathReason::rejected));
+    remove(entry, dead_letter(entry.message, DeathReason::rejected, entry.failures));
   }
   settling_.clear();
 }
@@ -247,6 +251,7 @@ void ClassicQueue::channel_down(const Channel& channel) {
   touch();
   for (const std::uint64_t number : numbers) {
     settling_.push_back(checkouts_.take(number)->entry);
+    settling_.back().failures += counts_failures() ? 1 : 0;
   }
   requeue_settling();
 }
@@ -286,7 +291,7 @@ bool ClassicQueue::drop_overflow() {
   while ((backlog_.size() > settings_.max_length || backlog_.bytes() > settings_.max_bytes) &&
          settings_.overflow == Overflow::drop_head) {
     const Entry entry = backlog_.pop();
-    remove(entry, dead_letter(entry.message, DeathReason::maxlen));
+    remove(entry, dead_letter(entry.message, DeathReason::maxlen, entry.failures));
     dropped = true;
   }
   return dropped;
@@ -297,7 +302,7 @@ void ClassicQueue::drop_expired() {
     const Entry entry = backlog_.pop();
     index_.note_activity();
     record_expiry(entry);
-    remove(entry, dead_letter(entry.message, DeathReason::expired));
+    remove(entry, dead_letter(entry.message, DeathReason::expired, entry.failures));
   }
   // The timer of an earlier head is left running, as in RabbitMQ, where it can uncover a head that has none.
   const Time expiry = backlog_.empty() ? never : backlog_.head().expiry;

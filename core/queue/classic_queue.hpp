@@ -28,6 +28,7 @@ class ClassicQueue final : public Queue {
 
   void touch() override;
   void written(Position position) override;
+  [[nodiscard]] std::uint64_t unjournaled_entries() const override { return index_.unjournaled_entries(); }
   void secured(Position position) override { index_.secured(position); }
   void stop(std::optional<Position> surviving) override;
   void start() override;
@@ -66,8 +67,10 @@ class ClassicQueue final : public Queue {
   }
 
   [[nodiscard]] bool is_redelivery(const Entry& entry) const {
-    return entry.returns > 0 && entry.sequence < first_gaps_[backlog_.level_of(entry.message)];
+    return entry.failures > 0 || (entry.returns > 0 && entry.sequence < first_gaps_[backlog_.level_of(entry.message)]);
   }
+
+  [[nodiscard]] bool counts_failures() const { return runtime_.limits.classic_queues_count_failures; }
 
   ClassicBacklog backlog_;
   ClassicConsumers consumers_;

@@ -35,7 +35,11 @@ struct Command {
     cancel,
     get,
     purge,
+    /// A delivery has met the consumer timeout, and the queue takes it back.
+    time_out,
     channel_down,
+    /// The node `from` has started again, so its old channels are known to be gone.
+    node_up,
     /// A channel that could not take deliveries can again.
     resume,
     /// The policy changed.
@@ -44,11 +48,14 @@ struct Command {
 
   Kind kind{};
   method::Outcome outcome{};
-  /// settle: the next command belongs to the same acknowledgement.
+  /// settle: by basic.reject.
+  bool is_reject = false;
+  /// settle, time_out: the next command belongs to the same acknowledgement.
   bool more = false;
   /// enqueue: the sender is a dead-letter worker.
   bool guarded = false;
-  /// get, settle: the client does not acknowledge. purge: no answer is wanted.
+  /// get, settle: the client does not acknowledge. purge: no answer is wanted. channel_down: its node is out of reach,
+  /// and it may still live.
   bool silent = false;
   NodeId from = 0;
   /// enqueue: the sequence number to confirm, or 0. settle: the queue's number for the delivery. get: its delivery tag.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/support/ring.hpp"
+#include "core/support/time.hpp"
 
 namespace brokersim::core {
 
@@ -20,6 +21,8 @@ struct Consumer {
   Queue* queue = nullptr;
   std::string tag;
   std::int64_t priority = 0;
+  /// Where each delivery has its own timeout.
+  Time timeout = never;
   std::uint32_t prefetch = 0;
   bool no_ack = false;
   bool exclusive = false;
@@ -29,6 +32,8 @@ struct Consumer {
 
   Status status = Status::gone;
   bool in_rotation = false;
+  /// Deliveries that the queue took back and that it has not settled since. Until it has, it gets no more.
+  std::uint32_t timed_out = 0;
   std::int64_t credit = 0;
   std::uint64_t unsettled = 0;
   std::uint64_t seniority = 0;

@@ -32,7 +32,7 @@ void DeadLetterWorker::for_each_copy(const CopyVisitor& visit) const {
 
 void DeadLetterWorker::take(const Entry& entry, DeathReason reason) {
   waiting_.push({entry, reason});
-  bytes_ += entry.message.size;
+  bytes_ += weight_of(entry.message, runtime_.limits.weighs_properties);
   runtime_.host.observe({.kind = Observation::Kind::dead_lettered, .message = entry.message, .queue = &source_});
 }
 
@@ -49,7 +49,7 @@ void DeadLetterWorker::fill_window() {
 Message DeadLetterWorker::outgoing(const Letter& letter) const {
   Message message = letter.entry.message;
   message.content = &message.content->dead_lettered(source_.name(), letter.reason, *source_.settings().dead_letters,
-                                                    letter.entry.failures);
+                                                    letter.entry.failures, runtime_.limits.continues_published_deaths);
   return message;
 }
 
@@ -118,7 +118,7 @@ void DeadLetterWorker::refused(std::uint64_t sequence, Queue& queue) {
 
 void DeadLetterWorker::finish(std::uint64_t sequence) {
   const Message message = sent_.extract(sequence).mapped().letter.entry.message;
-  bytes_ -= message.size;
+  bytes_ -= weight_of(message, runtime_.limits.weighs_properties);
   runtime_.host.observe(
       {.kind = Observation::Kind::left, .exit = Exit::released, .message = message, .queue = &source_});
   if (sent_.empty()) {

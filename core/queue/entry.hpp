@@ -18,7 +18,7 @@ struct Entry {
   Time expiry;
   /// How often it came back from a consumer.
   std::uint32_t returns;
-  /// Quorum queues only: rejections without requeue and lost consumers, here and in earlier queues.
+  /// Rejections and lost consumers, here and in earlier queues. Before 4.3, not those with requeue.
   std::uint32_t failures;
 };
 
@@ -39,6 +39,7 @@ struct Delivery {
   std::uint64_t number;
   bool redelivered;
   std::uint32_t delivery_count;
+  std::uint32_t acquired_count = 0;
 };
 
 }  // namespace brokersim::core

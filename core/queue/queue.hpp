@@ -96,6 +96,9 @@ class Queue : Pinned {
 
   void refuse(const Command& enqueue, Exit exit = Exit::refused);
 
+  /// For a classic queue with a journal: the entries up to the last whose body is too large for it. Such a body is not
+  /// synced.
+  [[nodiscard]] virtual std::uint64_t unjournaled_entries() const { return 0; }
   virtual void written(Position /*position*/) {}
   virtual void secured(Position /*position*/) {}
 

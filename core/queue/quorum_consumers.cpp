@@ -19,6 +19,7 @@ void QuorumConsumers::add(Consumer& consumer) {
   if (!returning) {
     consumer.seniority = joined_++;
   }
+  consumer.timed_out = 0;
   consumer.credit = std::max<std::int64_t>(0, full_credit(consumer) - static_cast<std::int64_t>(consumer.unsettled));
   if (returning) {
     std::erase(attached_, &consumer);
@@ -54,7 +55,7 @@ void QuorumConsumers::remove(std::vector<Consumer*>& group, const Channel& chann
 Consumer* QuorumConsumers::take_turn() {
   while (!rotation_.empty()) {
     Consumer& consumer = rotation_.pop();
-    if (consumer.status == Status::active && consumer.credit > 0 && !consumer.is_cut_off) {
+    if (consumer.status == Status::active && consumer.credit > 0 && !consumer.is_cut_off && consumer.timed_out == 0) {
       ++consumer.unsettled;
       if (--consumer.credit > 0) {
         rotation_.push(consumer);
@@ -73,32 +74,36 @@ void QuorumConsumers::refund(Consumer& consumer) {
 }
 
 void QuorumConsumers::review(Consumer& consumer) {
-  if (consumer.status == Status::active) {
+  const bool gives_way = consumer.status == Status::yielding ||
+                         (single_active_ && consumer.status == Status::active && consumer.timed_out > 0);
+  if (consumer.status == Status::active && !gives_way) {
     if (consumer.credit > 0 && !consumer.in_rotation) {
       rotation_.push(consumer);
     }
   } else if (consumer.unsettled == 0 && consumer.status == Status::cancelled) {
     detach(consumer);
-  } else if (consumer.unsettled == 0 && consumer.status == Status::yielding) {
+  } else if (consumer.unsettled == 0 && gives_way) {
     detach(consumer);
     stand_by(consumer);
   }
 }
 
 void QuorumConsumers::elect_single() {
-  if (waiting_.empty()) {
+  const auto first =
+      std::find_if(waiting_.begin(), waiting_.end(), [](const Consumer* each) { return each->timed_out == 0; });
+  if (first == waiting_.end()) {
     return;
   }
-  Consumer& next = *waiting_.front();
+  Consumer& next = **first;
   Consumer* current = single_active();
-  if (current != nullptr && next.priority <= current->priority) {
+  if (current != nullptr && (!yields_ || next.priority <= current->priority)) {
     return;
   }
   if (current != nullptr && current->unsettled > 0) {
     current->status = Status::yielding;
     return;
   }
-  waiting_.erase(waiting_.begin());
+  waiting_.erase(first);
   if (current != nullptr) {
     detach(*current);
     stand_by(*current);
@@ -120,6 +125,10 @@ void QuorumConsumers::detach(Consumer& consumer) {
 
 void QuorumConsumers::stand_by(Consumer& consumer) {
   consumer.status = Status::waiting;
+  if (!yields_) {
+    waiting_.push_back(&consumer);
+    return;
+  }
   const auto rank = [](const Consumer* of) { return std::tuple(-of->priority, -of->credit, of->seniority); };
   waiting_.insert(std::find_if(waiting_.begin(), waiting_.end(),
                                [&](const Consumer* other) { return rank(&consumer) < rank(other); }),
@@ -127,8 +136,9 @@ void QuorumConsumers::stand_by(Consumer& consumer) {
 }
 
 Consumer* QuorumConsumers::single_active() const {
-  const auto found = std::find_if(attached_.begin(), attached_.end(),
-                                  [](const Consumer* consumer) { return consumer->status != Status::cancelled; });
+  const auto found = std::find_if(attached_.begin(), attached_.end(), [](const Consumer* consumer) {
+    return consumer->status != Status::cancelled && consumer->timed_out == 0;
+  });
   return found != attached_.end() ? *found : nullptr;
 }
 

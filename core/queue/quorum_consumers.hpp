@@ -10,7 +10,8 @@ namespace brokersim::core {
 /// Whose turn it is at a quorum queue. Only consumers with credit are in the rotation.
 class QuorumConsumers {
  public:
-  explicit QuorumConsumers(bool single_active) : single_active_(single_active) {}
+  /// With `yields`, a single active consumer gives way to one of higher priority.
+  QuorumConsumers(bool single_active, bool yields) : single_active_(single_active), yields_(yields) {}
 
   /// Those that are served, and cancelled ones that still hold messages.
   [[nodiscard]] const std::vector<Consumer*>& attached() const { return attached_; }
@@ -43,6 +44,7 @@ class QuorumConsumers {
   [[nodiscard]] Consumer* single_active() const;
 
   bool single_active_;
+  bool yields_;
   std::vector<Consumer*> attached_;
   std::vector<Consumer*> waiting_;
   Rotation rotation_;

@@ -13,9 +13,11 @@ using method::Outcome;
 
 QuorumQueue::QuorumQueue(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration, Table policy)
     : Queue(runtime, vhost, std::move(declaration), std::move(policy), Storage::log),
-      consumers_(settings_.single_active_consumer),
+      backlog_(runtime.limits),
+      consumers_(settings_.single_active_consumer, runtime.limits.single_consumer_yields),
+      delays_(runtime.limits),
       dead_letters_(runtime, *this, Callback::to<&QuorumQueue::advance>(this)),
-      ttl_alarm_(runtime, Callback::to<&QuorumQueue::advance>(this)),
+      wake_alarm_(runtime, Callback::to<&QuorumQueue::wake>(this)),
       unused_alarm_(runtime, Callback::to<&QuorumQueue::expire>(this)) {}
 
 // A get that is not settled counts as a consumer, and one that stands by does not.
@@ -26,6 +28,12 @@ std::uint32_t QuorumQueue::consumer_count() const {
 void QuorumQueue::for_each_copy(const CopyVisitor& visit) const {
   backlog_.for_each([&](const Entry& entry) { visit(entry, Place::ready); });
   checkouts_.for_each([&](std::uint64_t /*number*/, const Checkout& held) { visit(held.entry, Place::unacked); });
+  delays_.for_each([&](const Entry& entry) { visit(entry, Place::ready); });
+  for (const Absentee& absentee : absentees_) {
+    for (const Entry& entry : absentee.entries) {
+      visit(entry, Place::ready);
+    }
+  }
   dead_letters_.for_each_copy(visit);
   log_.for_each([&](const Command& command) {
     if (command.kind == Command::Kind::enqueue) {
@@ -84,6 +92,7 @@ void QuorumQueue::apply(const Command& command) {
   switch (command.kind) {
     case Command::Kind::enqueue: enqueue(command); return;
     case Command::Kind::settle: settle(command); return;
+    case Command::Kind::time_out: time_out(command); return;
     case Command::Kind::get: get(command); return;
     case Command::Kind::purge: purge(command); return;
     case Command::Kind::subscribe:
@@ -95,7 +104,8 @@ void QuorumQueue::apply(const Command& command) {
       consumers_.cancel(*command.consumer);
       note_activity();
       break;
-    case Command::Kind::channel_down: channel_down(channel_of(command)); break;
+    case Command::Kind::channel_down: channel_down(channel_of(command), command.silent); break;
+    case Command::Kind::node_up: give_up_absentees(command.from); break;
     case Command::Kind::reconfigure: configure(); break;
     case Command::Kind::resume:
       for (Consumer* consumer : std::vector(consumers_.attached())) {
@@ -109,12 +119,10 @@ void QuorumQueue::apply(const Command& command) {
 
 void QuorumQueue::enqueue(const Command& command) {
   const Message& message = command.message;
-  constexpr std::uint8_t highest_normal_priority = 4;
   // A TTL of 0 lasts a millisecond here, which gives a waiting consumer its chance.
   const Time expiry = std::max(expiry_of(message), runtime_.now + millisecond);
   observe(Kind::enqueued, message, command.guard());
-  backlog_.append({message, next_sequence_++, expiry, 0, message.content->earlier_failures()},
-                  message.content->priority() > highest_normal_priority);
+  backlog_.append({message, next_sequence_++, expiry, 0, message.content->earlier_failures()});
   advance();
   if (command.sender != nullptr) {
     senders_.applied(*command.sender);
@@ -124,26 +132,57 @@ void QuorumQueue::enqueue(const Command& command) {
 
 void QuorumQueue::settle(const Command& command) {
   auto held = checkouts_.take(command.number);
-  if (!held) {
+  if (!held) [[unlikely]] {
+    settle_late(command);
     return;
   }
   release(*held);
-  const bool goes_to_back = command.outcome == Outcome::requeue && settings_.delivery_limit == unlimited;
+  const bool tells_verbs_apart = runtime_.limits.counts_only_failed_deliveries;
+  const bool has_failed = tells_verbs_apart ? command.is_reject : command.outcome == Outcome::discard;
+  const bool goes_to_back = command.outcome == Outcome::requeue && settings_.delivery_limit == unlimited &&
+                            runtime_.limits.unlimited_requeues_go_to_back;
   if (command.outcome == Outcome::ack) {
     leave(held->entry.message, command.silent ? Exit::sent_without_ack : Exit::acknowledged);
   } else if (command.outcome == Outcome::discard) {
-    ++held->entry.failures;
+    held->entry.failures += has_failed ? 1 : 0;
     discard(held->entry, DeathReason::rejected);
   } else if (goes_to_back) {
     requeue_at_back(*held);
   } else {
-    give_back(held->entry, false);
+    give_back(held->entry, has_failed);
   }
-  if (command.more && !goes_to_back) {
+  if (!command.more || goes_to_back) {
+    finish_settling(held->consumer);
+  }
+}
+
+// It changes nothing for the message, but shows that the consumer is alive. A requeue does not get it a new turn.
+void QuorumQueue::settle_late(const Command& command) {
+  Consumer* consumer = command.consumer;
+  if (consumer != nullptr && consumer->timed_out > 0) {
+    --consumer->timed_out;
+    finish_settling(command.outcome == Outcome::requeue ? nullptr : consumer);
+  }
+}
+
+void QuorumQueue::time_out(const Command& command) {
+  const auto held = checkouts_.take(command.number);
+  if (!held) {
     return;
   }
+  release(*held);
   if (held->consumer != nullptr) {
-    consumers_.review(*held->consumer);
+    ++held->consumer->timed_out;
+  }
+  give_back(held->entry, false);
+  if (!command.more) {
+    finish_settling(held->consumer);
+  }
+}
+
+void QuorumQueue::finish_settling(Consumer* consumer) {
+  if (consumer != nullptr) {
+    consumers_.review(*consumer);
   }
   if (consumer_count() == 0) {
     note_activity();
@@ -166,21 +205,27 @@ void QuorumQueue::requeue_at_back(const Checkout& held) {
   ++entry.returns;
   entry.sequence = next_sequence_++;
   observe(Kind::requeued, entry.message);
-  backlog_.append(entry, false);
+  backlog_.append_without_priority(entry);
 }
 
 bool QuorumQueue::give_back(Entry entry, bool consumer_failed) {
   entry.failures += consumer_failed ? 1 : 0;
-  if (++entry.returns > settings_.delivery_limit) {
+  ++entry.returns;
+  if ((settings_.nacks_count ? entry.returns : entry.failures) > settings_.delivery_limit) {
     discard(entry, DeathReason::delivery_limit);
     return false;
   }
   observe(Kind::requeued, entry.message);
-  backlog_.put_back(entry);
+  if (const Time delay = settings_.delayed_retry.delay(consumer_failed, entry.failures); delay > 0) {
+    delays_.add(entry, runtime_.now + delay);
+  } else {
+    backlog_.put_back(entry);
+  }
   return true;
 }
 
-void QuorumQueue::discard(const Entry& entry, DeathReason reason) {
+void QuorumQueue::discard(Entry entry, DeathReason reason) {
+  entry.failures = runtime_.limits.dead_letters_keep_their_failures ? entry.failures : 0;
   if (settings_.at_least_once) {
     dead_letters_.take(entry, reason);
   } else {
@@ -188,9 +233,10 @@ void QuorumQueue::discard(const Entry& entry, DeathReason reason) {
   }
 }
 
-Delivery QuorumQueue::delivery_of(const Entry& entry, std::uint64_t number) {
+Delivery QuorumQueue::delivery_of(const Entry& entry, std::uint64_t number) const {
   const std::uint32_t count = entry.returns > 0 ? entry.returns : entry.failures;
-  return {entry.message, number, count > 0, count};
+  return settings_.nacks_count ? Delivery{entry.message, number, count > 0, count}
+                               : Delivery{entry.message, number, count > 0, entry.failures, count};
 }
 
 void QuorumQueue::get(const Command& command) {
@@ -212,34 +258,62 @@ void QuorumQueue::get(const Command& command) {
 }
 
 void QuorumQueue::purge(const Command& command) {
-  if (!command.silent) {
-    channel_of(command).send({.method = Frame::Method::queue_purge_ok, .message_count = backlog_.size()});
+  std::uint64_t count = 0;
+  const auto remove = [&](const Entry& entry) {
+    leave(entry.message, Exit::purged);
+    ++count;
+  };
+  backlog_.for_each(remove);
+  delays_.for_each(remove);
+  if (runtime_.limits.purge_takes_dead_letters) {
+    dead_letters_.for_each_copy([&](const Entry& entry, Place /*place*/) { remove(entry); });
+    dead_letters_.clear();
   }
-  backlog_.for_each([&](const Entry& entry) { leave(entry.message, Exit::purged); });
-  backlog_ = {};
+  if (!command.silent) {
+    channel_of(command).send({.method = Frame::Method::queue_purge_ok, .message_count = count});
+  }
+  backlog_ = QuorumBacklog(runtime_.limits);
+  delays_ = QuorumDelays(runtime_.limits);
   advance();
 }
 
-void QuorumQueue::channel_down(const Channel& channel) {
+void QuorumQueue::channel_down(const Channel& channel, bool is_out_of_reach) {
   // Consumer by consumer, the oldest first. Gets follow, in the alphabetical order of their tags.
   std::vector<std::tuple<std::uint64_t, std::string, std::uint64_t>> order;
   checkouts_.for_each([&](std::uint64_t number, const Checkout& held) {
     if (held.channel == &channel) {
       const bool is_get = held.consumer == nullptr;
-      order.emplace_back(is_get ? unlimited : held.consumer->seniority, is_get ? std::to_string(held.get_tag) : "",
-                         number);
+      const std::uint64_t age = is_get ? unlimited : held.consumer->seniority;
+      order.emplace_back(runtime_.limits.orders_consumers_by_age ? age : 0,
+                         is_get ? std::to_string(held.get_tag) : held.consumer->tag, number);
     }
   });
   std::sort(order.begin(), order.end());
 
   const std::uint32_t consumers_before = consumer_count();
   consumers_.remove_waiting_of(channel);
+  Absentee* absentee = nullptr;
+  if (is_out_of_reach && settings_.consumer_disconnected_timeout > 0) {
+    const bool was_single_active = settings_.single_active_consumer &&
+                                   std::any_of(consumers_.attached().begin(), consumers_.attached().end(),
+                                               [&](const Consumer* each) { return each->channel == &channel; });
+    if (was_single_active || !order.empty()) {
+      absentee = &absentees_.emplace_back(Absentee{
+          channel.connection().node, runtime_.now + settings_.consumer_disconnected_timeout, {}, was_single_active});
+      awaits_single_active_ |= was_single_active;
+    }
+  }
   for (const auto& [seniority, tag, number] : order) {
     const Checkout held = *checkouts_.take(number);
     release(held);
+    if (absentee != nullptr) {
+      absentee->entries.push_back(held.entry);
+      continue;
+    }
     // As in RabbitMQ, a yielding consumer whose last message meets the delivery limit here goes back to standing by,
     // and so outlives its channel.
-    if (!give_back(held.entry, true) && held.consumer != nullptr) {
+    const bool is_kept = give_back(held.entry, true);
+    if ((!is_kept || runtime_.limits.yielding_consumer_outlives_channel) && held.consumer != nullptr) {
       consumers_.review(*held.consumer);
     }
   }
@@ -248,6 +322,21 @@ void QuorumQueue::channel_down(const Channel& channel) {
   consumers_.elect();
   if (consumer_count() != consumers_before) {
     note_activity();
+  }
+}
+
+// A consumer that is known to be dead has failed, and one that is only late has not.
+void QuorumQueue::give_up_absentees(std::optional<NodeId> restarted) {
+  awaits_single_active_ = false;
+  for (Absentee& absentee : std::exchange(absentees_, {})) {
+    if (restarted ? absentee.node == restarted : absentee.due <= runtime_.now) {
+      for (const Entry& entry : absentee.entries) {
+        give_back(entry, restarted.has_value());
+      }
+    } else {
+      awaits_single_active_ |= absentee.was_single_active;
+      absentees_.push_back(std::move(absentee));
+    }
   }
 }
 
@@ -263,9 +352,18 @@ void QuorumQueue::configure() {
   note_activity();
 }
 
+void QuorumQueue::wake() {
+  give_up_absentees(std::nullopt);
+  while (delays_.next_due() <= runtime_.now) {
+    backlog_.put_back(delays_.pop());
+  }
+  take_expired();
+  advance();
+}
+
 /// Runs after every command: expires, delivers, forwards dead letters and only then looks at the length.
 void QuorumQueue::advance() {
-  for (drop_expired(); !backlog_.empty(); drop_expired()) {
+  for (drop_expired(); !backlog_.empty() && !awaits_single_active_; drop_expired()) {
     Consumer* consumer = consumers_.take_turn();
     if (consumer == nullptr) {
       break;
@@ -281,17 +379,22 @@ void QuorumQueue::advance() {
   } else {
     was_well_below_limit_ = false;
   }
-  ttl_alarm_.set(backlog_.empty() ? never : std::max(backlog_.head().expiry, runtime_.now), Alarm::Urgency::work);
+  Time due = std::min(backlog_.next_expiry(), delays_.next_due());
+  for (const Absentee& absentee : absentees_) {
+    due = std::min(due, absentee.due);
+  }
+  wake_alarm_.set(std::max(due, runtime_.now), Alarm::Urgency::work);
   record_depth(backlog_.size(), checkouts_.size());
 }
 
 // Consumer by consumer, which shows in the delivery tags when two share a channel.
 void QuorumQueue::hand_out() {
-  const auto by_seniority = [](const auto& left, const auto& right) {
-    return left.first->seniority < right.first->seniority;
+  const auto comes_first = [&](const auto& left, const auto& right) {
+    return runtime_.limits.orders_consumers_by_age ? left.first->seniority < right.first->seniority
+                                                   : left.first->tag < right.first->tag;
   };
-  if (!std::is_sorted(outgoing_.begin(), outgoing_.end(), by_seniority)) {
-    std::stable_sort(outgoing_.begin(), outgoing_.end(), by_seniority);
+  if (!std::is_sorted(outgoing_.begin(), outgoing_.end(), comes_first)) {
+    std::stable_sort(outgoing_.begin(), outgoing_.end(), comes_first);
   }
   for (const auto& [consumer, delivery] : outgoing_) {
     consumer->channel->deliver(*consumer, delivery);
@@ -299,18 +402,16 @@ void QuorumQueue::hand_out() {
   outgoing_.clear();
 }
 
-void QuorumQueue::drop_expired() {
-  while (!backlog_.empty() && backlog_.head().expiry <= runtime_.now) {
-    record_expiry(backlog_.head());
-    discard(backlog_.pop(), DeathReason::expired);
-  }
+void QuorumQueue::take_expired() {
+  backlog_.take_expired(runtime_.now, [&](const Entry& entry) {
+    record_expiry(entry);
+    discard(entry, DeathReason::expired);
+  });
 }
 
 void QuorumQueue::enforce_limit() {
   if (settings_.overflow == Overflow::drop_head) {
-    while (is_over_limit()) {
-      discard(backlog_.pop(), DeathReason::maxlen);
-    }
+    drop_overflow();
   } else if (is_over_limit()) {
     senders_.set_refusing(true);
   } else if (!was_well_below_limit_ && is_well_below_limit()) {
@@ -319,9 +420,22 @@ void QuorumQueue::enforce_limit() {
   was_well_below_limit_ = is_well_below_limit();
 }
 
+void QuorumQueue::drop_overflow() {
+  while (is_over_limit() && !backlog_.empty()) {
+    overflow_.push_back(backlog_.pop());
+  }
+  if (runtime_.limits.dead_letters_newest_overflow_first) {
+    std::reverse(overflow_.begin(), overflow_.end());
+  }
+  for (const Entry& entry : overflow_) {
+    discard(entry, DeathReason::maxlen);
+  }
+  overflow_.clear();
+}
+
 bool QuorumQueue::is_over_limit() const {
-  return backlog_.size() + dead_letters_.size() > settings_.max_length ||
-         backlog_.bytes() + dead_letters_.bytes() > settings_.max_bytes;
+  return backlog_.size() + delays_.size() + dead_letters_.size() > settings_.max_length ||
+         backlog_.bytes() + delays_.bytes() + dead_letters_.bytes() > settings_.max_bytes;
 }
 
 bool QuorumQueue::is_well_below_limit() const {
@@ -329,8 +443,8 @@ bool QuorumQueue::is_well_below_limit() const {
     constexpr double low_water = 0.8;
     return static_cast<double>(used) <= static_cast<double>(limit) * low_water;
   };
-  return within(backlog_.size() + dead_letters_.size(), settings_.max_length) &&
-         within(backlog_.bytes() + dead_letters_.bytes(), settings_.max_bytes);
+  return within(backlog_.size() + delays_.size() + dead_letters_.size(), settings_.max_length) &&
+         within(backlog_.bytes() + delays_.bytes() + dead_letters_.bytes(), settings_.max_bytes);
 }
 
 // x-expires is checked on a tick, and declaring the queue again does not renew it.
@@ -359,7 +473,7 @@ void QuorumQueue::stop(std::optional<Position> surviving) {
 
 void QuorumQueue::halt() {
   dead_letters_.rewind();
-  ttl_alarm_.clear();
+  wake_alarm_.clear();
   unused_alarm_.clear();
 }
 
@@ -423,13 +537,15 @@ void QuorumQueue::dismantle() {
       confirm(command);
     }
   }
-  backlog_ = {};
-  consumers_ = QuorumConsumers(false);
+  backlog_ = QuorumBacklog(runtime_.limits);
+  delays_ = QuorumDelays(runtime_.limits);
+  absentees_.clear();
+  consumers_ = QuorumConsumers(false, false);
   senders_.clear();
   dead_letters_.clear();
   checkouts_.clear();
   open_gets_ = 0;
-  ttl_alarm_.clear();
+  wake_alarm_.clear();
   unused_alarm_.clear();
 }
 

@@ -7,6 +7,7 @@
 #include "core/queue/queue.hpp"
 #include "core/queue/quorum_backlog.hpp"
 #include "core/queue/quorum_consumers.hpp"
+#include "core/queue/quorum_delays.hpp"
 #include "core/queue/quorum_senders.hpp"
 #include "core/support/sequence_map.hpp"
 
@@ -34,15 +35,29 @@ class QuorumQueue final : public Queue {
   void drop_uncommitted(NodeId from) override;
 
  private:
+  /// What the consumers of a channel held when its node went out of reach.
+  struct Absentee {
+    NodeId node;
+    Time due;
+    std::vector<Entry> entries;
+    /// No other consumer takes its place meanwhile.
+    bool was_single_active;
+  };
+
   void handle(const Command& command) override;
   void dismantle() override;
 
   void apply(const Command& command);
   void enqueue(const Command& command);
   void settle(const Command& command);
+  void settle_late(const Command& command);
+  void time_out(const Command& command);
+  void finish_settling(Consumer* consumer);
   void get(const Command& command);
   void purge(const Command& command);
-  void channel_down(const Channel& channel);
+  void channel_down(const Channel& channel, bool is_out_of_reach = false);
+  /// For those that are due, or with `restarted` those of that node.
+  void give_up_absentees(std::optional<NodeId> restarted);
   void configure();
   void halt();
 
@@ -50,16 +65,23 @@ class QuorumQueue final : public Queue {
   /// False if the delivery limit took it instead.
   bool give_back(Entry entry, bool consumer_failed);
   void requeue_at_back(const Checkout& held);
-  void discard(const Entry& entry, DeathReason reason);
+  void discard(Entry entry, DeathReason reason);
+  void wake();
   void advance();
   void hand_out();
-  void drop_expired();
+  void drop_expired() {
+    if (!backlog_.empty() && backlog_.head().expiry <= runtime_.now) [[unlikely]] {
+      take_expired();
+    }
+  }
+  void take_expired();
   void enforce_limit();
+  void drop_overflow();
   void note_activity();
 
   [[nodiscard]] bool is_over_limit() const;
   [[nodiscard]] bool is_well_below_limit() const;
-  [[nodiscard]] static Delivery delivery_of(const Entry& entry, std::uint64_t number);
+  [[nodiscard]] Delivery delivery_of(const Entry& entry, std::uint64_t number) const;
 
   /// Commands that are not written yet, and the position of the first.
   Ring<Command> log_;
@@ -68,17 +90,22 @@ class QuorumQueue final : public Queue {
   QuorumBacklog backlog_;
   QuorumConsumers consumers_;
   QuorumSenders senders_;
+  QuorumDelays delays_;
+  std::vector<Absentee> absentees_;
+  bool awaits_single_active_ = false;
   DeadLetterWorker dead_letters_;
   SequenceMap<Checkout> checkouts_;
   /// The checkouts that `advance` has made and not yet handed to their channels.
   std::vector<std::pair<Consumer*, Delivery>> outgoing_;
+  std::vector<Entry> overflow_;
   std::uint32_t open_gets_ = 0;
   std::uint64_t next_sequence_ = 0;
   std::uint64_t next_checkout_ = 1;
   bool is_leaderless_ = false;
   bool was_well_below_limit_ = false;
   Time started_at_ = 0;
-  Alarm ttl_alarm_;
+  /// For the next TTL, delayed retry or absentee.
+  Alarm wake_alarm_;
   Alarm unused_alarm_;
 };
 

@@ -36,10 +36,46 @@ class Sources {
     return argument && !(policy_wins && policy) ? argument : policy;
   }
 
+  [[nodiscard]] std::optional<std::int64_t> integer(const std::string& key, bool policy_wins) const {
+    const auto argument = find_as<std::int64_t>(arguments_, "x-" + key);
+    const auto policy = find_as<std::int64_t>(policy_, key);
+    return argument && !(policy_wins && policy) ? argument : policy;
+  }
+
  private:
   const Table& arguments_;
   const Table& policy_;
 };
+
+DelayedRetry delayed_retry_of(const Sources& sources) {
+  const auto type = sources.text("delayed-retry-type", true);
+  const Time min = sources.span("delayed-retry-min", 0);
+  const Time max = sources.span("delayed-retry-max", 0);
+  if (min == 0) {
+    return {};
+  }
+  return {type == "all" || type == "failed", type == "all" || type == "returned", min, max > 0 ? max : min};
+}
+
+void resolve_quorum_settings(QueueSettings& settings, const Sources& sources, const Limits& limits) {
+  settings.delivery_limit = sources.count("delivery-limit", limits.default_delivery_limit);
+  if (!limits.negative_delivery_limit_is_none && sources.integer("delivery-limit", false).value_or(0) < 0) {
+    settings.delivery_limit = 0;
+  }
+  settings.nacks_count = !limits.counts_only_failed_deliveries;
+  settings.at_least_once = settings.dead_letters && settings.overflow == Overflow::reject_publish &&
+                           sources.text("dead-letter-strategy") == "at-least-once";
+  if (const auto expires = sources.integer("expires", true); expires && limits.expires_policy_wins) {
+    settings.expires = from_milliseconds(*expires);
+  }
+  if (limits.consumer_disconnected_timeout > 0) {
+    settings.consumer_disconnected_timeout =
+        sources.span("consumer-disconnected-timeout", limits.consumer_disconnected_timeout);
+  }
+  if (limits.has_delayed_retry) {
+    settings.delayed_retry = delayed_retry_of(sources);
+  }
+}
 
 }  // namespace
 
@@ -68,9 +104,10 @@ QueueSettings resolve_settings(QueueType type, const Table& arguments, const Tab
     settings.overflow = Overflow::reject_publish_dlx;
   }
   if (is_quorum) {
-    settings.delivery_limit = sources.count("delivery-limit", limits.default_delivery_limit);
-    settings.at_least_once = settings.dead_letters && settings.overflow == Overflow::reject_publish &&
-                             sources.text("dead-letter-strategy") == "at-least-once";
+    resolve_quorum_settings(settings, sources, limits);
+  } else {
+    settings.has_journal = limits.has_classic_journal && sources.integer("queue-version", false).value_or(1) == 1;
+    settings.consumer_timeout = limits.times_out_each_delivery ? never : settings.consumer_timeout;
   }
   return settings;
 }

@@ -36,7 +36,8 @@ struct Subject {
     return key.starts_with("federation-") || (key == "alternate-exchange") == (queue == nullptr);
   }
   [[nodiscard]] core::PolicyTarget target() const {
-    return {name(), queue != nullptr ? std::optional(queue->type()) : std::nullopt};
+    return queue != nullptr ? queue->vhost().policy_target(name(), queue->type())
+                            : core::PolicyTarget{name(), std::nullopt};
   }
 };
 

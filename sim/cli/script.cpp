@@ -1,5 +1,6 @@
 #include "sim/script/script.hpp"
 
+#include <boost/program_options/value_semantic.hpp>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -11,13 +12,18 @@ namespace brokersim::cli {
 namespace {
 
 ExitStatus execute_script(const Invocation& invocation) {
-  const Transcript transcript = play_script(invocation.files.front());
+  const Transcript transcript =
+      play_script(invocation.files.front(), invocation.has("broker-version") ? invocation.text("broker-version") : "");
   if (invocation.has("json")) {
     Json steps = Json::array();
     for (const Transcript::Line& line : transcript.lines) {
       steps.push_back({{"frames", json_of({line.frames})}});
     }
-    print(to_text(Json{{"steps", std::move(steps)}}));
+    Json result{{"steps", std::move(steps)}};
+    if (!transcript.note.empty()) {
+      result["notes"] = Json::array({transcript.note});
+    }
+    print(to_text(result));
   } else {
     print(printable(to_text(transcript)));
   }
@@ -30,9 +36,17 @@ ExitStatus execute_script(const Invocation& invocation) {
 }  // namespace
 
 Command script_command() {
-  return {
-      "script", "FILE", "Play AMQP steps one by one and show the broker's answers", "brokersim script full-queue.yaml",
-      1,        1,      [](options::options_description_easy_init /*add*/) {},      execute_script};
+  return {"script",
+          "FILE",
+          "Play AMQP steps one by one and show the broker's answers",
+          "brokersim script full-queue.yaml",
+          1,
+          1,
+          [](options::options_description_easy_init add) {
+            add("broker-version", options::value<std::string>()->value_name("X.Y"),
+                "play it on this RabbitMQ version, whatever the script says");
+          },
+          execute_script};
 }
 
 }  // namespace brokersim::cli

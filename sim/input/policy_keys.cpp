@@ -64,10 +64,14 @@ core::Table read_settings(const Node& node) {
 
 const std::vector<std::string>& known_policy_keys() {
   static const std::vector<std::string> keys{"alternate-exchange",
+                                             "consumer-disconnected-timeout",
                                              "consumer-timeout",
                                              "dead-letter-exchange",
                                              "dead-letter-routing-key",
                                              "dead-letter-strategy",
+                                             "delayed-retry-max",
+                                             "delayed-retry-min",
+                                             "delayed-retry-type",
                                              "delivery-limit",
                                              "expires",
                                              "federation-upstream",

@@ -91,7 +91,7 @@ Table table_of(const core::Frame& frame) {
     fields["exchange"] = {content->exchange()};
     fields["routing_key"] = {content->routing_keys().front()};
     fields["body"] = {content->body()};
-    fields["properties"] = {content->delivered_properties(frame.delivery_count)};
+    fields["properties"] = {content->delivered_properties(frame.delivery_count, frame.acquired_count)};
   }
   return fields;
 }

@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 
 #include "sim/input/keys.hpp"
+#include "sim/input/release.hpp"
 #include "sim/script/frames.hpp"
 #include "sim/script/session.hpp"
 
 namespace brokersim {
 
-Transcript play_script(const std::filesystem::path& path) {
+Transcript play_script(const std::filesystem::path& path, const std::string& release) {
   Transcript transcript;
+  std::string version;
+  bool permits_transient_queues = false;
   std::vector<Step> steps;
   const auto read_steps = [&](const Node& list) {
     for (const Node& item : items_of(list)) {
@@ -18,9 +21,15 @@ Transcript play_script(const std::filesystem::path& path) {
   };
   read_keys(read_document(path), {key("name", transcript.name, formats::text(), unset),
                                   key("description", transcript.description, formats::text(), unset),
+                                  key("version", version, release_format(), unset),
+                                  key("permit_transient_queues", permits_transient_queues, formats::flag(), unset),
                                   {"steps", {}, required, {}, read_steps}});
 
-  Session session;
+  const Release chosen(release.empty() ? version : release);
+  transcript.note = chosen.note();
+  core::Limits limits = chosen.limits();
+  limits.permits_transient_queues |= permits_transient_queues;
+  Session session(limits);
   for (Step& step : steps) {
     core::List frames = session.perform(step);
     if (const auto difference = step.expected ? first_difference(*step.expected, frames) : std::nullopt) {
@@ -34,7 +43,7 @@ Transcript play_script(const std::filesystem::path& path) {
 
 std::string to_text(const Transcript& transcript) {
   std::string text;
-  for (const std::string& heading : {transcript.name, transcript.description}) {
+  for (const std::string& heading : {transcript.name, transcript.description, transcript.note}) {
     text += heading.empty() ? "" : heading + "\n";
   }
   text += text.empty() ? "" : "\n";

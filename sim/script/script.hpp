@@ -17,13 +17,15 @@ struct Transcript {
 
   std::string name;
   std::string description;
+  /// Set if the version is only approximated.
+  std::string note;
   std::vector<Line> lines;
   /// One for each step whose `expect` did not hold, with its file and line.
   std::vector<std::string> mismatches;
 };
 
-/// Reads the whole script before it plays any of it. Throws InputError.
-Transcript play_script(const std::filesystem::path& path);
+/// Reads the whole script before it plays any of it. A `release` overrides its `version`. Throws InputError.
+Transcript play_script(const std::filesystem::path& path, const std::string& release = {});
 
 std::string to_text(const Transcript& transcript);
 

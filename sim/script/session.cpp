@@ -23,7 +23,8 @@ const char* name_of(core::Place place) {
 
 }  // namespace
 
-Session::Session() : broker_(*this), vhost_(broker_.vhost("/")), alarms_(engine_, broker_) {}
+Session::Session(const core::Limits& limits)
+    : broker_(*this, limits), vhost_(broker_.vhost("/")), alarms_(engine_, broker_) {}
 
 core::List Session::perform(const Step& step) {
   std::visit([&](const auto& action) { act(step, action); }, step.action);

@@ -14,7 +14,7 @@ namespace brokersim {
 /// A broker that is driven one step at a time. The network takes no time, and writes complete within their step.
 class Session final : private core::Host {
  public:
-  Session();
+  explicit Session(const core::Limits& limits = {});
 
   [[nodiscard]] Time now() const { return engine_.now(); }
 

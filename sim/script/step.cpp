@@ -151,7 +151,7 @@ const std::map<std::string, Keys (*)(Action&)>& operations() {
        }},
       {"basic.reject",
        [](Action& action) -> Keys {
-         auto& m = action.emplace<method::Settle>();
+         auto& m = action.emplace<method::Settle>(method::Settle{.is_reject = true});
          return {delivery_tag(m), requeue(m)};
        }},
       {"basic.recover",

@@ -105,7 +105,7 @@ def main() -> int:
         with management.temporary_vhost(amqp.user) as fence_vhost, tempfile.TemporaryDirectory() as scratch:
             broker = Broker(amqp, management, commands, fence_vhost, interrupted)
             broker.open_fence().drop()  # A wrong port or login fails once here, not once a case.
-            judge = Judge(broker, options.brokersim, options.out or Path(scratch))
+            judge = Judge(broker, options.brokersim, options.out or Path(scratch), broker.describe())
             totals = _replay_all(judge, cases, options.jobs, options.quiet_ms / 1000)
     except (OSError, ValueError) as error:
         print(f"error: {error}", file=sys.stderr)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from .client import Client
 from .endpoint import Endpoint
 from .management import Management
+from .wire import Fields
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,20 @@ class Broker:
         queue = {"queue": "fence", "durable": True, "arguments": {"x-queue-type": "quorum"}}
         client.send("main", "queue.declare", queue)
         return client
+
+    def describe(self) -> Fields:
+        """The keys by which a script names this broker."""
+        version = self.management.version()
+        log: list[Fields] = []
+        client = Client(self.amqp, self.fence_vhost, "main", log)
+        try:
+            client.send("main", "queue.declare", {"queue": "transient"})
+        finally:
+            client.drop()
+        is_permitted = log[0]["method"] == "queue.declare-ok"
+        major, minor = (int(part) for part in version.split(".")[:2])
+        is_exception = is_permitted and (major, minor) >= (4, 3)
+        return {"version": version} | ({"permit_transient_queues": True} if is_exception else {})
 
 
 def pass_fence(fence: Client) -> None:

@@ -8,6 +8,7 @@ from typing import Literal
 from .broker import Broker
 from .cases import Case, write_script
 from .player import Interrupted, record
+from .wire import Fields
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Judge:
     broker: Broker
     brokersim: str
     out: Path
+    description: Fields  # Of the broker. It goes into each recording, so that it is judged as that version.
 
     def replay(self, case: Case, quiet_s: float) -> Verdict:
         if missing := sorted(op for op in case.bounces if self.broker.commands[op] is None):
@@ -32,7 +34,8 @@ class Judge:
             if (checked := self._simulate(case.path)).outcome == "failed":
                 return checked
             recording = self.out / f"{case.name}.json"
-            write_script(record(self.broker, case.script, quiet_s), recording)
+            script = {key: value for key, value in case.script.items() if key != "permit_transient_queues"}
+            write_script(record(self.broker, script | self.description, quiet_s), recording)
             return self._simulate(recording)
         except Interrupted:
             return Verdict("skipped", "interrupted")

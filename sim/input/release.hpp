@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "core/version.hpp"
+#include "sim/input/keys.hpp"
+
+namespace brokersim {
+
+/// A RabbitMQ release that a user or an export names, and the version that is simulated for it.
+class Release {
+ public:
+  /// Empty: the default. Throws InputError if it names no release.
+  explicit Release(std::string name = {});
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] core::Version version() const { return match_.version; }
+  [[nodiscard]] core::Limits limits() const { return core::limits_of(match_.version); }
+  /// A sentence if it is only approximated, or else nothing.
+  [[nodiscard]] std::string note() const;
+
+ private:
+  std::string name_;
+  core::VersionMatch match_;
+};
+
+/// Text that `Release` accepts.
+Format<std::string> release_format();
+
+}  // namespace brokersim
