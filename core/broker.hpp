@@ -60,6 +60,9 @@ class Broker : Pinned {
   /// Call it again whenever a queue has moved to another node.
   void set_partition(Time now, const Partition& partition);
 
+  /// Whether any waits to cross a partition.
+  [[nodiscard]] bool holds_publishes() const;
+
   /// The next moment at which mere waiting costs a message its place: a consumer timeout, or x-expires on a queue
   /// that holds any. `never` if there is none.
   [[nodiscard]] Time next_timeout() const;

@@ -48,6 +48,7 @@ struct Observation {
     /// A copy is on its way to each queue of `route`, which may have none.
     published,
     /// A publish was never routed, because its channel failed or its transaction was not committed.
+    /// `exit` is `refused` if it was itself the error.
     abandoned,
     /// A copy is on its way to `queue` from another queue.
     forwarded,

@@ -124,6 +124,11 @@ void Broker::set_partition(Time now, const Partition& partition) {
   settle();
 }
 
+bool Broker::holds_publishes() const {
+  return std::any_of(held_.begin(), held_.end(),
+                     [](const Runtime::Letter& letter) { return letter.command.kind == Command::Kind::enqueue; });
+}
+
 void Broker::throttle_sender(const Runtime::Letter& letter, bool on) {
   if (letter.command.kind == Command::Kind::enqueue && letter.command.sender != nullptr) {
     letter.command.sender->throttle(on);

@@ -9,7 +9,7 @@ void Channel::handle(const method::Publish& method) {
   const Route& route = vhost_.route(*method.message.content);
   if (method.immediate || route.entrance != Route::Entrance::open || !method.message.content->defect().empty() ||
       method.message.size > runtime_.limits.max_message_size) [[unlikely]] {
-    runtime_.host.observe({.kind = Observation::Kind::abandoned, .message = method.message});
+    runtime_.host.observe({.kind = Observation::Kind::abandoned, .exit = Exit::refused, .message = method.message});
     throw refusal_of(method, route);
   }
   if (!transaction_) {

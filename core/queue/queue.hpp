@@ -71,6 +71,8 @@ class Queue : Pinned {
 
   [[nodiscard]] virtual std::uint64_t ready() const = 0;
   [[nodiscard]] virtual std::uint64_t unacked() const { return 0; }
+  /// Publishes that are in its log and not committed.
+  [[nodiscard]] virtual std::uint64_t arriving() const { return 0; }
   /// As queue.declare-ok reports it.
   [[nodiscard]] virtual std::uint32_t consumer_count() const { return 0; }
   /// When x-expires will delete it if nothing happens.

@@ -20,6 +20,12 @@ QuorumQueue::QuorumQueue(Runtime& runtime, VirtualHost& vhost, method::QueueDecl
       wake_alarm_(runtime, Callback::to<&QuorumQueue::wake>(this)),
       unused_alarm_(runtime, Callback::to<&QuorumQueue::expire>(this)) {}
 
+std::uint64_t QuorumQueue::arriving() const {
+  std::uint64_t count = 0;
+  log_.for_each([&](const Command& command) { count += command.kind == Command::Kind::enqueue ? 1 : 0; });
+  return count;
+}
+
 // A get that is not settled counts as a consumer, and one that stands by does not.
 std::uint32_t QuorumQueue::consumer_count() const {
   return static_cast<std::uint32_t>(consumers_.attached().size()) + open_gets_;

@@ -20,6 +20,7 @@ class QuorumQueue final : public Queue {
 
   [[nodiscard]] std::uint64_t ready() const override { return backlog_.size(); }
   [[nodiscard]] std::uint64_t unacked() const override { return checkouts_.size(); }
+  [[nodiscard]] std::uint64_t arriving() const override;
   [[nodiscard]] std::uint32_t consumer_count() const override;
   [[nodiscard]] Time expiry() const override { return unused_alarm_.due(); }
   void for_each_copy(const CopyVisitor& visit) const override;

@@ -25,8 +25,8 @@ Time earliest_finish(const PublisherSpec& publisher) {
   if (!publisher.count) {
     return publisher.until ? publisher.until->center : never;
   }
-  const double seconds_each =
-      publisher.rate ? 1 / publisher.rate->per_second : to_seconds(Profile{}.publish_quorum.per_message);
+  const double seconds_each = publisher.rate ? 1 / publisher.rate->mean_per_second(*publisher.count)
+                                             : to_seconds(Profile{}.publish_quorum.per_message);
   return publisher.start.center +
          static_cast<Time>(std::min(static_cast<double>(*publisher.count) * seconds_each * second,
                                     static_cast<double>(longest_span)));
@@ -79,7 +79,7 @@ void delay_early_finishers(Variant& variant, const Scenario& scenario, Time firs
       continue;
     }
     // With a rate, every strategy gets the same start. Without one, only a run can tell how long this one takes.
-    double per_second = publisher.rate ? publisher.rate->per_second : 0;
+    double per_second = publisher.rate ? publisher.rate->mean_per_second(*publisher.count) : 0;
     if (!publisher.rate) {
       if (!rehearsal) {
         Source calm = variant.source;

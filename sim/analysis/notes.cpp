@@ -10,7 +10,7 @@ void note_faults(const World& world, std::vector<std::string>& notes) {
     notes.emplace_back("This run has no faults: safety under faults was not tested.");
   }
   for (std::size_t index = 0; index < world.faults().size(); ++index) {
-    const Fault& fault = *world.faults()[index];
+    const Fault& fault = world.faults()[index];
     const std::string name = fmt::format("faults[{}] ({})", index, name_of(fault.spec().kind));
     if (const Exposure& caught = fault.caught(); fault.fired() == 0) {
       notes.push_back(name + " never fired: the run ended first.");
@@ -20,26 +20,61 @@ void note_faults(const World& world, std::vector<std::string>& notes) {
   }
 }
 
-void note_clients(World& world, std::vector<std::string>& notes) {
-  for (const auto& publisher : world.publishers()) {
-    if (const auto count = publisher->spec().count; count && publisher->produced() < *count) {
-      notes.push_back(fmt::format("Publisher '{}' had produced {} of its {} messages when the run ended.",
-                                  publisher->name(), publisher->produced(), *count));
+void note_channel(const std::string& client, const ClientChannel& channel,
+                  std::map<std::string, std::uint64_t>& errors) {
+  if (channel.errors() > 0) {
+    const char* closer =
+        channel.last_error().find("timed out") != std::string::npos ? "The consumer timeout" : "The broker";
+    errors[fmt::format("{} closed a channel of '{}' with {}", closer, client, channel.last_error())] +=
+        channel.errors();
+  }
+}
+
+void note_errors(World& world, std::vector<std::string>& notes) {
+  std::map<std::string, std::uint64_t> errors;
+  for (const Publisher& publisher : world.publishers()) {
+    for (const PublisherInstance& instance : publisher.instances()) {
+      for (const auto& channel : instance.channels()) {
+        note_channel(publisher.name(), *channel, errors);
+      }
     }
   }
-  for (const auto& consumer : world.consumers()) {
-    if (const std::uint64_t timeouts = consumer->statistics().timeouts; timeouts > 0) {
-      notes.push_back(
-          fmt::format("The consumer timeout closed the channel of '{}' and requeued all that it held: {} times.",
-                      consumer->name(), timeouts));
+  for (const Consumer& consumer : world.consumers()) {
+    consumer.for_each_subscription(
+        [&](const Subscription& channel) { note_channel(consumer.name(), channel, errors); });
+  }
+  for (const auto& [text, count] : errors) {
+    notes.push_back(count == 1 ? text + "." : fmt::format("{}, {} times.", text, count));
+  }
+}
+
+void note_clients(World& world, std::vector<std::string>& notes) {
+  for (const Publisher& publisher : world.publishers()) {
+    const PublisherSpec& spec = publisher.spec();
+    const Workload& workload = publisher.workload();
+    if (spec.count && workload.issued() < *spec.count) {
+      notes.push_back(fmt::format("Publisher '{}' had produced {} of its {} messages when the run ended.", spec.name,
+                                  workload.produced(), *spec.count));
     }
-    if (!consumer->has_started()) {
-      notes.push_back(fmt::format("Consumer '{}' never started.", consumer->name()));
-    } else if (consumer->queue().storage() == core::Queue::Storage::none) {
-      notes.push_back(fmt::format("Consumer '{}' got nothing, because its queue is not modelled.", consumer->name()));
-    } else if (!consumer->held().empty()) {
-      notes.push_back(fmt::format("Consumer '{}' holds {} deliveries that it never settles.", consumer->name(),
-                                  consumer->held().size()));
+    if (workload.skipped() > 0) {
+      notes.push_back(fmt::format("{} messages fell due while publisher '{}' was dead, and were not produced.",
+                                  workload.skipped(), spec.name));
+    }
+    if (spec.outbox && spec.outbox->marks_on_confirm && spec.confirm.strategy == Strategy::none) {
+      notes.push_back(fmt::format("Publisher '{}' has no confirms, so its outbox marks on sending.", spec.name));
+    }
+  }
+  for (const Consumer& consumer : world.consumers()) {
+    std::size_t held = 0;
+    consumer.for_each_subscription([&](const Subscription& subscription) { held += subscription.held().size(); });
+    if (!consumer.instances().front().subscriptions().front().has_started()) {
+      notes.push_back(fmt::format("Consumer '{}' never started.", consumer.name()));
+    } else if (!consumer.is_present()) {
+      notes.push_back(fmt::format("Consumer '{}' died and never came back.", consumer.name()));
+    } else if (consumer.queue().storage() == core::Queue::Storage::none) {
+      notes.push_back(fmt::format("Consumer '{}' got nothing, because its queue is not modelled.", consumer.name()));
+    } else if (held > 0) {
+      notes.push_back(fmt::format("Consumer '{}' holds {} deliveries that it never settles.", consumer.name(), held));
     }
   }
 }
@@ -75,16 +110,12 @@ void note_topology(World& world, std::vector<std::string>& notes) {
   const Topology& topology = world.scenario().topology;
   notes.insert(notes.end(), topology.notes.begin(), topology.notes.end());
   for (const Topology::Exchange& declared : topology.exchanges) {
-    const core::VirtualHost& vhost = world.node().broker().vhost(declared.vhost);
+    const core::VirtualHost& vhost = world.cluster().broker().vhost(declared.vhost);
     const core::Exchange* exchange = vhost.find_exchange(declared.declaration.exchange);
     if (exchange != nullptr && exchange->alternate() && vhost.find_exchange(*exchange->alternate()) == nullptr) {
       notes.push_back(
           fmt::format("The alternate exchange '{}' of '{}' does not exist.", *exchange->alternate(), exchange->name()));
     }
-  }
-  if (!topology.exported_by.empty() && !topology.exported_by.starts_with("4.2")) {
-    notes.push_back(
-        fmt::format("The definitions come from RabbitMQ {}, and were simulated as 4.2.", topology.exported_by));
   }
   for (const Topology::Binding& binding : topology.dangling_bindings) {
     notes.push_back(
@@ -93,7 +124,7 @@ void note_topology(World& world, std::vector<std::string>& notes) {
   }
   const auto mistyped =
       std::count_if(topology.queues.begin(), topology.queues.end(), [&](const Topology::Queue& queue) {
-        const core::Queue* declared = world.node().broker().vhost(queue.vhost).find_queue(queue.declaration.queue);
+        const core::Queue* declared = world.cluster().broker().vhost(queue.vhost).find_queue(queue.declaration.queue);
         return !queue.stated_type.empty() && declared != nullptr && queue.stated_type != name_of(declared->type());
       });
   if (mistyped > 0) {
@@ -105,19 +136,15 @@ void note_topology(World& world, std::vector<std::string>& notes) {
 }  // namespace
 
 std::vector<std::string> notes_on(World& world) {
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = world.scenario().notes;
   note_faults(world, notes);
+  note_errors(world, notes);
   note_clients(world, notes);
-  if (world.outcome() == Outcome::livelock) {
-    notes.emplace_back(
-        "Messages come back without end. A delivery limit, or a reject into a queue that does not lead back, "
-        "would stop them.");
-  }
   if (world.expiring() > 0) {
     notes.push_back(
         fmt::format("{} queued copies have a TTL, and will expire unless they are consumed.", world.expiring()));
   }
-  world.node().broker().for_each_queue([&](const core::Queue& queue) {
+  world.cluster().broker().for_each_queue([&](const core::Queue& queue) {
     note_idle_settings(queue, notes);
     if (queue.ready() > 0 && queue.expiry() != never) {
       notes.push_back(fmt::format("Queue '{}' will be deleted with its messages at {:g} s, by x-expires.", queue.name(),

@@ -15,19 +15,40 @@ std::string remedy_template(const PublisherSpec& publisher, const MessageClass& 
   }
   if (cause == Cause::unroutable) {
     return (message.exchange.empty() ? "a {message}.routing_key that names a queue{nearest}" : general) +
-           (message.mandatory ? "" : "; {message}.mandatory: true at least tells the publisher");
+           (!message.mandatory                        ? "; {message}.mandatory: true at least tells the publisher"
+            : publisher.on_return == Reaction::ignore ? "; {publisher}.on_return: retry at least tells the publisher"
+                                                      : "");
   }
-  return fate == Fate::failed && text_of(cause).retry_helps ? retry : general;
+  if (cause == Cause::publisher_crash && publisher.outbox && publisher.outbox->is_durable) {
+    return "{publisher}.outbox.mark: on_confirm, with confirms";
+  }
+  if (!text_of(cause).retry_helps || (cause == Cause::queue_down && fate == Fate::lost)) {
+    return general;
+  }
+  const bool ignores = publisher.on_nack != Reaction::retry || publisher.on_timeout != Reaction::retry ||
+                       publisher.on_disconnect != Reaction::retry;
+  if (publisher.outbox && !publisher.outbox->marks_on_confirm) {
+    return "{publisher}.outbox.mark: on_confirm, with confirms";
+  }
+  if (ignores && publisher.confirm.strategy != Strategy::none) {
+    return "{publisher}.retry, with on_nack, on_timeout and on_disconnect: retry";
+  }
+  return fate == Fate::failed ? retry : general;
 }
 
 std::string blamed_consumer(const World& world, Cause cause, Account account) {
-  AckMode mode = AckMode::after_handler;
-  if (cause != Cause::failure_acked) {
-    mode = cause == Cause::auto_ack ? AckMode::no_ack : AckMode::before_handler;
-  }
-  for (const auto& consumer : world.consumers()) {
-    if (consumer->account() == account && consumer->spec().ack == mode) {
-      return to_string(Path{"consumers", consumer->name()});
+  const auto is_to_blame = [&](const ConsumerSpec& spec) {
+    switch (cause) {
+      case Cause::auto_ack: return spec.ack == AckMode::no_ack;
+      case Cause::early_ack: return spec.ack == AckMode::before_handler;
+      case Cause::acked_by_another: return spec.settles_multiple || spec.sends_stale_tags;
+      case Cause::failure_acked: return spec.settles_after_handler();
+      default: return !spec.onward_publishes().empty();
+    }
+  };
+  for (const Consumer& consumer : world.consumers()) {
+    if (consumer.account() == account && is_to_blame(consumer.spec())) {
+      return to_string(Path{"consumers", consumer.name()});
     }
   }
   return "consumers.*";

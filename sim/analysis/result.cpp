@@ -1,9 +1,8 @@
 #include "sim/analysis/result.hpp"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
+#include "sim/analysis/clients.hpp"
 #include "sim/analysis/notes.hpp"
 #include "sim/analysis/remedy.hpp"
 
@@ -14,26 +13,17 @@ constexpr std::array fate_names{"processed", "pending", "unmodelled", "failed", 
 constexpr std::array outcome_names{"drained", "time_limit", "stalled", "livelock"};
 constexpr std::array site_names{"publisher", "network", "queue", "consumer"};
 
-double per_second(std::uint64_t count, Time start, Time end) {
-  return end > start ? static_cast<double>(count) / to_seconds(end - start) : 0;
-}
-
-Json percentiles(const Histogram& histogram) {
-  const auto at = [&](double fraction) {
-    return histogram.empty() ? Json() : Json(to_milliseconds(histogram.quantile(fraction)));
-  };
-  return {{"p50", at(0.5)},
-          {"p99", at(0.99)},
-          {"max", histogram.empty() ? Json() : Json(to_milliseconds(histogram.max()))}};
-}
-
 void add_fates(Json& object, const FateCounts& counts) {
   for (std::size_t fate = 0; fate < fate_names.size(); ++fate) {
     object[fate_names.at(fate)] = counts.at(fate);
   }
 }
 
-Json describe_messages(const Totals& totals) {
+Json describe_messages(const World& world, const Totals& totals) {
+  std::uint64_t not_produced = 0;
+  for (const Publisher& publisher : world.publishers()) {
+    not_produced += publisher.workload().skipped();
+  }
   Json messages{{"produced", totals.produced}};
   add_fates(messages, totals.fates);
   messages.update({{"confirmed", totals.confirmed},
@@ -41,7 +31,7 @@ Json describe_messages(const Totals& totals) {
                    {"duplicates", totals.duplicates},
                    {"reordered", totals.reordered},
                    {"dead_lettered", totals.dead_lettered},
-                   {"not_produced", 0}});
+                   {"not_produced", not_produced}});
   for (const auto& [name, motion] :
        {std::pair{"moving", Motion::moving}, {"parked", Motion::parked}, {"stuck", Motion::stuck}}) {
     std::uint64_t count = 0;
@@ -67,16 +57,15 @@ void add_causes(Json& result, const World& world, const Ledger& ledger) {
     const std::string fate_name = fate_names.at(static_cast<std::size_t>(fate));
     const CauseText& text = text_of(cause);
     result[fate_name + "_by_cause"][std::string(text.name)] = example.count;
-    result["causes"].push_back(
-        {{"fate", fate_name},
-         {"cause", text.name},
-         {"count", example.count},
-         {"meaning", text.meaning},
-         {"example",
-          fmt::format("{}/{}", ledger.names().publishers[ledger.kind(example.kind).publisher], example.number)},
-         {"example_queue", ledger.names().queues[example.account]},
-         {"example_seconds", to_seconds(example.time)},
-         {"prevented_by", remedy_for(world, ledger, fate, cause, example)}});
+    result["causes"].push_back({{"fate", fate_name},
+                                {"cause", text.name},
+                                {"count", example.count},
+                                {"meaning", text.meaning},
+                                {"example", ledger.name_of(example.kind, example.number)},
+                                {"example_queue", ledger.names().queues[example.account]},
+                                {"example_seconds", to_seconds(example.time)},
+                                {"trigger", example.trigger.empty() ? Json() : Json(example.trigger)},
+                                {"prevented_by", remedy_for(world, ledger, fate, cause, example)}});
   }
 }
 
@@ -93,36 +82,23 @@ Json describe_pending(const Ledger& ledger) {
   return places;
 }
 
-Json describe_publisher(const Publisher& publisher, const Ledger::Arrivals& arrivals, Time end) {
-  const Publisher::Statistics& seen = publisher.statistics();
-  const PublisherSpec& spec = publisher.spec();
-  const bool confirms = spec.confirm.strategy != Strategy::none;
-  const Time finished_at =
-      publisher.is_done() ? std::max(seen.last_sent_at, confirms ? seen.last_confirmed_at : arrivals.last) : end;
-  const double throughput = per_second(confirms ? seen.confirmed : arrivals.count, seen.first_sent_at, finished_at);
-  return {{"strategy", name_of(spec.confirm.strategy)},
-          {"throughput", throughput},
-          {"offered",
-           spec.rate ? spec.rate->per_second : per_second(publisher.produced(), seen.first_sent_at, finished_at)},
-          {"confirm_latency_ms", percentiles(seen.confirm_latency)},
-          {"wait_ms", percentiles(seen.wait)},
-          {"produced", publisher.produced()},
-          {"attempts", seen.attempts},
-          {"confirmed", seen.confirmed},
-          {"nacked", seen.nacked},
-          {"returned", seen.returned},
-          {"timed_out", seen.timed_out},
-          {"gave_up", seen.gave_up}};
+Json describe_repeats(const Totals& totals) {
+  constexpr std::array names{"redelivered", "published_again", "dead_lettered",
+                             "republished", "restored",        "handler_retry"};
+  Json counts = Json::object();
+  for (std::size_t repeat = 0; repeat < names.size(); ++repeat) {
+    counts[names.at(repeat)] = totals.repeats.at(repeat);
+  }
+  return counts;
 }
 
-Json describe_consumer(const Consumer& consumer, const Ledger& ledger) {
-  const Consumer::Statistics& seen = consumer.statistics();
-  return {{"queue", ledger.names().queues[consumer.account()]},
-          {"throughput", per_second(seen.successes, seen.first_delivery_at, seen.last_finished_at)},
-          {"handler_calls", seen.calls},
-          {"handler_failures", seen.failures},
-          {"processed", seen.processed},
-          {"latency_ms", percentiles(seen.latency)}};
+Json describe_example(const Ledger& ledger, const Totals::Example& example, Time end) {
+  if (example.produced_at == never) {
+    return {{"message", ""}, {"queue", ""}, {"age_seconds", 0}};
+  }
+  return {{"message", ledger.name_of(example.kind, example.number)},
+          {"queue", ledger.names().queues[example.account]},
+          {"age_seconds", to_seconds(end - example.produced_at)}};
 }
 
 /// Appends without the search for an equal key that makes filling a large ordered object quadratic.
@@ -130,27 +106,30 @@ void append(Json& object, const std::string& key, Json value) {
   object.get_ref<Json::object_t&>().emplace_back(key, std::move(value));
 }
 
-Json describe_queues(BrokerNode& node) {
+Json describe_queues(Cluster& cluster) {
   struct State {
     std::uint64_t ready, unacked, max_ready, max_unacked;
+    Time max_overstay;
   };
-  const std::vector<std::string>& names = node.accounts().names();
+  const std::vector<std::string>& names = cluster.accounts().names();
   std::vector<State> states(names.size());
-  node.broker().for_each_queue([&](const core::Queue& queue) {
-    State& state = states[node.accounts().of(queue)];
+  cluster.broker().for_each_queue([&](const core::Queue& queue) {
+    State& state = states[cluster.accounts().of(queue)];
     state = {state.ready + queue.ready(), state.unacked + queue.unacked(),
              std::max(state.max_ready, queue.statistics().max_ready),
-             std::max(state.max_unacked, queue.statistics().max_unacked)};
+             std::max(state.max_unacked, queue.statistics().max_unacked),
+             std::max(state.max_overstay, queue.statistics().max_overstay)};
   });
   Json queues = Json::object();
   for (Account account = unrouted + 1; account < names.size(); ++account) {
     const State& state = states[account];
-    const Totals::Queue& totals = node.ledger().totals().queues[account];
+    const Totals::Queue& totals = cluster.ledger().totals().queues[account];
     Json queue{{"ready", state.ready},
                {"unacked", state.unacked},
                {"max_depth", state.max_ready},
                {"max_unacked", state.max_unacked},
                {"dead_lettered", totals.dead_lettered},
+               {"max_overstay_ms", to_milliseconds(state.max_overstay)},
                {"handed_on", totals.handed_on},
                {"duplicates", totals.duplicates},
                {"reordered", totals.reordered}};
@@ -160,19 +139,21 @@ Json describe_queues(BrokerNode& node) {
   return queues;
 }
 
-Json describe_fault(const Fault& fault) {
+Json describe_fault(const Fault& fault, Time duration) {
   Json strikes = Json::array();
   for (const Fault::Strike& strike : fault.strikes()) {
-    strikes.push_back({{"at", to_seconds(strike.at)}, {"for", to_seconds(strike.downtime)}});
+    strikes.push_back(
+        {{"at", to_seconds(strike.at)}, {"for", to_seconds(std::min(strike.downtime, duration - strike.at))}});
   }
   const Exposure& caught = fault.caught();
   const FaultSpec& spec = fault.spec();
   return {{"kind", name_of(spec.kind)},
           {"name", spec.name},
-          {"target", spec.target},
+          {"target", spec.target()},
           {"fired", fault.fired()},
           {"caught", {{"publishes", caught.publishes}, {"queued", caught.queued}, {"deliveries", caught.deliveries}}},
           {"met_nothing", fault.fired() > 0 && caught.publishes + caught.queued + caught.deliveries == 0},
+          {"drain_seconds", fault.drain_time() ? Json(to_seconds(*fault.drain_time())) : Json()},
           {"strikes", std::move(strikes)}};
 }
 
@@ -197,29 +178,36 @@ Json describe_timeline(const Timeline& timeline, Time length) {
 
 Json describe_world(World& world) {
   const Scenario& scenario = world.scenario();
-  const Ledger& ledger = world.node().ledger();
+  const Ledger& ledger = world.cluster().ledger();
   Json result{{"format_version", result_format_version},
               {"name", scenario.name},
               {"seed", scenario.seed},
               {"outcome", outcome_names.at(static_cast<std::size_t>(world.outcome()))},
               {"virtual_seconds", to_seconds(world.length())},
-              {"messages", describe_messages(ledger.totals())}};
+              {"messages", describe_messages(world, ledger.totals())}};
   add_causes(result, world, ledger);
+  result["duplicates_by_cause"] = describe_repeats(ledger.totals());
   result["pending_by_place"] = describe_pending(ledger);
+  result["oldest_unfinished"] = describe_example(ledger, ledger.totals().oldest_unfinished, world.length());
+  result["looping"] = describe_example(ledger, ledger.totals().oldest_looping, world.length());
+  result["waiting"] = Json::array();
+  for (const World::Wait& wait : world.waits()) {
+    result["waiting"].push_back({{"who", wait.who}, {"why", wait.what}});
+  }
 
   Json publishers = Json::object();
   for (const auto& publisher : world.publishers()) {
     append(
-        publishers, publisher->name(),
-        describe_publisher(*publisher, ledger.arrivals(static_cast<std::uint32_t>(publishers.size())), world.length()));
+        publishers, publisher.name(),
+        describe_publisher(publisher, ledger.arrivals(static_cast<std::uint32_t>(publishers.size())), world.length()));
   }
   Json consumers = Json::object();
   for (const auto& consumer : world.consumers()) {
-    append(consumers, consumer->name(), describe_consumer(*consumer, ledger));
+    append(consumers, consumer.name(), describe_consumer(consumer, ledger, world.length()));
   }
   Json faults = Json::array();
   for (const auto& fault : world.faults()) {
-    faults.push_back(describe_fault(*fault));
+    faults.push_back(describe_fault(fault, scenario.duration));
   }
   Json assumed = Json::object();
   for (const auto& [path, value] : scenario.assumptions) {
@@ -227,7 +215,13 @@ Json describe_world(World& world) {
   }
   result["publishers"] = std::move(publishers);
   result["consumers"] = std::move(consumers);
-  result["queues"] = describe_queues(world.node());
+  result["downstreams"] = Json::object();
+  for (const Downstream& downstream : world.downstreams()) {
+    result["downstreams"][downstream.name()] = describe_downstream(downstream);
+  }
+  const ResourceAlarms& alarms = world.cluster().alarms();
+  result["alarms"] = {{"raised", alarms.times_raised()}, {"seconds", to_seconds(alarms.time_on())}};
+  result["queues"] = describe_queues(world.cluster());
   result["faults"] = std::move(faults);
   result["not_modelled"] = describe_unmodelled(scenario.topology);
   result["assumed"] = std::move(assumed);

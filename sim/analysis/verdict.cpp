@@ -29,9 +29,20 @@ Json value_at(const Expectation& expectation, const Json& result) {
   for (const std::string& part : path) {
     std::vector<std::string> keys = keys_in(*value);
     // A cause that took nothing is not listed, and counts as 0.
-    const bool is_cause = &part == &path.back() && path.size() == 2 && path.front().ends_with("_by_cause");
+    const bool is_cause = &part == &path.back() && path.size() == 2 &&
+                          (path.front() == "lost_by_cause" || path.front() == "failed_by_cause");
     for (std::size_t cause = 1; is_cause && cause < cause_count; ++cause) {
       keys.emplace_back(text_of(static_cast<Cause>(cause)).name);
+    }
+    // How long these lists are is known only after the run.
+    if (value->is_array() &&
+        (*(&part - 1) == "retry_schedule_ms" || path.front() == "waiting" || path.front() == "causes")) {
+      const auto index = static_cast<std::size_t>(
+          read_integer({.kind = Node::Kind::scalar, .key = "index", .text = part, .where = expectation.where}, 0,
+                       formats::largest_int));
+      if (index >= value->size()) {
+        return {};
+      }
     }
     if (std::find(keys.begin(), keys.end(), part) == keys.end()) {
       if (expectation.path.size() == 1) {
@@ -68,9 +79,9 @@ Json check(const Expectation& expectation, const Json& result) {
       formats::read_choice(*value, {"drained", "time_limit", "stalled", "livelock"});
     }
     constexpr double largest = std::numeric_limits<double>::max();
-    passed = actual == (is_numeric            ? Json(read_number(*value, -largest, largest))
-                        : actual.is_boolean() ? Json(read_flag(*value))
-                                              : Json(value->text));
+    passed = !actual.is_null() && actual == (is_numeric            ? Json(read_number(*value, -largest, largest))
+                                             : actual.is_boolean() ? Json(read_flag(*value))
+                                                                   : Json(value->text));
   }
   if (expectation.min) {
     wanted = fmt::format("at least {}", *expectation.min);

@@ -38,7 +38,10 @@ class Job {
                               .text = invocation.text("seed"),
                               .where = {std::make_shared<const std::string>("--seed")}});
       }
-      inputs_.insert(inputs_.end(), {file, source.definitions_path()});
+      inputs_.emplace_back(file);
+      for (const std::filesystem::path& input : source.inputs()) {
+        inputs_.push_back(input);
+      }
     }
     if (invocation.has("report")) {
       report_.emplace(invocation.text("report"), inputs_);

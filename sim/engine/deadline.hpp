@@ -10,14 +10,17 @@ class Deadline : Pinned {
   Deadline(Engine& engine, Callback callback)
       : engine_(engine), callback_(callback), timer_(engine, Callback::to<&Deadline::check>(this)) {}
 
-  /// `never` withdraws it.
+  /// `never` withdraws it, and what comes only after `forever` is no work.
   void set(Time time, bool background = false) {
     due_ = time;
-    timer_.set_background(background || time == never);
+    timer_.set_background(background || time >= forever);
     if (time < timer_.due()) {
       timer_.set(std::max(time, engine_.now()));
     }
   }
+
+  [[nodiscard]] bool is_set() const { return due_ != never; }
+  [[nodiscard]] Time due() const { return due_; }
 
  private:
   void check() {

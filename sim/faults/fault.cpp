@@ -1,66 +1,17 @@
 #include "sim/faults/fault.hpp"
 
 namespace brokersim {
-namespace {
 
-/// By what the fault is, and only among equals by its place in the list.
-Dice dice_of(const Scenario& scenario, std::size_t index) {
-  const FaultSpec& spec = scenario.faults[index];
-  const auto earlier_equals =
-      std::count_if(scenario.faults.begin(), scenario.faults.begin() + static_cast<std::ptrdiff_t>(index),
-                    [&](const FaultSpec& other) {
-                      return other.kind == spec.kind && other.name == spec.name && other.target == spec.target;
-                    });
-  return scenario.dice()
-      .with(name_of(spec.kind))
-      .with(spec.name)
-      .with(spec.target)
-      .with(static_cast<std::uint64_t>(earlier_equals));
-}
-
-}  // namespace
-
-FaultSchedule::FaultSchedule(const Scenario& scenario, std::size_t index)
-    : spec_(scenario.faults[index]),
-      dice_(dice_of(scenario, index)),
-      until_(std::min(scenario.duration - 1, spec_.until ? spec_.until->draw(dice_.with("until")) : never)),
-      next_(spec_.at ? spec_.at->draw(dice_.with("at")) : gap()) {
-  check_bounds();
-}
-
-void FaultSchedule::advance() {
-  ++struck_;
-  next_ = spec_.every ? next_ + gap() : never;
-  check_bounds();
-}
-
-void FaultSchedule::check_bounds() {
-  if (next_ > until_ || (spec_.count && struck_ >= *spec_.count)) {
-    next_ = never;
-  }
-}
-
-Fault::Fault(BrokerNode& node, std::size_t index, const std::vector<Client*>& clients,
-             const std::vector<std::unique_ptr<Consumer>>& consumers)
-    : node_(node),
-      spec_(node.scenario().faults[index]),
-      schedule_(node.scenario(), index),
-      timer_(node.engine(), Callback::to<&Fault::strike>(this)) {
-  const auto is_target = [&](const Client& client) {
-    return spec_.target.empty() || stops_the_broker(spec_.kind) || client.name() == spec_.target;
-  };
-  if (spec_.kind == FaultKind::consumer_crash) {
-    for (const auto& consumer : consumers) {
-      if (is_target(*consumer)) {
-        consumers_.push_back(consumer.get());
-        clients_.push_back(consumer.get());
-      }
-    }
-  } else {
-    std::copy_if(clients.begin(), clients.end(), std::back_inserter(clients_),
-                 [&](const Client* client) { return is_target(*client); });
-  }
+Fault::Fault(Cast& cast, std::size_t index)
+    : cast_(cast),
+      engine_(cast.cluster.engine()),
+      spec_(cast.cluster.scenario().faults[index]),
+      schedule_(cast.cluster.scenario(), index),
+      effect_(Effect::create(cast, spec_)),
+      timer_(engine_, Callback::to<&Fault::strike>(this)),
+      check_timer_(engine_, Callback::to<&Fault::check_backlog>(this)) {
   timer_.set_background(spec_.every.has_value());
+  check_timer_.set_background(true);
   schedule();
 }
 
@@ -76,27 +27,32 @@ void Fault::strike() {
   if (++fired_ <= most_listed) {
     strikes_.push_back({schedule_.next(), downtime});
   }
-  if (node_.is_up() || !stops_the_broker(spec_.kind)) {
-    for (const Client* client : clients_) {
-      client->add_exposure(caught_);
-    }
+  if (!backlog_before_) {
+    backlog_before_ = cast_.backlog();
   }
-  if (spec_.kind == FaultKind::connection_reset) {
-    for (Client* client : clients_) {
-      client->reset_connection(downtime);
-    }
-  } else if (spec_.kind == FaultKind::consumer_crash) {
-    for (Consumer* consumer : consumers_) {
-      consumer->crash(downtime);
-    }
-  } else {
-    if (node_.is_up()) {
-      node_.broker().for_each_queue([&](const core::Queue& queue) { caught_.queued += queue.ready(); });
-    }
-    node_.stop(spec_.kind, downtime, caught_.publishes);
-  }
+  over_at_ = std::max(over_at_, engine_.now() + downtime);
+  effect_->strike(engine_.now() + downtime, schedule_.next_dice(), caught_);
+  check_timer_.set(over_at_);
   schedule_.advance();
   schedule();
+}
+
+void Fault::check_backlog() {
+  if (!backlog_before_ || engine_.now() < over_at_) {
+    return;
+  }
+  const Time elapsed = engine_.now() - over_at_;
+  if (cast_.backlog() <= *backlog_before_ && cast_.has_recovered()) {
+    longest_drain_ = std::max(longest_drain_, elapsed);
+    backlog_before_.reset();
+  } else {
+    // Within 2%, for a few hundred looks however long it takes.
+    check_timer_.set(engine_.now() + std::max(elapsed / 50, 10 * millisecond));
+  }
+}
+
+std::optional<Time> Fault::drain_time() const {
+  return fired_ > 0 && !backlog_before_ ? std::optional(longest_drain_) : std::nullopt;
 }
 
 }  // namespace brokersim

@@ -1,32 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "sim/clients/consumer.hpp"
+#include "sim/faults/effect.hpp"
+#include "sim/faults/schedule.hpp"
 
 namespace brokersim {
-
-/// When a fault strikes. Each has its own random stream, so that adding or changing another leaves it as it is.
-class FaultSchedule {
- public:
-  FaultSchedule(const Scenario& scenario, std::size_t index);
-
-  /// `never` once there are no more.
-  [[nodiscard]] Time next() const { return next_; }
-  [[nodiscard]] Time next_downtime() const { return spec_.downtime.draw(dice_.with("for").with(struck_)); }
-  void advance();
-
- private:
-  [[nodiscard]] Time gap() const { return std::max<Time>(1, spec_.every->draw(dice_.with("every").with(struck_))); }
-  void check_bounds();
-
-  const FaultSpec& spec_;
-  Dice dice_;
-  Time until_;
-  std::uint64_t struck_ = 0;
-  Time next_;
-};
 
 /// One entry of a scenario's faults, and what came of it.
 class Fault : Pinned {
@@ -36,30 +17,41 @@ class Fault : Pinned {
     Time downtime;
   };
 
-  Fault(BrokerNode& node, std::size_t index, const std::vector<Client*>& clients,
-        const std::vector<std::unique_ptr<Consumer>>& consumers);
+  Fault(Cast& cast, std::size_t index);
 
   [[nodiscard]] const FaultSpec& spec() const { return spec_; }
   /// Whether it will strike again before the run's time is up.
   [[nodiscard]] bool is_pending() const { return timer_.is_set(); }
+  /// When the latest of its strikes is over.
+  [[nodiscard]] Time over_at() const { return over_at_; }
   [[nodiscard]] std::uint64_t fired() const { return fired_; }
   /// The first thousand.
   [[nodiscard]] const std::vector<Strike>& strikes() const { return strikes_; }
   [[nodiscard]] const Exposure& caught() const { return caught_; }
+  /// The longest time from the end of a strike until the backlog was no larger than before it. Nothing if it still is.
+  [[nodiscard]] std::optional<Time> drain_time() const;
+
+  /// Looks at the backlog, if it is waiting for it to drain.
+  void check_backlog();
 
  private:
   void schedule();
   void strike();
 
-  BrokerNode& node_;
+  Cast& cast_;
+  Engine& engine_;
   const FaultSpec& spec_;
   FaultSchedule schedule_;
-  std::vector<Client*> clients_;
-  std::vector<Consumer*> consumers_;
+  std::unique_ptr<Effect> effect_;
   std::uint64_t fired_ = 0;
   std::vector<Strike> strikes_;
   Exposure caught_;
+  Time over_at_ = 0;
+  /// Set until it has drained.
+  std::optional<std::uint64_t> backlog_before_;
+  Time longest_drain_ = 0;
   Timer timer_;
+  Timer check_timer_;
 };
 
 }  // namespace brokersim

@@ -42,6 +42,11 @@ void read_given_keys(const Node& node, const Keys& keys) {
   }
 }
 
+void read_changes(const Node& node, const Keys& keys) {
+  check_key_names(node, keys);
+  read_given_keys(node, keys);
+}
+
 const std::vector<Node>& items_of(const Node& node) {
   if (node.kind != Node::Kind::list && node.kind != Node::Kind::null) {
     throw expected(node, "a list, with a '-' before each item");
@@ -64,6 +69,19 @@ Format<std::string> short_text() {
               throw node.error(node.key + ": AMQP allows at most 255 bytes here");
             }
             return read_text(node);
+          }};
+}
+
+Format<std::vector<std::string>> names(std::string type) {
+  return {std::move(type), [](const Node& node) {
+            if (node.kind == Node::Kind::scalar) {
+              return std::vector{node.text};
+            }
+            std::vector<std::string> all;
+            for (const Node& item : items_of(node)) {
+              all.push_back(read_text(item));
+            }
+            return all;
           }};
 }
 

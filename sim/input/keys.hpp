@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -31,6 +33,8 @@ inline constexpr std::string_view unset = "";
 void read_keys(const Node& node, const Keys& keys);
 /// Only what the mapping gives. Variables keep their values otherwise, and unknown keys are left to the caller.
 void read_given_keys(const Node& node, const Keys& keys);
+/// The same, but an unknown key is an error.
+void read_changes(const Node& node, const Keys& keys);
 void check_key_names(const Node& node, const Keys& keys);
 
 /// The items of a list; none for a key without a value.
@@ -65,11 +69,34 @@ Key section(std::string_view name, T& target, std::string_view help) {
           }};
 }
 
+/// One that may be left out. Given again, as for a class, it keeps what it had.
+template <typename T>
+Key section(std::string_view name, std::optional<T>& target, std::string_view help) {
+  T example;
+  Key optional = section(name, example, help);
+  optional.fallback = unset;
+  optional.read = [&target](const Node& node) {
+    if (node.kind == Node::Kind::scalar && (node.text == "none" || node.text == "false")) {
+      target.reset();
+    } else if (target) {
+      read_changes(node, keys_of(*target));
+    } else {
+      read_keys(node, keys_of(target.emplace()));
+    }
+  };
+  return optional;
+}
+
 namespace formats {
+
+inline constexpr std::int64_t largest_count = std::numeric_limits<std::int64_t>::max();
+inline constexpr std::int64_t largest_int = std::numeric_limits<std::int32_t>::max();
 
 Format<std::string> text();
 /// Text of at most 255 bytes, which is all that AMQP can carry as a name or key.
 Format<std::string> short_text();
+/// One, or a list.
+Format<std::vector<std::string>> names(std::string type);
 Format<bool> flag();
 Format<std::int64_t> integer(std::int64_t min, std::int64_t max);
 Format<double> number(double min, double max);
@@ -84,8 +111,9 @@ std::string describe_choices(const std::vector<std::string>& names);
 
 /// The names are those of the enum's values, in order.
 template <typename Enum>
-Format<Enum> choice(const std::vector<std::string>& names) {
-  return {describe_choices(names), [names](const Node& node) { return static_cast<Enum>(read_choice(node, names)); }};
+Format<Enum> choice(const std::vector<std::string>& values) {
+  return {describe_choices(values),
+          [values](const Node& node) { return static_cast<Enum>(read_choice(node, values)); }};
 }
 
 }  // namespace formats

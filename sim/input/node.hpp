@@ -44,6 +44,7 @@ struct Node {
 /// Each throws InputError. `source` names the text in messages, which give lines only if `has_lines`.
 Node parse_yaml(const std::string& text, const std::string& source, bool has_lines = true);
 Node parse_json(const std::string& text, const std::string& source, bool has_lines = true);
+std::string read_file(const std::filesystem::path& path);
 /// JSON if the name ends in .json, otherwise YAML.
 Node read_document(const std::filesystem::path& path);
 

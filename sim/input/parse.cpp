@@ -155,7 +155,7 @@ Node parse_json(const std::string& text, const std::string& source, bool has_lin
   return tree.finish();
 }
 
-Node read_document(const std::filesystem::path& path) {
+std::string read_file(const std::filesystem::path& path) {
   constexpr std::size_t max_bytes = std::size_t{256} << 20U;
   std::ifstream file(path, std::ios::binary);
   std::string text;
@@ -169,6 +169,11 @@ Node read_document(const std::filesystem::path& path) {
   if (!file.eof()) {
     throw InputError("cannot read " + path.string() + ": " + std::generic_category().message(errno));
   }
+  return text;
+}
+
+Node read_document(const std::filesystem::path& path) {
+  const std::string text = read_file(path);
   return path.extension() == ".json" ? parse_json(text, path.string()) : parse_yaml(text, path.string());
 }
 

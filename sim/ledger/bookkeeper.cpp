@@ -27,12 +27,24 @@ void collect_later_queues(const core::Route& route, const core::Content& content
 
 }  // namespace
 
+Bookkeeper::Plan Bookkeeper::plan_of(const core::Route& route) {
+  return {route.topology_version, route.caught_by_alternate, {route.queues.begin(), route.queues.end()}, {}};
+}
+
+void Bookkeeper::plan_onward(core::VirtualHost& vhost, const core::Content& first) {
+  onward_plans_[&first] = plan_of(vhost.route(first));
+}
+
+void Bookkeeper::plan_like(const core::Content& content, const core::Content& first) {
+  onward_plans_.emplace(&content, onward_plans_.at(&first));
+}
+
 void Bookkeeper::plan(std::uint32_t kind, core::VirtualHost& vhost, const core::Content& content,
                       const std::vector<std::string>& must_reach) {
   plans_.resize(std::max<std::size_t>(plans_.size(), kind + 1));
   const core::Route& route = vhost.route(content);
   Plan& plan = plans_[kind];
-  plan = {route.topology_version, route.caught_by_alternate, {route.queues.begin(), route.queues.end()}, {}};
+  plan = plan_of(route);
   std::set<const core::Queue*> reachable;
   if (!must_reach.empty()) {
     collect_later_queues(route, content, reachable);
@@ -47,22 +59,66 @@ void Bookkeeper::observe(const core::Observation& observation) {
   const Ticket ticket = observation.message.ticket;
   const Account account = observation.queue != nullptr ? accounts_.of(*observation.queue) : unrouted;
   switch (observation.kind) {
-    case Kind::published: published(ticket, *observation.route); break;
-    case Kind::abandoned: ledger_.drop_attempt(ticket, circumstance_.abandoned); break;
-    case Kind::forwarded: ledger_.forward(ticket, account, observation.guard != nullptr); break;
+    case Kind::published:
+      count_queued(observation.message, static_cast<std::int64_t>(observation.route->queues.size()));
+      if (origin_ == unrouted) {
+        published(ticket, *observation.route);
+      } else {
+        published_onward(observation.message, *observation.route);
+      }
+      break;
+    case Kind::abandoned:
+      drop_attempt(ticket, origin_, observation.exit == Exit::refused ? Cause::channel_error : circumstance_.abandoned);
+      break;
+    case Kind::forwarded:
+      count_queued(observation.message, 1);
+      ledger_.forward(ticket, account, observation.guard != nullptr);
+      break;
     case Kind::enqueued:
       if (observation.guard != nullptr) {
         ledger_.hand_on(ticket, accounts_.of(*observation.guard));
       }
       ledger_.enqueue(ticket, account, observation.guard != nullptr);
       break;
-    case Kind::requeued: ledger_.note(Event::requeued, ticket, account); break;
+    case Kind::requeued: ledger_.requeue(ticket, account); break;
     case Kind::dead_lettered: ledger_.dead_letter(ticket, account); break;
     case Kind::left: left(observation, account); break;
     case Kind::shadowed: ledger_.hold(ticket); break;
     case Kind::forgotten: ledger_.release(ticket); break;
-    case Kind::restored: ledger_.restore(ticket, account); break;
+    case Kind::restored:
+      count_queued(observation.message, 1);
+      ledger_.restore(ticket, account);
+      break;
   }
+}
+
+// The record of a refused message may be free by now, but nothing has used it again.
+std::shared_ptr<const std::string> Bookkeeper::trigger_for(const std::string& error) const {
+  return std::make_shared<const std::string>(announced_ ? ledger_.name_of(*announced_) + ": " + error : error);
+}
+
+void Bookkeeper::drop_attempt(Ticket ticket, Account origin, Cause cause) {
+  if (origin == unrouted) {
+    ledger_.drop_attempt(ticket, cause);
+  } else {
+    ledger_.drop(ticket, origin, cause == Cause::unroutable ? Cause::republish_unroutable : Cause::republish_lost);
+    ledger_.release(ticket);
+  }
+}
+
+void Bookkeeper::published_onward(const core::Message& message, const core::Route& route) {
+  if (route.queues.empty()) {
+    drop_attempt(message.ticket, origin_, Cause::unroutable);
+    return;
+  }
+  ledger_.hand_on(message.ticket, origin_);
+  for (const core::Queue* queue : route.queues) {
+    ledger_.forward(message.ticket, accounts_.of(*queue), false, Repeat::republished);
+  }
+  if (const Plan& plan = onward_plans_.at(message.content); route.topology_version != plan.topology_version) {
+    owe_missing_routes(message.ticket, plan, route);
+  }
+  ledger_.release(message.ticket);
 }
 
 void Bookkeeper::published(Ticket ticket, const core::Route& route) {
@@ -105,7 +161,7 @@ void Bookkeeper::left(const core::Observation& observation, Account account) {
   const Ticket ticket = observation.message.ticket;
   switch (observation.exit) {
     case Exit::acknowledged:
-    case Exit::sent_without_ack: ledger_.note(Event::acked, ticket, account); break;
+    case Exit::sent_without_ack: ledger_.acknowledge(ticket, account); break;
     case Exit::handed_on: ledger_.hand_on(ticket, account); break;
     case Exit::handed_back:
     case Exit::released: break;
@@ -115,6 +171,7 @@ void Bookkeeper::left(const core::Observation& observation, Account account) {
         ledger_.drop(ticket, account, cause_of(observation));
       }
   }
+  count_queued(observation.message, -1);
   ledger_.leave(ticket);
 }
 
@@ -122,6 +179,7 @@ Cause Bookkeeper::cause_of(const core::Observation& observation) const {
   const bool is_dead_letter = observation.message.content->is_dead_letter();
   switch (observation.exit) {
     case Exit::refused: return is_dead_letter ? Cause::dead_letter_refused : Cause::queue_full;
+    case Exit::queue_down: return is_dead_letter ? Cause::dead_letter_refused : Cause::queue_down;
     case Exit::rejected: return Cause::rejected;
     case Exit::expired: return Cause::expired;
     case Exit::overflowed: return Cause::overflow;

@@ -23,6 +23,11 @@ Cause cause_of(const Record& record, const Debt& debt) {
                                                                                      : debt.cause;
 }
 
+bool can_strike_bystanders(Cause cause) {
+  return cause == Cause::bystander || cause == Cause::delivery_limit || cause == Cause::rejected ||
+         (cause >= Cause::auto_ack && cause <= Cause::acked_by_another) || cause == Cause::failure_acked;
+}
+
 }  // namespace
 
 void Ledger::count_copy(Ticket ticket, Account account, Whereabouts whereabouts, bool is_unprocessed) {
@@ -40,6 +45,17 @@ void Ledger::count_resend(Ticket ticket, Whereabouts whereabouts) {
   note(Event::pending, ticket);
 }
 
+void Ledger::count_loop(Ticket ticket) {
+  const Record& record = (*this)[ticket];
+  Totals::Example& oldest = totals_.oldest_looping;
+  if (std::tie(record.produced_at, record.number) < std::tie(oldest.produced_at, oldest.number)) {
+    const auto looping =
+        std::find_if(record.debts.begin(), record.debts.end(), [](const Debt& owed) { return owed.is_looping; });
+    oldest = {record.kind, record.number, looping != record.debts.end() ? looping->account : unrouted, Site::queue,
+              record.produced_at};
+  }
+}
+
 void Ledger::close() {
   for (Ticket ticket = 0; ticket < chunks_.size() * chunk_size; ++ticket) {
     if (std::exchange((*this)[ticket].holds, 0) > 0) {
@@ -49,12 +65,13 @@ void Ledger::close() {
   timeline_.add(Timeline::queued, engine_.now(), 0);
 }
 
-Ledger::Verdict Ledger::judge(const Record& record, const Debt& debt, Whereabouts elsewhere) {
+Ledger::Verdict Ledger::judge(const Record& record, const Debt& debt, Whereabouts elsewhere, Whereabouts upstream) {
   if (debt.is_processed) {
     return {Fate::processed, &debt, {}};
   }
   for (const Whereabouts& whereabouts :
-       {debt.whereabouts, debt.is_indirect && !debt.was_reached ? elsewhere : Whereabouts{}, record.resend}) {
+       {debt.whereabouts, debt.is_indirect && !debt.was_reached ? elsewhere : Whereabouts{},
+        debt.came_from_handler ? upstream : Whereabouts{}, record.resend}) {
     if (whereabouts.motion != Motion::absent) {
       return {Fate::pending, &debt, whereabouts};
     }
@@ -71,8 +88,11 @@ void Ledger::retire(Ticket ticket) {
     record.debts.emplace_back();
   }
   Whereabouts elsewhere;
+  // A handler that still has the message will publish it onward again.
+  Whereabouts upstream;
   for (const Debt& debt : record.debts) {
     worsen(elsewhere, debt.whereabouts);
+    worsen(upstream, debt.was_sent_onward ? debt.whereabouts : Whereabouts{});
   }
 
   // Among equal fates, the debt that tells most: a queue that it did reach, and the worst motion.
@@ -80,14 +100,14 @@ void Ledger::retire(Ticket ticket) {
   Verdict worst;
   for (const Debt& debt : record.debts) {
     Totals::Queue& queue = totals_.queues[debt.account];
-    const std::uint64_t duplicates = debt.effects > 1 ? debt.effects - 1 : 0;
+    const std::uint64_t duplicates = debt.effects > 1 ? debt.effects - 1U : 0U;
     queue.duplicates += duplicates;
     totals_.duplicates += duplicates;
     if (debt.is_handed_on && !debt.is_processed) {
       ++queue.handed_on;
       continue;
     }
-    const Verdict verdict = judge(record, debt, elsewhere);
+    const Verdict verdict = judge(record, debt, elsewhere, upstream);
     ++queue.fates[verdict.fate];
     if (worst.debt == nullptr || rank(verdict) > rank(worst)) {
       worst = verdict;
@@ -99,16 +119,29 @@ void Ledger::retire(Ticket ticket) {
 
   ++totals_.fates[worst.fate];
   if (worst.fate == Fate::pending) {
-    const Site site = worst.whereabouts.site;
-    ++totals_.pending[{site, site <= Site::network ? kinds_[record.kind].publisher : worst.debt->account}]
-                     [worst.whereabouts.motion];
+    count_pending(record, worst);
   } else if (worst.fate >= Fate::failed) {
-    count_casualty(record, worst);
+    count_casualty(ticket, worst);
+  }
+  if (record.has_trigger) [[unlikely]] {
+    triggers_.erase(ticket);
   }
   free_.push_back(ticket);
 }
 
-void Ledger::count_casualty(const Record& record, const Verdict& verdict) {
+void Ledger::count_pending(const Record& record, const Verdict& verdict) {
+  const Site site = verdict.whereabouts.site;
+  const Motion motion = verdict.whereabouts.motion;
+  ++totals_.pending[{site, site <= Site::network ? kinds_[record.kind].publisher : verdict.debt->account}][motion];
+  Totals::Example& oldest = totals_.oldest_unfinished;
+  if (motion != Motion::parked &&
+      std::tie(record.produced_at, record.number) < std::tie(oldest.produced_at, oldest.number)) {
+    oldest = {record.kind, record.number, verdict.debt->account, site, record.produced_at};
+  }
+}
+
+void Ledger::count_casualty(Ticket ticket, const Verdict& verdict) {
+  const Record& record = (*this)[ticket];
   const Cause cause = cause_of(record, *verdict.debt);
   if (cause == Cause::none) {
     throw std::logic_error("the ledger does not balance: a message is gone without a cause");
@@ -121,6 +154,9 @@ void Ledger::count_casualty(const Record& record, const Verdict& verdict) {
   ++casualties.count;
   if (std::tie(record.last_loss_at, record.number) < std::tie(casualties.time, casualties.number)) {
     casualties = {casualties.count, record.kind, record.number, verdict.debt->account, record.last_loss_at};
+    if (record.has_trigger && can_strike_bystanders(cause)) {
+      casualties.trigger = *triggers_.at(ticket);
+    }
   }
   if (trace_ != nullptr) {
     write_row(is_lost ? Event::lost : Event::failed, record, verdict.debt->account, -1, cause);

@@ -27,6 +27,7 @@ class Histogram {
   }
 
   [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] Time max() const { return max_; }
 
   [[nodiscard]] Time quantile(double fraction) const {

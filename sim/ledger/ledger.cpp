@@ -25,6 +25,10 @@ std::uint32_t Ledger::add_kind(std::uint32_t publisher, const std::string& class
   return static_cast<std::uint32_t>(kinds_.size() - 1);
 }
 
+std::string Ledger::name_of(std::uint32_t kind, std::uint64_t number) const {
+  return names_.publishers[kinds_[kind].publisher] + "/" + std::to_string(number);
+}
+
 void Ledger::grow() {
   constexpr std::size_t most_open_messages = 50'000'000;
   if (chunks_.size() * chunk_size >= most_open_messages) {
@@ -60,6 +64,7 @@ Ticket Ledger::produce(std::uint32_t kind, std::uint64_t number) {
   record.kind = kind;
   record.unrouted_cause = Cause::none;
   record.is_confirmed = record.was_given_up = record.was_enqueued = record.was_dead_lettered = false;
+  record.was_sent = record.has_trigger = record.met_chance = record.is_bouncing = false;
   record.debts.clear();
   ++totals_.produced;
   timeline_.add(Timeline::produced, engine_.now());
@@ -68,8 +73,10 @@ Ticket Ledger::produce(std::uint32_t kind, std::uint64_t number) {
 }
 
 void Ledger::send(Ticket ticket) {
-  ++(*this)[ticket].attempts;
-  hold(ticket);
+  Record& record = (*this)[ticket];
+  ++record.attempts;
+  ++record.holds;
+  record.was_sent = true;
   timeline_.add(Timeline::sent, engine_.now());
   note(Event::sent, ticket);
 }
@@ -77,6 +84,7 @@ void Ledger::send(Ticket ticket) {
 void Ledger::confirm(Ticket ticket) {
   if (Record& record = (*this)[ticket]; !record.is_confirmed) {
     record.is_confirmed = true;
+    record.is_bouncing = false;
     ++totals_.confirmed;
     timeline_.add(Timeline::confirmed, engine_.now());
   }
@@ -86,6 +94,25 @@ void Ledger::confirm(Ticket ticket) {
 void Ledger::give_up(Ticket ticket) {
   (*this)[ticket].was_given_up = true;
   note(Event::gave_up, ticket);
+}
+
+void Ledger::forget(Ticket ticket, Cause cause) {
+  Record& record = (*this)[ticket];
+  record.unrouted_cause = cause;
+  record.last_loss_at = engine_.now();
+  for (Debt& owed : record.debts) {
+    owed.cause = cause;
+  }
+  note(Event::dropped, ticket, unrouted, -1, cause);
+}
+
+void Ledger::blame(Ticket ticket, const std::shared_ptr<const std::string>& trigger) {
+  Record& record = (*this)[ticket];
+  record.has_trigger = true;
+  triggers_[ticket] = trigger;
+  if (trace_ != nullptr) {
+    trace_->blame({engine_.now(), record.number, static_cast<std::int32_t>(kinds_[record.kind].publisher)}, *trigger);
+  }
 }
 
 void Ledger::drop_attempt(Ticket ticket, Cause cause) {
@@ -117,31 +144,34 @@ void Ledger::route(Ticket ticket, Account account) {
   Debt& owed = debt(ticket, account);
   // A second publish does not revive a debt that this queue has handed on, but one that it never got is due again.
   owed.is_handed_on = owed.is_handed_on && owed.was_reached;
+  owed.repeat = owed.was_reached ? Repeat::published_again : owed.repeat;
   owed.was_reached = true;
   hold(ticket);
   timeline_.add(Timeline::queued, engine_.now());
   note(Event::routed, ticket, account);
 }
 
-void Ledger::forward(Ticket ticket, Account account, bool is_guarded) {
+void Ledger::forward(Ticket ticket, Account account, bool is_guarded, Repeat how) {
   hold(ticket);
   timeline_.add(Timeline::queued, engine_.now());
   // The source of a guarded copy answers for it until it is in.
   if (!is_guarded) {
-    take_over(ticket, account);
+    take_over(ticket, account, how);
   }
 }
 
-void Ledger::take_over(Ticket ticket, Account account) {
+void Ledger::take_over(Ticket ticket, Account account, Repeat how) {
   Debt& owed = debt(ticket, account);
   owed.is_handed_on = false;
+  owed.came_from_handler = how == Repeat::republished;
+  owed.repeat = owed.was_reached ? how : owed.repeat;
   owed.was_reached = true;
   note(Event::forwarded, ticket, account);
 }
 
 void Ledger::enqueue(Ticket ticket, Account account, bool is_guarded) {
   if (is_guarded) {
-    take_over(ticket, account);
+    take_over(ticket, account, Repeat::dead_lettered);
   }
   if (Record& record = (*this)[ticket]; !record.was_enqueued) {
     record.was_enqueued = true;
@@ -159,7 +189,24 @@ void Ledger::dead_letter(Ticket ticket, Account account) {
   note(Event::dead_lettered, ticket, account);
 }
 
+void Ledger::requeue(Ticket ticket, Account account) {
+  // A copy that comes back before any effect is not why another copy is a duplicate.
+  if (Debt& owed = debt(ticket, account); owed.effects > 0) {
+    owed.repeat = Repeat::redelivered;
+  }
+  note(Event::requeued, ticket, account);
+}
+
+void Ledger::acknowledge(Ticket ticket, Account account) {
+  note(Event::acked, ticket, account);
+  const Debt& owed = debt(ticket, account);
+  if (owed.cause == Cause::acked_by_another && !owed.has_succeeded && !owed.was_sent_onward) [[unlikely]] {
+    drop(ticket, account, owed.cause);
+  }
+}
+
 void Ledger::restore(Ticket ticket, Account account) {
+  debt(ticket, account).repeat = Repeat::restored;
   timeline_.add(Timeline::queued, engine_.now());
   note(Event::restored, ticket, account);
 }
@@ -186,20 +233,24 @@ void Ledger::drop(Ticket ticket, Account account, Cause cause, int consumer) {
 }
 
 void Ledger::add_effect(Debt& debt) {
-  if (debt.effects++ > 0) {
+  if (debt.effects < Debt::most_effects && debt.effects++ > 0) {
+    ++totals_.repeats[debt.repeat];
     timeline_.add(Timeline::duplicates, engine_.now());
   }
 }
 
-bool Ledger::succeed(Ticket ticket, Account account, int consumer) {
+bool Ledger::succeed(Ticket ticket, Account account, int consumer, bool goes_onward) {
   Debt& owed = debt(ticket, account);
   add_effect(owed);
-  note(Event::processed, ticket, account, consumer);
-  if (owed.is_processed) {
+  note(goes_onward ? Event::processed_onward : Event::processed, ticket, account, consumer);
+  if (!goes_onward && !owed.is_processed) {
+    owed.is_processed = true;
+    timeline_.add(Timeline::processed, engine_.now());
+  }
+  if (owed.has_succeeded) {
     return false;
   }
-  owed.is_processed = true;
-  timeline_.add(Timeline::processed, engine_.now());
+  owed.has_succeeded = true;
 
   const Record& record = (*this)[ticket];
   std::vector<std::uint64_t>& by_publisher = latest_processed_[account];
@@ -211,6 +262,20 @@ bool Ledger::succeed(Ticket ticket, Account account, int consumer) {
     latest = record.number;
   }
   return true;
+}
+
+void Ledger::skip(Ticket ticket, Account account, int consumer) {
+  note(Event::deduplicated, ticket, account, consumer);
+  // It was finished by publishing it onward. If it has come back since, skipping it ends its way.
+  if (const Debt& owed = debt(ticket, account); !owed.is_processed && !owed.is_handed_on && owed.cause == Cause::none) {
+    drop(ticket, account, Cause::deduplicated, consumer);
+  }
+}
+
+void Ledger::send_onward(Ticket ticket, Account account, int consumer) {
+  debt(ticket, account).was_sent_onward = true;
+  hold(ticket);
+  note(Event::republished, ticket, account, consumer);
 }
 
 void Ledger::fail(Ticket ticket, Account account, int consumer, bool had_effect) {

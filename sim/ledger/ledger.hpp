@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/engine/engine.hpp"
@@ -37,6 +38,8 @@ class Ledger : Pinned {
   [[nodiscard]] const Kind& kind(std::uint32_t index) const { return kinds_[index]; }
   [[nodiscard]] std::size_t kind_count() const { return kinds_.size(); }
   [[nodiscard]] const Arrivals& arrivals(std::uint32_t publisher) const { return arrivals_[publisher]; }
+  [[nodiscard]] std::string name_of(std::uint32_t kind, std::uint64_t number) const;
+  std::string name_of(Ticket ticket) { return name_of((*this)[ticket].kind, (*this)[ticket].number); }
   std::uint32_t add_kind(std::uint32_t publisher, const std::string& class_name);
 
   Record& operator[](Ticket ticket) { return (*chunks_[ticket / chunk_size])[ticket % chunk_size]; }
@@ -66,6 +69,8 @@ class Ledger : Pinned {
   void send(Ticket ticket);
   void confirm(Ticket ticket);
   void give_up(Ticket ticket);
+  /// It would have sent the message, or sent it again, and now never will.
+  void forget(Ticket ticket, Cause cause);
   /// An attempt ended before it reached any queue. This releases its hold.
   void drop_attempt(Ticket ticket, Cause cause);
   /// It should reach this queue, though this attempt does not.
@@ -75,7 +80,9 @@ class Ledger : Pinned {
 
   // The broker's side. `route` and `forward` add a hold for the copy, and `leave` releases it.
   void route(Ticket ticket, Account account);
-  void forward(Ticket ticket, Account account, bool is_guarded);
+  void forward(Ticket ticket, Account account, bool is_guarded, Repeat how = Repeat::dead_lettered);
+  void requeue(Ticket ticket, Account account);
+  void acknowledge(Ticket ticket, Account account);
   void enqueue(Ticket ticket, Account account, bool is_guarded);
   void dead_letter(Ticket ticket, Account account);
   void restore(Ticket ticket, Account account);
@@ -86,13 +93,20 @@ class Ledger : Pinned {
   void drop(Ticket ticket, Account account, Cause cause, int consumer = -1);
 
   // The consumer's side. `succeed` says whether this was the first time.
-  bool succeed(Ticket ticket, Account account, int consumer);
+  bool succeed(Ticket ticket, Account account, int consumer, bool goes_onward);
+  /// A consumer recognised a message that it had finished.
+  void skip(Ticket ticket, Account account, int consumer);
+  /// A handler publishes it onward, which adds a hold. Its queue answers for it until that publish is routed.
+  void send_onward(Ticket ticket, Account account, int consumer);
+  /// Should it be lost for what has just happened to its channel or batch, this is what started it.
+  void blame(Ticket ticket, const std::shared_ptr<const std::string>& trigger);
   void fail(Ticket ticket, Account account, int consumer, bool had_effect);
 
   // The census at the end of a run: every copy that is left, then `close`.
   /// `is_unprocessed` is false if its handler may have finished it already.
   void count_copy(Ticket ticket, Account account, Whereabouts whereabouts, bool is_unprocessed);
   void count_resend(Ticket ticket, Whereabouts whereabouts);
+  void count_loop(Ticket ticket);
   void close();
 
  private:
@@ -105,12 +119,13 @@ class Ledger : Pinned {
   };
 
   static Debt& find_or_open(Record& record, Account account);
-  static Verdict judge(const Record& record, const Debt& debt, Whereabouts elsewhere);
+  static Verdict judge(const Record& record, const Debt& debt, Whereabouts elsewhere, Whereabouts upstream);
   void grow();
   void retire(Ticket ticket);
-  void count_casualty(const Record& record, const Verdict& verdict);
+  void count_casualty(Ticket ticket, const Verdict& verdict);
+  void count_pending(const Record& record, const Verdict& verdict);
   void add_effect(Debt& debt);
-  void take_over(Ticket ticket, Account account);
+  void take_over(Ticket ticket, Account account, Repeat how);
   void write_row(Event event, const Record& record, Account account, int consumer, Cause cause);
 
   const Engine& engine_;
@@ -122,6 +137,7 @@ class Ledger : Pinned {
   /// For each account and publisher, the highest number that has been processed.
   std::vector<std::vector<std::uint64_t>> latest_processed_;
   std::vector<Arrivals> arrivals_;
+  std::unordered_map<Ticket, std::shared_ptr<const std::string>> triggers_;
   Totals totals_;
   Timeline timeline_;
 };

@@ -27,15 +27,21 @@ struct Whereabouts {
   Site site{};
 };
 
+/// Why a message came to a queue's consumers once more.
+enum class Repeat : std::uint8_t { redelivered, published_again, dead_lettered, republished, restored, handler_retry };
+
 /// A message's debt to one queue.
 struct Debt {
+  static constexpr std::uint32_t most_effects = (1U << 23U) - 1;
+
   Account account = unrouted;
   std::uint32_t calls = 0;
-  /// Effects so far; after the census, unprocessed copies too.
-  std::uint32_t effects = 0;
   /// What took the latest copy.
   Cause cause = Cause::none;
   Whereabouts whereabouts;
+  Repeat repeat{};
+  /// Effects so far; after the census, unprocessed copies too. It shares a word with the flags, and stops when full.
+  std::uint32_t effects : 23 = 0;
   bool is_processed : 1 = false;
   bool is_handed_on : 1 = false;
   bool is_unmodelled : 1 = false;
@@ -44,6 +50,11 @@ struct Debt {
   bool is_indirect : 1 = false;
   /// It fails and comes back, and always will.
   bool is_looping : 1 = false;
+  /// A handler has finished it, though the debt may have gone on to other queues.
+  bool has_succeeded : 1 = false;
+  /// A handler of this queue published it onward; a handler of another published it here.
+  bool was_sent_onward : 1 = false;
+  bool came_from_handler : 1 = false;
 };
 
 struct Record {
@@ -52,6 +63,7 @@ struct Record {
   Time last_loss_at = 0;
   /// The publisher, frames on the wire, copies in the broker and deliveries in a consumer's hands.
   std::uint32_t holds = 0;
+  /// Since an outbox last resent it.
   std::uint32_t attempts = 0;
   /// An index into the ledger's kinds: its publisher and class.
   std::uint32_t kind = 0;
@@ -63,11 +75,17 @@ struct Record {
   bool was_given_up : 1 = false;
   bool was_enqueued : 1 = false;
   bool was_dead_lettered : 1 = false;
+  bool was_sent : 1 = false;
+  bool has_trigger : 1 = false;
+  /// A call for it could have gone either way, so no loop of its is bound to go on.
+  bool met_chance : 1 = false;
+  /// An outbox sends it again and again, and it always comes back.
+  bool is_bouncing : 1 = false;
   /// Sorted by account.
   boost::container::small_vector<Debt, 1> debts;
 
   [[nodiscard]] bool is_looping() const {
-    return std::any_of(debts.begin(), debts.end(), [](const Debt& debt) { return debt.is_looping; });
+    return is_bouncing || std::any_of(debts.begin(), debts.end(), [](const Debt& debt) { return debt.is_looping; });
   }
 };
 

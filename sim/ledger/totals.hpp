@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -36,6 +37,16 @@ struct Totals {
     std::uint64_t number = 0;
     Account account = unrouted;
     Time time = never;
+    /// What made a bystander of it.
+    std::string trigger{};
+  };
+
+  struct Example {
+    std::uint32_t kind = 0;
+    std::uint64_t number = 0;
+    Account account = unrouted;
+    Site site{};
+    Time produced_at = never;
   };
 
   std::uint64_t produced = 0;
@@ -45,6 +56,10 @@ struct Totals {
   std::uint64_t duplicates = 0;
   std::uint64_t reordered = 0;
   std::uint64_t dead_lettered = 0;
+  CountBy<Repeat, 6> repeats{};
+  /// Of the pending messages that are not parked, and of those that loop.
+  Example oldest_unfinished;
+  Example oldest_looping;
   std::vector<Queue> queues;
   std::map<std::pair<Fate, Cause>, Casualties> casualties;
   /// By site and by the index of the publisher (at the publisher or in the network) or the account.

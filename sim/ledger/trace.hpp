@@ -24,10 +24,15 @@ enum class Event : std::uint8_t {
   returned,
   timed_out,
   gave_up,
+  kept_in_outbox,
   delivered,
+  deduplicated,
   processed,
+  processed_onward,
   handler_failed,
   failed_after_effect,
+  held,
+  republished,
   requeued,
   dead_lettered,
   acked,
@@ -41,11 +46,11 @@ enum class Event : std::uint8_t {
 };
 
 inline constexpr std::array<std::string_view, static_cast<std::size_t>(Event::failed) + 1> event_names{
-    "produced", "sent",          "owed",      "routed",         "forwarded",
-    "enqueued", "confirmed",     "nacked",    "returned",       "timed_out",
-    "gave_up",  "delivered",     "processed", "handler_failed", "failed_after_effect",
-    "requeued", "dead_lettered", "acked",     "handed_on",      "unmodelled",
-    "dropped",  "restored",      "pending",   "lost",           "failed"};
+    "produced",   "sent",         "owed",      "routed",           "forwarded",      "enqueued",
+    "confirmed",  "nacked",       "returned",  "timed_out",        "gave_up",        "kept_in_outbox",
+    "delivered",  "deduplicated", "processed", "processed_onward", "handler_failed", "failed_after_effect",
+    "held",       "republished",  "requeued",  "dead_lettered",    "acked",          "handed_on",
+    "unmodelled", "dropped",      "restored",  "pending",          "lost",           "failed"};
 
 /// One thing that happened to one message. Names are indexes into TraceNames, or -1.
 struct TraceRow {
@@ -73,6 +78,8 @@ class TraceSink : Pinned {
   /// Before any row.
   virtual void begin(const TraceNames& names) = 0;
   virtual void write(const TraceRow& row) = 0;
+  /// Something that was not this message's doing has struck it. `row` has only the time and the message.
+  virtual void blame(const TraceRow& /*row*/, const std::string& /*trigger*/) {}
 };
 
 }  // namespace brokersim

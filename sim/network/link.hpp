@@ -45,11 +45,46 @@ class Link {
       sent = wire_free_at_ =
           std::max(departure, wire_free_at_) + std::llrint(static_cast<double>(bytes) * nanoseconds_per_byte_);
     }
-    last_arrival_ = std::max(last_arrival_, sent + rtt_.draw_with([&] { return dice_.with(packets_++); }) / 2);
+    Time rtt = rtt_.draw_with([&] { return dice_.with(packets_++); });
+    if (departure < slow_until_) [[unlikely]] {
+      rtt += slowness_.draw(dice_.with("spike").with(packets_++));
+    }
+    last_arrival_ = std::max(last_arrival_, sent + rtt / 2);
     in_flight_.push({departure, last_arrival_, packet});
   }
 
   Packet pop() { return in_flight_.pop().packet; }
+
+  /// Whether anything has arrived, or will.
+  [[nodiscard]] bool is_flowing() const { return !empty() && front().arrival < forever; }
+  [[nodiscard]] bool is_held(Time now) const { return now < held_until_; }
+  [[nodiscard]] Time last_arrival() const { return last_arrival_; }
+
+  void slow_down(Time until, const Distribution& extra_rtt) {
+    slow_until_ = std::max(slow_until_, until);
+    slowness_ = extra_rtt;
+  }
+
+  /// What has not arrived by `now` arrives no sooner than `until`.
+  void hold(Time now, Time until) {
+    for (std::size_t index = in_flight_.size(); index > 0 && in_flight_[index - 1].arrival > now; --index) {
+      in_flight_[index - 1].arrival = std::max(in_flight_[index - 1].arrival, until);
+    }
+    held_until_ = std::max(held_until_, until);
+    last_arrival_ = std::max(last_arrival_, until);
+  }
+
+  /// If it is held, its sender stops trying to get through with what it has sent.
+  template <typename Lose>
+  void lose_held(Time now, Lose lose) {
+    in_flight_.erase_if([&](const InFlight& item) {
+      const bool is_lost = is_held(now) && item.arrival > now;
+      if (is_lost) {
+        lose(item.packet);
+      }
+      return is_lost;
+    });
+  }
 
   /// Takes back, with a call of `lose` for each, what would leave the sender after `time`.
   template <typename Lose>
@@ -65,6 +100,7 @@ class Link {
       }
       return is_cut;
     });
+    last_arrival_ = std::max(last_arrival_, held_until_);
   }
 
   template <typename Lose>
@@ -80,6 +116,9 @@ class Link {
   std::int64_t buffered_ = 0;
   Time wire_free_at_ = 0;
   Time last_arrival_ = 0;
+  Time held_until_ = 0;
+  Time slow_until_ = 0;
+  Distribution slowness_;
   Dice dice_;
   std::uint64_t packets_ = 0;
 };

@@ -4,6 +4,8 @@
 
 #include "core/amqp/frame.hpp"
 #include "core/amqp/methods.hpp"
+#include "core/host.hpp"
+#include "sim/ledger/record.hpp"
 
 /// What travels between a client and the broker once a connection is set up. The size on the wire is its body's plus
 /// the frames around it.
@@ -13,14 +15,21 @@ inline constexpr std::int64_t frame_bytes = 21;
 inline constexpr std::int64_t message_overhead_bytes = 64;
 
 struct Request {
-  enum class Kind : std::uint8_t { publish, settle, commit, hang_up };
+  enum class Kind : std::uint8_t { publish, settle, commit, get, open_channel, close_channel, hang_up };
 
   Kind kind{};
   core::method::Outcome outcome{};
-  bool mandatory = false;
+  bool mandatory : 1 = false;
+  bool multiple : 1 = false;
+  /// basic.reject, and not basic.nack.
+  bool is_reject : 1 = false;
+  bool no_ack : 1 = false;
+  core::Label channel = 0;
+  /// A delivery tag. For a publish by a handler, the account of its queue.
   std::uint64_t tag = 0;
   core::Message message{};
 
+  [[nodiscard]] Account origin() const { return static_cast<Account>(tag); }
   [[nodiscard]] std::int64_t bytes() const {
     return kind == Kind::publish ? message.size + message_overhead_bytes : frame_bytes;
   }
@@ -29,6 +38,8 @@ struct Request {
 struct Reply {
   core::Frame::Method method{};
   bool multiple = false;
+  bool redelivered = false;
+  core::Label channel = 0;
   std::uint64_t tag = 0;
   /// Of a delivery or a return, which holds its ticket.
   core::Message message{};

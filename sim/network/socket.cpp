@@ -2,51 +2,85 @@
 
 #include <utility>
 
-#include "sim/node/broker_node.hpp"
+#include "sim/node/cluster.hpp"
 
 namespace brokersim {
 
 using Method = core::Frame::Method;
 
-Socket::Socket(BrokerNode& node, Peer& peer, core::VirtualHost& vhost, core::Label label, Dice dice)
-    : node_(node),
-      engine_(node.engine()),
-      broker_(node.broker()),
-      ledger_(node.ledger()),
-      peer_(peer),
-      connection_(broker_.connect(vhost, label)),
-      channel_(broker_.open_channel(engine_.now(), connection_, label)),
-      up_(node.scenario().network, dice.with("up")),
-      down_(node.scenario().network, dice.with("down")),
+Socket::Socket(Cluster& cluster, Machine& machine, Owner& owner, core::Connection& connection, Time heartbeat,
+               Dice dice)
+    : cluster_(cluster),
+      machine_(machine),
+      engine_(cluster.engine()),
+      broker_(cluster.broker()),
+      ledger_(cluster.ledger()),
+      bookkeeper_(cluster.bookkeeper()),
+      owner_(owner),
+      connection_(connection),
+      up_(cluster.scenario().network, dice.with("up")),
+      down_(cluster.scenario().network, dice.with("down")),
       up_timer_(engine_, Callback::to<&Socket::read_requests>(this)),
-      down_timer_(engine_, Callback::to<&Socket::write_replies>(this)) {}
+      down_timer_(engine_, Callback::to<&Socket::write_replies>(this)),
+      opened_at_(engine_.now()),
+      heartbeat_(heartbeat),
+      broker_watchdog_(engine_, Callback::to<&Socket::give_client_up>(this)),
+      client_watchdog_(engine_, Callback::to<&Socket::give_broker_up>(this)) {}
+
+void Socket::open_channel(Peer& peer, core::Label& channel, bool at_once) {
+  channel = static_cast<core::Label>(lines_.size());
+  lines_.push_back({&peer});
+  if (at_once && broker_end_is_open_ && may_read() && !is_silent()) {
+    open_broker_channel(channel);
+    peer.on_opened();
+  } else {
+    send({.kind = Request::Kind::open_channel, .channel = channel});
+  }
+}
+
+void Socket::open_broker_channel(core::Label channel) {
+  lines_[channel].channel = &broker_.open_channel(engine_.now(), connection_, channel);
+  lines_[channel].peer->set_up(*this, channel);
+}
+
+void Socket::close_channel(core::Label channel) {
+  lines_[channel].client_end_is_open = false;
+  send({.kind = Request::Kind::close_channel, .channel = channel});
+}
 
 void Socket::send(const Request& request) {
   if (request.kind == Request::Kind::publish) {
     up_.occupy(request.bytes());
     client_is_waiting_ |= up_.is_full();
+    if (!witnesses_.empty()) [[unlikely]] {
+      tell_witnesses(&Exposure::publishes);
+    }
   }
   if (broker_end_is_open_) [[likely]] {
     up_.push(engine_.now(), request.bytes(), request);
     wake_reader();
-  } else if (request.kind == Request::Kind::publish) {
-    // Only a broker that stops leaves a client unaware that its connection is gone.
-    node_.count_late_publish();
-    ledger_.drop_attempt(request.message.ticket, Cause::broker_down);
+  } else {
+    lose(request, end_cause_);
   }
 }
 
 void Socket::wake_reader() {
-  if (!up_timer_.is_set() && !up_.empty() && credit_ > 0) {
+  if (!up_timer_.is_set() && up_.is_flowing() && may_read()) {
     up_timer_.set(std::max(engine_.now(), up_.front().arrival));
   }
 }
 
 void Socket::read_requests() {
-  while (!up_.empty() && credit_ > 0 && up_.front().arrival <= engine_.now()) {
+  while (!up_.empty() && may_read() && up_.front().arrival <= engine_.now()) {
     const Request& request = up_.front().packet;
-    if (request.kind == Request::Kind::publish && !std::exchange(is_taking_in_, true)) {
-      const BrokerNode::Intake intake = node_.take_in(*connection_.vhost, request.message);
+    if (request.kind == Request::Kind::publish && !is_taking_in_) {
+      if (cluster_.alarms().is_on()) [[unlikely]] {
+        block();
+        break;
+      }
+      is_taking_in_ = true;
+      const Processor::Intake intake = machine_.processor.take_in(
+          engine_.now(), connection_.vhost->route(*request.message.content), request.message);
       answer_delay_ = intake.answer_delay;
       up_timer_.set(intake.done_at);
       break;
@@ -57,7 +91,28 @@ void Socket::read_requests() {
   wake_reader();
   if (client_is_waiting_ && client_end_is_open_ && up_.has_room_again()) {
     client_is_waiting_ = false;
-    peer_.on_room();
+    for (std::size_t channel = 0; channel < lines_.size() && client_end_is_open_; ++channel) {
+      if (lines_[channel].client_end_is_open) {
+        lines_[channel].peer->on_room();
+      }
+    }
+  }
+}
+
+// The broker reads nothing more, acknowledgements included, from a connection that publishes during an alarm.
+void Socket::block() {
+  is_blocked_ = true;
+  if (client_end_is_open_) {
+    owner_.on_blocked(true);
+  } else {
+    close_broker_end(Cause::blocked_by_alarm);
+  }
+}
+
+void Socket::unblock() {
+  if (std::exchange(is_blocked_, false)) {
+    owner_.on_blocked(false);
+    wake_reader();
   }
 }
 
@@ -65,55 +120,104 @@ void Socket::carry_out(const Request& request) {
   const Time now = engine_.now();
   if (request.kind == Request::Kind::hang_up) {
     close_broker_end(Cause::uncommitted);
-  } else if (!channel_.is_open()) {
-    if (request.kind == Request::Kind::publish) {
-      ledger_.drop_attempt(request.message.ticket, Cause::channel_error);
-    }
-  } else if (request.kind == Request::Kind::publish) {
-    up_.read(request.bytes());
-    broker_.handle(now, channel_, core::method::Publish{request.message, request.mandatory, false});
-    spend_credit();
+    return;
+  }
+  if (request.kind == Request::Kind::open_channel) {
+    push_reply(now, {.method = Method::qos_ok, .channel = request.channel});
+    open_broker_channel(request.channel);
+    return;
+  }
+  Line& line = lines_[request.channel];
+  if (request.kind == Request::Kind::publish) {
+    publish(line, request);
+  } else if (!line.channel->is_open()) {
+    return;
   } else if (request.kind == Request::Kind::settle) {
-    broker_.handle(now, channel_, core::method::Settle{request.tag, request.outcome, false});
+    broker_.handle(now, *line.channel, core::method::Settle{request.tag, request.outcome, request.multiple});
+  } else if (request.kind == Request::Kind::get) {
+    broker_.handle(now, *line.channel, core::method::Get{line.source->name(), request.no_ack});
+  } else if (request.kind == Request::Kind::commit) {
+    broker_.handle(now, *line.channel, core::method::TxCommit{});
   } else {
-    broker_.handle(now, channel_, core::method::TxCommit{});
+    bookkeeper_.set_circumstance({.abandoned = Cause::uncommitted});
+    broker_.handle(now, *line.channel, core::method::ChannelClose{});
+    bookkeeper_.set_circumstance({});
   }
 }
 
-void Socket::spend_credit() {
-  --credit_;
-  if (++credit_owed_ == credit_batch) {
-    (channel_.is_throttled() ? credit_withheld_ : credit_) += std::exchange(credit_owed_, 0);
+void Socket::publish(Line& line, const Request& request) {
+  up_.read(request.bytes());
+  if (!line.channel->is_open()) [[unlikely]] {
+    if (line.trigger) {
+      ledger_.blame(request.message.ticket, line.trigger);
+    }
+    lose(request, Cause::bystander);
+    return;
   }
+  bookkeeper_.announce(request.message.ticket, request.origin());
+  broker_.handle(engine_.now(), *line.channel, core::method::Publish{request.message, request.mandatory, false});
+  bookkeeper_.announce_end();
+  if (!line.channel->is_open()) {
+    return;
+  }
+  starved_lines_ += --line.credit == 0 ? 1 : 0;
+  if (++line.credit_owed == credit_batch) {
+    line.credit_withheld += std::exchange(line.credit_owed, 0);
+    if (!line.channel->is_throttled()) {
+      grant_credit(line, std::exchange(line.credit_withheld, 0));
+    }
+  }
+}
+
+void Socket::grant_credit(Line& line, int credit) {
+  starved_lines_ -= line.credit == 0 && credit > 0 ? 1 : 0;
+  line.credit += credit;
 }
 
 void Socket::unthrottle() {
-  credit_ += std::exchange(credit_withheld_, 0);
+  for (Line& line : lines_) {
+    if (line.credit_withheld > 0 && !line.channel->is_throttled()) {
+      grant_credit(line, std::exchange(line.credit_withheld, 0));
+    }
+  }
   wake_reader();
 }
 
-void Socket::transmit(const core::Frame& frame) {
-  const Reply reply{frame.method, frame.multiple, frame.tag, frame.message};
+void Socket::transmit(core::Label channel, const core::Frame& frame) {
+  const Reply reply{frame.method, frame.multiple, frame.redelivered, channel, frame.tag, frame.message};
   Time departure = engine_.now() + answer_delay_;
   switch (frame.method) {
-    case Method::deliver: departure = node_.send_out(*source_, frame.message); [[fallthrough]];
+    case Method::deliver:
+    case Method::get_ok:
+      departure = machine_.processor.send_out(engine_.now(), *lines_[channel].source, frame.message);
+      if (!witnesses_.empty()) [[unlikely]] {
+        tell_witnesses(&Exposure::deliveries);
+      }
+      [[fallthrough]];
     case Method::basic_return:
       ledger_.hold(frame.message.ticket);
       if (!client_end_is_open_) {
-        peer_.on_undelivered(reply);
+        lose(reply);
         return;
       }
       down_.occupy(reply.bytes());
       connection_.is_writable = connection_.is_writable && !down_.is_full();
       break;
-    case Method::channel_close:
+    case Method::channel_close: {
+      Line& line = lines_[channel];
+      line.error = frame.text;
+      line.trigger = bookkeeper_.trigger_for(line.error);
+      line.channel->for_each_uncommitted(
+          [&](const core::Message& message) { ledger_.blame(message.ticket, line.trigger); });
       // Nobody will give credit back for a closed channel, and the reader must get to the client's answer.
-      credit_withheld_ += initial_credit;
-      unthrottle();
+      grant_credit(line, initial_credit);
+      wake_reader();
       break;
+    }
     case Method::ack:
     case Method::nack:
     case Method::tx_commit_ok:
+    case Method::get_empty:
     case Method::cancel: break;
     default: return;
   }
@@ -123,70 +227,73 @@ void Socket::transmit(const core::Frame& frame) {
 void Socket::push_reply(Time departure, const Reply& reply) {
   if (client_end_is_open_) {
     down_.push(departure, reply.bytes(), reply);
-    if (!down_timer_.is_set()) {
-      down_timer_.set(down_.front().arrival);
-    }
+    wake_client();
+  }
+}
+
+void Socket::wake_client() {
+  if (!down_timer_.is_set() && down_.is_flowing() && client_reads_from_ < forever) {
+    down_timer_.set(std::max({down_.front().arrival, client_reads_from_, engine_.now()}));
   }
 }
 
 void Socket::write_replies() {
-  while (!down_.empty() && down_.front().arrival <= engine_.now()) {
-    const Reply reply = down_.pop();
-    if (reply.method == Method::connection_close) {
-      close_client_end();
-      peer_.on_closed(false);
-    } else if (reply.method == Method::channel_close || reply.method == Method::cancel) {
-      // The client starts afresh, on a new connection.
-      hang_up();
-      if (reply.method == Method::channel_close) {
-        peer_.on_channel_error();
-      }
-      peer_.on_closed(false);
-    } else {
-      peer_.on_reply(reply);
-    }
+  while (!down_.empty() && std::max(down_.front().arrival, client_reads_from_) <= engine_.now()) {
+    pass_on(down_.pop());
   }
-  if (!down_.empty() && !down_timer_.is_set()) {
-    down_timer_.set(down_.front().arrival);
+  wake_client();
+}
+
+void Socket::pass_on(const Reply& reply) {
+  if (reply.method == Method::connection_close) [[unlikely]] {
+    close_client_end();
+    owner_.on_closed(false);
+    return;
+  }
+  Line& line = lines_[reply.channel];
+  if (!line.client_end_is_open) [[unlikely]] {
+    lose(reply);
+    mark_read(reply.has_message() ? reply.bytes() : 0);
+  } else if (reply.method == Method::qos_ok) {
+    line.peer->on_opened();
+  } else if (reply.method == Method::channel_close || reply.method == Method::cancel) {
+    line.peer->on_dismissed(reply.method == Method::cancel ? "" : std::string(line.error));
+  } else {
+    line.peer->on_reply(reply);
   }
 }
 
-void Socket::mark_read(const Reply& reply) {
-  down_.read(reply.bytes());
-  if (!connection_.is_writable && down_.has_room_again() && broker_end_is_open_) [[unlikely]] {
+void Socket::mark_read(std::int64_t bytes) {
+  down_.read(bytes);
+  if (!connection_.is_writable && down_.has_room_again() && broker_end_is_open_ && client_end_is_open_) [[unlikely]] {
     broker_.set_writable(engine_.now(), connection_, true);
   }
 }
 
 void Socket::hang_up() {
   close_client_end();
-  send({.kind = Request::Kind::hang_up});
-}
-
-void Socket::reset() {
-  close_client_end();
-  close_broker_end(Cause::connection_reset);
-  peer_.on_closed(true);
-}
-
-void Socket::orphan(Time delay, bool is_clean) {
-  close_broker_end(Cause::broker_down);
-  if (!is_clean) {
-    down_timer_.cancel();
-    down_.recall_after(engine_.now(), [this](const Reply& reply) { lose(reply); });
+  if (is_blocked_) {
+    close_broker_end(Cause::blocked_by_alarm);
   }
-  push_reply(engine_.now() + delay, {.method = Method::connection_close});
+  send({.kind = Request::Kind::hang_up});
 }
 
 void Socket::lose(const Reply& reply) {
   if (reply.has_message()) {
-    peer_.on_undelivered(reply);
+    lines_[reply.channel].peer->on_undelivered(reply);
+  }
+}
+
+void Socket::lose(const Request& request, Cause cause) {
+  if (request.kind == Request::Kind::publish) {
+    bookkeeper_.drop_attempt(request.message.ticket, request.origin(), cause);
   }
 }
 
 void Socket::close_client_end() {
   client_end_is_open_ = false;
   down_timer_.cancel();
+  client_watchdog_.set(never);
   down_.lose_all([this](const Reply& reply) { lose(reply); });
 }
 
@@ -194,22 +301,30 @@ void Socket::close_broker_end(Cause cause) {
   if (!std::exchange(broker_end_is_open_, false)) {
     return;
   }
+  end_cause_ = is_blocked_ ? Cause::blocked_by_alarm : cause;
+  is_blocked_ = false;
   up_timer_.cancel();
-  up_.lose_all([&](const Request& request) {
-    if (request.kind == Request::Kind::publish) {
-      ledger_.drop_attempt(request.message.ticket, cause);
-    }
-  });
-  node_.disconnect(*this, connection_, cause);
+  broker_watchdog_.set(never);
+  up_.lose_all([&](const Request& request) { lose(request, end_cause_); });
+  cluster_.disconnect(*this, connection_, cause);
 }
 
-void Socket::for_each_publish(const std::function<void(Ticket)>& visit) const {
+std::size_t Socket::unacked(core::Label channel) const {
+  return lines_[channel].channel != nullptr ? lines_[channel].channel->unacked() : 0;
+}
+
+void Socket::for_each_publish(const std::function<void(const Request&)>& visit) const {
   up_.in_flight().for_each([&](const auto& item) {
     if (item.packet.kind == Request::Kind::publish) {
-      visit(item.packet.message.ticket);
+      visit(item.packet);
     }
   });
-  channel_.for_each_uncommitted([&](const core::Message& message) { visit(message.ticket); });
+  for (core::Label label = 0; label < lines_.size(); ++label) {
+    if (const core::Channel* channel = lines_[label].channel) {
+      channel->for_each_uncommitted(
+          [&](const core::Message& message) { visit({.channel = label, .message = message}); });
+    }
+  }
 }
 
 void Socket::for_each_reply(const std::function<void(const Reply&)>& visit) const {

@@ -1,88 +1,162 @@
 #pragma once
 
+#include <vector>
+
 #include "core/broker.hpp"
-#include "sim/engine/engine.hpp"
-#include "sim/ledger/ledger.hpp"
+#include "sim/engine/deadline.hpp"
+#include "sim/ledger/bookkeeper.hpp"
+#include "sim/network/exposure.hpp"
 #include "sim/network/link.hpp"
 #include "sim/network/packets.hpp"
+#include "sim/node/machine.hpp"
 
 namespace brokersim {
 
-class BrokerNode;
+class Cluster;
+class Socket;
 
-/// The client's end of a socket.
+/// The client's end of a channel.
 class Peer : Pinned {
  public:
   virtual ~Peer() = default;
 
+  /// The broker has opened it. What `Socket::set_up` sends from here takes no time of its own.
+  virtual void set_up(Socket& socket, core::Label channel) = 0;
+  virtual void on_opened() = 0;
   virtual void on_reply(const Reply& reply) = 0;
   /// A delivery or return will never arrive.
   virtual void on_undelivered(const Reply& reply) = 0;
   /// The buffer towards the broker was full and no longer is.
   virtual void on_room() {}
-  /// `is_reset` if what had arrived and was not yet read is gone too.
-  virtual void on_closed(bool is_reset) = 0;
-  /// Before `on_closed`, if the broker closed the channel for an error.
-  virtual void on_channel_error() {}
+  /// The broker closed the channel. `error` is empty if it cancelled the consumer instead.
+  virtual void on_dismissed(const std::string& error) = 0;
 };
 
-/// One connection with one channel, from its opening to its end. Each end learns of the other's end in its own time.
+/// One connection, from its opening to its end. Each end learns of the other's end in its own time.
 class Socket : Pinned {
  public:
-  Socket(BrokerNode& node, Peer& peer, core::VirtualHost& vhost, core::Label label, Dice dice);
+  class Owner : Pinned {
+   public:
+    virtual ~Owner() = default;
+
+    /// `is_reset` if what had arrived and was not yet read is gone too.
+    virtual void on_closed(bool is_reset) = 0;
+    virtual void on_blocked(bool is_blocked) = 0;
+    /// After how long a silence it gives the broker up, if there are heartbeats.
+    [[nodiscard]] virtual Time patience() const = 0;
+  };
+
+  Socket(Cluster& cluster, Machine& machine, Owner& owner, core::Connection& connection, Time heartbeat, Dice dice);
+
+  [[nodiscard]] core::NodeId node() const { return machine_.id; }
 
   // The client's end.
   [[nodiscard]] bool has_room() const { return !up_.is_full(); }
+  /// With `at_once`, and nothing in the way, it is open as if that had been part of the handshake.
+  void open_channel(Peer& peer, core::Label& channel, bool at_once);
+  void close_channel(core::Label channel);
   void send(const Request& request);
   /// Frees the buffer of a reply that had a message.
-  void mark_read(const Reply& reply);
+  void mark_read(std::int64_t bytes);
   /// What it has sent still arrives, as when a process dies.
   void hang_up();
-  /// Sends a method that is part of the handshake, and so takes no time of its own.
+
   template <typename Method>
-  void set_up(const Method& method) {
-    broker_.handle(engine_.now(), channel_, method);
+  void set_up(core::Label channel, const Method& method) {
+    broker_.handle(engine_.now(), *lines_[channel].channel, method);
   }
+  /// Gets go to this queue, and deliveries cost what its type costs.
+  void consume_from(core::Label channel, const core::Queue& queue) { lines_[channel].source = &queue; }
 
   // The broker's end.
-  void transmit(const core::Frame& frame);
+  void transmit(core::Label channel, const core::Frame& frame);
   void unthrottle();
-  /// The broker stopped, and the client finds out after `delay`.
-  void orphan(Time delay, bool is_clean);
+  void unblock();
 
+  // What goes wrong, in interruptions.cpp.
   /// Both ends are told at once, and all that is between them is lost.
   void reset();
+  /// The broker stopped, and the client finds out at `noticed_at`, or sooner by its heartbeats.
+  void orphan(Time noticed_at, bool is_clean);
+  void black_hole(Direction direction, Time until);
+  void slow_down(Time until, const Distribution& extra_rtt);
+  void freeze_broker(Time until);
+  /// The client neither reads nor sends heartbeats.
+  void freeze_client(Time since, Time until);
 
-  [[nodiscard]] std::size_t unacked() const { return channel_.unacked(); }
+  /// Adds the publishes and deliveries that are sent before `until`.
+  void count_traffic(Time until, Exposure& caught);
+
+  /// By an alarm.
+  [[nodiscard]] bool is_blocked() const { return is_blocked_; }
+  [[nodiscard]] bool is_silent() const { return engine_.now() < std::max(up_silence_.until, down_silence_.until); }
+  [[nodiscard]] bool is_sound() const { return broker_end_is_open_ && !is_blocked_ && !is_silent(); }
+  [[nodiscard]] std::size_t requests_in_flight() const { return up_.in_flight().size(); }
+  [[nodiscard]] std::size_t unacked(core::Label channel) const;
   /// Publishes that the broker has not yet routed.
-  void for_each_publish(const std::function<void(Ticket)>& visit) const;
+  void for_each_publish(const std::function<void(const Request&)>& visit) const;
   void for_each_reply(const std::function<void(const Reply&)>& visit) const;
-  /// Deliveries from this queue cost what its type costs.
-  void consume_from(const core::Queue& queue) { source_ = &queue; }
 
  private:
-  /// RabbitMQ's credit from a connection's reader to its channel.
+  /// RabbitMQ's credit from a connection's reader to each channel.
   static constexpr int initial_credit = 400;
   static constexpr int credit_batch = 200;
 
+  struct Line {
+    Peer* peer;
+    /// Null until the broker has opened it.
+    core::Channel* channel = nullptr;
+    const core::Queue* source = nullptr;
+    bool client_end_is_open = true;
+    int credit = initial_credit;
+    int credit_owed = 0;
+    int credit_withheld = 0;
+    /// Why the broker closed it, and the same with the message that was to blame.
+    std::string error{};
+    std::shared_ptr<const std::string> trigger{};
+  };
+
+  /// A span in which one end hears nothing from the other.
+  struct Silence {
+    Time last_heard = 0;
+    Time until = 0;
+  };
+
+  [[nodiscard]] bool may_read() const { return starved_lines_ == 0 && !is_blocked_; }
   void read_requests();
   void wake_reader();
+  void block();
   void carry_out(const Request& request);
-  void spend_credit();
-  void write_replies();
+  void publish(Line& line, const Request& request);
+  void open_broker_channel(core::Label channel);
+  void grant_credit(Line& line, int credit);
   void push_reply(Time departure, const Reply& reply);
+  void wake_client();
+  void write_replies();
+  void pass_on(const Reply& reply);
   void close_broker_end(Cause cause);
   void close_client_end();
   void lose(const Reply& reply);
+  void lose(const Request& request, Cause cause);
 
-  BrokerNode& node_;
+  void tell_witnesses(std::uint64_t Exposure::*count);
+  void extend(Silence& silence, Time last_traffic, Time since, Time until) const;
+  void watch_client(Time since, Time until, bool is_unreachable);
+  void watch_broker(Time until, bool is_unreachable);
+  void give_client_up();
+  void give_broker_up();
+
+  Cluster& cluster_;
+  Machine& machine_;
   Engine& engine_;
   core::Broker& broker_;
   Ledger& ledger_;
-  Peer& peer_;
+  Bookkeeper& bookkeeper_;
+  Owner& owner_;
   core::Connection& connection_;
-  core::Channel& channel_;
-  const core::Queue* source_ = nullptr;
+  /// By the label of the channel.
+  std::vector<Line> lines_;
+  int starved_lines_ = 0;
 
   Link<Request> up_;
   Link<Reply> down_;
@@ -90,14 +164,24 @@ class Socket : Pinned {
   Timer down_timer_;
   /// The first request has its place at the node's intake, and is done when the timer fires.
   bool is_taking_in_ = false;
+  bool is_blocked_ = false;
   bool client_is_waiting_ = false;
   bool client_end_is_open_ = true;
   bool broker_end_is_open_ = true;
   Time answer_delay_ = 0;
+  Time client_reads_from_ = 0;
+  /// What takes a publish that is sent after the broker's end has closed.
+  Cause end_cause_ = Cause::none;
+  /// The faults that are going on, and until when.
+  std::vector<std::pair<Exposure*, Time>> witnesses_;
 
-  int credit_ = initial_credit;
-  int credit_owed_ = 0;
-  int credit_withheld_ = 0;
+  Time opened_at_;
+  Time heartbeat_;
+  Silence up_silence_;
+  Silence down_silence_;
+  Cause silence_cause_ = Cause::none;
+  Deadline broker_watchdog_;
+  Deadline client_watchdog_;
 };
 
 }  // namespace brokersim

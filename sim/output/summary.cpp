@@ -61,6 +61,9 @@ std::vector<std::string> cause_lines(const Json& result) {
     lines.push_back(fmt::format("    example: {} at {:.3f} s{}", word(cause["example"]),
                                 cause["example_seconds"].get<double>(),
                                 queue == "(unrouted)" ? "" : ", owed to " + queue));
+    if (!cause["trigger"].is_null()) {
+      lines.push_back("    trigger: " + word(cause["trigger"]));
+    }
     lines.push_back("    prevented by: " + word(cause["prevented_by"]));
   }
   return lines;
@@ -75,6 +78,49 @@ std::vector<std::string> pending_lines(const Json& result) {
   for (const Json& place : result["pending_by_place"]) {
     lines.push_back(fmt::format("{} {} {}", counts_of(place, {"stuck", "moving", "parked"}),
                                 places.at(word(place["place"])), word(place["name"])));
+  }
+  lines = shortened(lines);
+  if (const Json& oldest = result["oldest_unfinished"]; !word(oldest["message"]).empty()) {
+    lines.push_back(
+        fmt::format("the oldest unfinished is {}, after {} s", word(oldest["message"]), number(oldest["age_seconds"])));
+  }
+  return lines;
+}
+
+std::vector<std::string> stoppage_lines(const Json& result) {
+  std::vector<std::string> lines;
+  for (const Json& wait : result["waiting"]) {
+    lines.push_back(word(wait["who"]) + ": " + word(wait["why"]));
+  }
+  if (const Json& loop = result["looping"]; !word(loop["message"]).empty()) {
+    const std::string queue = word(loop["queue"]);
+    lines.push_back(queue == "(unrouted)"
+                        ? word(loop["message"]) +
+                              " is resent and returned without end. A binding, or outbox.max_resends, would stop it."
+                        : fmt::format("{} comes back to {} without end. A delivery limit, handler.give_up, or a reject "
+                                      "into a queue that does not lead back would stop it.",
+                                      word(loop["message"]), queue));
+  }
+  return shortened(lines);
+}
+
+std::vector<std::string> retry_lines(const Json& result) {
+  constexpr std::size_t most_waits = 8;
+  std::vector<std::string> lines;
+  for (const char* clients : {"publishers", "consumers"}) {
+    for (const auto& [name, client] : result[clients].items()) {
+      std::vector<std::string> waits;
+      const Json& schedule = client["retry_schedule_ms"];
+      for (std::size_t step = 0; step < std::min(schedule.size(), most_waits + 1); ++step) {
+        waits.push_back(step < most_waits ? number(schedule[step]) : "...");
+      }
+      if (!waits.empty()) {
+        lines.push_back(fmt::format("{} waited {} ms{}", name, fmt::join(waits, ", "),
+                                    client.contains("peak_calls_per_second")
+                                        ? "; at most " + count(client["peak_calls_per_second"]) + " calls in a second"
+                                        : ""));
+      }
+    }
   }
   return shortened(lines);
 }
@@ -91,7 +137,10 @@ std::vector<std::string> fault_lines(const Json& result) {
                                 : fmt::format(", {} times", count(fault["fired"]));
     lines.push_back(line + (fault["met_nothing"] == true
                                 ? ": met nothing"
-                                : ": caught " + counts_of(fault["caught"], {"publishes", "queued", "deliveries"})));
+                                : ": caught " + counts_of(fault["caught"], {"publishes", "queued", "deliveries"}) +
+                                      (fault["drain_seconds"].is_null()
+                                           ? "; the backlog had not drained"
+                                           : "; drained " + number(fault["drain_seconds"]) + " s after")));
   }
   return shortened(lines);
 }
@@ -182,9 +231,10 @@ std::string summarize_run(const Json& result) {
       count(messages["produced"]), fates.empty() ? "" : ": ", fates, count(messages["confirmed"]),
       count(messages["duplicates"]), count(messages["reordered"]), count(messages["dead_lettered"]),
       word(result["outcome"]), number(result["virtual_seconds"]), result["seed"].dump());
-  return text + section("Causes", cause_lines(result)) + section("Pending", pending_lines(result)) +
-         actor_tables(result) + section("Faults", fault_lines(result)) +
-         section("Not modelled", unmodelled_lines(result)) + section("Assumed", assumed_lines(result)) +
+  return text + section("No way on", stoppage_lines(result)) + section("Causes", cause_lines(result)) +
+         section("Pending", pending_lines(result)) + actor_tables(result) + section("Retries", retry_lines(result)) +
+         section("Faults", fault_lines(result)) + section("Not modelled", unmodelled_lines(result)) +
+         section("Assumed", assumed_lines(result)) +
          section("Notes", shortened(result["notes"].get<std::vector<std::string>>()));
 }
 
@@ -211,7 +261,7 @@ std::string summarize_comparison(const Json& comparison) {
                     : passed == true ? "met"
                                      : "FAILED"});
     std::vector<std::string> lines = failed_checks(result);
-    for (const auto& more : {fault_lines(result), cause_lines(result)}) {
+    for (const auto& more : {stoppage_lines(result), fault_lines(result), cause_lines(result)}) {
       lines.insert(lines.end(), more.begin(), more.end());
     }
     details += section(word(run["label"]) + ": " + verdict_of(result), lines);

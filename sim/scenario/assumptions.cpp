@@ -28,8 +28,9 @@ class Assumptions {
     for (std::size_t index = 0; index < scenario_.faults.size(); ++index) {
       if (const Time downtime = scenario_.faults[index].downtime.center;
           downtime > 0 && document_.find("faults")->items[index].find("for") == nullptr) {
-        scenario_.assumptions.emplace_back(fmt::format("faults[{}].for", index),
-                                           fmt::format("{:g}s", to_seconds(downtime)));
+        scenario_.assumptions.emplace_back(
+            fmt::format("faults[{}].for", index),
+            downtime == forever ? "forever" : fmt::format("{:g}s", to_seconds(downtime)));
       }
     }
   }
@@ -68,13 +69,14 @@ class Assumptions {
       for (const Path& path : {Path{"ack"}, Path{"prefetch"}, Path{"handler", "time"}}) {
         note(prefix, node, keys, path);
       }
-      bool fails_by_default = consumer.handler.failure_rate > 0;
-      for (std::size_t each = 0; each < consumer.class_handlers.size(); ++each) {
-        fails_by_default |= consumer.class_handlers[each].failure_rate > 0 &&
-                            node.find("classes")->items[each].find("on_failure") == nullptr;
-      }
-      if (fails_by_default) {
-        note(prefix, node, keys, {"handler", "on_failure"});
+      std::vector<HandlerSpec> handlers = consumer.class_handlers;
+      handlers.push_back(consumer.handler);
+      const auto undecided = std::find_if(handlers.begin(), handlers.end(), [](const HandlerSpec& handler) {
+        return handler.can_fail() && !handler.on_failure && !(handler.retry && handler.retry->recoverer);
+      });
+      if (undecided != handlers.end()) {
+        scenario_.assumptions.emplace_back(to_string({"consumers", consumer.name, "handler", "on_failure"}),
+                                           name_of(consumer.ending_of(*undecided).verb));
       }
       if (consumer.ack == AckMode::no_ack) {
         note(prefix, node, keys, {"buffer"});

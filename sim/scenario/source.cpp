@@ -15,7 +15,7 @@ namespace {
 
 bool holds_a_list(const std::string& key) {
   static const std::set<std::string> keys{"exchanges",  "queues",    "bindings", "policies", "parameters",
-                                          "publishers", "consumers", "classes",  "faults"};
+                                          "publishers", "consumers", "classes",  "faults",   "downstreams"};
   return keys.contains(key);
 }
 
@@ -56,6 +56,7 @@ Source::Source(Node document, std::filesystem::path directory, std::string defau
     throw document_.error("this is a definitions file, not a scenario. `brokersim init FILE` writes a scenario for it");
   }
   load_definitions();
+  load_attachments();
 }
 
 Source Source::from_file(const std::filesystem::path& path) {
@@ -70,6 +71,41 @@ void Source::load_definitions() {
     }
     definitions_ = std::make_shared<const Node>(read_definitions(definitions_path()));
   }
+}
+
+void Source::load_attachments() {
+  const auto inside = [](const Node* parent, std::string_view key) {
+    return parent != nullptr ? parent->find(key) : nullptr;
+  };
+  attach(inside(document_.find("broker"), "profile"));
+  for (const Node* clients : {document_.find("publishers"), document_.find("consumers")}) {
+    for (std::size_t index = 0; clients != nullptr && index < clients->items.size(); ++index) {
+      attach(clients->items[index].find("spring_config"));
+      attach(inside(clients->items[index].find("rate"), "file"));
+    }
+  }
+}
+
+void Source::attach(const Node* name) {
+  if (name == nullptr || attachments_.contains(read_text(*name))) {
+    return;
+  }
+  try {
+    attachments_.emplace(name->text, std::make_shared<const std::string>(read_file(directory_ / name->text)));
+  } catch (const InputError& error) {
+    throw name->error(name->key + ": " + error.what());
+  }
+}
+
+std::vector<std::filesystem::path> Source::inputs() const {
+  std::vector<std::filesystem::path> paths;
+  if (definitions_) {
+    paths.push_back(definitions_path());
+  }
+  for (const auto& [name, text] : attachments_) {
+    paths.push_back(directory_ / name);
+  }
+  return paths;
 }
 
 Node& Source::item_of(Node& list, const std::string& name, const Location& where) const {
@@ -122,6 +158,7 @@ void Source::set(const Path& path, Node value) {
   if (path.front() == "definitions") {
     load_definitions();
   }
+  load_attachments();
 }
 
 void Source::assign(const std::string& assignment, const std::string& origin) {

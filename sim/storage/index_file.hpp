@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/broker.hpp"
-#include "sim/engine/engine.hpp"
+#include "sim/engine/deadline.hpp"
+#include "sim/storage/disk.hpp"
 
 namespace brokersim {
 
@@ -10,10 +11,12 @@ namespace brokersim {
 class IndexFile : Pinned {
  public:
   /// Unless `power_can_fail`, the page cache is as good as the disk.
-  IndexFile(Engine& engine, core::Broker& broker, core::Queue& queue, Time write_time, bool power_can_fail)
+  IndexFile(Engine& engine, core::Broker& broker, core::Queue& queue, const Disk& disk, Time write_time,
+            bool power_can_fail)
       : engine_(engine),
         broker_(broker),
         queue_(queue),
+        disk_(disk),
         write_time_(write_time),
         power_can_fail_(power_can_fail),
         write_timer_(engine, Callback::to<&IndexFile::finish_write>(this)),
@@ -28,10 +31,11 @@ class IndexFile : Pinned {
     }
   }
 
+  [[nodiscard]] core::NodeId node() const { return queue_.node(); }
   [[nodiscard]] core::Position surviving(bool power_failed) const { return power_failed ? on_disk_ : in_page_cache_; }
 
   void stop() {
-    write_timer_.cancel();
+    write_timer_.set(never);
     writeback_timer_.cancel();
   }
 
@@ -44,19 +48,31 @@ class IndexFile : Pinned {
   void finish_write() {
     constexpr Time dirty_expiry = 30 * second;
     constexpr Time writeback_interval = 5 * second;
+    if (engine_.now() < disk_.stalled_until) {
+      write_timer_.set(disk_.stalled_until);
+      return;
+    }
     in_page_cache_ = being_written_;
     if (in_process_ != being_written_) {
       start_write();
     }
     broker_.written(engine_.now(), queue_, in_page_cache_);
     if (!power_can_fail_) {
-      write_back();
+      secure();
     } else if (!writeback_timer_.is_set()) {
       writeback_timer_.set(((engine_.now() + dirty_expiry) / writeback_interval + 1) * writeback_interval);
     }
   }
 
   void write_back() {
+    if (engine_.now() < disk_.stalled_until) {
+      writeback_timer_.set(disk_.stalled_until);
+    } else {
+      secure();
+    }
+  }
+
+  void secure() {
     on_disk_ = in_page_cache_;
     core::Broker::secured(queue_, on_disk_);
   }
@@ -64,13 +80,14 @@ class IndexFile : Pinned {
   Engine& engine_;
   core::Broker& broker_;
   core::Queue& queue_;
+  const Disk& disk_;
   Time write_time_;
   bool power_can_fail_;
   core::Position in_process_;
   core::Position being_written_;
   core::Position in_page_cache_;
   core::Position on_disk_;
-  Timer write_timer_;
+  Deadline write_timer_;
   Timer writeback_timer_;
 };
 

@@ -2,10 +2,12 @@
 
 namespace brokersim {
 
-WriteAheadLog::WriteAheadLog(Engine& engine, core::Broker& broker, const Profile& profile, const Distribution& fsync,
-                             Dice dice)
+WriteAheadLog::WriteAheadLog(Engine& engine, Reader& reader, core::NodeId node, const Disk& disk,
+                             const Profile& profile, const Distribution& fsync, Dice dice)
     : engine_(engine),
-      broker_(broker),
+      reader_(reader),
+      node_(node),
+      disk_(disk),
       profile_(profile),
       fsync_(fsync),
       dice_(dice),
@@ -27,16 +29,22 @@ void WriteAheadLog::start_batch() {
   }
   const Profile::Costs& costs = has_message ? profile_.publish_quorum : profile_.deliver_quorum;
   // A classic queue's flush is a write without a sync, so it tells how much of this one is the write.
-  in_page_cache_at_ = engine_.now() + profile_.publish_persistent.per_flush;
-  timer_.set(engine_.now() + costs.per_flush + fsync_.draw(dice_.with(batches_++)));
+  in_page_cache_at_ = std::max(engine_.now(), disk_.stalled_until) + profile_.publish_persistent.per_flush;
+  const Dice dice = dice_.with(batches_++);
+  const Time slowness = engine_.now() < disk_.slow_until ? disk_.slowness.draw(dice.with("slow")) : 0;
+  timer_.set(engine_.now() + costs.per_flush + fsync_.draw(dice) + slowness);
 }
 
 void WriteAheadLog::finish_batch() {
+  if (engine_.now() < disk_.stalled_until) {
+    timer_.set(disk_.stalled_until);
+    return;
+  }
   // `batch_` stays as it is meanwhile, so that what the queues write in response waits for the next one.
   for (std::size_t left = batch_; left > 0; --left) {
     const Entry entry = waiting_.pop();
     if (left == 1 || waiting_.front().queue != entry.queue) {
-      broker_.written(engine_.now(), *entry.queue, {entry.position, 0});
+      reader_.stored(node_, *entry.queue, entry.position);
     }
   }
   batch_ = 0;
@@ -58,7 +66,7 @@ void WriteAheadLog::stop() {
   waiting_.clear();
   batch_ = 0;
   limit_ = smallest_limit;
-  timer_.cancel();
+  timer_.set(never);
 }
 
 }  // namespace brokersim

@@ -2,17 +2,23 @@
 
 #include <map>
 
-#include "core/broker.hpp"
-#include "sim/engine/engine.hpp"
+#include "sim/engine/deadline.hpp"
 #include "sim/node/profile.hpp"
-#include "sim/scenario/distribution.hpp"
+#include "sim/storage/disk.hpp"
 
 namespace brokersim {
 
 /// The one log of a node's quorum queues. It writes and syncs what waits, in batches whose limit grows under load.
 class WriteAheadLog : Pinned {
  public:
-  WriteAheadLog(Engine& engine, core::Broker& broker, const Profile& profile, const Distribution& fsync, Dice dice);
+  class Reader {
+   public:
+    virtual ~Reader() = default;
+    virtual void stored(core::NodeId node, core::Queue& queue, std::uint64_t position) = 0;
+  };
+
+  WriteAheadLog(Engine& engine, Reader& reader, core::NodeId node, const Disk& disk, const Profile& profile,
+                const Distribution& fsync, Dice dice);
 
   void write(core::Queue& queue, core::Position position, bool has_message);
 
@@ -35,7 +41,9 @@ class WriteAheadLog : Pinned {
   void finish_batch();
 
   Engine& engine_;
-  core::Broker& broker_;
+  Reader& reader_;
+  core::NodeId node_;
+  const Disk& disk_;
   const Profile& profile_;
   Distribution fsync_;
   Dice dice_;
@@ -45,7 +53,7 @@ class WriteAheadLog : Pinned {
   std::size_t limit_ = smallest_limit;
   std::uint64_t batches_ = 0;
   Time in_page_cache_at_ = 0;
-  Timer timer_;
+  Deadline timer_;
 };
 
 }  // namespace brokersim

@@ -1,12 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <functional>
-#include <memory>
 #include <vector>
 
-#include "sim/clients/consumer.hpp"
-#include "sim/clients/publisher.hpp"
 #include "sim/faults/fault.hpp"
+#include "sim/world/cast.hpp"
 
 namespace brokersim {
 
@@ -18,41 +17,56 @@ using Progress = std::function<void(double)>;
 /// A scenario come to life: a broker, its clients and their faults on one engine. It runs once.
 class World : Pinned {
  public:
+  /// A client that cannot go on, and why.
+  struct Wait {
+    std::string who;
+    std::string what;
+  };
+
   /// The scenario and the sink must outlive it. Throws InputError.
   explicit World(const Scenario& scenario, TraceSink* trace = nullptr);
 
   /// To the end, when the ledger is closed.
   void run(const Progress& progress = {});
 
-  [[nodiscard]] const Scenario& scenario() const { return node_.scenario(); }
+  [[nodiscard]] const Scenario& scenario() const { return cast_.cluster.scenario(); }
   [[nodiscard]] Time now() const { return engine_.now(); }
   /// How much virtual time the run took.
   [[nodiscard]] Time length() const { return now() == scenario().duration - 1 ? scenario().duration : now(); }
   [[nodiscard]] Outcome outcome() const { return outcome_; }
-  BrokerNode& node() { return node_; }
-  [[nodiscard]] const std::vector<std::unique_ptr<Publisher>>& publishers() const { return publishers_; }
-  [[nodiscard]] const std::vector<std::unique_ptr<Consumer>>& consumers() const { return consumers_; }
-  [[nodiscard]] const std::vector<std::unique_ptr<Fault>>& faults() const { return faults_; }
+  Cluster& cluster() { return cast_.cluster; }
+  [[nodiscard]] const std::deque<Publisher>& publishers() const { return cast_.publishers; }
+  [[nodiscard]] const std::deque<Consumer>& consumers() const { return cast_.consumers; }
+  [[nodiscard]] const std::deque<Downstream>& downstreams() const { return cast_.commons.downstreams; }
+  [[nodiscard]] const std::deque<Fault>& faults() const { return faults_; }
   /// Copies that wait in a queue at the end and have a TTL.
   [[nodiscard]] std::uint64_t expiring() const { return expiring_; }
+  /// Of a run that has stalled.
+  [[nodiscard]] const std::vector<Wait>& waits() const { return waits_; }
 
  private:
   Outcome simulate(const Progress& progress);
   [[nodiscard]] double fraction_done() const;
+  /// The next thing that can change the course of a run in which nothing is under way.
+  [[nodiscard]] Time next_awakening();
+
+  // In deadlock.cpp.
   [[nodiscard]] bool is_stalled();
+  [[nodiscard]] bool is_deadlocked_by_alarm();
   [[nodiscard]] bool fault_may_end_loop() const;
   [[nodiscard]] bool only_loops_are_left();
+  void list_waits();
+
+  // In census.cpp.
   /// Tells the ledger where every copy is. Says whether any is in an endless loop.
   bool take_census();
   [[nodiscard]] std::vector<Motion> motion_by_account();
 
   Engine engine_;
-  BrokerNode node_;
-  std::vector<std::unique_ptr<Publisher>> publishers_;
-  std::vector<std::unique_ptr<Consumer>> consumers_;
-  std::vector<std::unique_ptr<Fault>> faults_;
-  std::uint64_t futile_calls_ = 0;
+  Cast cast_;
+  std::deque<Fault> faults_;
   std::uint64_t expiring_ = 0;
+  std::vector<Wait> waits_;
   Outcome outcome_ = Outcome::drained;
 };
 

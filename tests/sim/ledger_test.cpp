@@ -300,7 +300,7 @@ TEST(Ledger, RetiresMessagesAsTheyFinish) {
     const Ticket ticket = ledger.produce(kind, number);
     ASSERT_EQ(ticket, 0U);
     ledger.route(ticket, 1);
-    ledger.succeed(ticket, 1, 0);
+    ledger.succeed(ticket, 1, 0, false);
     ledger.leave(ticket);
     ASSERT_EQ(ledger.totals().fates[Fate::processed], number - 1);
     ledger.release(ticket);

@@ -3,89 +3,11 @@
 #include <cstdlib>
 #include <map>
 
-#include "core/support/hash.hpp"
+#include "tests/sim/scenario_inventor.hpp"
 #include "tests/support.hpp"
 
 namespace brokersim::test {
 namespace {
-
-class ScenarioInventor {
- public:
-  explicit ScenarioInventor(std::uint64_t seed) : seed_(seed) {}
-
-  std::string invent() {
-    std::string text = "seed: " + std::to_string(seed_) + "\nduration: " + pick({"300ms", "3s", "3s"}) + "\n";
-    text += "broker: {fsync: " + pick({"0", "3ms"}) + "}\n";
-    text += "network: {rtt: " + pick({"1ms", "20ms", "{exponential: 10ms}"}) + maybe(", socket_buffer: 8KiB") +
-            maybe(", bandwidth: 500kB/s") + "}\n";
-    text += "exchanges:\n- {name: x, type: " + pick({"direct", "topic", "fanout"}) +
-            maybe(", arguments: {alternate-exchange: spare}") + "}\n";
-    text += "- {name: spare, type: fanout" + maybe(", auto_delete: true") + "}\n";
-    text += "bindings:\n- {source: x, destination: a, routing_key: a}\n- {source: spare, destination: c}\n";
-    text += maybe("- {source: x, destination: b, routing_key: a}\n") + maybe("- {source: spare, destination: a}\n");
-    text += "queues:\n" + repeat({"a", "b", "c"}, &ScenarioInventor::queue);
-    text += "publishers:\n" + repeat({"p1", "p2"}, &ScenarioInventor::publisher);
-    text += "consumers:\n" + repeat({"c1", "c2"}, &ScenarioInventor::consumer);
-    return text + "faults:\n" + repeat({"f1", "f2", "f3"}, &ScenarioInventor::fault);
-  }
-
- private:
-  std::string pick(const std::vector<std::string>& choices) { return choices[mix(seed_, draws_++) % choices.size()]; }
-  std::string maybe(const std::string& text) { return pick({text, "", ""}); }
-
-  std::string repeat(const std::vector<std::string>& names, std::string (ScenarioInventor::*item)()) {
-    std::string text;
-    for (const std::string& name : names) {
-      text += "- {name: " + name + (this->*item)() + "}\n";
-    }
-    return text;
-  }
-
-  std::string queue() {
-    const std::string quorum = ", arguments: {x-queue-type: quorum" +
-                               maybe(", x-delivery-limit: " + pick({"-1", "1"})) +
-                               pick({"", ", x-overflow: reject-publish, x-dead-letter-strategy: at-least-once"});
-    const std::string classic = pick({"", "", "", ", durable: false", ", auto_delete: true"}) +
-                                ", arguments: {x-queue-type: classic" + maybe(", x-max-priority: 2") +
-                                maybe(", x-overflow: " + pick({"reject-publish", "reject-publish-dlx"}));
-    return pick({quorum, classic}) + maybe(", x-max-length: " + pick({"0", "5", "20"})) +
-           maybe(", x-message-ttl: " + pick({"0", "50", "700"})) + maybe(maybe(", x-expires: 400")) +
-           maybe(", x-single-active-consumer: true") +
-           pick({"", ", x-dead-letter-exchange: " + pick({"x", "spare", "missing"}),
-                 ", x-dead-letter-exchange: '', x-dead-letter-routing-key: " + pick({"a", "b", "c"})}) +
-           "}";
-  }
-
-  std::string publisher() {
-    return ", exchange: " + pick({"x", "x", "''", "spare"}) + ", routing_key: " + pick({"a", "a", "b", "none"}) +
-           ", count: 60" + pick({"", ", rate: 100/s", ", rate: {poisson: 300/s}"}) +
-           ", persistent: " + pick({"true", "true", "false"}) + maybe(", mandatory: true") +
-           maybe(maybe(", must_reach: [b]")) +
-           ", confirm: {strategy: " + pick({"none", "single", "batch", "async", "transaction"}) + ", window: 7" +
-           maybe(", timeout: 15ms") + "}" + pick({"", ", retry: {initial_interval: 10ms}"}) +
-           ", classes: [{name: plain}, {name: odd, share: 0.2, priority: 5" + maybe(", ttl: {uniform: [0, 100ms]}") +
-           maybe(maybe(", size: 17MiB")) + "}]";
-  }
-
-  std::string consumer() {
-    return ", queue: " + pick({"a", "a", "b", "c"}) + ", prefetch: " + pick({"0", "1", "5"}) + maybe(", start: 400ms") +
-           maybe(", buffer: unbounded") + maybe(", priority: 1") +
-           ", ack: " + pick({"no_ack", "before_handler", "after_handler", "after_handler", "after_handler", "never"}) +
-           ", handler: {time: " + pick({"2ms", "{exponential: 10ms}"}) + ", failure_rate: " + pick({"0", "0.3"}) +
-           maybe(", fails: after_effect") +
-           ", on_failure: " + pick({"reject", "reject", "nack_requeue", "ack", "hold"}) + "}" +
-           maybe(", classes: [{name: odd, failure_rate: 1}]");
-  }
-
-  std::string fault() {
-    return ", kind: " + pick({"broker_restart", "broker_kill", "power_loss", "connection_reset", "consumer_crash"}) +
-           pick({", at: {uniform: [0, 700ms]}", ", every: {exponential: 400ms}", ", at: 1h"}) +
-           ", for: " + pick({"0", "50ms", "300ms"});
-  }
-
-  std::uint64_t seed_;
-  std::uint64_t draws_ = 0;
-};
 
 /// Counts from the events of a trace alone. It ignores the rows in which the ledger gives its own verdict.
 class Recount final : public TraceSink {
@@ -107,14 +29,17 @@ class Recount final : public TraceSink {
       debt.is_open = true;
     }
     debt.was_reached |= arrives;
-    if (debt.events[row.event]++ == 0 && row.event == Event::processed) {
+    ++debt.events[row.event];
+    const bool is_success = row.event == Event::processed || row.event == Event::processed_onward;
+    if (is_success && debt.events[Event::processed] + debt.events[Event::processed_onward] == 1) {
       std::uint64_t& latest = latest_[{row.publisher, row.queue}];
       reordered_ += row.number < latest ? 1 : 0;
       latest = std::max(latest, row.number);
     }
   }
 
-  /// `undecided` counts messages whose only trouble is a queue that they must reach and may yet get to.
+  /// `undecided` counts messages whose only trouble is a queue that they may yet get to: one that they must reach,
+  /// or that a handler publishes them to.
   std::map<std::string, double> totals() {
     std::map<std::string, double> totals{{"produced", messages_.size()}, {"reordered", reordered_}};
     for (auto& [name, message] : messages_) {
@@ -128,9 +53,9 @@ class Recount final : public TraceSink {
         const bool is_alive = debt.events[Event::pending] > 0 || message.may_be_resent;
         has_copy |= debt.events[Event::pending] > 0;
         is_pending |= is_due && is_alive;
-        (debt.was_reached ? is_gone : is_awaited) |= is_due && !is_alive;
-        totals["repeated_effects"] +=
-            std::max(0, debt.events[Event::processed] + debt.events[Event::failed_after_effect] - 1);
+        (debt.was_reached && message.events[Event::republished] == 0 ? is_gone : is_awaited) |= is_due && !is_alive;
+        totals["repeated_effects"] += std::max(0, debt.events[Event::processed] + debt.events[Event::processed_onward] +
+                                                      debt.events[Event::failed_after_effect] - 1);
       }
       totals["confirmed"] += is_confirmed ? 1 : 0;
       totals["dead_lettered"] += message.events[Event::dead_lettered] > 0 ? 1 : 0;

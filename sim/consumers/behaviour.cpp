@@ -1,0 +1,122 @@
+#include "sim/consumers/behaviour.hpp"
+
+namespace brokersim {
+
+using core::method::Outcome;
+
+namespace {
+
+const MessageClass& class_of(Cluster& cluster, std::uint32_t kind) {
+  const Ledger& ledger = cluster.ledger();
+  const std::string& name = ledger.names().classes[static_cast<std::size_t>(ledger.kind(kind).class_name)];
+  const std::vector<MessageClass>& classes = cluster.scenario().publishers[ledger.kind(kind).publisher].classes;
+  return *std::find_if(classes.begin(), classes.end(), [&](const MessageClass& each) { return each.name == name; });
+}
+
+/// The broker closes the channel at the tick after the consumer timeout, and a silent connection by the third
+/// heartbeat.
+bool outlasts_its_channel(const BrokerSpec& broker, const core::Queue& queue, const ConsumerSpec& consumer,
+                          const HandlerSpec& handler) {
+  const Time heartbeat = consumer.heartbeat.value_or(broker.heartbeat);
+  const bool starves = handler.blocks_heartbeats && heartbeat > 0 && handler.time.center > 3 * heartbeat;
+  const bool times_out =
+      handler.time.center - broker.limits().channel_tick_interval > queue.settings().consumer_timeout;
+  return consumer.settles_after_handler() && consumer.deduplicate == Deduplication::none &&
+         !consumer.sends_stale_tags && !consumer.max_restarts && handler.time.is_constant() &&
+         (starves ? consumer.reconnects : times_out && consumer.on_channel_error != OnChannelError::stop);
+}
+
+}  // namespace
+
+std::optional<Outcome> outcome_of(Verb verb) {
+  switch (verb) {
+    case Verb::reject:
+    case Verb::nack: return Outcome::discard;
+    case Verb::reject_requeue:
+    case Verb::nack_requeue: return Outcome::requeue;
+    case Verb::hold: return std::nullopt;
+    default: return Outcome::ack;
+  }
+}
+
+Behaviour::Behaviour(Cluster& cluster, const ConsumerSpec& consumer, const core::Queue& queue, std::uint32_t kind,
+                     Dice consumer_dice, std::deque<Downstream>& downstreams)
+    : handler(consumer.handler_for(class_of(cluster, kind).name)),
+      dice(consumer_dice.with(cluster.ledger().names().publishers[cluster.ledger().kind(kind).publisher])),
+      class_name(cluster.ledger().kind(kind).class_name),
+      duration_(cluster.scenario().duration),
+      is_random_((handler.failure_rate > 0 && handler.failure_rate < 1) || !handler.downstream.empty() ||
+                 handler.give_up || consumer.deduplicate != Deduplication::none),
+      restarts_for_ever_(handler.takes_down == Casualty::call || !consumer.max_restarts) {
+  for (Downstream& each : downstreams) {
+    downstream = each.name() == handler.downstream ? &each : downstream;
+  }
+  core::VirtualHost& vhost = cluster.broker().vhost(consumer.vhost);
+  const MessageClass& original = class_of(cluster, kind);
+  const auto conclusion = [&](Verb verb, const std::optional<OnwardSpec>& publish, std::int64_t most_retries) {
+    return Conclusion{
+        consumer.ack == AckMode::never ? Verb::hold : verb,
+        publish ? std::make_unique<OnwardRoute>(cluster, vhost, *publish, original, most_retries) : nullptr};
+  };
+  const Ending ending = consumer.ending_of(handler);
+  success = conclusion(handler.holds_on_success ? Verb::hold : Verb::ack, handler.publish, 0);
+  failure = conclusion(ending.verb, ending.publish, handler.give_up ? handler.give_up->after : 0);
+  if (handler.give_up) {
+    give_up = conclusion(handler.give_up->settle, handler.give_up->publish, 0);
+  }
+  compare_rivals(cluster, consumer, queue, original.name);
+}
+
+void Behaviour::compare_rivals(const Cluster& cluster, const ConsumerSpec& consumer, const core::Queue& queue,
+                               const std::string& name) {
+  const Ending own = consumer.ending_of(handler);
+  for (const ConsumerSpec& other : cluster.scenario().consumers) {
+    if (other.queue != consumer.queue || other.vhost != consumer.vhost) {
+      continue;
+    }
+    const HandlerSpec& rival = other.handler_for(name);
+    const Ending ending = other.ending_of(rival);
+    all_fail_ &= rival.failure_rate == 1;
+    all_share_downstream_ &= rival.downstream == handler.downstream;
+    all_end_alike_ &= other.settles_after_handler() && outcome_of(ending.verb) == outcome_of(own.verb) &&
+                      ending.publish.has_value() == own.publish.has_value() &&
+                      rival.give_up.has_value() == handler.give_up.has_value() &&
+                      rival.publish.has_value() == handler.publish.has_value();
+    all_outlast_their_channel_ &= outlasts_its_channel(cluster.scenario().broker, queue, other, rival);
+  }
+  may_loop_ = all_fail_ || all_outlast_their_channel_ || success.route;
+}
+
+bool Behaviour::has_run_out(const core::Queue& queue, const core::Content& content) const {
+  return content.rejections_in(queue.name()) + Laps::of(content).retries >= handler.give_up->after;
+}
+
+bool Behaviour::comes_back(const Conclusion& conclusion, const core::Queue& queue, const core::Message& message,
+                           const Record& record) const {
+  const core::Content& content = *message.content;
+  // A TTL that outlasts the run ends nothing within it.
+  const bool requeues_to_the_end =
+      queue.settings().delivery_limit == core::unlimited &&
+      std::min(queue.settings().message_ttl, content.ttl()) >= duration_ - record.produced_at;
+  if (all_outlast_their_channel_) {
+    return requeues_to_the_end;
+  }
+  const bool has_gone_round = conclusion.route && !record.met_chance && conclusion.route->has_gone_round(content);
+  if (&conclusion == &success) {
+    return has_gone_round && all_end_alike_;
+  }
+  const bool always_fails =
+      all_fail_ || (all_share_downstream_ && downstream != nullptr && downstream->always_refuses());
+  if (!always_fails || !all_end_alike_ || !restarts_for_ever_) {
+    return false;
+  }
+  const std::optional<Outcome> outcome = outcome_of(conclusion.verb);
+  if (outcome == Outcome::requeue || (!outcome && handler.takes_down >= Casualty::channel)) {
+    return requeues_to_the_end && !(handler.give_up && conclusion.route);
+  }
+  // It has been round twice, so the way back does not depend on anything that changes from lap to lap.
+  const bool is_last_resort = !handler.give_up || &conclusion == &give_up;
+  return outcome == Outcome::discard && is_last_resort ? content.rejections_in(queue.name()) >= 2 : has_gone_round;
+}
+
+}  // namespace brokersim

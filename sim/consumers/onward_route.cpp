@@ -1,0 +1,56 @@
+#include "sim/consumers/onward_route.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+
+namespace brokersim {
+
+Laps Laps::of(const core::Content& content) {
+  const auto count = [&](std::string_view name) {
+    const core::Value* value = content.property(name);
+    return value != nullptr ? *value->as<std::int64_t>() : 0;
+  };
+  return {count("retries"), count("hops")};
+}
+
+OnwardRoute::OnwardRoute(Cluster& cluster, core::VirtualHost& vhost, OnwardSpec spec, const MessageClass& original,
+                         std::int64_t most_retries)
+    : bookkeeper_(cluster.bookkeeper()),
+      spec_(std::move(spec)),
+      original_(original),
+      most_retries_(most_retries),
+      most_hops_(2 * static_cast<std::int64_t>(cluster.accounts().names().size())) {
+  bookkeeper_.plan_onward(vhost, add_content({}));
+}
+
+const core::Content& OnwardRoute::add_content(Laps laps) {
+  core::Table headers = spec_.headers;
+  headers.insert(original_.headers.begin(), original_.headers.end());
+  const bool is_persistent = spec_.persistent.value_or(original_.persistent);
+  core::Table properties{{"headers", {headers}},
+                         {"delivery_mode", {std::int64_t{is_persistent ? 2 : 1}}},
+                         {"retries", {laps.retries}},
+                         {"hops", {laps.hops}}};
+  if (const auto priority = spec_.priority ? spec_.priority : original_.priority) {
+    properties["priority"] = {*priority};
+  }
+  if (spec_.ttl) {
+    properties["expiration"] = {std::to_string(*spec_.ttl / millisecond)};
+  }
+  std::string exchange = spec_.exchange.value_or(spec_.routing_key ? "" : original_.exchange);
+  std::string key = boost::replace_all_copy(spec_.routing_key.value_or("{key}"), "{key}", original_.routing_key);
+  return contents_.try_emplace(laps, std::move(exchange), std::move(key), std::move(properties)).first->second;
+}
+
+const core::Content& OnwardRoute::content_after(const core::Content& delivered) {
+  Laps laps = Laps::of(delivered);
+  laps.retries += laps.retries < most_retries_ ? 1 : 0;
+  laps.hops += laps.hops < most_hops_ ? 1 : 0;
+  if (const auto known = contents_.find(laps); known != contents_.end()) {
+    return known->second;
+  }
+  const core::Content& content = add_content(laps);
+  bookkeeper_.plan_like(content, contents_.begin()->second);
+  return content;
+}
+
+}  // namespace brokersim

@@ -1,0 +1,368 @@
+#include "sim/consumers/subscription.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/consumers/consumer.hpp"
+
+namespace brokersim {
+
+Subscription::Subscription(ConsumerInstance& instance, std::uint32_t most_workers)
+    : ClientChannel(instance.process(), instance.consumer().spec(), instance.consumer().dice()),
+      instance_(instance),
+      consumer_(instance.consumer()),
+      spec_(consumer_.spec()),
+      most_workers_(most_workers),
+      reads_ahead_(spec_.has_unbounded_buffer || spec_.batch.size > 1),
+      delay_timer_(engine_, Callback::to<&Subscription::release_delayed>(this)),
+      batch_timer_(engine_, Callback::to<&Subscription::work>(this)),
+      poll_timer_(engine_, Callback::to<&Subscription::poll>(this)) {}
+
+void Subscription::set_up(Socket& socket, core::Label channel) {
+  consumer_.find_queue(socket.node());
+  if (consumer_.queue().storage() == core::Queue::Storage::none) {
+    return;
+  }
+  socket.consume_from(channel, consumer_.queue());
+  if (!spec_.polls) {
+    socket.set_up(channel, core::method::Qos{.prefetch_count = spec_.prefetch});
+    socket.set_up(channel, core::method::Consume{.queue = spec_.queue,
+                                                 .consumer_tag = "c",
+                                                 .no_ack = spec_.ack == AckMode::no_ack,
+                                                 .arguments = {{"x-priority", {spec_.priority}}}});
+  }
+}
+
+bool Subscription::awaits_queue() const { return consumer_.awaits_queue(); }
+
+void Subscription::on_reply(const Reply& reply) {
+  is_getting_ = false;
+  if (reply.has_message()) {
+    receive(reply);
+  } else {
+    rest(0);
+  }
+  work();
+}
+
+void Subscription::receive(const Reply& reply) {
+  const Ticket ticket = reply.message.ticket;
+  const Record& record = ledger_[ticket];
+  Consumer::Statistics& statistics = consumer_.statistics();
+  statistics.first_delivery_at = std::min(statistics.first_delivery_at, now());
+  statistics.redelivered += reply.redelivered ? 1 : 0;
+  statistics.queue_wait.add(now() - record.produced_at);
+  ledger_.note(Event::delivered, ticket, consumer_.account(), consumer_.index());
+  if (spec_.settles_multiple || spec_.sends_stale_tags) {
+    // This stays the cause only if the broker gets an ack for it that its own handler never meant.
+    ledger_.debt(ticket, consumer_.account()).cause = Cause::acked_by_another;
+  }
+  Delivery delivery{reply.message, reply.tag, now(), epoch_, true};
+  const Behaviour& behaviour = consumer_.behaviour_for(record.kind);
+  const Time due = record.produced_at +
+                   behaviour.handler.delay.draw_with([&] { return behaviour.dice.with("delay").with(record.number); });
+  if (reads_ahead_ || due > now()) {
+    read(delivery);
+  }
+  if (due > now()) [[unlikely]] {
+    delayed_.emplace(due, delivery);
+    delay_timer_.set(delayed_.begin()->first);
+  } else {
+    buffer_.push(delivery);
+  }
+  statistics.max_buffered = std::max<std::uint64_t>(statistics.max_buffered, buffer_.size() + delayed_.size());
+}
+
+void Subscription::read(Delivery& delivery) {
+  if (std::exchange(delivery.is_unread, false) && socket_ != nullptr) {
+    socket_->mark_read(delivery.message.size + message_overhead_bytes);
+  }
+}
+
+void Subscription::release_delayed() {
+  while (!delayed_.empty() && delayed_.begin()->first <= now()) {
+    buffer_.push(delayed_.extract(delayed_.begin()).mapped());
+  }
+  delay_timer_.set(delayed_.empty() ? never : delayed_.begin()->first);
+  work();
+}
+
+void Subscription::work() {
+  if (std::exchange(is_handing_out_, true)) {
+    return;
+  }
+  while (has_free_worker() && process_.is_running() && has_batch()) {
+    hand_out();
+  }
+  is_handing_out_ = false;
+  if (spec_.polls && !poll_timer_.is_set()) [[unlikely]] {
+    poll();
+  }
+}
+
+bool Subscription::has_batch() {
+  if (spec_.batch.size == 1 || !spec_.batch.timeout) {
+    return buffer_.size() >= spec_.batch.size;
+  }
+  const Time due = buffer_.empty() ? never : buffer_.front().arrived_at + *spec_.batch.timeout;
+  const bool is_due = due <= now() || buffer_.size() >= spec_.batch.size;
+  batch_timer_.set(is_due ? never : due);
+  return is_due;
+}
+
+void Subscription::hand_out() {
+  if (idle_.empty()) {
+    idle_.push_back(&workers_.emplace_back(*this));
+  }
+  Worker& worker = *idle_.back();
+  for (std::uint32_t taken = 0; taken < spec_.batch.size && !buffer_.empty(); ++taken) {
+    Delivery delivery = buffer_.pop();
+    read(delivery);
+    if (spec_.deduplicate == Deduplication::none || !skip_if_finished(delivery)) {
+      worker.add(delivery);
+    }
+  }
+  if (!worker.batch().empty()) {
+    idle_.pop_back();
+    worker.begin();
+  }
+}
+
+bool Subscription::skip_if_finished(const Delivery& delivery) {
+  const Ticket ticket = delivery.message.ticket;
+  if (instance_.finished().find(ticket, ledger_[ticket]) == nullptr) {
+    return false;
+  }
+  ++consumer_.statistics().deduplicated;
+  ledger_.skip(ticket, consumer_.account(), consumer_.index());
+  if (spec_.ack != AckMode::no_ack) {
+    settle(delivery, spec_.ack == AckMode::never ? Verb::hold : Verb::ack, false);
+  }
+  ledger_.release(ticket);
+  return true;
+}
+
+void Subscription::poll() {
+  const core::Queue& queue = consumer_.queue();
+  if (is_getting_ || !is_open() || !has_free_worker() || !process_.is_running() ||
+      queue.storage() == core::Queue::Storage::none) {
+    return;
+  }
+  // A get that is bound to find nothing needs no events, so that polling keeps no run alive.
+  if (queue.ready() == 0 && polls_ > 0 && !queue.deleted() && !queue.is_down() && queue.settings().expires == never) {
+    rest(cluster_.scenario().network.rtt.center);
+    return;
+  }
+  is_getting_ = true;
+  send({.kind = Request::Kind::get, .no_ack = spec_.ack == AckMode::no_ack});
+}
+
+void Subscription::rest(Time extra) {
+  const Time interval = spec_.poll_interval.draw_with([&] { return consumer_.dice().with("poll").with(polls_); });
+  ++polls_;
+  poll_timer_.set(now() + extra + std::max<Time>(1, interval), true);
+}
+
+Time Subscription::fruitful_poll() const {
+  const bool may_get = is_open() && has_free_worker() && process_.is_running() && !is_getting_;
+  return may_get && consumer_.queue().ready() > 0 ? poll_timer_.due() : never;
+}
+
+void Subscription::settle(const Delivery& delivery, Verb verb, bool may_cover_others) {
+  const std::optional<core::method::Outcome> outcome = outcome_of(verb);
+  const bool is_stale = !is_live(delivery);
+  if (!outcome) {
+    if (!is_stale) {
+      held_.push_back(delivery);
+      ledger_.hold(delivery.message.ticket);
+      ledger_.note(Event::held, delivery.message.ticket, consumer_.account(), consumer_.index());
+    }
+    return;
+  }
+  if (is_stale) [[unlikely]] {
+    ++consumer_.statistics().stale_tags;
+    if (!spec_.sends_stale_tags || !is_open()) {
+      return;
+    }
+  }
+  const bool is_reject = verb == Verb::reject || verb == Verb::reject_requeue;
+  const bool multiple = may_cover_others && spec_.settles_multiple && !is_reject;
+  if (is_stale || (multiple && (workers_.size() > 1 || !held_.empty() || !delayed_.empty()))) {
+    cover_others(delivery, multiple);
+  }
+  send({.kind = Request::Kind::settle,
+        .outcome = *outcome,
+        .multiple = multiple,
+        .is_reject = is_reject,
+        .tag = delivery.tag});
+}
+
+void Subscription::cover_others(const Delivery& delivery, bool multiple) {
+  const auto is_covered = [&](const Delivery& other) {
+    return is_live(other) &&
+           (other.tag == delivery.tag ? other.epoch != delivery.epoch : multiple && other.tag < delivery.tag);
+  };
+  std::shared_ptr<const std::string> trigger;
+  const auto blame = [&](const Delivery& other) {
+    if (is_covered(other)) {
+      trigger = trigger ? trigger
+                        : std::make_shared<const std::string>(
+                              ledger_.name_of(delivery.message.ticket) +
+                              (is_live(delivery) ? " was settled with `multiple`" : " was settled with a stale tag"));
+      ledger_.blame(other.message.ticket, trigger);
+    }
+  };
+  for_each_delivery(blame, !is_live(delivery));
+  std::erase_if(held_, [&](const Delivery& other) {
+    const bool is_settled = is_covered(other);
+    if (is_settled) {
+      ledger_.release(other.message.ticket);
+    }
+    return is_settled;
+  });
+}
+
+void Subscription::abandon(const Delivery& delivery) {
+  ledger_.drop(delivery.message.ticket, consumer_.account(),
+               spec_.ack == AckMode::no_ack ? Cause::auto_ack : Cause::early_ack, consumer_.index());
+}
+
+void Subscription::on_undelivered(const Reply& reply) {
+  if (spec_.ack == AckMode::no_ack) {
+    abandon({reply.message});
+  }
+  ledger_.release(reply.message.ticket);
+}
+
+template <typename Predicate>
+void Subscription::discard_if(Predicate is_gone) {
+  const auto discard = [&](Delivery& delivery) {
+    const bool discards = is_gone(delivery);
+    read(delivery);
+    if (discards) {
+      on_undelivered({.message = delivery.message});
+    }
+    return discards;
+  };
+  buffer_.erase_if(discard);
+  for (auto delayed = delayed_.begin(); delayed != delayed_.end();) {
+    delayed = discard(delayed->second) ? delayed_.erase(delayed) : std::next(delayed);
+  }
+  delay_timer_.set(delayed_.empty() ? never : delayed_.begin()->first);
+  batch_timer_.set(buffer_.empty() ? never : batch_timer_.due());
+}
+
+// Running calls go on. What waits for them is dropped if it was in a socket that was reset, and usually if the broker
+// has requeued it anyway.
+void Subscription::on_lost(bool is_reset) {
+  ++epoch_;
+  is_getting_ = false;
+  poll_timer_.set(never);
+  for (const Delivery& delivery : std::exchange(held_, {})) {
+    ledger_.release(delivery.message.ticket);
+  }
+  const bool keeps = spec_.ack == AckMode::no_ack || spec_.handles_buffer_after_close;
+  discard_if([&](const Delivery& delivery) { return !keeps || (is_reset && delivery.is_unread); });
+}
+
+void Subscription::on_crash() {
+  idle_.clear();
+  for (Worker& worker : workers_) {
+    worker.kill();
+    idle_.push_back(&worker);
+  }
+  discard_if([](const Delivery& /*delivery*/) { return true; });
+}
+
+void Subscription::pause(Time span) {
+  for (Worker& worker : workers_) {
+    worker.pause(span);
+  }
+}
+
+void Subscription::count_call(bool is_futile, bool took_down) {
+  std::uint64_t& in_all = consumer_.commons().futile_calls;
+  in_all = is_futile ? in_all + 1 : 0;
+  futile_calls_ = is_futile ? futile_calls_ + 1 : 0;
+  is_futility_fatal_ = took_down;
+}
+
+bool Subscription::is_jammed() const {
+  const bool has_no_worker = !has_free_worker() && std::all_of(workers_.begin(), workers_.end(),
+                                                               [](const Worker& worker) { return worker.is_gone(); });
+  const std::uint64_t window = spec_.polls ? 0 : spec_.prefetch;
+  // One get at a time finds the same message again, and so does a consumer that it takes down.
+  const std::uint64_t loop = is_futility_fatal_ || spec_.polls ? most_workers_ : window;
+  return has_no_worker || is_stopped() || process_.is_gone() || (window > 0 && held_.size() >= window) ||
+         (loop > 0 && futile_calls_ >= 3 * loop);
+}
+
+std::string Subscription::complaint() const {
+  if (std::string text = obstacle(); !text.empty()) {
+    return text;
+  }
+  if (std::string text = cluster_.ailment_of(consumer_.queue(), socket_->node()); !text.empty()) {
+    return text;
+  }
+  if (!held_.empty()) {
+    return fmt::format("it never settles {} deliveries, the first {}", held_.size(),
+                       ledger_.name_of(held_.front().message.ticket));
+  }
+  if (!has_free_worker()) {
+    return "its workers are dead, or wait for an answer that never comes";
+  }
+  return buffer_.empty()
+             ? ""
+             : fmt::format("its batch has {} of {} deliveries, and no timeout", buffer_.size(), spec_.batch.size);
+}
+
+template <typename Visit>
+void Subscription::for_each_delivery(Visit visit, bool with_buffer) const {
+  for (const Worker& worker : workers_) {
+    for (const Worker::Item& item : worker.batch()) {
+      visit(item.delivery);
+    }
+  }
+  for (const auto& [due, delivery] : delayed_) {
+    visit(delivery);
+  }
+  std::for_each(held_.begin(), held_.end(), visit);
+  if (with_buffer) {
+    buffer_.for_each(visit);
+  }
+}
+
+void Subscription::for_each_in_network(const std::function<void(Ticket)>& visit) const {
+  if (socket_ != nullptr) {
+    socket_->for_each_reply([&](const Reply& reply) {
+      if (reply.has_message() && reply.channel == label_) {
+        visit(reply.message.ticket);
+      }
+    });
+  }
+}
+
+void Subscription::blame_all(const std::shared_ptr<const std::string>& trigger) const {
+  for_each_delivery([&](const Delivery& delivery) { ledger_.blame(delivery.message.ticket, trigger); }, true);
+  for_each_in_network([&](Ticket ticket) { ledger_.blame(ticket, trigger); });
+}
+
+void Subscription::for_each_unfinished(const std::function<void(Ticket, bool is_handled)>& visit) const {
+  for (const Worker& worker : workers_) {
+    for (const Worker::Item& item : worker.batch()) {
+      visit(item.delivery.message.ticket, worker.is_concluding());
+    }
+  }
+  buffer_.for_each([&](const Delivery& delivery) { visit(delivery.message.ticket, false); });
+  for (const auto& [due, delivery] : delayed_) {
+    visit(delivery.message.ticket, false);
+  }
+  for_each_in_network([&](Ticket ticket) { visit(ticket, false); });
+}
+
+std::size_t Subscription::in_flight() const {
+  std::size_t unfinished = 0;
+  for_each_unfinished([&](Ticket /*ticket*/, bool /*is_handled*/) { ++unfinished; });
+  return std::max(unfinished, socket_ != nullptr ? socket_->unacked(label_) : 0);
+}
+
+}  // namespace brokersim

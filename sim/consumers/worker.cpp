@@ -1,0 +1,313 @@
+#include "sim/consumers/worker.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/consumers/consumer.hpp"
+
+namespace brokersim {
+
+Worker::Worker(Subscription& subscription)
+    : subscription_(subscription),
+      instance_(subscription.instance()),
+      consumer_(instance_.consumer()),
+      spec_(consumer_.spec()),
+      engine_(instance_.process().cluster().engine()),
+      ledger_(instance_.process().cluster().ledger()),
+      account_(consumer_.account()),
+      timer_(engine_, Callback::to<&Worker::wake>(this)) {}
+
+void Worker::add(const Delivery& delivery) {
+  consumer_.statistics().client_wait.add(engine_.now() - delivery.arrived_at);
+  batch_.push_back({delivery, &consumer_.behaviour_for(ledger_[delivery.message.ticket].kind)});
+  if (spec_.ack == AckMode::before_handler) {
+    subscription_.settle(delivery, Verb::ack, true);
+  }
+}
+
+void Worker::begin() {
+  ++round_;
+  attempts_ = 0;
+  began_at_ = engine_.now();
+  phase_ = Phase::sleeping;
+  advance();
+}
+
+void Worker::wake() {
+  advance();
+  subscription_.work();
+}
+
+void Worker::advance() {
+  while (phase_ != Phase::idle && !timer_.is_set()) {
+    switch (phase_) {
+      case Phase::sleeping: begin_call(); break;
+      case Phase::working: call_downstream(); break;
+      case Phase::downstream: end_call(); break;
+      case Phase::confirming: settle(); break;
+      default: phase_ = Phase::idle; subscription_.on_idle(*this);
+    }
+  }
+}
+
+void Worker::wait(Phase phase, Time until) {
+  phase_ = phase;
+  if (until <= engine_.now()) {
+    return;
+  }
+  timer_.set_background(until >= forever);
+  timer_.set(until);
+  // The connection's thread is free again just in time to see whether the broker has closed it.
+  if (phase < Phase::confirming && batch_.front().behaviour->handler.blocks_heartbeats) [[unlikely]] {
+    instance_.process().block_io(began_at_, until - 1);
+  }
+}
+
+void Worker::begin_call() {
+  constexpr std::uint64_t failure_draw = 1U << 20U;
+  const Time now = engine_.now();
+  Consumer::Statistics& statistics = consumer_.statistics();
+  ++attempts_;
+  ++statistics.calls;
+  ++instance_.statistics().calls;
+  statistics.call_rate.add(now);
+  culprit_ = nullptr;
+  Time time = 0;
+  for (Item& item : batch_) {
+    const Ticket ticket = item.delivery.message.ticket;
+    Record& record = ledger_[ticket];
+    const HandlerSpec& handler = item.behaviour->handler;
+    const std::uint32_t earlier_calls = ledger_.debt(ticket, account_).calls++;
+    if (earlier_calls > 0) [[unlikely]] {
+      if (const Time* failed_at = consumer_.commons().failures[account_].find(ticket, record);
+          failed_at != nullptr && *failed_at != never) {
+        statistics.retries.add(earlier_calls, now - *failed_at);
+        consumer_.commons().failures[account_].set(ticket, record, never);
+      }
+    }
+    record.met_chance = record.met_chance || item.behaviour->is_uncertain(earlier_calls);
+    item.dice = item.behaviour->dice.with(record.number).with(earlier_calls);
+    time = std::min(time + handler.time.draw(item.dice), longest_span);
+    const bool fails = earlier_calls < handler.fail_first ||
+                       (handler.failure_rate > 0 && item.dice.with(failure_draw).unit() < handler.failure_rate);
+    culprit_ = fails && culprit_ == nullptr ? &item : culprit_;
+  }
+  had_effect_ = culprit_ != nullptr && culprit_->behaviour->handler.fails_after_effect;
+  wait(Phase::working, now + time + spec_.batch.time.draw_with([&] { return batch_.front().dice.with("batch"); }));
+}
+
+void Worker::call_downstream() {
+  const auto caller = std::find_if(batch_.begin(), batch_.end(),
+                                   [](const Item& item) { return item.behaviour->downstream != nullptr; });
+  if (caller == batch_.end() || (culprit_ != nullptr && !had_effect_)) {
+    end_call();
+    return;
+  }
+  const Downstream::Answer answer = caller->behaviour->downstream->call(engine_.now(), caller->dice.with("downstream"));
+  if (!answer.is_success) {
+    culprit_ = &*caller;
+    had_effect_ = answer.has_effect;
+  }
+  wait(Phase::downstream, answer.at);
+}
+
+void Worker::end_call() {
+  Consumer::Statistics& statistics = consumer_.statistics();
+  statistics.last_finished_at = engine_.now();
+  if (culprit_ == nullptr) [[likely]] {
+    for (Item& item : batch_) {
+      succeed(item);
+    }
+    publish_copies();
+    return;
+  }
+  ++statistics.failures;
+  const HandlerSpec& handler = culprit_->behaviour->handler;
+  const bool tries_again =
+      handler.retry && handler.takes_down == Casualty::call && attempts_ < handler.retry->max_attempts;
+  for (Item& item : batch_) {
+    fail(item, tries_again);
+  }
+  if (tries_again) {
+    // A sleep is never empty, so that any number of attempts can be interrupted.
+    wait(Phase::sleeping,
+         engine_.now() + std::max<Time>(1, handler.retry->wait_after(attempts_, culprit_->dice.with("retry"))));
+  } else {
+    publish_copies();
+  }
+}
+
+void Worker::succeed(Item& item) {
+  const Ticket ticket = item.delivery.message.ticket;
+  Consumer::Statistics& statistics = consumer_.statistics();
+  item.conclusion = &item.behaviour->success;
+  ++statistics.successes;
+  if (ledger_.succeed(ticket, account_, consumer_.index(), item.conclusion->route != nullptr)) {
+    const Time latency = engine_.now() - ledger_[ticket].produced_at;
+    ++statistics.processed;
+    statistics.latency.add(latency);
+    if (!statistics.latency_by_class.empty()) {
+      statistics.latency_by_class[static_cast<std::size_t>(item.behaviour->class_name)].add(latency);
+    }
+  }
+}
+
+// The failure of a batch is handled as the class of its culprit says.
+void Worker::fail(Item& item, bool tries_again) {
+  const Ticket ticket = item.delivery.message.ticket;
+  ledger_.fail(ticket, account_, consumer_.index(), had_effect_);
+  if (tries_again && had_effect_) {
+    ledger_.debt(ticket, account_).repeat = Repeat::handler_retry;
+  }
+  consumer_.commons().failures[account_].set(ticket, ledger_[ticket], engine_.now());
+  const Conclusion& verdict = culprit_->behaviour->after_failure(consumer_.queue(), *item.delivery.message.content);
+  const Conclusion& own = item.behaviour->after_failure(consumer_.queue(), *item.delivery.message.content);
+  // A copy must keep the address and properties of its own class.
+  item.conclusion = verdict.route && own.route ? &own : &verdict;
+  if (&item != culprit_) {
+    ledger_.blame(ticket, trigger("failed in its batch"));
+  }
+}
+
+std::shared_ptr<const std::string> Worker::trigger(const char* what) const {
+  return std::make_shared<const std::string>(
+      fmt::format("{} {}", ledger_.name_of(culprit_->delivery.message.ticket), what));
+}
+
+void Worker::publish_copies() {
+  Time deadline = engine_.now() + forever;
+  unconfirmed_ = 0;
+  for (std::size_t index = 0; index < batch_.size(); ++index) {
+    Item& item = batch_[index];
+    OnwardRoute* route = item.conclusion->route.get();
+    if (route == nullptr) [[likely]] {
+      continue;
+    }
+    const OnwardSpec& onward = route->spec();
+    if (OnwardChannel& channel = instance_.onward_channel(onward.confirms); channel.is_open()) {
+      core::Message copy = item.delivery.message;
+      copy.content = &route->content_after(*copy.content);
+      channel.publish(copy, onward.mandatory, {this, round_, index});
+      item.was_sent = true;
+      item.is_published = !onward.confirms;
+      unconfirmed_ += onward.confirms ? 1 : 0;
+      deadline = onward.confirms && onward.timeout ? std::min(deadline, engine_.now() + *onward.timeout) : deadline;
+    }
+  }
+  if (unconfirmed_ > 0) {
+    wait(Phase::confirming, deadline);
+  } else {
+    settle();
+  }
+}
+
+void Worker::on_confirm(std::uint64_t round, std::size_t index, bool is_stored) {
+  if (round == round_ && phase_ == Phase::confirming) {
+    batch_[index].is_published = is_stored;
+    if (--unconfirmed_ == 0) {
+      timer_.set_background(false);
+      timer_.set(std::max(engine_.now(), paused_until_));
+    }
+  }
+}
+
+// A publish that throws, or is not confirmed, leaves the handler as any other exception would.
+Verb Worker::verb_of(const Item& item) {
+  const bool is_unpublished = item.conclusion->route && !item.is_published;
+  return is_unpublished && item.conclusion->verb != Verb::hold ? Verb::nack_requeue : item.conclusion->verb;
+}
+
+void Worker::settle() {
+  const Item& leader = culprit_ != nullptr ? *culprit_ : batch_.front();
+  const Casualty casualty = culprit_ != nullptr ? leader.behaviour->handler.takes_down : Casualty::call;
+  const bool is_futile = leader.behaviour->is_futile(*leader.conclusion, consumer_.queue(), leader.delivery.message,
+                                                     ledger_[leader.delivery.message.ticket]);
+  subscription_.count_call(is_futile, casualty >= Casualty::channel);
+  for (std::size_t index = 0; index < batch_.size(); ++index) {
+    const Item& item = batch_[index];
+    ledger_.debt(item.delivery.message.ticket, account_).is_looping =
+        is_futile &&
+        (&item == &leader || (culprit_ != nullptr && outcome_of(verb_of(item)) != core::method::Outcome::ack));
+    const bool is_covered_by_next =
+        spec_.settles_multiple && index + 1 < batch_.size() && verb_of(batch_[index + 1]) == verb_of(item) &&
+        batch_[index + 1].delivery.tag > item.delivery.tag && batch_[index + 1].delivery.epoch == item.delivery.epoch;
+    settle(item, is_covered_by_next);
+  }
+  const auto cause = casualty >= Casualty::channel
+                         ? trigger(casualty == Casualty::channel ? "closed the channel" : "crashed the process")
+                         : nullptr;
+  release_batch();
+  phase_ = Phase::restarting;
+  if (casualty != Casualty::call) [[unlikely]] {
+    take_down(casualty, cause);
+  }
+}
+
+void Worker::settle(const Item& item, bool is_covered_by_next) {
+  const Ticket ticket = item.delivery.message.ticket;
+  const bool is_success = item.conclusion == &item.behaviour->success;
+  const bool is_done = item.conclusion->route ? item.was_sent : is_success;
+  if (spec_.deduplicate != Deduplication::none && is_success && (item.is_published || !item.conclusion->route)) {
+    instance_.finished().set(ticket, ledger_[ticket], true);
+  }
+  if (spec_.ack == AckMode::no_ack || spec_.ack == AckMode::before_handler) {
+    if (!is_done) {
+      subscription_.abandon(item.delivery);
+    }
+    return;
+  }
+  const Verb verb = verb_of(item);
+  if (verb == Verb::ack && !is_done && subscription_.is_live(item.delivery)) {
+    ledger_.drop(ticket, account_, Cause::failure_acked, consumer_.index());
+  }
+  const bool can_be_covered = verb == Verb::ack || verb == Verb::nack || verb == Verb::nack_requeue;
+  if (!is_covered_by_next || !can_be_covered) {
+    subscription_.settle(item.delivery, verb, true);
+  }
+  if (!is_success && culprit_ == &item && item.behaviour->handler.settles_twice && verb != Verb::hold) [[unlikely]] {
+    subscription_.settle(item.delivery, verb, false);
+  }
+}
+
+void Worker::take_down(Casualty casualty, const std::shared_ptr<const std::string>& cause) {
+  Process& process = instance_.process();
+  const Time downtime = process.take_restart(spec_);
+  if (casualty == Casualty::worker) {
+    wait(Phase::restarting, engine_.now() + downtime);
+  } else if (casualty == Casualty::channel) {
+    subscription_.blame_all(cause);
+    subscription_.close(downtime);
+  } else {
+    instance_.blame_all(cause);
+    process.crash(engine_.now() + downtime);
+  }
+}
+
+void Worker::release_batch() {
+  instance_.statistics().busy += batch_.empty() ? 0 : engine_.now() - began_at_;
+  for (const Item& item : batch_) {
+    ledger_.release(item.delivery.message.ticket);
+  }
+  batch_.clear();
+}
+
+void Worker::pause(Time span) {
+  paused_until_ = std::max(paused_until_, engine_.now()) + span;
+  if (timer_.is_set()) {
+    timer_.set_background(timer_.due() + span >= forever);
+    timer_.set(std::min(timer_.due() + span, 2 * forever));
+  }
+}
+
+void Worker::kill() {
+  for (const Item& item : batch_) {
+    if ((spec_.ack == AckMode::no_ack || spec_.ack == AckMode::before_handler) && !item.was_sent) {
+      subscription_.abandon(item.delivery);
+    }
+  }
+  release_batch();
+  phase_ = Phase::idle;
+  paused_until_ = 0;
+  timer_.cancel();
+}
+
+}  // namespace brokersim

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/consumers/behaviour.hpp"
+#include "sim/engine/deadline.hpp"
+
+namespace brokersim {
+
+class Consumer;
+class ConsumerInstance;
+class Subscription;
+
+struct Delivery {
+  core::Message message;
+  std::uint64_t tag = 0;
+  Time arrived_at = 0;
+  /// Which of its subscription's channels it came on.
+  std::uint32_t epoch = 0;
+  /// It still takes room in the socket.
+  bool is_unread = false;
+};
+
+/// A thread that calls the handler for a delivery or a batch, tries again if it may, and settles.
+class Worker : Pinned {
+ public:
+  struct Item {
+    Delivery delivery;
+    const Behaviour* behaviour;
+    Dice dice{0};
+    const Conclusion* conclusion = nullptr;
+    /// Whether a copy of it has left; and has been confirmed, if need be.
+    bool was_sent = false;
+    bool is_published = false;
+  };
+
+  explicit Worker(Subscription& subscription);
+
+  [[nodiscard]] const std::vector<Item>& batch() const { return batch_; }
+  [[nodiscard]] bool is_concluding() const { return phase_ == Phase::confirming; }
+  [[nodiscard]] bool is_gone() const { return timer_.is_set() && timer_.due() >= forever; }
+
+  void add(const Delivery& delivery);
+  void begin();
+  void on_confirm(std::uint64_t round, std::size_t index, bool is_stored);
+  void pause(Time span);
+  /// With its process.
+  void kill();
+
+ private:
+  /// What it does when its wait is over is in `advance`.
+  enum class Phase : std::uint8_t { idle, sleeping, working, downstream, confirming, restarting };
+
+  void wake();
+  void advance();
+  void wait(Phase phase, Time until);
+  void begin_call();
+  void call_downstream();
+  void end_call();
+  void succeed(Item& item);
+  void fail(Item& item, bool tries_again);
+  [[nodiscard]] std::shared_ptr<const std::string> trigger(const char* what) const;
+  void publish_copies();
+  void settle();
+  void settle(const Item& item, bool is_covered_by_next);
+  [[nodiscard]] static Verb verb_of(const Item& item);
+  void take_down(Casualty casualty, const std::shared_ptr<const std::string>& cause);
+  void release_batch();
+
+  Subscription& subscription_;
+  ConsumerInstance& instance_;
+  Consumer& consumer_;
+  const ConsumerSpec& spec_;
+  Engine& engine_;
+  Ledger& ledger_;
+  Account account_;
+
+  std::vector<Item> batch_;
+  Phase phase_ = Phase::idle;
+  /// Counts its batches, so that a confirm that comes too late is not taken for another's.
+  std::uint64_t round_ = 0;
+  std::uint32_t attempts_ = 0;
+  /// The first of the batch that failed in the latest call.
+  const Item* culprit_ = nullptr;
+  bool had_effect_ = false;
+  std::size_t unconfirmed_ = 0;
+  Time began_at_ = 0;
+  Time paused_until_ = 0;
+  Timer timer_;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/faults/effect.hpp"
+
+namespace brokersim {
+
+/// Strikes processes and their connections, and with them every client that shares one.
+class ClientEffect final : public Effect {
+ public:
+  ClientEffect(Cast& cast, const FaultSpec& spec);
+  void strike(Time until, Dice dice, Exposure& caught) override;
+
+ private:
+  const FaultSpec& spec_;
+  std::vector<Process*> victims_;
+};
+
+}  // namespace brokersim

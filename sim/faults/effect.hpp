@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+
+#include "sim/world/cast.hpp"
+
+namespace brokersim {
+
+/// What a kind of fault does to its targets.
+class Effect : Pinned {
+ public:
+  /// Both must outlive it.
+  static std::unique_ptr<Effect> create(Cast& cast, const FaultSpec& spec);
+  virtual ~Effect() = default;
+
+  /// It lasts until `until`. It adds what it catches to `caught`, some of it only later.
+  virtual void strike(Time until, Dice dice, Exposure& caught) = 0;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,82 @@
+#include "sim/faults/topology_effect.hpp"
+
+#include "sim/scenario/install.hpp"
+
+namespace brokersim {
+
+TopologyEffect::TopologyEffect(Cast& cast, const FaultSpec& spec)
+    : cluster_(cast.cluster), spec_(spec), heal_timer_(cluster_.engine(), Callback::to<&TopologyEffect::heal>(this)) {
+  if (spec.kind == FaultKind::binding_added) {
+    set_bindings(false);
+  }
+}
+
+template <typename Visit>
+void TopologyEffect::for_each_queue(Visit visit) {
+  for (const Topology::Queue& queue : cluster_.scenario().topology.queues) {
+    if (spec_.aims_at(qualified_name(queue.vhost, queue.declaration.queue))) {
+      visit(cluster_.broker().vhost(queue.vhost), queue.declaration.queue);
+    }
+  }
+}
+
+void TopologyEffect::set_bindings(bool exist) {
+  const Topology& topology = cluster_.scenario().topology;
+  for (const Topology::Binding& binding : topology.bindings) {
+    core::VirtualHost& vhost = cluster_.broker().vhost(binding.vhost);
+    core::method::Bind bind = binding.declaration;
+    bind.unbind = !exist;
+    if (!spec_.aims_at(binding) || (!bind.to_exchange && vhost.find_queue(bind.destination) == nullptr)) {
+      continue;
+    }
+    cluster_.broker().administer(cluster_.engine().now(), [&] {
+      if (exist) {
+        restore_exchange(topology, vhost, bind.source);
+        restore_exchange(topology, vhost, bind.to_exchange ? bind.destination : "");
+      }
+      vhost.bind(bind);
+    });
+  }
+}
+
+void TopologyEffect::strike(Time until, Dice /*dice*/, Exposure& caught) {
+  const Time now = cluster_.engine().now();
+  if (spec_.kind == FaultKind::binding_added) {
+    caught.publishes += cluster_.ledger().totals().produced;
+    heal();
+    return;
+  }
+  heal_timer_.set(heal_timer_.is_set() ? std::max(heal_timer_.due(), until) : until);
+  for (Socket* socket : cluster_.open_sockets()) {
+    socket->count_traffic(until, caught);
+  }
+  if (spec_.kind == FaultKind::binding_removed) {
+    set_bindings(false);
+    return;
+  }
+  for_each_queue([&](core::VirtualHost& vhost, const std::string& name) {
+    if (core::Queue* queue = vhost.find_queue(name)) {
+      caught.queued += queue->ready();
+      caught.deliveries += queue->unacked();
+      cluster_.broker().administer(now, [&] { vhost.delete_queue(*queue); });
+    }
+  });
+}
+
+void TopologyEffect::heal() {
+  if (spec_.kind != FaultKind::queue_deleted) {
+    set_bindings(true);
+    return;
+  }
+  const std::deque<Machine>& machines = cluster_.machines();
+  const auto running =
+      std::find_if(machines.begin(), machines.end(), [](const Machine& machine) { return machine.is_up; });
+  if (running == machines.end()) {
+    cluster_.await_queues(Callback::to<&TopologyEffect::heal>(this));
+    return;
+  }
+  for_each_queue(
+      [&](core::VirtualHost& vhost, const std::string& name) { cluster_.restore_queue(vhost, name, running->id); });
+}
+
+}  // namespace brokersim

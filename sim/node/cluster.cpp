@@ -1,0 +1,117 @@
+#include "sim/node/cluster.hpp"
+
+#include "sim/scenario/install.hpp"
+
+namespace brokersim {
+
+Cluster::Cluster(Engine& engine, const Scenario& scenario, TraceSink* trace)
+    : engine_(engine),
+      scenario_(scenario),
+      broker_(*this, scenario.broker.limits(), scenario.broker.nodes),
+      alarm_clock_(engine, broker_),
+      ledger_(engine, install_topology(), trace),
+      bookkeeper_(ledger_, accounts_),
+      replication_(engine, broker_, machines_, scenario.network.cluster_rtt, scenario.dice().with("election")),
+      resource_alarms_(engine, scenario.broker, bookkeeper_, Callback::to<&Cluster::unblock_sockets>(this)),
+      review_timer_(engine, Callback::to<&Cluster::review>(this)) {
+  WriteAheadLog::Reader& reader = *this;
+  for (core::NodeId node = 0; node < scenario.broker.nodes; ++node) {
+    machines_.emplace_back(node, engine, reader, profile_, scenario.broker.fsync,
+                           scenario.dice().with("fsync").with(node));
+  }
+  const std::map<std::string, std::string> leaders(scenario.broker.leaders.begin(), scenario.broker.leaders.end());
+  broker_.for_each_queue([&](core::Queue& queue) {
+    const auto given = leaders.find(accounts_.names()[accounts_.of(queue)]);
+    place(queue, given != leaders.end() ? BrokerSpec::node_called(given->second) : 0);
+  });
+}
+
+TraceNames Cluster::install_topology() {
+  install(scenario_.topology, broker_);
+  accounts_.open(broker_);
+  TraceNames names{.queues = accounts_.names()};
+  for (const PublisherSpec& publisher : scenario_.publishers) {
+    names.publishers.push_back(publisher.name);
+  }
+  for (const ConsumerSpec& consumer : scenario_.consumers) {
+    names.consumers.push_back(consumer.name);
+  }
+  return names;
+}
+
+void Cluster::place(core::Queue& queue, core::NodeId node) {
+  queue.move_to(node);
+  if (is_replicated() && queue.storage() == core::Queue::Storage::log) {
+    replication_.add(queue);
+  }
+}
+
+core::Queue& Cluster::restore_queue(core::VirtualHost& vhost, const std::string& name, core::NodeId node) {
+  core::Queue* queue = vhost.find_queue(name);
+  if (queue == nullptr) {
+    broker_.administer(engine_.now(), [&] {
+      queue = &brokersim::restore_queue(scenario_.topology, vhost, name);
+      place(*queue, node);
+    });
+    review();
+    announce_queues();
+  }
+  return *queue;
+}
+
+void Cluster::announce_queues() {
+  for (const Callback& callback : std::exchange(awaiting_queues_, {})) {
+    callback();
+  }
+}
+
+Socket& Cluster::accept(Machine& machine, Socket::Owner& owner, core::VirtualHost& vhost, Time heartbeat, Dice dice) {
+  core::Connection& connection = broker_.connect(vhost, static_cast<core::Label>(sockets_.size()), machine.id);
+  sockets_.push_back(std::make_unique<Socket>(*this, machine, owner, connection, heartbeat, dice));
+  return *open_sockets_.emplace_back(sockets_.back().get());
+}
+
+void Cluster::disconnect(Socket& socket, core::Connection& connection, Cause cause) {
+  std::erase(open_sockets_, &socket);
+  bookkeeper_.set_circumstance({.abandoned = cause});
+  broker_.disconnect(engine_.now(), connection);
+  bookkeeper_.set_circumstance({});
+}
+
+void Cluster::unblock_sockets() {
+  for (Socket* socket : open_sockets_) {
+    socket->unblock();
+  }
+}
+
+void Cluster::write(core::Queue& queue, core::Position position, bool has_message) {
+  if (queue.storage() == core::Queue::Storage::log) {
+    if (is_replicated()) {
+      replication_.write(queue, position.entries, has_message);
+    } else {
+      machines_.front().log.write(queue, position, has_message);
+    }
+    return;
+  }
+  if (queue.id() >= indexes_.size()) {
+    indexes_.resize(queue.id() + 1);
+  }
+  std::unique_ptr<IndexFile>& index = indexes_[queue.id()];
+  if (!index) {
+    const bool power_can_fail = std::any_of(scenario_.faults.begin(), scenario_.faults.end(),
+                                            [](const FaultSpec& fault) { return fault.kind == FaultKind::power_loss; });
+    index = std::make_unique<IndexFile>(engine_, broker_, queue, machines_[queue.node()].disk,
+                                        profile_.publish_persistent.per_flush, power_can_fail);
+  }
+  index->write(position);
+}
+
+void Cluster::stored(core::NodeId node, core::Queue& queue, std::uint64_t position) {
+  if (is_replicated()) {
+    replication_.stored(node, queue, position);
+  } else {
+    broker_.written(engine_.now(), queue, {position, 0});
+  }
+}
+
+}  // namespace brokersim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/scenario/distribution.hpp"
+
+namespace brokersim {
+
+/// When a publisher's messages fall due, from its start.
+struct Arrivals {
+  enum class Shape : std::uint8_t { even, poisson, burst, ramp, recorded };
+
+  Shape shape{};
+  /// Of a ramp, where it ends.
+  double per_second = 0;
+  double initial_per_second = 0;
+  std::uint64_t burst_size = 0;
+  /// Between bursts, or the length of the ramp.
+  Distribution span;
+  std::vector<Time> times;
+  std::string file;
+
+  /// The seconds at which a message falls due, given those of the one before. `index` counts from 0.
+  [[nodiscard]] double seconds_of(std::uint64_t index, double previous, Dice dice) const {
+    return shape == Shape::even ? static_cast<double>(index) / per_second : uneven_seconds_of(index, previous, dice);
+  }
+
+  /// On average, over so many messages.
+  [[nodiscard]] double mean_per_second(std::uint64_t count) const;
+  /// Takes the text of `file`. Throws InputError.
+  void read_recording(const std::string& text);
+
+ private:
+  [[nodiscard]] double uneven_seconds_of(std::uint64_t index, double previous, Dice dice) const;
+  [[nodiscard]] double ramp_seconds_of(double index) const;
+};
+
+namespace formats {
+
+Format<Arrivals> arrivals();
+
+}  // namespace formats
+}  // namespace brokersim

@@ -1,0 +1,89 @@
+#include "sim/scenario/broker_spec.hpp"
+
+#include <fmt/format.h>
+
+namespace brokersim {
+
+using namespace formats;
+
+namespace {
+
+std::string read_version(const Node& node) {
+  if (read_text(node) != "4.2" && !node.text.starts_with("4.2.")) {
+    throw expected(node, "4.2, the only version that is modelled");
+  }
+  return node.text;
+}
+
+std::vector<std::pair<std::string, std::string>> read_leaders(const Node& node) {
+  if (node.kind != Node::Kind::map) {
+    throw expected(node, "a mapping such as {billing: node2}");
+  }
+  std::vector<std::pair<std::string, std::string>> leaders;
+  leaders.reserve(node.items.size());
+  for (const Node& item : node.items) {
+    leaders.emplace_back(item.key, read_text(item));
+  }
+  return leaders;
+}
+
+}  // namespace
+
+// It is found by argument-dependent lookup, so it cannot be in the unnamed namespace.
+static Keys keys_of(Watermark& watermark) {
+  return {key("messages", watermark.messages, integer(0, largest_count), unset, "Ready and unacknowledged."),
+          key("bytes", watermark.bytes, size(), unset, "Their bodies.")};
+}
+
+core::Limits BrokerSpec::limits() const {
+  core::Limits limits;
+  limits.consumer_timeout = consumer_timeout.value_or(limits.consumer_timeout);
+  limits.channel_tick_interval = channel_tick_interval.value_or(limits.channel_tick_interval);
+  limits.dead_letter_retry_interval = dead_letter_retry_interval.value_or(limits.dead_letter_retry_interval);
+  limits.max_message_size = max_message_size.value_or(limits.max_message_size);
+  limits.default_delivery_limit = default_delivery_limit.value_or(limits.default_delivery_limit);
+  return limits;
+}
+
+std::vector<std::string> BrokerSpec::node_names() const {
+  std::vector<std::string> all;
+  for (int node = 1; node <= nodes; ++node) {
+    all.push_back(fmt::format("node{}", node));
+  }
+  return all;
+}
+
+Keys keys_of(BrokerSpec& broker) {
+  using Leaders = decltype(broker.leaders);
+  return {
+      key("nodes", broker.nodes, integer(1, core::most_nodes), "1", "They are called `node1` and so on."),
+      key("leaders", broker.leaders, Format<Leaders>{"mapping", read_leaders}, unset,
+          "The node of a queue, or of its first leader, as in `{billing: node2}`. Default: `node1`."),
+      key("version", broker.version, Format<std::string>{"text", read_version}, "4.2",
+          "Only RabbitMQ 4.2 is modelled."),
+      key("fsync", broker.fsync, random_time(), "0",
+          "What one fsync takes on top of the timing profile. Only quorum queues wait for it."),
+      key("heartbeat", broker.heartbeat, duration(), "60s", "The timeout that it proposes to clients."),
+      key("net_ticktime", broker.net_ticktime, positive_duration(), "60s",
+          "After how much silence nodes take each other for dead."),
+      section("memory_alarm", broker.memory_alarm,
+              "The backlog of all queues above which it blocks publishers. Checked each second. Default: none."),
+      section("disk_alarm", broker.disk_alarm, "The same for the disk, checked ten times a second."),
+      key("consumer_timeout", broker.consumer_timeout, positive_duration(), unset, "Default: the version's, 30min."),
+      key("channel_tick_interval", broker.channel_tick_interval, positive_duration(), unset,
+          "How often a channel looks for that timeout. Default: 1min."),
+      key("dead_letter_retry_interval", broker.dead_letter_retry_interval, positive_duration(), unset,
+          "For at-least-once dead letters without a confirm. Default: 3min."),
+      key("max_message_size", broker.max_message_size, size(), unset, "Default: the version's, 16MiB in 4.x."),
+      key("default_delivery_limit", broker.default_delivery_limit, integer(-1, largest_int), unset,
+          "For quorum queues that set none; -1 for no limit. Default: the version's, 20 in 4.x.")};
+}
+
+void settle_version(BrokerSpec& /*broker*/, const Topology& topology, std::vector<std::string>& notes) {
+  if (!topology.exported_by.empty() && !topology.exported_by.starts_with("4.2")) {
+    notes.push_back(
+        fmt::format("The definitions come from RabbitMQ {}, and were simulated as 4.2.", topology.exported_by));
+  }
+}
+
+}  // namespace brokersim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "sim/scenario/distribution.hpp"
+
+namespace brokersim {
+
+enum class OnChannelError : std::uint8_t { reopen, stop, crash };
+
+/// What publishers and consumers have in common.
+struct ClientSpec {
+  std::string name;
+  std::string vhost;
+  std::uint32_t instances = 1;
+  /// Empty for a connection of its own.
+  std::string connection;
+  std::string node;
+  bool fails_over = true;
+  Distribution start;
+  bool reconnects = true;
+  Distribution reconnect_interval;
+  std::optional<Time> heartbeat;
+  double silent_heartbeats = 0;
+  std::optional<Time> blocked_timeout;
+  OnChannelError on_channel_error{};
+  Distribution restart_after;
+  std::optional<std::uint64_t> max_restarts;
+};
+
+struct RetrySpec {
+  std::uint32_t max_attempts = 0;
+  Distribution initial_interval;
+  double multiplier = 0;
+  Distribution max_interval;
+  double jitter = 0;
+
+  /// The wait after this many failures.
+  [[nodiscard]] Time wait_after(std::uint32_t failures, Dice dice) const;
+};
+
+Keys keys_of(ClientSpec& client);
+Keys keys_of(RetrySpec& retry);
+
+/// Reads one item of `classes`, whose `overridable` keys change what their variables already hold.
+void read_class(const Node& item, const Keys& own, const Keys& overridable);
+
+}  // namespace brokersim

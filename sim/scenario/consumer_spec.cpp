@@ -1,0 +1,204 @@
+#include "sim/scenario/consumer_spec.hpp"
+
+namespace brokersim {
+
+using namespace formats;
+
+namespace {
+
+const std::vector<std::string>& verb_names() {
+  static const std::vector<std::string> names{"reject", "reject_requeue", "nack",     "nack_requeue",
+                                              "ack",    "hold",           "republish"};
+  return names;
+}
+
+Format<AckMode> ack_mode() {
+  const auto modes = choice<AckMode>({"no_ack", "before_handler", "after_handler", "manual", "never"});
+  return {modes.name, [modes](const Node& node) {
+            if (node.text == "auto" || node.text == "AUTO") {
+              throw node.error(
+                  "ack: 'auto' has two meanings. In Spring it acknowledges after the listener returns: write "
+                  "after_handler. Everywhere else the broker waits for no acknowledgement: write no_ack");
+            }
+            return modes.parse(node);
+          }};
+}
+
+Format<std::int64_t> worker_count() {
+  return {"integer or unlimited",
+          [](const Node& node) { return node.text == "unlimited" ? largest_int : read_integer(node, 1, 100'000); }};
+}
+
+}  // namespace
+
+// These are found by argument-dependent lookup, so they cannot be in the unnamed namespace.
+
+static Keys keys_of(OnwardSpec& onward) {
+  return {key("exchange", onward.exchange, short_text(), unset,
+              "Default: the one it was first published to; the default exchange if only `routing_key` is given."),
+          key("routing_key", onward.routing_key, short_text(), unset,
+              "`{key}` stands for its first key, which is also the default."),
+          key("persistent", onward.persistent, flag(), unset, "Default: as it was."),
+          key("priority", onward.priority, integer(0, 255), unset, "Default: as it was."),
+          key("ttl", onward.ttl, duration(), unset, "Default: none."),
+          key("headers", onward.headers, table(), unset, "Added to those that it had."),
+          key("mandatory", onward.mandatory, flag(), "false", "With `confirm`, a return counts as a nack."),
+          key("confirm", onward.confirms, flag(), "false",
+              "The worker waits for the confirm. Without one, it requeues the delivery instead of settling it."),
+          key("timeout", onward.timeout, positive_duration(), unset, "For the confirm. Default: for ever.")};
+}
+
+static Keys keys_of(HandlerRetry& retry) {
+  return joined(keys_of(static_cast<RetrySpec&>(retry)),
+                {key("recoverer", retry.recoverer,
+                     choice<Recoverer>({"reject", "none", "republish", "republish_with_confirms", "requeue"}), unset,
+                     "Spring's, which acts after the last attempt instead of `on_failure`.")});
+}
+
+static Keys keys_of(GiveUpSpec& give_up) {
+  return {key("after", give_up.after, integer(0, largest_int), required,
+              "Laps: its rejections from this queue in x-death, or the times that it was republished from it."),
+          key("settle", give_up.settle, choice<Verb>({verb_names().begin(), verb_names().end() - 1}), "ack",
+              "How it is settled then."),
+          section("publish", give_up.publish, "Where a copy goes first. Default: nowhere.")};
+}
+
+static Keys keys_of(HandlerSpec& handler) {
+  return {
+      key("delay", handler.delay, random_time(), "0",
+          "A countdown from its production. Until then a delivery is held, unacknowledged and without a worker."),
+      key("time", handler.time, random_time(), "0", "What one call takes."),
+      key("blocks_heartbeats", handler.blocks_heartbeats, flag(), "false",
+          "The call runs on the thread that serves the connection."),
+      key("downstream", handler.downstream, text(), unset, "It then calls this one of `downstreams`."),
+      key("failure_rate", handler.failure_rate, fraction(), "0", "The chance that a call fails."),
+      key("fail_first", handler.fail_first, integer(0, largest_int), "0", "So many first calls for a message fail."),
+      key("fails", handler.fails_after_effect, choice<bool>({"before_effect", "after_effect"}), "before_effect",
+          "Whether a failed call has already done its work, so that the next one repeats it."),
+      section("retry", handler.retry, "The worker sleeps and calls again, unseen by the broker. Default: one call."),
+      key("on_failure", handler.on_failure, choice<Verb>(verb_names()), unset,
+          "How a failed delivery is settled. Default: `nack_requeue`; `hold`, which leaves it unacknowledged, with "
+          "`ack: manual` or if the failure takes down more than the call."),
+      key("takes_down", handler.takes_down, choice<Casualty>({"call", "worker", "channel", "process"}), "call",
+          "What a failure ends. See `restart_after`."),
+      key("on_success", handler.holds_on_success, choice<bool>({"ack", "hold"}), "ack",
+          "`hold` forgets to acknowledge."),
+      key("settles_twice", handler.settles_twice, flag(), "false",
+          "It settles a failed delivery twice, for which the broker closes the channel."),
+      section("publish", handler.publish, "A successful call publishes the message onward. Default: it does not."),
+      section("republish", handler.republish, "Where `on_failure: republish` and the recoverers send a copy."),
+      section("give_up", handler.give_up, "Ends a retry loop through the broker. Default: never.")};
+}
+
+static Keys keys_of(BatchSpec& batch) {
+  return {key("size", batch.size, integer(1, largest_int), "1", "Deliveries in one call. If one fails, all do."),
+          key("timeout", batch.timeout, duration(), unset,
+              "A batch that is not full starts when its first delivery has waited this long. Default: never."),
+          key("time", batch.time, random_time(), "0", "What a call takes on top of `handler.time` for each message.")};
+}
+
+const std::string& name_of(Verb verb) { return verb_names().at(static_cast<std::size_t>(verb)); }
+
+const HandlerSpec& ConsumerSpec::handler_for(const std::string& class_name) const {
+  const auto found = std::find_if(class_handlers.begin(), class_handlers.end(),
+                                  [&](const HandlerSpec& candidate) { return candidate.class_name == class_name; });
+  return found != class_handlers.end() ? *found : handler;
+}
+
+Ending ConsumerSpec::ending_of(const HandlerSpec& of) const {
+  const bool survives = of.takes_down == Casualty::call;
+  const std::optional<Recoverer> recoverer = of.retry && survives ? of.retry->recoverer : std::nullopt;
+  Ending ending{of.on_failure.value_or(survives && ack != AckMode::manual ? Verb::nack_requeue : Verb::hold), {}};
+  if (recoverer == Recoverer::republish || recoverer == Recoverer::republish_with_confirms) {
+    OnwardSpec copy = of.republish.value_or(OnwardSpec{});
+    if (!copy.routing_key) {
+      copy.exchange = copy.exchange.value_or("");
+      copy.routing_key = "error.{key}";
+    }
+    copy.persistent = copy.persistent.value_or(true);
+    if (recoverer == Recoverer::republish_with_confirms) {
+      copy.confirms = true;
+      copy.timeout = copy.timeout.value_or(10 * second);
+    }
+    ending = {Verb::ack, copy};
+  } else if (recoverer) {
+    ending.verb = recoverer == Recoverer::reject ? Verb::nack
+                  : recoverer == Recoverer::none ? Verb::ack
+                                                 : Verb::nack_requeue;
+  } else if (ending.verb == Verb::republish) {
+    ending = {Verb::ack, of.republish.value_or(OnwardSpec{})};
+  }
+  if (ack == AckMode::never || (recoverer && ack == AckMode::manual)) {
+    ending.verb = Verb::hold;
+  }
+  return ending;
+}
+
+std::vector<OnwardSpec> ConsumerSpec::onward_publishes() const {
+  std::vector<OnwardSpec> all;
+  const auto collect = [&](const HandlerSpec& of) {
+    for (const auto& onward : {of.publish, ending_of(of).publish, of.give_up ? of.give_up->publish : std::nullopt}) {
+      if (onward) {
+        all.push_back(*onward);
+      }
+    }
+  };
+  collect(handler);
+  std::for_each(class_handlers.begin(), class_handlers.end(), collect);
+  return all;
+}
+
+Keys keys_of(ConsumerSpec& consumer) {
+  const auto read_handlers = [&consumer](const Node& list) {
+    for (const Node& item : items_of(list)) {
+      HandlerSpec& handler = consumer.class_handlers.emplace_back(consumer.handler);
+      read_class(item, {key("name", handler.class_name, text(), required)}, keys_of(handler));
+    }
+  };
+  return joined(
+      keys_of(static_cast<ClientSpec&>(consumer)),
+      {key("queue", consumer.queue, short_text(), required, "Where it consumes."),
+       key("redeclare", consumer.redeclares, flag(), "true",
+           "It declares the queue and its bindings again if they are gone when it subscribes."),
+       key("fetch", consumer.polls, choice<bool>({"push", "get"}), "push", "A subscription, or `basic.get`."),
+       key("poll_interval", consumer.poll_interval, positive_random_time(), "100ms",
+           "The wait after a `basic.get` that found nothing."),
+       key("prefetch", consumer.prefetch, integer(0, 0xFFFF), "0",
+           "The most unacknowledged deliveries on each channel; 0 for no limit."),
+       key("priority", consumer.priority, integer(-largest_int, largest_int), "0",
+           "The consumer priority, `x-priority`."),
+       key("ack", consumer.ack, ack_mode(), "after_handler",
+           "When it acknowledges. `manual` is `after_handler` with nobody to settle a failure unless told."),
+       key("scope", consumer.settles_multiple, choice<bool>({"single", "multiple"}), "single",
+           "With `multiple`, an ack or a nack also settles every earlier delivery of its channel."),
+       key("concurrency", consumer.concurrency, worker_count(), "1", "Workers in each instance."),
+       key("channel", consumer.shares_channel, choice<bool>({"per_worker", "shared"}), "per_worker",
+           "Whether each worker has its own channel and prefetch. Unlimited workers always share."),
+       section("batch", consumer.batch, "The unit of work."),
+       key("buffer", consumer.has_unbounded_buffer, choice<bool>({"socket", "unbounded"}), "socket",
+           "Whether deliveries wait in the socket, or the library reads them all into memory."),
+       key("after_close", consumer.handles_buffer_after_close, choice<bool>({"discard", "handle"}), "discard",
+           "What becomes of waiting deliveries whose channel has closed. A running call always finishes."),
+       key("stale_tags", consumer.sends_stale_tags, choice<bool>({"skip", "send"}), "skip",
+           "Whether it settles a delivery of a closed channel on the new one, where the tag means something else."),
+       key("deduplicate", consumer.deduplicate, choice<Deduplication>({"none", "memory", "durable"}), "none",
+           "It acknowledges without a call what it has finished: this process, or any instance ever."),
+       section("handler", consumer.handler, "What it does with a delivery."),
+       {"classes", "list", unset,
+        "What the handler does differently for a class: its `name`, and any keys of `handler`.", read_handlers}});
+}
+
+Keys keys_of(DownstreamSpec& downstream) {
+  return {key("name", downstream.name, text(), required, "Handlers and faults refer to it by this."),
+          key("time", downstream.time, random_time(), "0", "What it takes to serve one call."),
+          key("capacity", downstream.capacity, integer(1, largest_int), unset,
+              "Calls that it serves at once. Default: no limit."),
+          key("when_full", downstream.refuses_when_full, choice<bool>({"wait", "refuse"}), "wait",
+              "What a call beyond that meets."),
+          key("timeout", downstream.timeout, positive_duration(), unset,
+              "The caller fails after this long. The call is served all the same, so its effect happens."),
+          key("when_down", downstream.hangs_when_down, choice<bool>({"refuse", "hang"}), "refuse",
+              "In an outage a call fails at once, or when its timeout or the outage is over.")};
+}
+
+}  // namespace brokersim

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/scenario/client_spec.hpp"
+
+namespace brokersim {
+
+enum class AckMode : std::uint8_t { no_ack, before_handler, after_handler, manual, never };
+/// How a delivery is settled. `republish` publishes a copy and then acknowledges.
+enum class Verb : std::uint8_t { reject, reject_requeue, nack, nack_requeue, ack, hold, republish };
+enum class Casualty : std::uint8_t { call, worker, channel, process };
+enum class Recoverer : std::uint8_t { reject, none, republish, republish_with_confirms, requeue };
+enum class Deduplication : std::uint8_t { none, memory, durable };
+
+/// A publish by a handler. What is not given is as the message was first published.
+struct OnwardSpec {
+  std::optional<std::string> exchange;
+  std::optional<std::string> routing_key;
+  std::optional<bool> persistent;
+  std::optional<std::int64_t> priority;
+  std::optional<Time> ttl;
+  core::Table headers;
+  bool mandatory = false;
+  bool confirms = false;
+  std::optional<Time> timeout;
+};
+
+struct HandlerRetry : RetrySpec {
+  std::optional<Recoverer> recoverer;
+};
+
+struct GiveUpSpec {
+  std::uint32_t after = 0;
+  Verb settle{};
+  std::optional<OnwardSpec> publish;
+};
+
+struct HandlerSpec {
+  std::string class_name;
+  Distribution delay;
+  Distribution time;
+  bool blocks_heartbeats = false;
+  std::string downstream;
+  double failure_rate = 0;
+  std::uint32_t fail_first = 0;
+  bool fails_after_effect = false;
+  std::optional<HandlerRetry> retry;
+  std::optional<Verb> on_failure;
+  Casualty takes_down{};
+  bool holds_on_success = false;
+  bool settles_twice = false;
+  std::optional<OnwardSpec> publish;
+  std::optional<OnwardSpec> republish;
+  std::optional<GiveUpSpec> give_up;
+
+  [[nodiscard]] bool can_fail() const { return failure_rate > 0 || fail_first > 0 || !downstream.empty(); }
+};
+
+/// What becomes of a delivery whose last call has failed.
+struct Ending {
+  /// Never `republish`.
+  Verb verb{};
+  std::optional<OnwardSpec> publish;
+};
+
+struct BatchSpec {
+  std::uint32_t size = 1;
+  std::optional<Time> timeout;
+  Distribution time;
+};
+
+struct ConsumerSpec : ClientSpec {
+  std::string queue;
+  bool polls = false;
+  Distribution poll_interval;
+  std::uint16_t prefetch = 0;
+  std::int64_t priority = 0;
+  AckMode ack{};
+  bool settles_multiple = false;
+  std::uint32_t concurrency = 1;
+  bool shares_channel = false;
+  BatchSpec batch;
+  bool has_unbounded_buffer = false;
+  bool handles_buffer_after_close = false;
+  bool sends_stale_tags = false;
+  Deduplication deduplicate{};
+  bool redeclares = true;
+  HandlerSpec handler;
+  std::vector<HandlerSpec> class_handlers;
+
+  [[nodiscard]] const HandlerSpec& handler_for(const std::string& class_name) const;
+  [[nodiscard]] bool settles_after_handler() const { return ack == AckMode::after_handler || ack == AckMode::manual; }
+  /// Everything that its handlers may publish.
+  [[nodiscard]] std::vector<OnwardSpec> onward_publishes() const;
+  /// What `on_failure`, the recoverer and the acknowledgement mode come to.
+  [[nodiscard]] Ending ending_of(const HandlerSpec& of) const;
+};
+
+/// A service that handlers call.
+struct DownstreamSpec {
+  std::string name;
+  Distribution time;
+  std::optional<std::uint32_t> capacity;
+  bool refuses_when_full = false;
+  std::optional<Time> timeout;
+  bool hangs_when_down = false;
+};
+
+const std::string& name_of(Verb verb);
+
+Keys keys_of(ConsumerSpec& consumer);
+Keys keys_of(DownstreamSpec& downstream);
+
+}  // namespace brokersim

@@ -1,0 +1,289 @@
+#include "sim/scenario/cross_check.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "core/amqp/content.hpp"
+
+namespace brokersim {
+namespace {
+
+const Node& item(const Node& document, std::string_view list, std::size_t index) {
+  return document.find(list)->items[index];
+}
+
+/// The node of the key in the first of these mappings that has it, for the line of a message.
+const Node& nearest_node(std::initializer_list<const Node*> mappings, std::string_view key) {
+  for (const Node* mapping : mappings) {
+    if (const Node* found = mapping != nullptr ? mapping->find(key) : nullptr) {
+      return *found;
+    }
+  }
+  return **std::rbegin(mappings);
+}
+
+void check_known(const Node& node, const char* what, const std::string& name, const std::vector<std::string>& known) {
+  if (std::find(known.begin(), known.end(), name) == known.end()) {
+    throw node.error(fmt::format("there is no {} '{}'. {}", what, name, suggestion(name, known)));
+  }
+}
+
+bool has(const std::vector<std::string>& names, const std::string& name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+class CrossCheck {
+ public:
+  CrossCheck(Scenario& scenario, const Node& document)
+      : scenario_(scenario), document_(document), vhosts_(scenario.topology.vhost_names()) {
+    for (const std::string& vhost : vhosts_) {
+      queues_[vhost] = scenario.topology.queue_names(vhost);
+      exchanges_[vhost] = scenario.topology.exchange_names(vhost);
+      for (const std::string& queue : queues_[vhost]) {
+        qualified_queues_.push_back(qualified_name(vhost, queue));
+      }
+    }
+  }
+
+  void run() {
+    check_leaders();
+    for (const DownstreamSpec& downstream : scenario_.downstreams) {
+      if (has(downstreams_, downstream.name)) {
+        throw item(document_, "downstreams", downstreams_.size())
+            .error("there are two downstreams called '" + downstream.name + "'");
+      }
+      downstreams_.push_back(downstream.name);
+    }
+    for (std::size_t index = 0; index < scenario_.publishers.size(); ++index) {
+      check(scenario_.publishers[index], item(document_, "publishers", index));
+    }
+    for (std::size_t index = 0; index < scenario_.consumers.size(); ++index) {
+      check(scenario_.consumers[index], item(document_, "consumers", index));
+    }
+    for (std::size_t index = 0; index < scenario_.faults.size(); ++index) {
+      check(scenario_.faults[index], item(document_, "faults", index));
+    }
+  }
+
+ private:
+  void check_leaders() const {
+    for (const auto& [queue, node] : scenario_.broker.leaders) {
+      const Node& given = *document_.find("broker")->find("leaders")->find(queue);
+      check_known(given, "queue", queue, qualified_queues_);
+      check_known(given, "node", node, scenario_.broker.node_names());
+    }
+  }
+
+  /// The first client that names a connection decides its settings, so the others may only repeat them.
+  void check_connection(const ClientSpec& client, const Node& node) {
+    const auto [first, first_node] = connections_.try_emplace(client.connection, &client, &node).first->second;
+    if (first->vhost != client.vhost || first->instances != client.instances) {
+      throw node.error(fmt::format("'{}' shares connection '{}' with '{}', so they need the same vhost and instances",
+                                   client.name, client.connection, first->name));
+    }
+    for (const char* key : {"node", "failover", "reconnect", "heartbeat", "silent_heartbeats", "blocked_timeout"}) {
+      if (const Node* own = node.find(key); own != nullptr && own->text != first_node->text_of(key)) {
+        throw own->error(fmt::format("{}: '{}' shares connection '{}' with '{}', which must give the same value", key,
+                                     client.name, client.connection, first->name));
+      }
+    }
+  }
+
+  void check_client(ClientSpec& client, const Node& node) {
+    if (client.name.empty() || std::find(clients_.begin(), clients_.end(), client.name) != clients_.end()) {
+      throw node.find("name")->error(fmt::format("the name '{}' is empty or taken by another client", client.name));
+    }
+    clients_.push_back(client.name);
+    client.vhost = node.text_of("vhost", scenario_.topology.default_vhost);
+    check_known(nearest_node({&node}, "vhost"), "vhost", client.vhost, vhosts_);
+    if (const Node* given = node.find("node")) {
+      check_known(*given, "node", client.node, scenario_.broker.node_names());
+    }
+    if (!client.connection.empty()) {
+      check_connection(client, node);
+    }
+  }
+
+  void check_in_vhost(const Node& node, const char* what, const ClientSpec& client, const std::string& name,
+                      const std::map<std::string, std::vector<std::string>>& by_vhost) const {
+    const auto has_it = [&](const auto& entry) {
+      return std::find(entry.second.begin(), entry.second.end(), name) != entry.second.end();
+    };
+    if (has_it(*by_vhost.find(client.vhost))) {
+      return;
+    }
+    if (const auto other = std::find_if(by_vhost.begin(), by_vhost.end(), has_it); other != by_vhost.end()) {
+      throw node.error(fmt::format("there is no {} '{}' in vhost '{}'. Did you mean vhost: {}?", what, name,
+                                   client.vhost, other->first));
+    }
+    check_known(node, what, name, by_vhost.at(client.vhost));
+  }
+
+  void check(PublisherSpec& publisher, const Node& node) {
+    check_client(publisher, node);
+    publishers_.push_back(publisher.name);
+    const Node* classes = node.find("classes");
+    std::set<std::string> names;
+    for (std::size_t index = 0; index < publisher.classes.size(); ++index) {
+      const MessageClass& message = publisher.classes[index];
+      const Node* own = classes != nullptr && !classes->items.empty() ? &classes->items[index] : nullptr;
+      if (!names.insert(message.name).second) {
+        throw nearest_node({own, &node}, "name").error("there are two classes called '" + message.name + "'");
+      }
+      classes_.push_back(message.name);
+      if (!message.exchange.empty()) {
+        check_exchange(nearest_node({own, &node}, "exchange"), publisher, message.exchange);
+      }
+      for (const std::string& queue : message.must_reach) {
+        check_in_vhost(nearest_node({own, &node}, "must_reach"), "queue", publisher, queue, queues_);
+      }
+      if (const core::Content content("", "", {{"headers", {message.headers}}}); !content.defect().empty()) {
+        throw nearest_node({own, &node}, "headers").error(content.defect());
+      }
+    }
+    const Node* confirm = node.find("confirm");
+    if (confirm != nullptr && !confirm->items.empty() && confirm->find("strategy") == nullptr) {
+      throw confirm->error("confirm: the key 'strategy' is missing, and without it the others have no effect");
+    }
+  }
+
+  void check_exchange(const Node& node, const ClientSpec& client, const std::string& name) const {
+    check_in_vhost(node, "exchange", client, name, exchanges_);
+    for (const Topology::Exchange& exchange : scenario_.topology.exchanges) {
+      if (exchange.declaration.internal && exchange.declaration.exchange == name && exchange.vhost == client.vhost) {
+        throw node.error("the exchange '" + name + "' is internal, so the broker refuses every publish to it");
+      }
+    }
+  }
+
+  void check(ConsumerSpec& consumer, const Node& node) {
+    check_client(consumer, node);
+    consumers_.push_back(consumer.name);
+    check_in_vhost(*node.find("queue"), "queue", consumer, consumer.queue, queues_);
+    check_handler(consumer, consumer.handler, nearest_node({&node}, "handler"));
+    const std::uint32_t window = consumer.polls || consumer.ack == AckMode::no_ack ? 0 : consumer.prefetch;
+    if (window > 0 && consumer.batch.size > window && !consumer.batch.timeout) {
+      throw node.find("batch")->error("batch: a size above the prefetch is never reached, so it needs a timeout");
+    }
+    std::set<std::string> names;
+    for (std::size_t index = 0; index < consumer.class_handlers.size(); ++index) {
+      const std::string& name = consumer.class_handlers[index].class_name;
+      check_known(item(node, "classes", index), "message class", name, classes_);
+      if (!names.insert(name).second) {
+        throw item(node, "classes", index).error("the class '" + name + "' is given twice");
+      }
+      check_handler(consumer, consumer.class_handlers[index], item(node, "classes", index));
+    }
+  }
+
+  void check_handler(const ConsumerSpec& consumer, const HandlerSpec& handler, const Node& node) const {
+    if (!handler.downstream.empty()) {
+      check_known(nearest_node({&node}, "downstream"), "downstream", handler.downstream, downstreams_);
+    }
+    for (const auto& onward :
+         {handler.publish, handler.republish, handler.give_up ? handler.give_up->publish : std::nullopt}) {
+      if (onward && !onward->exchange.value_or("").empty()) {
+        check_exchange(node, consumer, *onward->exchange);
+      }
+    }
+  }
+
+  void check(const FaultSpec& fault, const Node& node) const {
+    if (!fault.at && !fault.every) {
+      throw node.error("a fault needs 'at' or 'every'");
+    }
+    if (!fault.every && (fault.count || fault.until)) {
+      throw node.error("'count' and 'until' need 'every'");
+    }
+    const Victim victim = victim_of(fault.kind);
+    const bool is_client = victim >= Victim::client && victim <= Victim::consumer;
+    const bool needs_delay = fault.kind == FaultKind::latency_spike || fault.kind == FaultKind::slow_disk;
+    for (const auto& [key, applies] : {std::pair{"instance", is_client},
+                                       {"direction", fault.kind == FaultKind::black_hole},
+                                       {"delay", needs_delay},
+                                       {"source", victim == Victim::binding},
+                                       {"routing_key", victim == Victim::binding},
+                                       {"every", fault.kind != FaultKind::binding_added},
+                                       {"for", fault.kind != FaultKind::binding_added}}) {
+      if (const Node* given = node.find(key); given != nullptr && !applies) {
+        throw given->error(fmt::format("'{}' does not apply to {}", key, name_of(fault.kind)));
+      }
+    }
+    if (needs_delay && !fault.delay) {
+      throw node.error(name_of(fault.kind) + " needs a 'delay'");
+    }
+    check_targets(fault, node);
+  }
+
+  void check_targets(const FaultSpec& fault, const Node& node) const {
+    const Victim victim = victim_of(fault.kind);
+    const auto [what, known] = candidates_for(victim);
+    for (const std::string& target : fault.targets) {
+      check_known(*node.find("target"), what, target, known);
+    }
+    const bool needs_target =
+        victim == Victim::queue || fault.kind == FaultKind::partition || (victim == Victim::binding && !fault.source);
+    if (fault.kind == FaultKind::partition && scenario_.broker.nodes == 1) {
+      throw node.error("a partition needs broker.nodes above 1; black_hole cuts a client off");
+    }
+    if (needs_target && fault.targets.empty()) {
+      throw node.error(fmt::format("{} needs a 'target', the {}", name_of(fault.kind), what));
+    }
+    const auto& bindings = scenario_.topology.bindings;
+    if (victim == Victim::binding &&
+        std::none_of(bindings.begin(), bindings.end(), [&](const auto& binding) { return fault.aims_at(binding); })) {
+      throw node.error(name_of(fault.kind) + ": no binding of the topology has this target, source and routing key");
+    }
+    const auto check_instance = [&](const ClientSpec& client) {
+      if (has(known, client.name) && fault.aims_at(client.name) && fault.instance > client.instances) {
+        throw node.find("instance")->error(fmt::format("instance: '{}' has only {}", client.name, client.instances));
+      }
+    };
+    std::for_each(scenario_.publishers.begin(), scenario_.publishers.end(), check_instance);
+    std::for_each(scenario_.consumers.begin(), scenario_.consumers.end(), check_instance);
+  }
+
+  [[nodiscard]] std::pair<const char*, std::vector<std::string>> candidates_for(Victim victim) const {
+    std::vector<std::string> names;
+    switch (victim) {
+      case Victim::node:
+        names = scenario_.broker.node_names();
+        names.insert(names.end(), {"leader", "random"});
+        if (scenario_.broker.nodes > 1) {
+          names.emplace_back("follower");
+        }
+        return {"node", names};
+      case Victim::client: return {"client", clients_};
+      case Victim::publisher: return {"publisher", publishers_};
+      case Victim::consumer: return {"consumer", consumers_};
+      case Victim::queue: return {"queue", qualified_queues_};
+      case Victim::downstream: return {"downstream", downstreams_};
+      default:
+        for (const Topology::Binding& binding : scenario_.topology.bindings) {
+          names.push_back(qualified_name(binding.vhost, binding.declaration.destination));
+        }
+        return {"destination of a binding", names};
+    }
+  }
+
+  Scenario& scenario_;
+  const Node& document_;
+  std::vector<std::string> vhosts_;
+  std::map<std::string, std::vector<std::string>> queues_;
+  std::map<std::string, std::vector<std::string>> exchanges_;
+  std::vector<std::string> clients_;
+  std::vector<std::string> publishers_;
+  std::vector<std::string> consumers_;
+  std::vector<std::string> downstreams_;
+  std::vector<std::string> qualified_queues_;
+  std::map<std::string, std::pair<const ClientSpec*, const Node*>> connections_;
+  std::vector<std::string> classes_;
+};
+
+}  // namespace
+
+void cross_check(Scenario& scenario, const Node& document) { CrossCheck(scenario, document).run(); }
+
+}  // namespace brokersim

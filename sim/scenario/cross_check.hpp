@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/scenario/scenario.hpp"
+
+namespace brokersim {
+
+/// Checks what one key cannot know alone, such as that names refer to something. Throws InputError.
+void cross_check(Scenario& scenario, const Node& document);
+
+}  // namespace brokersim

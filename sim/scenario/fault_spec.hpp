@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/scenario/distribution.hpp"
+#include "sim/scenario/topology.hpp"
+
+namespace brokersim {
+
+enum class FaultKind : std::uint8_t {
+  broker_restart,
+  broker_kill,
+  power_loss,
+  broker_pause,
+  partition,
+  slow_disk,
+  disk_stall,
+  memory_alarm,
+  disk_alarm,
+  connection_reset,
+  black_hole,
+  latency_spike,
+  publisher_crash,
+  publisher_pause,
+  consumer_crash,
+  consumer_pause,
+  queue_deleted,
+  binding_removed,
+  binding_added,
+  downstream_outage,
+};
+
+/// What a kind of fault can strike.
+enum class Victim : std::uint8_t { node, client, publisher, consumer, queue, binding, downstream };
+enum class Direction : std::uint8_t { both, to_broker, to_client };
+
+const std::vector<std::string>& fault_names();
+const std::string& name_of(FaultKind kind);
+Victim victim_of(FaultKind kind);
+
+constexpr bool stops_the_broker(FaultKind kind) { return kind <= FaultKind::power_loss; }
+
+struct FaultSpec {
+  FaultKind kind{};
+  std::string name;
+  /// Empty for all that it can strike.
+  std::vector<std::string> targets;
+  std::optional<std::uint32_t> instance;
+  std::optional<Distribution> at;
+  std::optional<Distribution> every;
+  std::optional<std::uint64_t> count;
+  std::optional<Distribution> until;
+  Distribution downtime;
+  std::optional<Direction> direction;
+  std::optional<Distribution> delay;
+  std::optional<std::string> source;
+  std::optional<std::string> routing_key;
+
+  [[nodiscard]] bool aims_at(const std::string& candidate) const;
+  [[nodiscard]] bool aims_at(const Topology::Binding& binding) const;
+  /// The targets, with commas.
+  [[nodiscard]] std::string target() const;
+};
+
+Keys keys_of(FaultSpec& fault);
+
+}  // namespace brokersim

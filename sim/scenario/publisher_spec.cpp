@@ -1,0 +1,164 @@
+#include "sim/scenario/publisher_spec.hpp"
+
+#include <fmt/format.h>
+
+namespace brokersim {
+
+using namespace formats;
+
+// These are found by argument-dependent lookup, so they cannot be in the unnamed namespace.
+
+static Keys keys_of(ConfirmSpec& confirm) {
+  return {key("strategy", confirm.strategy, choice<Strategy>(strategy_names()), "none",
+              "How it learns that the broker has a message."),
+          key("window", confirm.window, integer(1, largest_int), "100",
+              "The size of a batch, the most unconfirmed messages, or the messages in a commit."),
+          key("timeout", confirm.timeout, positive_random_time(), unset,
+              "How long it waits for a confirm or a commit. Default: for ever.")};
+}
+
+static Keys keys_of(OutboxSpec& outbox) {
+  return {key("store", outbox.is_durable, choice<bool>({"memory", "durable"}), required,
+              "Whether it survives a crash of the publisher."),
+          key("mark", outbox.marks_on_confirm, choice<bool>({"on_send", "on_confirm"}), "on_confirm",
+              "When a message leaves it. Without confirms, that is always on sending."),
+          key("resend_every", outbox.resend_every, positive_duration(), "10s",
+              "So often it sends again what has failed, or has waited this long for its confirm."),
+          key("max_resends", outbox.max_resends, integer(0, largest_int), unset,
+              "Then it gives the message up. Default: no limit.")};
+}
+
+namespace {
+
+Keys message_keys(MessageClass& message) {
+  return {key("exchange", message.exchange, short_text(), unset, "Default: the default exchange."),
+          key("routing_key", message.routing_key, short_text(), unset, "Default: empty."),
+          key("size", message.size, random_size(), "1KiB", "Of the body."),
+          key("persistent", message.persistent, flag(), "false", "Delivery mode 2."),
+          key("mandatory", message.mandatory, flag(), "false", "The broker returns it if no queue takes it."),
+          key("priority", message.priority, integer(0, 255), unset, "The priority property."),
+          key("ttl", message.ttl, random_time(), unset, "The expiration property, in whole milliseconds."),
+          key("headers", message.headers, table(), unset, "For headers exchanges, `CC`, `BCC` and `x-delay`."),
+          key("must_reach", message.must_reach, names("list of queues"), unset,
+              "It is owed to these, even if nothing routes it there.")};
+}
+
+Keys class_keys(MessageClass& message) {
+  return {key("name", message.name, text(), required, "Consumers refer to it by this."),
+          key("share", message.share, fraction(), unset,
+              "Its part of the messages, at random. Classes without one divide what is left."),
+          key("count", message.count, integer(1, largest_int), unset,
+              "For a fixed order: so many in a row, then the next class, and round again. Default: 1 in such a list.")};
+}
+
+void complete_shares(const Node& list, std::vector<MessageClass>& classes) {
+  double sum = 0;
+  double open = 0;
+  for (const MessageClass& message : classes) {
+    sum += message.share.value_or(0);
+    open += message.share ? 0 : 1;
+  }
+  constexpr double rounding = 0.0015;
+  if (sum > 1 + rounding || (open == 0 && sum < 1 - rounding)) {
+    throw list.error(fmt::format("classes: the shares add up to {:g}, not to 1", sum));
+  }
+  for (MessageClass& message : classes) {
+    message.share = message.share ? *message.share / (open == 0 ? sum : 1) : std::max(0.0, 1 - sum) / open;
+  }
+}
+
+/// `has_shares` outlives the reading of `classes`, because `order` must not contradict them.
+void read_classes(const Node& list, PublisherSpec& publisher, bool& has_shares) {
+  std::vector<MessageClass> classes;
+  bool has_counts = false;
+  for (const Node& item : items_of(list)) {
+    MessageClass& message = classes.emplace_back(publisher.classes.front());
+    message.share.reset();
+    message.overrides =
+        item.find("persistent") != nullptr || item.find("mandatory") != nullptr || item.find("routing_key") != nullptr;
+    read_class(item, class_keys(message), message_keys(message));
+    has_shares |= message.share.has_value();
+    has_counts |= message.count.has_value();
+    if (has_shares && has_counts) {
+      throw item.error("classes: give each a `share` or each a `count`, not some of both");
+    }
+  }
+  for (std::uint32_t index = 0; has_counts && index < classes.size(); ++index) {
+    publisher.order.push_back({index, classes[index].count.value_or(1)});
+  }
+  if (!classes.empty()) {
+    complete_shares(list, classes);
+    publisher.classes = std::move(classes);
+  }
+}
+
+void read_order(const Node& list, PublisherSpec& publisher, bool has_shares) {
+  if (has_shares) {
+    throw list.error("order: the classes come in this order or by their shares, not both");
+  }
+  std::vector<std::string> known;
+  known.reserve(publisher.classes.size());
+  for (const MessageClass& message : publisher.classes) {
+    known.push_back(message.name);
+  }
+  publisher.order.clear();
+  for (Node item : items_of(list)) {
+    item.key = list.key;
+    const std::size_t index = read_choice(item, known);
+    publisher.order.push_back({static_cast<std::uint32_t>(index), publisher.classes[index].count.value_or(1)});
+  }
+}
+
+}  // namespace
+
+const std::vector<std::string>& strategy_names() {
+  static const std::vector<std::string> names{"none", "single", "batch", "async", "transaction"};
+  return names;
+}
+
+const std::string& name_of(Strategy strategy) { return strategy_names().at(static_cast<std::size_t>(strategy)); }
+
+Keys keys_of(PublisherSpec& publisher) {
+  constexpr std::int64_t most_channels = 2047;
+  publisher.classes = {{.name = "default", .share = 1}};
+  const auto has_shares = std::make_shared<bool>(false);
+  const auto reaction = choice<Reaction>({"retry", "give_up", "ignore"});
+  return joined(
+      joined(keys_of(static_cast<ClientSpec&>(publisher)), message_keys(publisher.classes.front())),
+      {key("count", publisher.count, integer(0, largest_count), unset, "How many messages. Default: until `duration`."),
+       key("until", publisher.until, random_time(), unset,
+           "It publishes until then, even if `count` is reached sooner."),
+       key("rate", publisher.rate, arrivals(), unset,
+           "`2000/s`, `{poisson: 2000/s}`, `{burst: {size: 100, every: 1s}}`, `{ramp: {from: 0/s, to: 900/s, over: "
+           "1min}}`, `{at: [0s, 3s]}` or `{file: times.csv}`. Default: as fast as it can."),
+       key("callers", publisher.callers, integer(1, 1'000'000), "1",
+           "Threads of each instance that publish at once, each with the whole confirm strategy."),
+       key("channel_pool", publisher.channel_pool, integer(1, most_channels), unset,
+           "A caller keeps one of so many channels until it has its answer. Default: all share one channel, but "
+           "for batches and transactions each has its own."),
+       section("confirm", publisher.confirm, "The confirm strategy."),
+       section("retry", publisher.retry,
+               "Publishes again when an attempt fails. Waiting to reconnect uses no attempt. Default: nothing is "
+               "published twice."),
+       key("on_nack", publisher.on_nack, reaction, "retry",
+           "`retry` gives up when no attempt is left. `ignore` takes it for a success."),
+       key("on_return", publisher.on_return, reaction, "retry", "The same, for a mandatory message that came back."),
+       key("on_timeout", publisher.on_timeout, reaction, "retry", "The same, for a confirm that did not come in time."),
+       key("on_disconnect", publisher.on_disconnect, reaction, "retry",
+           "The same, for what was unconfirmed when the channel closed."),
+       key("while_disconnected", publisher.fails_while_disconnected, choice<bool>({"wait", "fail"}), "wait",
+           "Whether a message that falls due without a channel waits for one, or fails an attempt."),
+       key("give_up_after", publisher.give_up_after, positive_duration(), unset,
+           "It makes no attempt for a message that is older. Default: no limit."),
+       section("outbox", publisher.outbox, "Keeps each message until it is marked, and resends it. Default: none."),
+       {"classes", "list", unset, "Kinds of message. Each may also override the keys from `exchange` to `must_reach`.",
+        [&publisher, has_shares](const Node& list) { read_classes(list, publisher, *has_shares); },
+        [] {
+          MessageClass example;
+          return class_keys(example);
+        }},
+       {"order", "list of classes", unset, "The classes come in this order, again and again.",
+        [&publisher, has_shares](const Node& list) { read_order(list, publisher, *has_shares); }}});
+}
+
+}  // namespace brokersim

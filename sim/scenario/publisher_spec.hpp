@@ -1,0 +1,76 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/scenario/arrivals.hpp"
+#include "sim/scenario/client_spec.hpp"
+
+namespace brokersim {
+
+enum class Strategy : std::uint8_t { none, single, batch, async, transaction };
+/// What a publisher does about an attempt that went wrong.
+enum class Reaction : std::uint8_t { retry, give_up, ignore };
+
+const std::vector<std::string>& strategy_names();
+const std::string& name_of(Strategy strategy);
+
+struct MessageClass {
+  std::string name;
+  std::optional<double> share;
+  std::optional<std::uint64_t> count;
+  std::string exchange;
+  std::string routing_key;
+  Distribution size;
+  bool persistent = false;
+  bool mandatory = false;
+  std::optional<std::int64_t> priority;
+  std::optional<Distribution> ttl;
+  core::Table headers;
+  std::vector<std::string> must_reach;
+  /// Whether it has delivery settings of its own, which a change to the publisher would not reach.
+  bool overrides = false;
+};
+
+struct ConfirmSpec {
+  Strategy strategy{};
+  std::uint32_t window = 0;
+  std::optional<Distribution> timeout;
+};
+
+struct OutboxSpec {
+  bool is_durable = false;
+  bool marks_on_confirm = false;
+  Time resend_every = 0;
+  std::optional<std::uint32_t> max_resends;
+};
+
+struct PublisherSpec : ClientSpec {
+  /// So many messages of one class in a row.
+  struct Run {
+    std::uint32_t message_class;
+    std::uint64_t count;
+  };
+
+  std::optional<std::uint64_t> count;
+  std::optional<Distribution> until;
+  std::optional<Arrivals> rate;
+  std::uint32_t callers = 1;
+  std::optional<std::uint32_t> channel_pool;
+  ConfirmSpec confirm;
+  std::optional<RetrySpec> retry;
+  Reaction on_nack{};
+  Reaction on_return{};
+  Reaction on_timeout{};
+  Reaction on_disconnect{};
+  bool fails_while_disconnected = false;
+  std::optional<Time> give_up_after;
+  std::optional<OutboxSpec> outbox;
+  /// At least one, each with a share.
+  std::vector<MessageClass> classes;
+  /// Repeats. Empty if the shares decide.
+  std::vector<Run> order;
+};
+
+Keys keys_of(PublisherSpec& publisher);
+
+}  // namespace brokersim

@@ -1,0 +1,52 @@
+#include "sim/world/cast.hpp"
+
+namespace brokersim {
+
+Cast::Cast(Engine& engine, const Scenario& scenario, TraceSink* trace)
+    : cluster(engine, scenario, trace), processes(cluster) {
+  commons.failures.resize(cluster.accounts().names().size());
+  for (const DownstreamSpec& spec : scenario.downstreams) {
+    commons.downstreams.emplace_back(spec);
+  }
+  for (const PublisherSpec& spec : scenario.publishers) {
+    publishers.emplace_back(cluster, spec, static_cast<std::uint32_t>(publishers.size()), processes.of(spec));
+  }
+  for (const ConsumerSpec& spec : scenario.consumers) {
+    consumers.emplace_back(cluster, spec, static_cast<int>(consumers.size()), processes.of(spec), commons);
+  }
+  // Consumers come first, so that those which start with the run are subscribed before anything is published.
+  for (Consumer& consumer : consumers) {
+    consumer.start();
+  }
+  for (Publisher& publisher : publishers) {
+    publisher.start();
+  }
+}
+
+std::uint64_t Cast::backlog() const {
+  std::uint64_t count = 0;
+  for (const Publisher& publisher : publishers) {
+    count += publisher.in_hand();
+  }
+  for (const Socket* socket : cluster.open_sockets()) {
+    count += socket->requests_in_flight();
+  }
+  std::vector<bool> is_counted(commons.failures.size());
+  for (const Consumer& consumer : consumers) {
+    if (consumer.is_present() && !is_counted[consumer.account()]) {
+      is_counted[consumer.account()] = true;
+      count += consumer.queue().ready() + consumer.queue().unacked();
+    }
+    if (consumer.spec().ack == AckMode::no_ack) {
+      consumer.for_each_subscription([&](const Subscription& subscription) { count += subscription.buffered(); });
+    }
+  }
+  return count;
+}
+
+bool Cast::has_recovered() const {
+  return std::all_of(processes.all().begin(), processes.all().end(),
+                     [](const Process& process) { return process.has_recovered(); });
+}
+
+}  // namespace brokersim

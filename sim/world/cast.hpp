@@ -1,0 +1,28 @@
+#pragma once
+
+#include <deque>
+
+#include "sim/clients/processes.hpp"
+#include "sim/consumers/consumer.hpp"
+#include "sim/publishers/publisher.hpp"
+
+namespace brokersim {
+
+/// Everything in a run that a fault can strike.
+struct Cast : Pinned {
+  /// Throws InputError.
+  Cast(Engine& engine, const Scenario& scenario, TraceSink* trace);
+
+  /// Messages that wait for somebody who is there to take them: in publishers, sockets, consumed queues and consumers.
+  [[nodiscard]] std::uint64_t backlog() const;
+  /// Whether every client is running and connected.
+  [[nodiscard]] bool has_recovered() const;
+
+  Cluster cluster;
+  Processes processes;
+  Consumer::Commons commons;
+  std::deque<Publisher> publishers;
+  std::deque<Consumer> consumers;
+};
+
+}  // namespace brokersim

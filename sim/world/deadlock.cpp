@@ -1,0 +1,128 @@
+// The part of the world that tells a stall or a livelock from a run that is merely over.
+
+#include <fmt/format.h>
+
+#include "sim/world/world.hpp"
+
+namespace brokersim {
+namespace {
+
+bool has_work(const Consumer& consumer) {
+  bool has_deliveries = false;
+  consumer.for_each_subscription(
+      [&](const Subscription& subscription) { has_deliveries |= subscription.in_flight() > 0; });
+  return consumer.is_present() && (has_deliveries || consumer.queue().ready() + consumer.queue().unacked() > 0);
+}
+
+std::string complaint_of(Cluster& cluster, const PublisherInstance& instance) {
+  std::size_t unconfirmed = 0;
+  for (const auto& channel : instance.channels()) {
+    if (std::string obstacle = channel->obstacle(); !obstacle.empty()) {
+      return obstacle;
+    }
+    unconfirmed += channel->unconfirmed();
+  }
+  std::string text = unconfirmed > 0 ? fmt::format("it waits for {} confirms", unconfirmed) : "its socket is full";
+  cluster.broker().for_each_queue([&](const core::Queue& queue) {
+    const std::string ailment = queue.deleted() ? "" : cluster.ailment_of(queue, instance.process().socket()->node());
+    text += ailment.empty() || text.find(';') != std::string::npos ? "" : "; " + ailment;
+  });
+  return text;
+}
+
+}  // namespace
+
+bool World::is_stalled() {
+  bool is_unrouted = false;
+  for (const Socket* socket : cluster().open_sockets()) {
+    socket->for_each_publish([&](const Request& /*request*/) { is_unrouted = true; });
+  }
+  cluster().broker().for_each_queue([&](const core::Queue& queue) { is_unrouted |= queue.arriving() > 0; });
+  return is_unrouted || cluster().broker().holds_publishes() ||
+         std::any_of(consumers().begin(), consumers().end(), has_work) ||
+         !std::all_of(publishers().begin(), publishers().end(),
+                      [](const Publisher& publisher) { return publisher.is_done(); });
+}
+
+// Messages that keep falling due at a publisher whose connection nothing will unblock are no progress.
+bool World::is_deadlocked_by_alarm() {
+  const std::vector<Socket*>& sockets = cluster().open_sockets();
+  if (std::none_of(sockets.begin(), sockets.end(), [](const Socket* socket) { return socket->is_blocked(); })) {
+    return false;
+  }
+  for (Publisher& publisher : cast_.publishers) {
+    publisher.hold_back();
+  }
+  return !engine_.has_work() && cluster().alarms().next_change() == never;
+}
+
+void World::list_waits() {
+  const auto add = [&](const std::string& who, const std::string& what) {
+    if (!what.empty() && (waits_.empty() || waits_.back().who != who)) {
+      waits_.push_back({who, what});
+    }
+  };
+  for (const Publisher& publisher : publishers()) {
+    for (const PublisherInstance& instance : publisher.instances()) {
+      const Socket* socket = instance.process().socket();
+      if (instance.in_hand() > 0 || (socket != nullptr ? socket->requests_in_flight() > 0 : !publisher.is_done())) {
+        add(publisher.name(), complaint_of(cluster(), instance));
+      }
+    }
+  }
+  for (const Consumer& consumer : consumers()) {
+    if (has_work(consumer)) {
+      consumer.for_each_subscription(
+          [&](const Subscription& subscription) { add(consumer.name(), subscription.complaint()); });
+    }
+  }
+  cluster().broker().for_each_queue([&](const core::Queue& queue) {
+    if (queue.arriving() > 0) {
+      add(queue.name(), cluster().ailment_of(queue, queue.node()));
+    }
+  });
+}
+
+bool World::fault_may_end_loop() const {
+  return std::any_of(faults_.begin(), faults_.end(), [&](const Fault& fault) {
+    const FaultKind kind = fault.spec().kind;
+    const bool changes_much =
+        stops_the_broker(kind) || victim_of(kind) >= Victim::queue || kind == FaultKind::publisher_crash;
+    return (fault.is_pending() && (!fault.spec().every || changes_much)) ||
+           (fault.over_at() > now() && fault.over_at() < forever);
+  });
+}
+
+bool World::only_loops_are_left() {
+  const auto is_done = [](const Publisher& publisher) { return publisher.is_done(); };
+  if (fault_may_end_loop() || !std::all_of(publishers().begin(), publishers().end(), is_done)) {
+    return false;
+  }
+  Ledger& ledger = cluster().ledger();
+  bool all_loop = true;
+  for (const Socket* socket : cluster().open_sockets()) {
+    socket->for_each_publish([&](const Request& request) { all_loop &= ledger[request.message.ticket].is_looping(); });
+  }
+  for (const Consumer& consumer : consumers()) {
+    consumer.for_each_subscription([&](const Subscription& subscription) {
+      all_loop &= subscription.has_started();
+      subscription.for_each_unfinished(
+          [&](Ticket ticket, bool /*is_handled*/) { all_loop &= ledger.debt(ticket, consumer.account()).is_looping; });
+    });
+  }
+  const std::vector<Motion> motions = motion_by_account();
+  cluster().broker().for_each_copy([&](const core::Queue& queue, const core::Entry& entry, core::Place place) {
+    const Account account = cluster().accounts().of(queue);
+    const bool is_at_rest =
+        place == core::Place::undeliverable ||
+        (motions[account] != Motion::moving && place != core::Place::forwarding && entry.expiry >= scenario().duration);
+    const bool goes_round =
+        motions[account] == Motion::parked || place == core::Place::forwarding
+            ? ledger[entry.message.ticket].is_looping()
+            : place == core::Place::arriving_guarded || ledger.debt(entry.message.ticket, account).is_looping;
+    all_loop &= is_at_rest || goes_round;
+  });
+  return all_loop;
+}
+
+}  // namespace brokersim
