@@ -57,6 +57,8 @@ struct Limits {
   /// On a quorum queue the policy's `expires` wins even when the argument is lower.
   bool expires_policy_wins = false;
 
+  /// It is not modelled, and only brings a note.
+  bool has_mirroring = false;
   /// Classic queues are of version 1 unless they ask for 2. It syncs its journal before it confirms.
   bool has_classic_journal = false;
   /// Version 1 of classic queues is refused, and the arguments of newer features are checked against the queue's type.

@@ -25,6 +25,7 @@ Limits limits_of(Version version) {
               .single_consumer_yields = false,
               .orders_consumers_by_age = false,
               .expires_policy_wins = true,
+              .has_mirroring = true,
               .has_classic_journal = true,
               .classic_queues_take_leader_locator = false,
               .transient_exchanges_survive = false,

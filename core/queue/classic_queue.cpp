@@ -339,6 +339,7 @@ void ClassicQueue::stop(std::optional<Position> surviving) {
   for (Entry& entry : entries) {
     // After a crash the queue cannot tell what it had delivered, so it flags everything.
     entry.returns += surviving ? 1 : 0;
+    entry.failures = surviving && counts_failures() ? 1 : entry.failures;
     index_.adopt(entry);
     backlog_.append(entry);
   }

@@ -13,7 +13,8 @@ std::size_t count_of(const std::vector<Object>& objects, Predicate counts) {
 
 AuditedFile read_scenario_file(Node document, const std::filesystem::path& path) {
   const Source source(std::move(document), path.parent_path(), path.stem().string());
-  AuditedFile file{read_scenario(source).topology, {}, {path}};
+  Scenario scenario = read_scenario(source);
+  AuditedFile file{std::move(scenario.topology), {}, {path}, std::move(scenario.broker)};
   if (source.definitions() != nullptr) {
     file.inputs.push_back(source.definitions_path());
   }
@@ -31,18 +32,30 @@ AuditedFile read_scenario_file(Node document, const std::filesystem::path& path)
   return file;
 }
 
-}  // namespace
-
-AuditedFile read_audited_file(const std::filesystem::path& path) {
-  Node document = read_document(path);
-  if (!looks_like_definitions(document)) {
-    return read_scenario_file(std::move(document), path);
-  }
+AuditedFile read_export(Node document, const std::filesystem::path& path) {
   const Node definitions = without_secrets(std::move(document));
   AuditedFile file{read_topology(&definitions, nullptr), {}, {path}};
   for (const char* name : {"exchanges", "queues", "bindings", "policies"}) {
     const Node* list = definitions.find(name);
     file.counts.emplace_back(name, list != nullptr ? list->items.size() : 0);
+  }
+  return file;
+}
+
+}  // namespace
+
+AuditedFile read_audited_file(const std::filesystem::path& path, const std::string& release) {
+  Node document = read_document(path);
+  const auto read = looks_like_definitions(document) ? read_export : read_scenario_file;
+  AuditedFile file = read(std::move(document), path);
+  if (!release.empty()) {
+    file.broker.version = release;
+  }
+  settle_version(file.broker, file.topology, file.notes);
+  if (file.broker.release.version() == core::Version::v3_13) {
+    file.notes.emplace_back(
+        "From 4.0 on, a quorum queue that sets no delivery limit has one of 20. `--broker-version 4.2` shows what an "
+        "upgrade would put at risk.");
   }
   return file;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/scenario/broker_spec.hpp"
 #include "sim/scenario/topology.hpp"
 
 namespace brokersim::audit {
@@ -16,9 +17,12 @@ struct AuditedFile {
   std::vector<std::pair<std::string, std::size_t>> counts;
   /// The file, and the one that it imports.
   std::vector<std::filesystem::path> inputs;
+  BrokerSpec broker{};
+  /// On what its version means for it.
+  std::vector<std::string> notes{};
 };
 
-/// Throws InputError.
-AuditedFile read_audited_file(const std::filesystem::path& path);
+/// A `release` overrides the version that the file gives. Throws InputError.
+AuditedFile read_audited_file(const std::filesystem::path& path, const std::string& release = {});
 
 }  // namespace brokersim::audit

@@ -65,7 +65,9 @@ Finding report_drop(const Survey& survey, const Cycle& cycle, Severity severity)
       reasons.insert("length limit");
     } else {
       plan.requeue_in(queue);
-      reasons.insert(is_set(queue, "delivery-limit") ? "delivery limit" : "default delivery limit (20, since 4.0)");
+      reasons.insert(is_set(queue, "delivery-limit")
+                         ? "delivery limit"
+                         : "default delivery limit (" + std::to_string(queue.settings().delivery_limit) + ")");
     }
   }
   std::string message = path_of(cycle);

@@ -21,6 +21,9 @@ constexpr Rule dead_end{"binding-dead-end",
                         "Bind a queue to the destination exchange, or remove the binding."};
 constexpr Rule dangling{"binding-dangling", "A binding names something that is not declared; an import fails on it.",
                         "Declare what is missing, or remove the binding."};
+constexpr Rule transient_exchange{"exchange-not-durable",
+                                  "A restart takes the exchange with its bindings, also those to durable queues.",
+                                  "Declare it with durable: true."};
 
 Experiment lose_unrouted(const Probe& probe) {
   return Experiment{.message = probe}
@@ -83,6 +86,22 @@ void check_dead_ends(const Survey& survey, const core::Exchange& exchange, Findi
   }
 }
 
+void check_durability(const Survey& survey, const core::Exchange& exchange, Findings& findings) {
+  if (exchange.declaration().durable || survey.broker().limits().transient_exchanges_survive) {
+    return;
+  }
+  for (const Probe& probe : probes_for(exchange)) {
+    if (const Queues reached = survey.route(probe); !reached.empty()) {
+      Experiment plan{.message = probe, .queue = reached.front()};
+      plan.publisher += ", start: 30s";
+      plan.faults.emplace_back("{kind: broker_restart, at: 1s}");
+      plan.tell("The broker restarts, and nobody makes the bindings again.").expect({"lost"}, "{min: 1}");
+      findings.push_back({&transient_exchange, Severity::medium, &survey, exchange.name(), "is not durable", {plan}});
+      return;
+    }
+  }
+}
+
 Finding report_dangling(const Survey& survey, const core::method::Bind& bind) {
   const core::Exchange* source = survey.vhost().find_exchange(bind.source);
   const core::Binding binding{bind.routing_key, bind.destination, bind.to_exchange, bind.arguments};
@@ -110,6 +129,7 @@ void check_exchanges(const Survey& survey, Findings& findings) {
     if (exchange->matching() != core::Matching::unmodelled) {
       check_unmatched(survey, *exchange, findings);
       check_dead_ends(survey, *exchange, findings);
+      check_durability(survey, *exchange, findings);
     }
   }
   for (const Topology::Binding& binding : survey.topology().dangling_bindings) {

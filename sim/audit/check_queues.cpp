@@ -93,8 +93,12 @@ class QueueCheck {
     const std::string limit = std::to_string(settings_.delivery_limit);
     std::string message = (is_chosen ? "has a delivery limit of " : "has the default delivery limit of ") + limit +
                           " and no dead-letter exchange";
-    if (const std::string& version = survey_.topology().exported_by; !is_chosen && version.starts_with("3.")) {
+    if (const std::string& version = survey_.topology().exported_by;
+        !is_chosen && version.starts_with("3.") && !survey_.broker().default_delivery_limit) {
       message += "; the default came with 4.0, so on " + version + " this begins with the upgrade";
+    }
+    if (!settings_.nacks_count) {
+      message += "; rejects and lost consumers count, and nacks do not";
     }
     add(limit_drops, is_chosen ? Severity::high : Severity::medium, message,
         {publish_to(queue_).requeue_in(queue_).expect_loss("delivery_limit")});

@@ -113,7 +113,7 @@ class Excerpt {
       // The publisher stands in for whatever feeds an internal exchange.
       const bool is_internal = declared.internal && declared.exchange != experiment_.message.exchange;
       exchanges_.insert("name: " + quote(declared.exchange) + ", type: " + declared.type +
-                        (is_internal ? ", internal: true" : "") +
+                        (declared.durable ? "" : ", durable: false") + (is_internal ? ", internal: true" : "") +
                         arguments_text(only_known(declared.arguments, known)));
     }
     if (!declared.exchange.empty()) {

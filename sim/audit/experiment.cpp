@@ -48,7 +48,12 @@ Experiment& Experiment::expire_in(const core::Queue& source) {
 }
 
 Experiment& Experiment::requeue_in(const core::Queue& source) {
-  fail_every_call(source, "nack_requeue");
+  const core::QueueSettings& settings = source.settings();
+  fail_every_call(source, settings.nacks_count ? "nack_requeue" : "reject_requeue");
+  if (const core::DelayedRetry& retry = settings.delayed_retry; retry.after_failure) {
+    const auto rounds = static_cast<Time>(std::min<std::uint64_t>(settings.delivery_limit, longest_span / retry.max));
+    duration = std::min(duration + rounds * retry.max, longest_span);
+  }
   return tell("A consumer of '" + source.name() + "' fails and requeues every time.");
 }
 

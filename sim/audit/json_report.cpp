@@ -24,6 +24,8 @@ std::string json_text_of(const Report& report) {
     findings.push_back(std::move(entry));
   }
   return to_text(Json{{"format_version", result_format_version},
+                      {"version", name_of(report.file.broker.release.version())},
+                      {"notes", report.file.notes},
                       {"counts", std::move(counts)},
                       {"findings", std::move(findings)},
                       {"stale_baseline", report.stale},

@@ -87,6 +87,9 @@ Plan show_overflow(const core::Queue& queue, bool should_refuse) {
 
 Plan show_quorum(const core::Queue& queue) {
   Experiment plan = publish_to(queue);
+  if (queue.settings().has_journal) {
+    plan.tell("The messages are too large for the journal that this version syncs.").size = 8192;
+  }
   plan.faults.emplace_back("{kind: power_loss, at: 500ms}");
   return plan.tell("The power fails after every message is confirmed, which a quorum queue would survive.")
       .expect_loss(queue.declaration().durable ? "not_synced" : "queue_not_durable")

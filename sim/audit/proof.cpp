@@ -21,6 +21,14 @@ std::string lines(const std::string& key, const std::string& prefix, const std::
   return text;
 }
 
+std::string broker_for(const BrokerSpec& broker, const Experiment& plan) {
+  std::string text = std::string("broker: {version: \"") + name_of(broker.release.version()) + "\"";
+  if (broker.default_delivery_limit) {
+    text += ", default_delivery_limit: " + std::to_string(*broker.default_delivery_limit);
+  }
+  return text + (plan.fsync > 0 ? ", fsync: " + span(plan.fsync) : "") + "}";
+}
+
 std::string scenario_for(const Finding& finding, const Experiment& plan) {
   const Probe& message = plan.message;
   const std::string publisher = "{name: probe, exchange: " + quote(message.exchange) +
@@ -31,8 +39,8 @@ std::string scenario_for(const Finding& finding, const Experiment& plan) {
   return "# Written by `brokersim audit --prove`. `expect` states the symptom, so the run passes while it shows.\n"
          "name: " +
          quote(finding.id()) + "\ndescription: " + quote(finding.object + ": " + finding.message + ". " + plan.story) +
-         "\nduration: " + span(plan.duration) + (plan.fsync > 0 ? "\nbroker: {fsync: " + span(plan.fsync) + "}" : "") +
-         "\n\n" + excerpt_for(*finding.survey, plan) + "\n" + lines("publishers", "  - ", {publisher}) +
+         "\nduration: " + span(plan.duration) + "\n" + broker_for(finding.survey->broker(), plan) + "\n\n" +
+         excerpt_for(*finding.survey, plan) + "\n" + lines("publishers", "  - ", {publisher}) +
          lines("consumers", "  - ", plan.consumers) + lines("faults", "  - ", plan.faults) + "\n" +
          lines("expect", "  ", plan.expectations);
 }

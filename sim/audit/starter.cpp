@@ -84,7 +84,10 @@ std::string consumers_text(const Flow& chosen, const std::string& vhost_line) {
 }  // namespace
 
 std::string starter_scenario(const Topology& topology, const std::string& definitions_path) {
-  const IdleBroker broker(topology);
+  BrokerSpec spec;
+  std::vector<std::string> notes;
+  settle_version(spec, topology, notes);
+  const IdleBroker broker(topology, spec);
   const std::optional<Flow> found = most_typical_flow(broker);
   const std::string own_queue = "brokersim.example";
   const Flow chosen = found.value_or(Flow{topology.default_vhost, {"", own_queue}, {own_queue}, {}});

@@ -17,7 +17,8 @@ std::vector<const Arrival*> lookup(const std::map<const core::Queue*, std::vecto
 
 }  // namespace
 
-Survey::Survey(const Topology& topology, core::VirtualHost& vhost) : topology_(topology), vhost_(vhost) {
+Survey::Survey(const Topology& topology, const BrokerSpec& broker, core::VirtualHost& vhost)
+    : topology_(topology), broker_(broker), vhost_(vhost) {
   for (const Topology::Queue& queue : topology.queues) {
     if (queue.vhost == vhost.name() && (queue.is_modelled || !queue.declaration.queue.starts_with("(shovel "))) {
       written_[queue.declaration.queue] = &queue;
@@ -184,13 +185,13 @@ Probe dead_letter_of(const core::Queue& queue, Probe probe) {
   return probe;
 }
 
-IdleBroker::IdleBroker(const Topology& topology) : broker_(*this) {
+IdleBroker::IdleBroker(const Topology& topology, const BrokerSpec& spec) : broker_(*this, spec.limits()) {
   install(topology, broker_);
   for (const Topology::Binding& binding : topology.dangling_bindings) {
     broker_.vhost(binding.vhost);
   }
   for (const auto& [name, vhost] : broker_.vhosts()) {
-    surveys_.emplace_back(topology, broker_.vhost(name));
+    surveys_.emplace_back(topology, spec, broker_.vhost(name));
   }
 }
 

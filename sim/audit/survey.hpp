@@ -9,6 +9,7 @@
 
 #include "core/broker.hpp"
 #include "sim/audit/probe.hpp"
+#include "sim/scenario/broker_spec.hpp"
 #include "sim/scenario/topology.hpp"
 
 namespace brokersim::audit {
@@ -29,9 +30,10 @@ struct Arrival {
 /// Everything is in the order of names, so that nothing depends on the order in a file.
 class Survey : Pinned {
  public:
-  Survey(const Topology& topology, core::VirtualHost& vhost);
+  Survey(const Topology& topology, const BrokerSpec& broker, core::VirtualHost& vhost);
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
+  [[nodiscard]] const BrokerSpec& broker() const { return broker_; }
   [[nodiscard]] const core::VirtualHost& vhost() const { return vhost_; }
   /// The user's own: without what is built in, and what federation and shovels make for themselves.
   [[nodiscard]] const Queues& queues() const { return queues_; }
@@ -65,6 +67,7 @@ class Survey : Pinned {
   [[nodiscard]] Queues route(const core::Content& content) const;
 
   const Topology& topology_;
+  const BrokerSpec& broker_;
   core::VirtualHost& vhost_;
   std::map<std::string, const Topology::Queue*> written_;
   Queues queues_;
@@ -80,11 +83,11 @@ class Survey : Pinned {
 /// The message as `queue`, which has a dead-letter exchange, publishes it there.
 Probe dead_letter_of(const core::Queue& queue, Probe probe);
 
-/// A topology in a broker whose clock never moves, with a survey of each virtual host. The topology must outlive it.
+/// A topology in a broker whose clock never moves, with a survey of each virtual host. Its arguments must outlive it.
 class IdleBroker final : core::Host {
  public:
   /// Throws InputError for what RabbitMQ would refuse.
-  explicit IdleBroker(const Topology& topology);
+  IdleBroker(const Topology& topology, const BrokerSpec& spec);
 
   [[nodiscard]] const std::deque<Survey>& surveys() const { return surveys_; }
 

@@ -120,7 +120,10 @@ std::string text_of(const Report& report, bool lists_all) {
   for (const auto& [name, count] : report.file.counts) {
     text += " " + name + " " + std::to_string(count) + ",";
   }
-  text += " judged by the rules of RabbitMQ 4.2\n";
+  text += std::string(" judged by the rules of RabbitMQ ") + name_of(report.file.broker.release.version()) + "\n";
+  for (const std::string& note : report.file.notes) {
+    text += note + "\n";
+  }
   text += describe_findings(report.findings, lists_all) + unmodelled_text(report.file.topology);
   if (!report.stale.empty()) {
     text += "\n" + folded("Stale in the baseline, no longer found:", report.stale);

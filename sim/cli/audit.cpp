@@ -19,6 +19,7 @@ void declare_audit(options::options_description_easy_init add) {
   add("baseline", text("FILE"), "accept the findings whose ids it lists");
   add("write-baseline", text("FILE"), "accept all present findings, and list them there");
   add("prove", text("DIR"), "write for each finding a scenario whose run shows it");
+  add("broker-version", text("X.Y"), "judge by this RabbitMQ version, and not by the file's");
   add("all", "spell out every finding, with its id");
 }
 
@@ -36,8 +37,9 @@ std::optional<Severity> read_threshold(const std::string& level) {
 
 ExitStatus execute_audit(const Invocation& invocation) {
   const std::optional<Severity> threshold = read_threshold(invocation.text("fail-on"));
-  const audit::AuditedFile file = audit::read_audited_file(invocation.files.front());
-  const audit::IdleBroker broker(file.topology);
+  const audit::AuditedFile file = audit::read_audited_file(
+      invocation.files.front(), invocation.has("broker-version") ? invocation.text("broker-version") : "");
+  const audit::IdleBroker broker(file.topology, file.broker);
   audit::Findings findings = audit::find_risks(broker);
   audit::Report report{file, findings, {}};
   if (invocation.has("baseline")) {

@@ -10,10 +10,10 @@ namespace brokersim {
 /// A RabbitMQ release that a user or an export names, and the version that is simulated for it.
 class Release {
  public:
+  Release() = default;
   /// Empty: the default. Throws InputError if it names no release.
-  explicit Release(std::string name = {});
+  explicit Release(std::string name);
 
-  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] core::Version version() const { return match_.version; }
   [[nodiscard]] core::Limits limits() const { return core::limits_of(match_.version); }
   /// A sentence if it is only approximated, or else nothing.

@@ -133,7 +133,8 @@ void Socket::carry_out(const Request& request) {
   } else if (!line.channel->is_open()) {
     return;
   } else if (request.kind == Request::Kind::settle) {
-    broker_.handle(now, *line.channel, core::method::Settle{request.tag, request.outcome, request.multiple});
+    broker_.handle(now, *line.channel,
+                   core::method::Settle{request.tag, request.outcome, request.multiple, request.is_reject});
   } else if (request.kind == Request::Kind::get) {
     broker_.handle(now, *line.channel, core::method::Get{line.source->name(), request.no_ack});
   } else if (request.kind == Request::Kind::commit) {

@@ -2,18 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "sim/scenario/version_notes.hpp"
+
 namespace brokersim {
 
 using namespace formats;
 
 namespace {
-
-std::string read_version(const Node& node) {
-  if (read_text(node) != "4.2" && !node.text.starts_with("4.2.")) {
-    throw expected(node, "4.2, the only version that is modelled");
-  }
-  return node.text;
-}
 
 std::vector<std::pair<std::string, std::string>> read_leaders(const Node& node) {
   if (node.kind != Node::Kind::map) {
@@ -36,7 +31,7 @@ static Keys keys_of(Watermark& watermark) {
 }
 
 core::Limits BrokerSpec::limits() const {
-  core::Limits limits;
+  core::Limits limits = release.limits();
   limits.consumer_timeout = consumer_timeout.value_or(limits.consumer_timeout);
   limits.channel_tick_interval = channel_tick_interval.value_or(limits.channel_tick_interval);
   limits.dead_letter_retry_interval = dead_letter_retry_interval.value_or(limits.dead_letter_retry_interval);
@@ -59,31 +54,50 @@ Keys keys_of(BrokerSpec& broker) {
       key("nodes", broker.nodes, integer(1, core::most_nodes), "1", "They are called `node1` and so on."),
       key("leaders", broker.leaders, Format<Leaders>{"mapping", read_leaders}, unset,
           "The node of a queue, or of its first leader, as in `{billing: node2}`. Default: `node1`."),
-      key("version", broker.version, Format<std::string>{"text", read_version}, "4.2",
-          "Only RabbitMQ 4.2 is modelled."),
+      key("version", broker.version, release_format(), unset,
+          "RabbitMQ's: 3.13, 4.2 or 4.3; others are approximated. Default: that of the definitions, or else 4.2."),
       key("fsync", broker.fsync, random_time(), "0",
-          "What one fsync takes on top of the timing profile. Only quorum queues wait for it."),
+          "What one fsync takes on top of the timing profile. Quorum queues wait for it, and classic ones in 3.13."),
       key("heartbeat", broker.heartbeat, duration(), "60s", "The timeout that it proposes to clients."),
       key("net_ticktime", broker.net_ticktime, positive_duration(), "60s",
           "After how much silence nodes take each other for dead."),
       section("memory_alarm", broker.memory_alarm,
               "The backlog of all queues above which it blocks publishers. Checked each second. Default: none."),
       section("disk_alarm", broker.disk_alarm, "The same for the disk, checked ten times a second."),
-      key("consumer_timeout", broker.consumer_timeout, positive_duration(), unset, "Default: the version's, 30min."),
+      key("consumer_timeout", broker.consumer_timeout, positive_duration(), unset,
+          "Default: 30min. In 4.3 it is for quorum queues only."),
       key("channel_tick_interval", broker.channel_tick_interval, positive_duration(), unset,
           "How often a channel looks for that timeout. Default: 1min."),
       key("dead_letter_retry_interval", broker.dead_letter_retry_interval, positive_duration(), unset,
           "For at-least-once dead letters without a confirm. Default: 3min."),
-      key("max_message_size", broker.max_message_size, size(), unset, "Default: the version's, 16MiB in 4.x."),
+      key("max_message_size", broker.max_message_size, size(), unset, "Default: 16MiB, or 128MiB in 3.13."),
       key("default_delivery_limit", broker.default_delivery_limit, integer(-1, largest_int), unset,
-          "For quorum queues that set none; -1 for no limit. Default: the version's, 20 in 4.x.")};
+          "For quorum queues that set none; -1 for no limit. Default: 20, or none in 3.13.")};
 }
 
-void settle_version(BrokerSpec& /*broker*/, const Topology& topology, std::vector<std::string>& notes) {
-  if (!topology.exported_by.empty() && !topology.exported_by.starts_with("4.2")) {
-    notes.push_back(
-        fmt::format("The definitions come from RabbitMQ {}, and were simulated as 4.2.", topology.exported_by));
+void settle_version(BrokerSpec& broker, const Topology& topology, std::vector<std::string>& notes) {
+  const std::string& exported_by = topology.exported_by;
+  const std::optional<core::VersionMatch> exported = core::match_version(exported_by);
+  const bool follows_export = broker.version.empty() && exported;
+  broker.release = Release(follows_export ? exported_by : broker.version);
+  const char* simulated = name_of(broker.release.version());
+
+  if (std::string note = broker.release.note(); !note.empty()) {
+    notes.push_back(std::move(note));
+  } else if (follows_export && broker.release.version() != core::default_version) {
+    notes.push_back(fmt::format("The rules are those of RabbitMQ {}, which the definitions come from.", simulated));
   }
+  const bool is_overridden =
+      exported && !follows_export && (exported->version != broker.release.version() || !exported->is_exact);
+  if (is_overridden) {
+    notes.push_back(fmt::format("The definitions come from RabbitMQ {}, and the rules are those of {}, as asked.",
+                                exported_by, simulated));
+  } else if (!exported && !exported_by.empty() && broker.version.empty()) {
+    notes.push_back(
+        fmt::format("The version '{}' of the definitions is not known, so the rules are those of RabbitMQ {}.",
+                    exported_by, simulated));
+  }
+  note_version_surprises(broker, topology, notes);
 }
 
 }  // namespace brokersim

@@ -6,6 +6,7 @@
 
 #include "core/limits.hpp"
 #include "core/partition.hpp"
+#include "sim/input/release.hpp"
 #include "sim/scenario/distribution.hpp"
 #include "sim/scenario/topology.hpp"
 
@@ -21,7 +22,10 @@ struct BrokerSpec {
   core::NodeId nodes = 1;
   /// Queues, by their names in results, and their nodes.
   std::vector<std::pair<std::string, std::string>> leaders;
+  /// As the scenario gives it; may be empty.
   std::string version;
+  /// What `settle_version` chose.
+  Release release;
   Distribution fsync;
   Time heartbeat = 0;
   Time net_ticktime = 0;

@@ -8,17 +8,20 @@ namespace brokersim {
 
 /// A classic queue's files. A write takes its data from the process to the page cache, and nothing syncs it: it
 /// reaches the disk when Linux writes the file back, 30 to 35 s after it became dirty.
+/// A queue with a journal does sync each write, except for the bodies that are too large for the journal.
 class IndexFile : Pinned {
  public:
   /// Unless `power_can_fail`, the page cache is as good as the disk.
   IndexFile(Engine& engine, core::Broker& broker, core::Queue& queue, const Disk& disk, Time write_time,
-            bool power_can_fail)
+            bool power_can_fail, const Distribution& fsync, Dice dice)
       : engine_(engine),
         broker_(broker),
         queue_(queue),
         disk_(disk),
         write_time_(write_time),
         power_can_fail_(power_can_fail),
+        fsync_(fsync),
+        dice_(dice),
         write_timer_(engine, Callback::to<&IndexFile::finish_write>(this)),
         writeback_timer_(engine, Callback::to<&IndexFile::write_back>(this)) {
     writeback_timer_.set_background(true);
@@ -42,7 +45,12 @@ class IndexFile : Pinned {
  private:
   void start_write() {
     being_written_ = in_process_;
-    write_timer_.set(engine_.now() + write_time_);
+    write_timer_.set(engine_.now() + write_time_ + (queue_.settings().has_journal ? sync_time() : 0));
+  }
+
+  Time sync_time() {
+    const Dice dice = dice_.with(syncs_++);
+    return fsync_.draw(dice) + (engine_.now() < disk_.slow_until ? disk_.slowness.draw(dice.with("slow")) : 0);
   }
 
   void finish_write() {
@@ -57,9 +65,16 @@ class IndexFile : Pinned {
       start_write();
     }
     broker_.written(engine_.now(), queue_, in_page_cache_);
-    if (!power_can_fail_) {
+    const bool has_journal = queue_.settings().has_journal;
+    if (!power_can_fail_ || (has_journal && queue_.unjournaled_entries() <= on_disk_.entries)) {
       secure();
-    } else if (!writeback_timer_.is_set()) {
+      return;
+    }
+    if (has_journal) {
+      on_disk_.removals = in_page_cache_.removals;
+      core::Broker::secured(queue_, on_disk_);
+    }
+    if (!writeback_timer_.is_set()) {
       writeback_timer_.set(((engine_.now() + dirty_expiry) / writeback_interval + 1) * writeback_interval);
     }
   }
@@ -83,6 +98,9 @@ class IndexFile : Pinned {
   const Disk& disk_;
   Time write_time_;
   bool power_can_fail_;
+  const Distribution& fsync_;
+  Dice dice_;
+  std::uint64_t syncs_ = 0;
   core::Position in_process_;
   core::Position being_written_;
   core::Position in_page_cache_;

@@ -21,8 +21,9 @@ def queue(name, *, durable=True, auto_delete=False, dlx=None, key=None, extra=No
     return "queues", entry | (extra or {})
 
 
-def exchange(name, kind="fanout", *, internal=False, **arguments):
-    return "exchanges", {"name": name, "type": kind, "internal": internal, "arguments": dashed(arguments)}
+def exchange(name, kind="fanout", *, internal=False, durable=True, **arguments):
+    entry = {"name": name, "type": kind, "internal": internal, "durable": durable}
+    return "exchanges", entry | {"arguments": dashed(arguments)}
 
 
 def bind(source, destination, key="", to="queue", **arguments):

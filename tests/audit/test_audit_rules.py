@@ -143,7 +143,7 @@ def test_a_risk_is_found_and_proved(tmp_path, label, cause, objects):
 def test_the_manual_lists_exactly_the_rules_tested_here():
     manual = (Path(__file__).parents[2] / "docs" / "audit.md").read_text()
     listed = set(re.findall(r"^\| `([a-z][a-z-]+)` \| (?:high|medium|low)", manual, re.MULTILINE))
-    assert listed == {label.split(":")[0] for label, _, _ in RISKS}
+    assert listed == {label.split(":")[0] for label, _, _ in RISKS} | {"exchange-not-durable"}
 
 
 SAFE_SOURCE = {"dlx": "dlx", **AT_LEAST_ONCE}
@@ -214,7 +214,50 @@ def test_a_full_quorum_queue_is_not_said_to_refuse_dead_letters(tmp_path):
 
 def test_an_export_before_4_0_is_told_when_the_default_limit_begins(tmp_path):
     path = write_definitions(tmp_path, [queue("q", **QUORUM)], rabbit_version="3.13.1")
-    assert "on 3.13.1 this begins with the upgrade" in as_json("audit", path)["findings"][0]["message"]
+    today = as_json("audit", path)
+    assert (today["version"], today["findings"]) == ("3.13", [])
+    assert "--broker-version 4.2" in today["notes"][-1]
+    [finding] = as_json("audit", path, "--broker-version", "4.2", "--prove", tmp_path)["findings"]
+    assert "on 3.13.1 this begins with the upgrade" in finding["message"]
+    assert "delivery_limit" in assert_proved(finding)["lost_by_cause"]
+
+
+SLOW_RETRY = {"delayed_retry_type": "all", "delayed_retry_min": 60_000}
+
+
+@pytest.mark.parametrize(
+    ("version", "rule", "objects"),
+    [
+        ("3.13.7", "exchange-not-durable", [exchange("x", durable=False), queue("q"), bind("x", "q")]),
+        ("3.13.7", "delivery-limit-without-dead-letter", [queue("q", delivery_limit=-1, **QUORUM)]),
+        ("3.13.7", "policy-skipped", [queue("q"), policy("p", "", max_length=5, queue_leader_locator="balanced")]),
+    ],
+)
+def test_a_risk_of_one_version_is_proved_there_and_absent_from_4_2(tmp_path, version, rule, objects):
+    path = write_definitions(tmp_path, objects, rabbit_version=version)
+    findings = {finding["rule"]: finding for finding in as_json("audit", path, "--prove", tmp_path)["findings"]}
+    assert_proved(findings[rule])
+    assert rule not in {finding["rule"] for finding in as_json("audit", path, "--broker-version", "4.2")["findings"]}
+
+
+@pytest.mark.parametrize(
+    ("version", "cause", "declared"),
+    [
+        ("4.3.0", "delivery_limit", queue("q", **QUORUM)),
+        ("4.3.0", "delivery_limit", queue("q", **QUORUM, **SLOW_RETRY)),
+        ("4.3.0", "queue_not_durable", queue("q", durable=False)),
+        ("3.13.7", "not_synced", queue("q", extra={"type": "quorum"})),
+    ],
+)
+def test_a_proof_suits_the_version(tmp_path, version, cause, declared):
+    path = write_definitions(tmp_path, [declared], rabbit_version=version)
+    [finding] = as_json("audit", path, "--prove", tmp_path)["findings"]
+    assert cause in assert_proved(finding)["lost_by_cause"]
+
+
+def test_an_approximated_version_is_named(tmp_path):
+    process = brokersim("audit", write_definitions(tmp_path, [queue("q")], rabbit_version="4.0.5"))
+    assert "RabbitMQ 4.0.5 is only approximated, by the rules of 4.2" in process.stdout
 
 
 def test_an_operator_policy_counts_in_settings_and_proofs(tmp_path):

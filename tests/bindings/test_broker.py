@@ -92,3 +92,13 @@ def test_mistakes_are_input_errors(broker):
         broker.declare_queue("q", exclusiv=True)
     with pytest.raises(brokersim.InputError, match="no queue 'absent'"):
         broker.inspect("absent")
+
+
+def test_version_is_the_one_asked_for():
+    with pytest.raises(brokersim.BrokerError, match="541"):
+        brokersim.Broker("4.3").declare_queue("q", durable=False)
+    assert brokersim.Broker("4.3", permit_transient_queues=True).declare_queue("q", durable=False) == "q"
+    with pytest.warns(UserWarning, match="only approximated"):
+        brokersim.Broker("4.1")
+    with pytest.raises(ValueError, match="latest"):
+        brokersim.Broker("latest")

@@ -77,6 +77,36 @@ def test_expect_sets_the_exit_status(example: Path, method: str, status: int) ->
     assert ("step 4: expected basic.ack" in result.stderr) == bool(status)
 
 
+@pytest.mark.parametrize(
+    ("heading", "options", "answer"),
+    [
+        ("", [], "queue.declare-ok"),
+        ("version: 4.3\n", [], "connection.close"),
+        ("version: 4.3\npermit_transient_queues: true\n", [], "queue.declare-ok"),
+        ("version: 3.13\n", ["--broker-version", "4.3.1"], "connection.close"),
+    ],
+)
+def test_version_decides_on_a_transient_queue(example: Path, heading: str, options: list[str], answer: str) -> None:
+    example.write_text(heading + example.read_text())
+    result = json.loads(run_script(example, "--json", *options).stdout)
+    assert result["steps"][0]["frames"][0]["method"] == answer
+    assert "notes" not in result
+
+
+@pytest.mark.parametrize(("asked", "used"), [("3.9", "3.13"), ("4.0.5", "4.2"), ("4.10", "4.3"), ("5.0.0-rc.1", "4.3")])
+def test_an_approximated_version_is_named(example: Path, asked: str, used: str) -> None:
+    example.write_text(f"version: {asked}\n" + example.read_text())
+    assert f"RabbitMQ {asked} is only approximated, by the rules of {used}." in run_script(example).stdout
+
+
+@pytest.mark.parametrize("text", ["4", "latest", "4.x", "4.2x", "-4.2"])
+def test_a_version_that_is_none_is_refused_with_its_line(example: Path, text: str) -> None:
+    example.write_text(f"version: {text}\n" + example.read_text())
+    result = run_script(example)
+    assert result.returncode == 2
+    assert "full-queue.yaml:1" in result.stderr
+
+
 DELAYED: list[Fields] = [
     {"op": "exchange.declare", "exchange": "x", "type": "x-delayed-message", "arguments": {"x-delayed-type": "fanout"}},
     {"op": "queue.declare", "queue": "q"},
