@@ -58,6 +58,7 @@ file(GLOB_RECURSE sim_sources CONFIGURE_DEPENDS sim/*.cpp)
 list(FILTER sim_sources EXCLUDE REGEX "/sim/cli/[^/]*$")
 add_library(brokersim_sim STATIC ${sim_sources})
 target_link_libraries(brokersim_sim PUBLIC brokersim_core Boost::headers nlohmann_json::nlohmann_json PRIVATE ${YAML_CPP_LIBRARY})
+include(sim/presets/embed.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.cpp)
 add_executable(brokersim ${cli_sources})

@@ -4,6 +4,7 @@
 #include "bindings/module.hpp"
 #include "bindings/trace_columns.hpp"
 #include "sim/analysis/compare.hpp"
+#include "sim/presets/show.hpp"
 
 namespace brokersim::bindings {
 namespace {
@@ -48,6 +49,8 @@ void register_simulation(py::module_& python_module) {
       .def("definitions_path", &Source::definitions_path)
       .def("with_value", &with_value);
   python_module.def("validate", &validate, py::call_guard<py::gil_scoped_release>());
+  python_module.def("show", [](const Source& source) { return to_text(show(source)); });
+  python_module.def("listing_of", [](const std::string& shown) { return listing_of(Json::parse(shown)); });
   python_module.def("run", &run_plain);
   python_module.def("run_traced", &run_traced);
   python_module.def("compare_strategies", &run_strategies);

@@ -6,6 +6,18 @@ from brokersim._comparison import Comparison
 from brokersim._core import InputError
 from brokersim._result import Result
 from brokersim._scenario import Scenario, compare, load
+from brokersim._settings import Settings
 
-__all__ = ["Broker", "BrokerError", "Comparison", "InputError", "Message", "Result", "Scenario", "compare", "load"]
+__all__ = [
+    "Broker",
+    "BrokerError",
+    "Comparison",
+    "InputError",
+    "Message",
+    "Result",
+    "Scenario",
+    "Settings",
+    "compare",
+    "load",
+]
 __version__ = _core.version

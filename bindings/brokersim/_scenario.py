@@ -13,6 +13,7 @@ from brokersim._comparison import Comparison
 from brokersim._json import encode
 from brokersim._progress import Progress, reporting
 from brokersim._result import Result
+from brokersim._settings import Settings
 
 if TYPE_CHECKING:
     from brokersim._frames import TraceColumns
@@ -43,6 +44,10 @@ class Scenario:
     def validate(self) -> None:
         """Raises InputError for whatever `run` would refuse."""
         _core.validate(self._source)
+
+    def show(self) -> Settings:
+        """Every effective value, and where it comes from."""
+        return Settings(_core.show(self._source))
 
     def run(self, *, seed: SupportsIndex | None = None, trace: bool = False, progress: Progress = None) -> Result:
         """Simulates, without the GIL. `trace=True` records `Result.trace` now, which saves a second run.

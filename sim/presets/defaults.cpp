@@ -1,18 +1,162 @@
 #include "sim/presets/defaults.hpp"
 
-namespace brokersim {
+#include <fmt/format.h>
 
-Node with_client_defaults(const Source& source, std::vector<std::string>& /*notes*/) {
-  for (const Node& list : source.document().items) {
-    for (const Node& client : list.items) {
-      for (const Node* given : {client.find("client"), client.find("spring_config")}) {
-        if (given != nullptr) {
-          throw given->error(given->key + ": client presets are not modelled");
-        }
+#include <set>
+
+#include "sim/presets/library.hpp"
+#include "sim/presets/spring_settings.hpp"
+#include "sim/scenario/broker_spec.hpp"
+
+namespace brokersim {
+namespace {
+
+Time proposed_heartbeat(const Node& document) {
+  BrokerSpec broker;
+  const Node* given = document.find("broker");
+  read_keys(given != nullptr ? *given : Node{}, keys_of(broker));
+  return broker.heartbeat;
+}
+
+bool is_spring_launch_key(const Node& item) { return item.key == "spring_profiles" || item.key == "spring_variables"; }
+
+class ClientDefaults {
+ public:
+  ClientDefaults(const Source& source, std::vector<std::string>& notes) : source_(source), notes_(notes) {}
+
+  Node complete(const Node& client, bool is_consumer) {
+    const Node* file = client.find("spring_config");
+    const auto launch_key = std::find_if(client.items.begin(), client.items.end(), is_spring_launch_key);
+    if (file == nullptr && launch_key != client.items.end()) {
+      throw launch_key->error(launch_key->key + " needs spring_config");
+    }
+    const Node* preset = client.find("client");
+    const std::string name = preset != nullptr ? presets::names()[formats::read_choice(*preset, presets::names())] : "";
+    if (file != nullptr && !name.starts_with("spring-boot-")) {
+      throw file->error("spring_config needs `client: spring-boot-3` or `spring-boot-4`, which read different keys");
+    }
+    if (preset == nullptr) {
+      return client;
+    }
+    presets::Defaults defaults{.broker_heartbeat = proposed_heartbeat(source_.document())};
+    if (file != nullptr) {
+      const spring::Environment environment(launch_of(client), notes_);
+      spring::add_rules(environment,
+                        {client, name.back() - '0', is_consumer,
+                         is_read_by(is_consumer ? "publishers" : "consumers", file->text), vhosts()},
+                        defaults);
+    }
+    for (Node& rule : presets::rules_of(name, is_consumer ? "consumer" : "publisher")) {
+      defaults.rules.push_back(std::move(rule));
+    }
+    Node result = presets::completed(client, defaults);
+    std::erase_if(result.items, is_spring_launch_key);
+    note_capped_wait(result, is_consumer ? "handler.retry" : "retry");
+    return result;
+  }
+
+ private:
+  [[nodiscard]] bool is_read_by(const char* role, const std::string& file) const {
+    const Node* list = source_.document().find(role);
+    return list != nullptr && std::any_of(list->items.begin(), list->items.end(),
+                                          [&](const Node& client) { return client.text_of("spring_config") == file; });
+  }
+
+  const std::vector<std::string>& vhosts() {
+    if (!vhosts_) {
+      vhosts_ = read_topology(source_.definitions(), &source_.document()).vhost_names();
+    }
+    return *vhosts_;
+  }
+
+  [[nodiscard]] spring::Launch launch_of(const Node& client) const {
+    const Node& file = *client.find("spring_config");
+    spring::Launch launch{.file = file.text, .read = [this, &file](const std::string& name) {
+                            const auto text = text_of(name, file);
+                            return text ? spring::parse_documents(*text, name) : std::vector<spring::Document>{};
+                          }};
+    if (const Node* profiles = client.find("spring_profiles")) {
+      launch.profiles = spring::split_list(profiles->text);
+      for (const Node& profile : profiles->items) {
+        launch.profiles->push_back(read_text(profile));
       }
     }
+    if (const Node* variables = client.find("spring_variables")) {
+      if (variables->kind != Node::Kind::map) {
+        throw variables->error("spring_variables: expected a mapping such as {PREFETCH: 10}");
+      }
+      for (const Node& variable : variables->items) {
+        launch.variables[variable.key] = read_text(variable);
+      }
+    }
+    return launch;
   }
-  return source.document();
+
+  /// Of the Spring file, or of a profile's file beside it. Nothing if that does not exist.
+  [[nodiscard]] std::optional<std::string> text_of(const std::string& name, const Node& file) const {
+    if (name == file.text) {
+      return source_.attachment(name);
+    }
+    std::filesystem::path main;
+    for (const std::filesystem::path& input : source_.inputs()) {
+      if (input.string().ends_with(file.text) && (main.empty() || input.string().size() < main.string().size())) {
+        main = input;
+      }
+    }
+    std::error_code error;
+    if (!std::filesystem::exists(main, error)) {
+      throw file.error("spring_config: " + main.string() + " is gone, so the files of its profiles cannot be found");
+    }
+    const std::filesystem::path path = main.parent_path() / std::filesystem::path(name).filename();
+    return std::filesystem::exists(path, error) ? std::optional(read_file(path)) : std::nullopt;
+  }
+
+  /// The scenario's own wait, under a cap that it cannot see.
+  void note_capped_wait(const Node& client, const std::string& retry) {
+    const Node* first = presets::value_at(client, retry + ".initial_interval");
+    const Node* cap = presets::value_at(client, retry + ".max_interval");
+    const auto is_from_spring_file = [&](const Node& value) {
+      return value.where.line > 0 && value.where.source != source_.document().where.source;
+    };
+    if (first != nullptr && cap != nullptr && first->kind == Node::Kind::scalar && !presets::is_from_preset(*first) &&
+        !is_from_spring_file(*first) && (presets::is_from_preset(*cap) || is_from_spring_file(*cap)) &&
+        read_duration(*first) > read_duration(*cap)) {
+      notes_.push_back(fmt::format("'{}' waits {} between attempts, not {}: max_interval, from {}, caps the first too.",
+                                   client.text_of("name"), cap->text, first->text, *cap->where.source));
+    }
+  }
+
+  const Source& source_;
+  std::vector<std::string>& notes_;
+  std::optional<std::vector<std::string>> vhosts_;
+};
+
+/// The first client that names a connection decides its settings, and another's preset must not contradict it.
+void leave_connection_to_first(Node& client, std::set<std::string>& connections) {
+  if (const std::string name = client.text_of("connection"); !name.empty() && !connections.insert(name).second) {
+    std::erase_if(client.items, [](const Node& item) {
+      return presets::is_from_preset(item) &&
+             (item.key == "reconnect" || item.key == "heartbeat" || item.key == "silent_heartbeats");
+    });
+  }
+}
+
+}  // namespace
+
+Node with_client_defaults(const Source& source, std::vector<std::string>& notes) {
+  Node document = source.document();
+  ClientDefaults defaults(source, notes);
+  std::set<std::string> connections;
+  for (const std::string_view role : {"publishers", "consumers"}) {
+    Node* list = document.find(role);
+    for (std::size_t index = 0; list != nullptr && list->kind == Node::Kind::list && index < list->items.size();
+         ++index) {
+      Node& client = list->items[index];
+      client = defaults.complete(client, role == "consumers");
+      leave_connection_to_first(client, connections);
+    }
+  }
+  return document;
 }
 
 }  // namespace brokersim

@@ -2,10 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
+#include "sim/presets/library.hpp"
 #include "sim/scenario/schema.hpp"
 
 namespace brokersim {
 namespace {
+
+bool concerns_connection(const std::string& key) {
+  static const std::set<std::string> keys{"reconnect",         "reconnect_interval", "heartbeat",
+                                          "silent_heartbeats", "on_channel_error",   "while_disconnected",
+                                          "after_close",       "stale_tags",         "buffer"};
+  return keys.contains(key);
+}
+
+bool concerns_failure(const std::string& key) {
+  return key == "retry" || key == "on_failure" || key == "takes_down" || key == "max_restarts" ||
+         key == "restart_after";
+}
 
 class Assumptions {
  public:
@@ -57,6 +72,16 @@ class Assumptions {
       } else if (publisher.confirm.strategy != Strategy::none) {
         scenario_.assumptions.emplace_back(to_string({"publishers", publisher.name, "retry"}), "none");
       }
+      const bool confirms = publisher.confirm.strategy != Strategy::none;
+      const bool has_returns = std::any_of(publisher.classes.begin(), publisher.classes.end(),
+                                           [](const MessageClass& message) { return message.mandatory; });
+      note_presets(prefix, node, [&](const std::string& key) {
+        return key == "on_return"       ? has_returns
+               : key == "on_timeout"    ? publisher.confirm.timeout.has_value()
+               : key == "on_nack"       ? confirms
+               : key == "on_disconnect" ? confirms && !scenario_.faults.empty()
+                                        : !concerns_connection(key) || !scenario_.faults.empty();
+      });
     }
   }
 
@@ -81,6 +106,27 @@ class Assumptions {
       if (consumer.ack == AckMode::no_ack) {
         note(prefix, node, keys, {"buffer"});
       }
+      const bool can_fail = std::any_of(handlers.begin(), handlers.end(), std::mem_fn(&HandlerSpec::can_fail));
+      // Without any fault, a slow or failing handler can still lose its channel or its connection.
+      const bool can_close = !scenario_.faults.empty() || can_fail || consumer.handler.time.center > second;
+      note_presets(prefix, node, [&](const std::string& key) {
+        return concerns_failure(key) ? can_fail : !concerns_connection(key) || can_close;
+      });
+    }
+  }
+
+  /// The user wrote none of a preset's values, so they are assumptions as much as the schema's defaults are.
+  void note_presets(const Path& prefix, const Node& node, const std::function<bool(const std::string&)>& matters) {
+    for (const Node& item : node.items) {
+      Path path = prefix;
+      path.push_back(node.kind == Node::Kind::list ? item.text_of("name") : item.key);
+      if (!matters(item.key)) {
+        continue;
+      }
+      if (item.kind == Node::Kind::scalar && presets::is_from_preset(item)) {
+        scenario_.assumptions.emplace_back(to_string(path), item.text);
+      }
+      note_presets(path, item, matters);
     }
   }
 

@@ -1,0 +1,26 @@
+"""A scenario's effective values."""
+
+import json
+
+from brokersim import _core
+from brokersim._json import JsonObject
+
+
+class Settings:
+    """Every effective value of a scenario, with its origin. It prints as `brokersim show` does."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._rows: dict[str, JsonObject] = {row["path"]: row for row in self.to_dict()["settings"]}
+
+    def __repr__(self) -> str:
+        return _core.listing_of(self._text).rstrip("\n")
+
+    def __getitem__(self, path: str) -> JsonObject:
+        """The `value`, `origin`, `where` and `remark` of a path such as `consumers.biller.prefetch`."""
+        return dict(self._rows[path])
+
+    def to_dict(self) -> JsonObject:
+        """What `brokersim show --json` prints, parsed."""
+        document: JsonObject = json.loads(self._text)
+        return document

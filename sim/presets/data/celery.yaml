@@ -1,0 +1,27 @@
+# Celery with py-amqp. `concurrency` is the size of the pool, and `ack: after_handler` is `acks_late`.
+consumer:
+  - set:
+      ack: before_handler
+      concurrency: 1
+      channel: shared
+      after_close: discard
+      reconnect_interval: 2s
+      heartbeat: {lower_of_broker_and: 120s}
+  - set: {prefetch: {for_each: concurrency, count: 4, max: 65535}}
+  # A task that fails is acknowledged, and so is one whose pool process dies.
+  - when: {ack: after_handler}
+    unless: {handler.takes_down: [channel, process]}
+    set: {handler: {on_failure: ack}}
+  - when: {ack: after_handler}
+    set: {handler: {on_failure: hold}}
+publisher:
+  - set:
+      persistent: true
+      "confirm?": {strategy: single}
+      # It waits 0, 0.2 and 0.4 s, which these match in number and in sum.
+      retry: {max_attempts: 4, initial_interval: 200ms, multiplier: 1}
+      on_nack: give_up
+      while_disconnected: fail
+      # It connects whenever it has something to send.
+      reconnect_interval: 1ms
+      heartbeat: 0s

@@ -1,0 +1,11 @@
+# Writes the presets as C++ string literals, so that the executable needs no files.
+file(GLOB preset_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/data/*.yaml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${preset_files})
+set(preset_texts "")
+foreach(file IN LISTS preset_files)
+  cmake_path(GET file STEM name)
+  file(READ ${file} text)
+  string(APPEND preset_texts "{\"${name}\", R\"yaml(${text})yaml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/preset_texts.inc CONTENT "@preset_texts@" @ONLY)
+target_include_directories(brokersim_sim PRIVATE ${PROJECT_BINARY_DIR}/generated)

@@ -1,0 +1,54 @@
+#include "sim/presets/show_rows.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/presets/library.hpp"
+#include "sim/presets/rules.hpp"
+
+namespace brokersim::presets {
+
+Origin Rows::origin_of(const Location& where) const {
+  const std::string source = where.source ? *where.source : "";
+  if (is_from_preset({.where = where})) {
+    return {"preset", source.substr(source.find(' ') + 1)};
+  }
+  if (where.line == 0) {
+    return {"set", source.starts_with("--") ? source.substr(0, source.find(' ')) : source};
+  }
+  const auto is_in = [&](const Node* file) { return file != nullptr && file->where.source == where.source; };
+  return {is_in(&source_.document())     ? "scenario"
+          : is_in(source_.definitions()) ? "definitions"
+                                         : "spring",
+          fmt::format("{}:{}", source, where.line)};
+}
+
+void Rows::add(const Path& owner, const std::string& key, Json value, const Origin& origin, const std::string& remark) {
+  const std::string name = to_string(owner);
+  rows_.push_back({{"path", name.empty() || key.starts_with('[') ? name + key : name + "." + key},
+                   {"owner", name},
+                   {"key", key},
+                   {"value", std::move(value)},
+                   {"origin", origin.kind},
+                   {"where", origin.where.empty() ? Json() : Json(origin.where)},
+                   {"remark", remark.empty() ? Json() : Json(remark)}});
+}
+
+void Rows::add(const Path& owner, const std::string& key, const Node& written) {
+  add(owner, key, json_of(read_value(written)), origin_of(written.where));
+}
+
+std::string duration_text(Time time) {
+  for (const auto& [unit, name] : {std::pair{hour, "h"}, {minute, "min"}, {second, "s"}}) {
+    if (time % unit == 0 && time != 0) {
+      return fmt::format("{}{}", time / unit, name);
+    }
+  }
+  return fmt::format("{}ms", to_milliseconds(time));
+}
+
+Origin origin_of_limit(const Rows& rows, const Source& source, const Scenario& scenario, std::string_view key) {
+  const Node* given = value_at(source.document(), fmt::format("broker.{}", key));
+  return given != nullptr ? rows.origin_of(given->where) : Origin{"version", scenario.broker.version};
+}
+
+}  // namespace brokersim::presets
