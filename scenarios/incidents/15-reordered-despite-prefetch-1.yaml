@@ -1,0 +1,20 @@
+# Without a delivery limit, a quorum queue puts a requeued message at the back: a, b, c are finished as b, c, a.
+# https://github.com/rabbitmq/rabbitmq-server/issues/10499
+queues:
+  - name: ordered
+    arguments: {x-queue-type: quorum, x-single-active-consumer: true, x-delivery-limit: -1}
+publishers:
+  - name: app
+    routing_key: ordered
+    count: 3
+    classes: [{name: a}, {name: b}, {name: c}]
+    order: [a, b, c]
+consumers:
+  - name: worker
+    queue: ordered
+    start: 1s
+    prefetch: 1
+    handler: {on_failure: nack_requeue}
+    classes:
+      - {name: a, fail_first: 1}
+expect: {processed: 3, reordered: 1}
