@@ -155,6 +155,10 @@ Environment::Environment(Launch launch, std::vector<std::string>& notes) : launc
       take(document);
     }
   }
+  if (const auto first = properties_.lower_bound("spring.rabbitmq.");
+      first == properties_.end() || !first->first.starts_with("spring.rabbitmq.")) {
+    add_note(launch_.file + " sets no spring.rabbitmq key, so Spring's defaults apply.");
+  }
   if (const Property* import = find("spring.config.import")) {
     note(*import, "is not followed, so whatever it brings in is missing here");
   }

@@ -150,7 +150,7 @@ std::vector<Document> parse_documents(std::string text, const std::string& file)
   if (text.starts_with("\xEF\xBB\xBF")) {
     text.erase(0, 3);
   }
-  return file.ends_with(".properties") ? parse_properties(lines_of(text), file)
+  return canonical(file).ends_with(".properties") ? parse_properties(lines_of(text), file)
                                        : parse_yaml_documents(lines_of(text), file);
 }
 

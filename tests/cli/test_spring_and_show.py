@@ -200,6 +200,11 @@ def test_mistakes_name_their_line_and_no_output_has_a_secret(project, file, text
         assert "mq.internal" not in done.stdout + done.stderr
 
 
+def test_a_file_without_rabbitmq_keys_is_flagged(project):
+    [note] = project.write("server.port=8080\n").json("show")["notes"]
+    assert "sets no spring.rabbitmq key" in note
+
+
 def test_a_spring_file_needs_a_spring_preset(project):
     assert "spring-boot-4" in project.write("").call("run", "consumers.c.client=null").stderr
 
