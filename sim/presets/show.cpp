@@ -57,15 +57,13 @@ class Showing {
   void derive_settings() {
     derived_[{{}, "name"}] = {scenario_.name};
     derived_[{{}, "duration"}] = {duration_text(scenario_.duration)};
-    const std::string& version = scenario_.broker.version;
+    const std::string version = name_of(scenario_.broker.release.version());
     const Node* export_version = nullptr;
     if (const Node* definitions = source_.definitions()) {
       export_version = definitions->find("rabbitmq_version");
       export_version = export_version != nullptr ? export_version : definitions->find("rabbit_version");
     }
-    const auto match = export_version != nullptr ? core::match_version(export_version->text) : std::nullopt;
-    const bool follows_export =
-        match && (export_version->text.starts_with(version) || core::name_of(match->version) == version);
+    const bool follows_export = export_version != nullptr && core::match_version(export_version->text);
     derived_[{{"broker"}, "version"}] = {version,
                                          follows_export ? rows_.origin_of(export_version->where) : Origin{"default"}};
     const core::Limits limits = scenario_.broker.limits();
@@ -126,6 +124,9 @@ class Showing {
         add_classes(owner, *given);
       } else if (key.children && (given != nullptr ? is_turned_on(given) : key.fallback != unset)) {
         add_keys(owner, name + ".", key.children(), given);
+      } else if (given != nullptr && key.name == "version") {
+        // As a number, 3.10 would lose its 0.
+        rows_.add(owner, name, given->text, rows_.origin_of(given->where));
       } else if (given != nullptr) {
         rows_.add(owner, name, *given);
       } else if (derived != derived_.end()) {

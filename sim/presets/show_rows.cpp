@@ -48,7 +48,8 @@ std::string duration_text(Time time) {
 
 Origin origin_of_limit(const Rows& rows, const Source& source, const Scenario& scenario, std::string_view key) {
   const Node* given = value_at(source.document(), fmt::format("broker.{}", key));
-  return given != nullptr ? rows.origin_of(given->where) : Origin{"version", scenario.broker.version};
+  return given != nullptr ? rows.origin_of(given->where)
+                          : Origin{"version", name_of(scenario.broker.release.version())};
 }
 
 }  // namespace brokersim::presets

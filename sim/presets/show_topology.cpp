@@ -207,7 +207,7 @@ class TopologyRows {
     const Json value = setting.value(queue.settings());
     const std::string argument = std::string("x-") + setting.name;
     std::optional<Origin> origin;
-    std::string losers;
+    std::string remarks;
     for (const Claim& claim : claims) {
       core::Table arguments = queue.declaration().arguments;
       core::Table policy = queue.policy();
@@ -219,14 +219,17 @@ class TopologyRows {
       if (!origin && alone == value && !is_ignored) {
         origin = claim.origin;
       } else if (alone != value || is_ignored) {
-        losers += fmt::format("{}{} from {}{} has no effect", losers.empty() ? "" : "; ", core::to_string(claim.value),
-                              claim.is_argument ? "" : "policy ", claim.origin.where);
+        remarks += fmt::format("{}{} from {}{} has no effect", remarks.empty() ? "" : "; ",
+                               core::to_string(claim.value), claim.is_argument ? "" : "policy ", claim.origin.where);
       }
     }
     if (!origin) {
       origin = setting.limit.empty() ? Origin{"default"} : origin_of_limit(rows_, source_, scenario_, setting.limit);
     }
-    rows_.add(owner, setting.name, value, *origin, losers);
+    if (argument == "x-delivery-limit" && !value.is_null() && !queue.settings().nacks_count) {
+      remarks += fmt::format("{}a nack does not count towards it", remarks.empty() ? "" : "; ");
+    }
+    rows_.add(owner, setting.name, value, *origin, remarks);
   }
 
   Rows& rows_;

@@ -98,8 +98,9 @@ void note_unbound_keys(const Environment& environment, int boot_version) {
     }
     const std::string name = full_name.substr(prefix.size(), full_name.find('[') - prefix.size());
     // A section with nothing in it arrives as a key without a value.
+    const bool is_empty = property.value.empty();
     const auto is_bound = [&](const std::string& each) {
-      return canonical(each) == name || (property.value.empty() && canonical(each).starts_with(name + "."));
+      return canonical(each) == name || (is_empty && canonical(each).starts_with(name + "."));
     };
     if (std::none_of(known.begin(), known.end(), is_bound)) {
       environment.note(property, "has no effect: " + why_unbound(name, known, boot_version));

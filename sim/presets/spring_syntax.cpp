@@ -151,7 +151,7 @@ std::vector<Document> parse_documents(std::string text, const std::string& file)
     text.erase(0, 3);
   }
   return canonical(file).ends_with(".properties") ? parse_properties(lines_of(text), file)
-                                       : parse_yaml_documents(lines_of(text), file);
+                                                  : parse_yaml_documents(lines_of(text), file);
 }
 
 std::string canonical(std::string_view name) {

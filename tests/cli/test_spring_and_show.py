@@ -224,5 +224,8 @@ def test_show_tells_where_each_delivery_limit_comes_from(project):
     assert rows["queues.ruled.delivery-limit"]["remark"] == "50 from export.json:1 has no effect"
     assert told(rows["queues.ruled2.delivery-limit"]) == (2, "definitions", "export.json:1")
     assert told(project.rows("broker.default_delivery_limit=3")["queues.plain.delivery-limit"]) == (3, "set", "--set")
+    assert told(rows["broker.version"]) == ("4.2", "definitions", "export.json:1")
+    assert told(project.rows("broker.version=3.13")["queues.plain.delivery-limit"]) == (None, "version", "3.13")
+    assert "a nack does not count" in project.rows("broker.version=4.3")["queues.plain.delivery-limit"]["remark"]
     lines = [" ".join(line.split()) for line in project.call("show", flags=()).stdout.splitlines()]
     assert any(line.startswith("delivery-limit 20 RabbitMQ 4.2") for line in lines)
