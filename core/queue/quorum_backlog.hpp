@@ -26,7 +26,9 @@ class QuorumBacklog {
   void append_without_priority(const Entry& entry) { admit(entry, lane_for(normal_priority)); }
   void put_back(const Entry& entry) { admit(entry, returned_lane); }
 
-  [[nodiscard]] const Entry& head() const { return lanes_[next_lane()].front(); }
+  [[nodiscard]] Time head_expiry() const {
+    return has_seen_ttl_ && !empty() ? lanes_[next_lane()].front().expiry : never;
+  }
 
   Entry pop() {
     const unsigned lane = next_lane();
@@ -38,8 +40,8 @@ class QuorumBacklog {
 
   /// With strict priorities the head of every lane can expire. Otherwise only the head of all can.
   [[nodiscard]] Time next_expiry() const {
-    if (priorities_ != QuorumPriorities::strict) {
-      return empty() ? never : head().expiry;
+    if (!has_seen_ttl_ || priorities_ != QuorumPriorities::strict) {
+      return head_expiry();
     }
     Time earliest = never;
     for_each_lane([&](unsigned lane) { earliest = std::min(earliest, lanes_[lane].front().expiry); });
@@ -99,6 +101,7 @@ class QuorumBacklog {
   void admit(const Entry& entry, unsigned lane) {
     lanes_[lane].push(entry);
     filled_ |= bit(lane);
+    has_seen_ttl_ |= entry.expiry != never;
     ++size_;
     bytes_ += weight_of(entry.message, weighs_properties_);
   }
@@ -113,6 +116,8 @@ class QuorumBacklog {
 
   QuorumPriorities priorities_;
   bool weighs_properties_;
+  /// Most queues never do, and need not look for one after every command.
+  bool has_seen_ttl_ = false;
   int turn_ = 0;
   std::uint64_t filled_ = 0;
   std::uint64_t size_ = 0;

@@ -378,7 +378,9 @@ void QuorumQueue::advance() {
     checkouts_.append(next_checkout_, {entry, consumer->channel, consumer, 0});
     outgoing_.emplace_back(consumer, delivery_of(entry, next_checkout_++));
   }
-  hand_out();
+  if (!outgoing_.empty()) {
+    hand_out();
+  }
   dead_letters_.pump();
   if (settings_.has_length_limit()) {
     enforce_limit();

@@ -71,7 +71,7 @@ class QuorumQueue final : public Queue {
   void advance();
   void hand_out();
   void drop_expired() {
-    if (!backlog_.empty() && backlog_.head().expiry <= runtime_.now) [[unlikely]] {
+    if (backlog_.head_expiry() <= runtime_.now) [[unlikely]] {
       take_expired();
     }
   }
