@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/amqp/content.hpp"
 #include "core/amqp/frame.hpp"
 #include "core/support/pinned.hpp"
 #include "core/support/time.hpp"
@@ -67,6 +68,8 @@ struct Observation {
 
   Kind kind{};
   Exit exit{};
+  /// Of `dead_lettered`.
+  DeathReason reason{};
   Message message{};
   const Queue* queue = nullptr;
   const Route* route = nullptr;

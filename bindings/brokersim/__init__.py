@@ -7,6 +7,7 @@ from brokersim._core import InputError
 from brokersim._result import Result
 from brokersim._scenario import Scenario, compare, load
 from brokersim._settings import Settings
+from brokersim._story import Story
 
 __all__ = [
     "Broker",
@@ -17,6 +18,7 @@ __all__ = [
     "Result",
     "Scenario",
     "Settings",
+    "Story",
     "compare",
     "load",
 ]

@@ -30,4 +30,7 @@ class Document:
         """Writes one self-contained HTML page with the tables and plots."""
         from brokersim._report import render
 
-        _core.write_file(path, render(self.to_dict()), self._inputs)
+        _core.write_file(path, render(self._report_data()), self._inputs)
+
+    def _report_data(self) -> JsonObject:
+        return self.to_dict()

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from brokersim import _core
 from brokersim._document import Document
+from brokersim._json import JsonObject
+from brokersim._progress import Progress, reporting
+from brokersim._story import Story
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,9 +22,17 @@ if TYPE_CHECKING:
 class Result(Document):
     """What became of every message. It prints as the summary of `brokersim run`."""
 
-    def __init__(self, text: str, inputs: Sequence[Path], trace: Callable[[], TraceColumns]) -> None:
+    def __init__(
+        self, text: str, inputs: Sequence[Path], source: _core.Source, trace: TraceColumns | None = None
+    ) -> None:
+        """`source` is the scenario with its seed, for whatever needs the run repeated."""
         super().__init__(text, inputs)
-        self._trace: Callable[[], TraceColumns] | DataFrame = trace
+        self._source = source
+        self._trace: TraceColumns | DataFrame | None = trace
+
+    def explain(self, message: str, *, progress: Progress = None) -> Story:
+        """The life of a message such as `shop/1042`, by running again until its fate is settled."""
+        return self._stories([message], progress)[0]
 
     @property
     def timeline(self) -> DataFrame:
@@ -34,8 +46,11 @@ class Result(Document):
         """Every event of every message. If the run recorded none, the first use repeats the run with a trace."""
         from brokersim._frames import trace_frame
 
-        if callable(self._trace):
-            self._trace = trace_frame(self._trace())
+        if self._trace is None:
+            with reporting(None, "trace") as callback:
+                self._trace = _core.run_traced(self._source, callback)[1]
+        if isinstance(self._trace, dict):
+            self._trace = trace_frame(self._trace)
         return self._trace
 
     def plot_throughput(self, ax: Axes | None = None) -> Axes:
@@ -55,3 +70,11 @@ class Result(Document):
         from brokersim._plots import run
 
         return run.plot_backlog(self.to_dict(), ax)
+
+    def _stories(self, messages: Sequence[str], progress: Progress) -> list[Story]:
+        with reporting(progress, "explain") as callback:
+            return [Story(text, self._inputs) for text in _core.explain(self._source, messages, callback)]
+
+    def _report_data(self) -> JsonObject:
+        stories = self._stories(_core.examples_in(self._text), None)
+        return self.to_dict() | {"stories": [story.to_dict() for story in stories]}

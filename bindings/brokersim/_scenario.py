@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, SupportsIndex
+from typing import SupportsIndex
 
 from brokersim import _core
 from brokersim._comparison import Comparison
@@ -14,9 +13,6 @@ from brokersim._json import encode
 from brokersim._progress import Progress, reporting
 from brokersim._result import Result
 from brokersim._settings import Settings
-
-if TYPE_CHECKING:
-    from brokersim._frames import TraceColumns
 
 
 class Scenario:
@@ -55,13 +51,10 @@ class Scenario:
         `progress` is a function that takes the part done, from 0 to 1, or whether to show a bar after one second.
         By default there is a bar on a terminal and in Jupyter.
         """
-        scenario = self._seeded(seed)
-        run_traced = partial(scenario._run_traced, progress)
-        if trace:
-            text, columns = run_traced()
-            return Result(text, self._files, lambda: columns)
+        source = self._seeded(seed)._source
         with reporting(progress, self.name) as callback:
-            return Result(_core.run(scenario._source, callback), self._files, lambda: run_traced()[1])
+            text, columns = _core.run_traced(source, callback) if trace else (_core.run(source, callback), None)
+        return Result(text, self._files, source, columns)
 
     def compare(
         self,
@@ -78,10 +71,6 @@ class Scenario:
             raise _core.InputError("compare: the list of strategies is empty")
         with reporting(progress, self.name) as callback:
             return Comparison(_core.compare_strategies(self._seeded(seed)._source, chosen, callback), self._files)
-
-    def _run_traced(self, progress: Progress) -> tuple[str, TraceColumns]:
-        with reporting(progress, self.name) as callback:
-            return _core.run_traced(self._source, callback)
 
     def _seeded(self, seed: SupportsIndex | None) -> Scenario:
         return self if seed is None else self._with("seed", seed, origin="seed=")

@@ -33,7 +33,8 @@ void DeadLetterWorker::for_each_copy(const CopyVisitor& visit) const {
 void DeadLetterWorker::take(const Entry& entry, DeathReason reason) {
   waiting_.push({entry, reason});
   bytes_ += weight_of(entry.message, runtime_.limits.weighs_properties);
-  runtime_.host.observe({.kind = Observation::Kind::dead_lettered, .message = entry.message, .queue = &source_});
+  runtime_.host.observe(
+      {.kind = Observation::Kind::dead_lettered, .reason = reason, .message = entry.message, .queue = &source_});
 }
 
 void DeadLetterWorker::fill_window() {

@@ -89,7 +89,7 @@ Exit Queue::dead_letter(const Message& message, DeathReason reason, std::uint32_
   if (route.entrance == Route::Entrance::missing) {
     return Exit::dead_letter_exchange_missing;
   }
-  observe(Observation::Kind::dead_lettered, letter);
+  runtime_.host.observe({.kind = Observation::Kind::dead_lettered, .reason = reason, .message = letter, .queue = this});
   Exit exit = route.queues.empty() ? Exit::dead_letter_unroutable : Exit::dead_letter_cycle;
   for (Queue* target : route.queues) {
     if (!letter.content->would_cycle_into(target->name())) {

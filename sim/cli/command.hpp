@@ -34,6 +34,7 @@ struct Command {
 Command run_command();
 Command compare_command();
 Command show_command();
+Command explain_command();
 Command script_command();
 Command audit_command();
 Command init_command();

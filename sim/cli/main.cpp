@@ -16,8 +16,8 @@ namespace brokersim::cli {
 namespace {
 
 std::vector<Command> commands() {
-  return {run_command(),   compare_command(), show_command(), script_command(),
-          audit_command(), init_command(),    keys_command()};
+  return {run_command(),    compare_command(), explain_command(), show_command(),
+          script_command(), audit_command(),   init_command(),    keys_command()};
 }
 
 std::string overview() {

@@ -25,6 +25,11 @@ void collect_later_queues(const core::Route& route, const core::Content& content
   }
 }
 
+Cause cause_of_death(core::DeathReason reason) {
+  constexpr std::array causes{Cause::rejected, Cause::expired, Cause::overflow, Cause::delivery_limit};
+  return causes.at(static_cast<std::size_t>(reason));
+}
+
 }  // namespace
 
 Bookkeeper::Plan Bookkeeper::plan_of(const core::Route& route) {
@@ -81,7 +86,7 @@ void Bookkeeper::observe(const core::Observation& observation) {
       ledger_.enqueue(ticket, account, observation.guard != nullptr);
       break;
     case Kind::requeued: ledger_.requeue(ticket, account); break;
-    case Kind::dead_lettered: ledger_.dead_letter(ticket, account); break;
+    case Kind::dead_lettered: ledger_.dead_letter(ticket, account, cause_of_death(observation.reason)); break;
     case Kind::left: left(observation, account); break;
     case Kind::shadowed: ledger_.hold(ticket); break;
     case Kind::forgotten: ledger_.release(ticket); break;

@@ -34,7 +34,7 @@ void Ledger::count_copy(Ticket ticket, Account account, Whereabouts whereabouts,
   Debt& owed = debt(ticket, account);
   owed.is_handed_on = false;
   if (is_unprocessed) {
-    add_effect(owed);
+    add_effect(ticket, owed);
   }
   worsen(owed.whereabouts, whereabouts);
   note(Event::pending, ticket, account);
@@ -118,15 +118,31 @@ void Ledger::retire(Ticket ticket) {
   }
 
   ++totals_.fates[worst.fate];
-  if (worst.fate == Fate::pending) {
-    count_pending(record, worst);
-  } else if (worst.fate >= Fate::failed) {
-    count_casualty(ticket, worst);
+  if (worst.fate != Fate::processed) {
+    ++totals_.unprocessed[kinds_[record.kind].publisher][worst.fate];
+    if (worst.fate == Fate::pending) {
+      count_pending(record, worst);
+    } else if (worst.fate >= Fate::failed) {
+      count_casualty(ticket, worst);
+    }
+  }
+  if (trace_ != nullptr && trace_->wants_verdict(row_about(record))) [[unlikely]] {
+    std::vector<Settlement> debts;
+    for (const Debt& debt : record.debts) {
+      debts.push_back(settlement_of(ticket, record, judge(record, debt, elsewhere, upstream)));
+    }
+    trace_->settle(row_about(record), record, settlement_of(ticket, record, worst), debts);
   }
   if (record.has_trigger) [[unlikely]] {
     triggers_.erase(ticket);
   }
   free_.push_back(ticket);
+}
+
+Settlement Ledger::settlement_of(Ticket ticket, const Record& record, const Verdict& verdict) const {
+  const Cause cause = verdict.fate >= Fate::failed ? cause_of(record, *verdict.debt) : Cause::none;
+  return {*verdict.debt, verdict.fate, verdict.whereabouts, cause,
+          record.has_trigger && can_strike_bystanders(cause) ? *triggers_.at(ticket) : ""};
 }
 
 void Ledger::count_pending(const Record& record, const Verdict& verdict) {

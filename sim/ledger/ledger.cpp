@@ -14,6 +14,7 @@ Ledger::Ledger(const Engine& engine, TraceNames names, TraceSink* trace)
       latest_processed_(names_.queues.size()),
       arrivals_(names_.publishers.size()) {
   totals_.queues.resize(names_.queues.size());
+  totals_.unprocessed.resize(names_.publishers.size());
 }
 
 std::uint32_t Ledger::add_kind(std::uint32_t publisher, const std::string& class_name) {
@@ -111,7 +112,7 @@ void Ledger::blame(Ticket ticket, const std::shared_ptr<const std::string>& trig
   record.has_trigger = true;
   triggers_[ticket] = trigger;
   if (trace_ != nullptr) {
-    trace_->blame({engine_.now(), record.number, static_cast<std::int32_t>(kinds_[record.kind].publisher)}, *trigger);
+    trace_->blame(row_about(record), *trigger);
   }
 }
 
@@ -181,12 +182,12 @@ void Ledger::enqueue(Ticket ticket, Account account, bool is_guarded) {
   note(Event::enqueued, ticket, account);
 }
 
-void Ledger::dead_letter(Ticket ticket, Account account) {
+void Ledger::dead_letter(Ticket ticket, Account account, Cause reason) {
   Record& record = (*this)[ticket];
   totals_.dead_lettered += record.was_dead_lettered ? 0 : 1;
   record.was_dead_lettered = true;
   ++totals_.queues[account].dead_lettered;
-  note(Event::dead_lettered, ticket, account);
+  note(Event::dead_lettered, ticket, account, -1, reason);
 }
 
 void Ledger::requeue(Ticket ticket, Account account) {
@@ -232,16 +233,19 @@ void Ledger::drop(Ticket ticket, Account account, Cause cause, int consumer) {
   note(Event::dropped, ticket, account, consumer, cause);
 }
 
-void Ledger::add_effect(Debt& debt) {
+void Ledger::add_effect(Ticket ticket, Debt& debt) {
   if (debt.effects < Debt::most_effects && debt.effects++ > 0) {
     ++totals_.repeats[debt.repeat];
     timeline_.add(Timeline::duplicates, engine_.now());
+    if (trace_ != nullptr) {
+      trace_->repeat(row_about((*this)[ticket]), debt.repeat);
+    }
   }
 }
 
 bool Ledger::succeed(Ticket ticket, Account account, int consumer, bool goes_onward) {
   Debt& owed = debt(ticket, account);
-  add_effect(owed);
+  add_effect(ticket, owed);
   note(goes_onward ? Event::processed_onward : Event::processed, ticket, account, consumer);
   if (!goes_onward && !owed.is_processed) {
     owed.is_processed = true;
@@ -280,9 +284,13 @@ void Ledger::send_onward(Ticket ticket, Account account, int consumer) {
 
 void Ledger::fail(Ticket ticket, Account account, int consumer, bool had_effect) {
   if (had_effect) {
-    add_effect(debt(ticket, account));
+    add_effect(ticket, debt(ticket, account));
   }
   note(had_effect ? Event::failed_after_effect : Event::handler_failed, ticket, account, consumer);
+}
+
+TraceRow Ledger::row_about(const Record& record) const {
+  return {engine_.now(), record.number, static_cast<std::int32_t>(kinds_[record.kind].publisher)};
 }
 
 void Ledger::write_row(Event event, const Record& record, Account account, int consumer, Cause cause) {

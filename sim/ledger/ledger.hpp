@@ -84,7 +84,7 @@ class Ledger : Pinned {
   void requeue(Ticket ticket, Account account);
   void acknowledge(Ticket ticket, Account account);
   void enqueue(Ticket ticket, Account account, bool is_guarded);
-  void dead_letter(Ticket ticket, Account account);
+  void dead_letter(Ticket ticket, Account account, Cause reason);
   void restore(Ticket ticket, Account account);
   void leave(Ticket ticket);
   void hand_on(Ticket ticket, Account account);
@@ -124,8 +124,10 @@ class Ledger : Pinned {
   void retire(Ticket ticket);
   void count_casualty(Ticket ticket, const Verdict& verdict);
   void count_pending(const Record& record, const Verdict& verdict);
-  void add_effect(Debt& debt);
+  void add_effect(Ticket ticket, Debt& debt);
+  [[nodiscard]] Settlement settlement_of(Ticket ticket, const Record& record, const Verdict& verdict) const;
   void take_over(Ticket ticket, Account account, Repeat how);
+  [[nodiscard]] TraceRow row_about(const Record& record) const;
   void write_row(Event event, const Record& record, Account account, int consumer, Cause cause);
 
   const Engine& engine_;

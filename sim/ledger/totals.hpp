@@ -61,6 +61,8 @@ struct Totals {
   Example oldest_unfinished;
   Example oldest_looping;
   std::vector<Queue> queues;
+  /// By publisher, its messages of every fate but `processed`.
+  std::vector<FateCounts> unprocessed;
   std::map<std::pair<Fate, Cause>, Casualties> casualties;
   /// By site and by the index of the publisher (at the publisher or in the network) or the account.
   std::map<std::pair<Site, std::uint32_t>, CountBy<Motion, 4>> pending;

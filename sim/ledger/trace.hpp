@@ -8,7 +8,7 @@
 
 #include "core/support/pinned.hpp"
 #include "core/support/time.hpp"
-#include "sim/ledger/cause.hpp"
+#include "sim/ledger/record.hpp"
 
 namespace brokersim {
 
@@ -71,6 +71,15 @@ struct TraceNames {
   std::vector<std::string> consumers;
 };
 
+/// How one debt ended. The fate means nothing if the debt was handed on and not processed.
+struct Settlement {
+  Debt debt;
+  Fate fate{};
+  Whereabouts whereabouts;
+  Cause cause{};
+  std::string trigger;
+};
+
 class TraceSink : Pinned {
  public:
   virtual ~TraceSink() = default;
@@ -78,8 +87,17 @@ class TraceSink : Pinned {
   /// Before any row.
   virtual void begin(const TraceNames& names) = 0;
   virtual void write(const TraceRow& row) = 0;
-  /// Something that was not this message's doing has struck it. `row` has only the time and the message.
+
+  // For the rest, `row` has only the time and the message.
+  /// Something that was not this message's doing has struck it.
   virtual void blame(const TraceRow& /*row*/, const std::string& /*trigger*/) {}
+  /// The message's next row counts as a duplicate.
+  virtual void repeat(const TraceRow& /*row*/, Repeat /*why*/) {}
+  /// Whether `settle` is to be called for this message.
+  [[nodiscard]] virtual bool wants_verdict(const TraceRow& /*row*/) const { return false; }
+  /// After the message's last row. Its fate is that of `worst`.
+  virtual void settle(const TraceRow& /*row*/, const Record& /*record*/, const Settlement& /*worst*/,
+                      const std::vector<Settlement>& /*debts*/) {}
 };
 
 }  // namespace brokersim

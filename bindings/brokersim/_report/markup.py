@@ -37,15 +37,15 @@ def section(title: str, body: Html) -> Html:
     return tag("section", tag("h2", title), body) if body.source else Html()
 
 
-def folded(summary: str, body: Html) -> Html:
-    return tag("details", tag("summary", summary), body)
+def folded(summary: str, body: Html, *, is_open: bool = False) -> Html:
+    return Html(f"<details{' open' if is_open else ''}>{join([tag('summary', summary), body]).source}</details>\n")
 
 
 def bullets(lines: Sequence[str]) -> Html:
     return _first_and_rest([tag("li", line) for line in lines], lambda items: tag("ul", *items))
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Html:
+def table(header: Sequence[str], rows: Sequence[Sequence[Cell]], most_rows: int = MOST_ROWS) -> Html:
     """Columns without text are aligned as numbers."""
     styles = ["" if any(isinstance(row[index], str) for row in rows) else "number" for index in range(len(header))]
 
@@ -56,13 +56,13 @@ def table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Html:
     def wrap(lines: Sequence[Html]) -> Html:
         return tag("div", tag("table", tag("thead", line("th", header)), tag("tbody", *lines)), css="scroll")
 
-    return _first_and_rest([line("td", row) for row in rows], wrap)
+    return _first_and_rest([line("td", row) for row in rows], wrap, most_rows)
 
 
-def _first_and_rest(items: Sequence[Html], wrap: Callable[[Sequence[Html]], Html]) -> Html:
-    if len(items) <= MOST_ROWS + 2:
+def _first_and_rest(items: Sequence[Html], wrap: Callable[[Sequence[Html]], Html], most: int = MOST_ROWS) -> Html:
+    if len(items) <= most + 2:
         return wrap(items) if items else Html()
-    return join([wrap(items[:MOST_ROWS]), folded(f"{len(items) - MOST_ROWS:,} more", wrap(items[MOST_ROWS:]))])
+    return join([wrap(items[:most]), folded(f"{len(items) - most:,} more", wrap(items[most:]))])
 
 
 def picture(description: str, size: tuple[float, float], draw: Callable[[Figure], object]) -> Html:

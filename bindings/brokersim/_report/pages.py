@@ -10,13 +10,13 @@ from brokersim._json import JsonObject
 from brokersim._plots import run as run_plots
 from brokersim._plots.comparison import figure_size, plot_comparison
 from brokersim._plots.style import RUN_SIZE
-from brokersim._report import tables
+from brokersim._report import story, tables
 from brokersim._report.markup import Html, bullets, folded, join, page, picture, section, tag
 from brokersim._text import number
 
 
 def render(document: JsonObject) -> str:
-    body = _comparison(document) if "runs" in document else _run(document)
+    body = (_comparison if "runs" in document else story.in_full if "steps" in document else _run)(document)
     return page(document["name"], body, tag("footer", f"Simulated by brokersim {_core.version}."))
 
 
@@ -31,6 +31,7 @@ def _run(result: JsonObject) -> Html:
             _run_picture("Loss and duplicates over time", run_plots.plot_loss, result),
             _run_picture("Backlog over time", run_plots.plot_backlog, result),
             section("Faults", tables.faults(result)),
+            section("Example messages", story.examples(result.get("stories", []))),
             _details(result),
         ]
     )

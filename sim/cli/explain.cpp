@@ -1,0 +1,30 @@
+#include "sim/explain/explain.hpp"
+
+#include "sim/cli/job.hpp"
+
+namespace brokersim::cli {
+namespace {
+
+ExitStatus execute_explain(const Invocation& invocation) {
+  const Invocation of_scenario{invocation.values, {invocation.files.front()}};
+  Job job(of_scenario);
+  const Json stories = with_progress(
+      [&](const auto& progress) { return explain(job.sources().front(), {invocation.files.back()}, progress); });
+  job.publish(stories.front(), tell);
+  return success;
+}
+
+}  // namespace
+
+Command explain_command() {
+  return {"explain",
+          "SCENARIO MESSAGE",
+          "Tell what happened to one message, and why",
+          "brokersim explain orders.yaml shop/1042",
+          2,
+          2,
+          declare_common,
+          execute_explain};
+}
+
+}  // namespace brokersim::cli

@@ -1,0 +1,154 @@
+#include "sim/explain/standing.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "sim/analysis/remedy.hpp"
+
+namespace brokersim {
+namespace {
+
+std::string quoted_queue(World& world, Account account) {
+  return "'" + world.cluster().ledger().names().queues[account] + "'";
+}
+
+Standing standing_when_processed(World& world, const Biography& life, Account account) {
+  std::set<std::string> consumers;
+  for (const auto& [what, count] : life.counts()) {
+    if (what.event == Event::processed && what.account == account) {
+      consumers.insert(world.consumers()[static_cast<std::size_t>(what.consumer)].name());
+    }
+  }
+  return {fmt::format("the handler of '{}' finished it", fmt::join(consumers, "' and '"))};
+}
+
+Standing standing_in_loop(World& world, const Record& record) {
+  const auto looping =
+      std::find_if(record.debts.begin(), record.debts.end(), [](const Debt& debt) { return debt.is_looping; });
+  if (looping == record.debts.end()) {
+    const Ledger& ledger = world.cluster().ledger();
+    const std::string& publisher = ledger.names().publishers[ledger.kind(record.kind).publisher];
+    return {"the outbox resends it and the broker returns it, without end",
+            "a binding for its key, or " + to_string(Path{"publishers", publisher, "outbox", "max_resends"})};
+  }
+  const std::string queue = quoted_queue(world, looping->account);
+  return {"it comes back to " + queue + " without end",
+          "a delivery limit on " + queue + ", handler.give_up, or a reject into a queue that does not lead back"};
+}
+
+Standing standing_with_publisher(World& world, const Record& record, Whereabouts whereabouts) {
+  const Ledger& ledger = world.cluster().ledger();
+  const std::string& publisher = ledger.names().publishers[ledger.kind(record.kind).publisher];
+  const std::string place = whereabouts.site == Site::network
+                                ? "it is on its way from '" + publisher + "' to the broker"
+                            : record.was_sent ? "'" + publisher + "' has no confirm for it, and may send it again"
+                                              : "'" + publisher + "' has not sent it yet";
+  if (whereabouts.motion != Motion::stuck) {
+    return {place + "; the run's time was up", "a longer duration"};
+  }
+  const auto wait = std::find_if(world.waits().begin(), world.waits().end(),
+                                 [&](const World::Wait& candidate) { return candidate.who == publisher; });
+  return {place + (wait != world.waits().end() ? "; the publisher cannot go on: " + wait->what : "")};
+}
+
+/// Why the consumers of a queue get no further.
+Standing standing_behind_consumers(World& world, Account account, const std::string& place) {
+  const Ledger& ledger = world.cluster().ledger();
+  if (const Totals::Example& loop = ledger.totals().oldest_looping;
+      loop.produced_at != never && loop.account == account) {
+    return {fmt::format("{}, behind {}, which comes back without end", place, ledger.name_of(loop.kind, loop.number)),
+            "a delivery limit on " + quoted_queue(world, account) + " or handler.give_up, to end that loop"};
+  }
+  Standing standing{place};
+  for (const Consumer& consumer : world.consumers()) {
+    consumer.for_each_subscription([&](const Subscription& subscription) {
+      if (consumer.account() != account || standing.why != place || subscription.complaint().empty()) {
+        return;
+      }
+      standing.why += fmt::format("; consumer '{}' cannot go on: {}", consumer.name(), subscription.complaint());
+      if (!subscription.held().empty()) {
+        standing.remedy =
+            "an ack, nack or reject for every delivery in " + to_string(Path{"consumers", consumer.name()});
+      }
+    });
+  }
+  for (const World::Wait& wait : world.waits()) {
+    if (standing.why == place && wait.who == ledger.names().queues[account]) {
+      standing.why += "; " + wait.what;
+    }
+  }
+  return standing;
+}
+
+Standing standing_when_parked(World& world, Account account) {
+  const std::string queue = quoted_queue(world, account);
+  for (const Consumer& consumer : world.consumers()) {
+    if (consumer.account() == account) {
+      return {fmt::format("it waits in {}, whose consumer '{}' has not started or has stopped for good", queue,
+                          consumer.name()),
+              "a consumer on " + queue + " that is running"};
+    }
+  }
+  return {"it waits in " + queue + ", which has no consumer", "a consumer on " + queue};
+}
+
+Standing standing_when_pending(World& world, const Biography& life, const Settlement& settlement) {
+  const Biography::Ending& ending = *life.ending();
+  const Whereabouts whereabouts = settlement.whereabouts;
+  if (ending.record.is_looping() && whereabouts.motion == Motion::stuck) {
+    return standing_in_loop(world, ending.record);
+  }
+  if (whereabouts.site <= Site::network) {
+    return standing_with_publisher(world, ending.record, whereabouts);
+  }
+  if (settlement.debt.whereabouts.motion == Motion::absent) {
+    // This queue has no copy, but may yet get one from another.
+    for (const Settlement& other : ending.debts) {
+      if (other.debt.whereabouts.motion == whereabouts.motion) {
+        return standing_when_pending(world, life, {other.debt, Fate::pending, other.debt.whereabouts});
+      }
+    }
+    return {"another queue still has it, and may pass it on"};
+  }
+
+  const Account account = settlement.debt.account;
+  const std::string queue = quoted_queue(world, account);
+  const Biography::Happening latest = life.latest_in(account);
+  if (whereabouts.motion == Motion::parked) {
+    return standing_when_parked(world, account);
+  }
+  if (latest.event == Event::held) {
+    const std::string& consumer = world.consumers()[static_cast<std::size_t>(latest.consumer)].name();
+    return {"consumer '" + consumer + "' holds it and never settles it",
+            "an ack, nack or reject for every delivery in " + to_string(Path{"consumers", consumer})};
+  }
+  if (latest.event == Event::dead_lettered && whereabouts.motion == Motion::stuck) {
+    return {"it is a dead letter that cannot leave " + queue + ", as no queue takes it",
+            "a dead-letter exchange for " + queue + " that exists, and routes it to a queue with room"};
+  }
+  const bool is_arriving = latest.event == Event::routed || latest.event == Event::forwarded;
+  const std::string place = whereabouts.site == Site::consumer ? "it is with a consumer of " + queue
+                            : is_arriving                      ? "it is on its way into " + queue
+                                                               : "it waits in " + queue;
+  return whereabouts.motion == Motion::stuck ? standing_behind_consumers(world, account, place)
+                                             : Standing{place + "; the run's time was up", "a longer duration"};
+}
+
+}  // namespace
+
+Standing standing_of(World& world, const Biography& life, const Settlement& settlement) {
+  const Account account = settlement.debt.account;
+  switch (settlement.fate) {
+    case Fate::processed: return standing_when_processed(world, life, account);
+    case Fate::pending: return standing_when_pending(world, life, settlement);
+    case Fate::unmodelled: return {"it went into " + quoted_queue(world, account) + ", which is not simulated"};
+    default:
+      return {std::string(text_of(settlement.cause).meaning),
+              remedy_for(world, world.cluster().ledger(), settlement.fate, settlement.cause,
+                         {.kind = life.ending()->record.kind, .account = account})};
+  }
+}
+
+}  // namespace brokersim
