@@ -1,7 +1,8 @@
 set(PYBIND11_FINDPYTHON ON)
 find_package(pybind11 2.12 CONFIG REQUIRED)
 
-pybind11_add_module(_core NO_EXTRAS explain.cpp module.cpp session.cpp simulation.cpp)
+file(GLOB module_sources CONFIGURE_DEPENDS *.cpp)
+pybind11_add_module(_core NO_EXTRAS ${module_sources})
 compile_by_folder(_core)
 target_compile_definitions(_core PRIVATE BROKERSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE brokersim_sim)

@@ -10,6 +10,7 @@ namespace brokersim::bindings {
 namespace py = pybind11;
 
 void register_explain(py::module_& python_module);
+void register_estimate(py::module_& python_module);
 void register_session(py::module_& python_module);
 void register_simulation(py::module_& python_module);
 

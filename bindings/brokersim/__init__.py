@@ -4,6 +4,7 @@ from brokersim import _core
 from brokersim._broker import Broker, BrokerError, Message
 from brokersim._comparison import Comparison
 from brokersim._core import InputError
+from brokersim._estimate import Estimate
 from brokersim._result import Result
 from brokersim._scenario import Scenario, compare, load
 from brokersim._settings import Settings
@@ -13,6 +14,7 @@ __all__ = [
     "Broker",
     "BrokerError",
     "Comparison",
+    "Estimate",
     "InputError",
     "Message",
     "Result",

@@ -9,6 +9,7 @@ from typing import SupportsIndex
 
 from brokersim import _core
 from brokersim._comparison import Comparison
+from brokersim._estimate import Estimate
 from brokersim._json import encode
 from brokersim._progress import Progress, reporting
 from brokersim._result import Result
@@ -40,6 +41,10 @@ class Scenario:
     def validate(self) -> None:
         """Raises InputError for whatever `run` would refuse."""
         _core.validate(self._source)
+
+    def estimate(self) -> Estimate:
+        """Retry paths and bounded queues, solved exactly where the scenario allows it."""
+        return Estimate(_core.estimate(self._source))
 
     def show(self) -> Settings:
         """Every effective value, and where it comes from."""

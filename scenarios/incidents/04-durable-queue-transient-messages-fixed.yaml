@@ -3,6 +3,7 @@ queues:
   - {name: flows, durable: true}
 publishers:
   - name: app
+    client: amqplib
     routing_key: flows
     count: 1000
     persistent: true

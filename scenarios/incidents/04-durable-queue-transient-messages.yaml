@@ -4,9 +4,9 @@ queues:
   - {name: flows, durable: true}
 publishers:
   - name: app
+    client: amqplib
     routing_key: flows
     count: 1000
-    persistent: false
 consumers:
   - {name: worker, queue: flows, start: 30s}
 faults:

@@ -4,13 +4,13 @@ queues:
   - {name: celery}
 publishers:
   - name: web
+    client: celery
     routing_key: celery
-    persistent: true
     rate: 5/s
     count: 300
     confirm: {strategy: none}
 consumers:
-  - {name: worker, queue: celery, prefetch: 4}
+  - {name: worker, queue: celery, client: celery}
 faults:
   - {kind: memory_alarm, at: 10s, for: 40s}
   - {kind: connection_reset, target: web, at: 30s}

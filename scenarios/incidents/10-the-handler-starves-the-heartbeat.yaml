@@ -7,6 +7,8 @@ publishers:
   - {name: app, routing_key: tasks, count: 3}
 consumers:
   - name: worker
+    client: pika
+    reconnect: true
     queue: tasks
     prefetch: 1
     heartbeat: 600s

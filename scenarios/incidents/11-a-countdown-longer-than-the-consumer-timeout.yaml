@@ -14,8 +14,8 @@ publishers:
       - {name: prompt, count: 49}
 consumers:
   - name: worker
+    client: celery
     queue: celery
-    ack: before_handler
     on_channel_error: crash
     max_restarts: 0
     handler: {time: 1s}

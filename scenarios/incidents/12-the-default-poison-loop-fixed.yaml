@@ -11,8 +11,8 @@ publishers:
       - {name: normal, count: 99}
 consumers:
   - name: listener
+    client: spring-boot-3
     queue: orders
-    prefetch: 250
     handler: {time: 1ms, on_failure: nack}
     classes:
       - {name: poison, failure_rate: 1}

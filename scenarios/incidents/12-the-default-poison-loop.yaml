@@ -11,9 +11,9 @@ publishers:
       - {name: normal, count: 99}
 consumers:
   - name: listener
+    client: spring-boot-3
     queue: orders
-    prefetch: 250
-    handler: {time: 1ms, on_failure: nack_requeue}
+    handler: {time: 1ms}
     classes:
       - {name: poison, failure_rate: 1}
 expect: {outcome: livelock, looping.message: shop/1, processed: 99}

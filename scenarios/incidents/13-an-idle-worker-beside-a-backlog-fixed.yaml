@@ -10,6 +10,7 @@ publishers:
       - {name: quick, count: 100}
 consumers:
   - name: listener
+    client: spring-boot-3
     queue: jobs
     instances: 2
     prefetch: 1

@@ -11,9 +11,9 @@ publishers:
       - {name: quick, count: 100}
 consumers:
   - name: listener
+    client: spring-boot-3
     queue: jobs
     instances: 2
-    prefetch: 250
     handler: {time: 100ms}
     classes:
       - {name: slow, time: 60s}

@@ -8,12 +8,12 @@ publishers:
   - {name: shop, routing_key: orders, count: 1}
 consumers:
   - name: listener
+    client: spring-boot-3
     queue: orders
-    prefetch: 250
     ack: after_handler
     handler:
       failure_rate: 1
-      retry: {max_attempts: 5, initial_interval: 5s, multiplier: 1, recoverer: reject}
+      retry: {max_attempts: 5, initial_interval: 5s}
 expect:
   outcome: drained
   queues.parked.ready: 1

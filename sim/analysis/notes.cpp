@@ -85,7 +85,7 @@ void note_idle_settings(const core::Queue& queue, std::vector<std::string>& note
       queue.storage() == core::Queue::Storage::none) {
     return;
   }
-  const core::PolicyTarget target{queue.name(), queue.type()};
+  const core::PolicyTarget target = queue.vhost().policy_target(queue.name(), queue.type());
   for (const core::Policy& policy : queue.vhost().policies().all()) {
     if (const std::string* key = policy.unsupported_key(target); key != nullptr && policy.aims_at(target)) {
       notes.push_back(fmt::format("Policy '{}' is skipped whole for '{}', because a {} queue does not support {}.",

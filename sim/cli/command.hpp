@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/scenario/source.hpp"
+
 namespace brokersim::cli {
 
 namespace options = boost::program_options;
@@ -38,7 +40,12 @@ Command explain_command();
 Command script_command();
 Command audit_command();
 Command init_command();
+Command estimate_command();
 Command keys_command();
+
+void declare_set(options::options_description_easy_init add);
+/// The scenario in this file, as `--set` changes it.
+Source source_of(const Invocation& invocation, const std::string& file);
 
 /// Throws InputError if standard output cannot take it.
 void print(const std::string& text);

@@ -7,20 +7,14 @@
 namespace brokersim::cli {
 
 void declare_common(options::options_description_easy_init add) {
-  add("set", options::value<std::vector<std::string>>()->value_name("PATH=VALUE"),
-      "change a key of the scenario; may be repeated")("seed", options::value<std::string>()->value_name("N"),
-                                                       "use this seed")(
+  declare_set(add);
+  add("seed", options::value<std::string>()->value_name("N"), "use this seed")(
       "report", options::value<std::string>()->value_name("FILE.html"), "write one self-contained page with the plots");
 }
 
 Job::Job(const Invocation& invocation) : invocation_(invocation) {
   for (const std::string& file : invocation.files) {
-    Source& source = sources_.emplace_back(Source::from_file(file));
-    if (invocation.has("set")) {
-      for (const std::string& assignment : invocation.values["set"].as<std::vector<std::string>>()) {
-        source.assign(assignment, "--set");
-      }
-    }
+    Source& source = sources_.emplace_back(source_of(invocation, file));
     if (invocation.has("seed")) {
       source.set({"seed"}, {.kind = Node::Kind::scalar,
                             .text = invocation.text("seed"),

@@ -16,7 +16,7 @@ namespace brokersim::cli {
 namespace {
 
 std::vector<Command> commands() {
-  return {run_command(),    compare_command(), explain_command(), show_command(),
+  return {run_command(),    compare_command(), explain_command(), estimate_command(), show_command(),
           script_command(), audit_command(),   init_command(),    keys_command()};
 }
 
@@ -98,6 +98,21 @@ ExitStatus complain(ExitStatus status, const std::string& message) {
 }
 
 }  // namespace
+
+void declare_set(options::options_description_easy_init add) {
+  add("set", options::value<std::vector<std::string>>()->value_name("PATH=VALUE"),
+      "change a key of the scenario; may be repeated");
+}
+
+Source source_of(const Invocation& invocation, const std::string& file) {
+  Source source = Source::from_file(file);
+  if (invocation.has("set")) {
+    for (const std::string& assignment : invocation.values["set"].as<std::vector<std::string>>()) {
+      source.assign(assignment, "--set");
+    }
+  }
+  return source;
+}
 
 void print(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {

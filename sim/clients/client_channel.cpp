@@ -60,10 +60,17 @@ void ClientChannel::close(Time downtime) {
   }
 }
 
+// Only a channel that has lasted gets the short first wait, so that one which fails at once cannot spin.
 void ClientChannel::reopen_soon() {
-  if (!open_timer_.is_set()) {
-    open_timer_.set(now() + std::max<Time>(1, spec_.reconnect_interval.draw(dice_.with("reopen").with(errors_))));
+  if (open_timer_.is_set()) {
+    return;
   }
+  const Dice dice = dice_.with("reopen").with(errors_);
+  const Time interval = spec_.reconnect_interval.draw(dice);
+  const bool is_first = spec_.first_reconnect_after && now() >= next_first_try_at_;
+  next_first_try_at_ = now() + 2 * interval;
+  open_timer_.set(now() +
+                  std::max<Time>(1, is_first ? spec_.first_reconnect_after->draw(dice.with("first")) : interval));
 }
 
 void ClientChannel::replace() {

@@ -68,6 +68,7 @@ class ClientChannel : public Peer {
   bool is_open_ = false;
   bool was_open_ = false;
   std::uint64_t errors_ = 0;
+  Time next_first_try_at_ = 0;
   std::string last_error_;
   Deadline open_timer_;
 };

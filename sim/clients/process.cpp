@@ -48,7 +48,7 @@ Time Process::reachable_at() const {
 void Process::connect() {
   Machine& machine = first_open_machine();
   if (!machine.is_up || engine_.now() < reachable_at()) {
-    reconnect();
+    reconnect(false);
     return;
   }
   socket_ = &cluster_.accept(machine, *this, vhost_, heartbeat_, dice_.with("socket").with(connections_++));
@@ -58,15 +58,18 @@ void Process::connect() {
   }
 }
 
-void Process::reconnect() {
+void Process::reconnect(bool has_just_lost) {
   // TCP, the three exchanges of AMQP's handshake, channel.open, and confirm.select or basic.consume.
   constexpr int handshake_round_trips = 6;
   const Time now = engine_.now();
   const Dice dice = dice_.with("reconnect").with(connections_);
   const Time interval = std::max<Time>(1, spec_.reconnect_interval.draw(dice));
+  const Time first =
+      now +
+      (has_just_lost && spec_.first_reconnect_after ? spec_.first_reconnect_after->draw(dice.with("first")) : interval);
   // The tries that are bound to fail need no events.
-  const Time tries = std::max<Time>(1, (reachable_at() - now + interval - 1) / interval);
-  connect_timer_.set(now + tries * interval +
+  const Time failures = std::max<Time>(0, reachable_at() - first + interval - 1) / interval;
+  connect_timer_.set(first + failures * interval +
                      handshake_round_trips * cluster_.scenario().network.rtt.draw(dice.with("rtt")));
 }
 
@@ -74,7 +77,7 @@ void Process::on_closed(bool is_reset) {
   ++connections_lost_;
   lose_channels(is_reset);
   if (spec_.reconnects) {
-    reconnect();
+    reconnect(true);
   }
 }
 

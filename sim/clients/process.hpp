@@ -71,7 +71,7 @@ class Process final : public Socket::Owner {
   [[nodiscard]] Machine& first_open_machine() const;
   [[nodiscard]] Time reachable_at() const;
   void connect();
-  void reconnect();
+  void reconnect(bool has_just_lost);
   void lose_channels(bool is_reset);
   void give_up_blocked();
   void restart();

@@ -19,8 +19,9 @@ bool outlasts_its_channel(const BrokerSpec& broker, const core::Queue& queue, co
                           const HandlerSpec& handler) {
   const Time heartbeat = consumer.heartbeat.value_or(broker.heartbeat);
   const bool starves = handler.blocks_heartbeats && heartbeat > 0 && handler.time.center > 3 * heartbeat;
-  const bool times_out =
-      handler.time.center - broker.limits().channel_tick_interval > queue.settings().consumer_timeout;
+  const core::Limits limits = broker.limits();
+  const Time slack = limits.times_out_each_delivery ? millisecond : limits.channel_tick_interval;
+  const bool times_out = handler.time.center - slack > queue.settings().consumer_timeout;
   return consumer.settles_after_handler() && consumer.deduplicate == Deduplication::none &&
          !consumer.sends_stale_tags && !consumer.max_restarts && handler.time.is_constant() &&
          (starves ? consumer.reconnects : times_out && consumer.on_channel_error != OnChannelError::stop);
@@ -82,6 +83,8 @@ void Behaviour::compare_rivals(const Cluster& cluster, const ConsumerSpec& consu
                       ending.publish.has_value() == own.publish.has_value() &&
                       rival.give_up.has_value() == handler.give_up.has_value() &&
                       rival.publish.has_value() == handler.publish.has_value();
+    all_nack_ &= ending.verb == Verb::nack_requeue && rival.takes_down == Casualty::call;
+    any_blocks_heartbeats_ |= rival.blocks_heartbeats;
     all_outlast_their_channel_ &= outlasts_its_channel(cluster.scenario().broker, queue, other, rival);
   }
   may_loop_ = all_fail_ || all_outlast_their_channel_ || success.route;
@@ -94,9 +97,11 @@ bool Behaviour::has_run_out(const core::Queue& queue, const core::Content& conte
 bool Behaviour::comes_back(const Conclusion& conclusion, const core::Queue& queue, const core::Message& message,
                            const Record& record) const {
   const core::Content& content = *message.content;
+  // From 4.3 on, neither a timeout nor a nack counts towards the delivery limit.
+  const bool is_failure = all_outlast_their_channel_ ? any_blocks_heartbeats_ : !all_nack_;
   // A TTL that outlasts the run ends nothing within it.
   const bool requeues_to_the_end =
-      queue.settings().delivery_limit == core::unlimited &&
+      !queue.settings().limits_requeues(is_failure) &&
       std::min(queue.settings().message_ttl, content.ttl()) >= duration_ - record.produced_at;
   if (all_outlast_their_channel_) {
     return requeues_to_the_end;

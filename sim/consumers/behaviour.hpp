@@ -63,6 +63,8 @@ class Behaviour {
   bool all_fail_ = true;
   bool all_share_downstream_ = true;
   bool all_end_alike_ = true;
+  bool all_nack_ = true;
+  bool any_blocks_heartbeats_ = false;
   bool all_outlast_their_channel_ = true;
 };
 

@@ -199,7 +199,8 @@ void Subscription::settle(const Delivery& delivery, Verb verb, bool may_cover_ot
 void Subscription::cover_others(const Delivery& delivery, bool multiple) {
   const auto is_covered = [&](const Delivery& other) {
     return is_live(other) &&
-           (other.tag == delivery.tag ? other.epoch != delivery.epoch : multiple && other.tag < delivery.tag);
+           (other.tag == delivery.tag ? other.epoch != delivery.epoch
+                                      : multiple && other.tag < delivery.tag && other.tag > covered_up_to_);
   };
   std::shared_ptr<const std::string> trigger;
   const auto blame = [&](const Delivery& other) {
@@ -219,6 +220,7 @@ void Subscription::cover_others(const Delivery& delivery, bool multiple) {
     }
     return is_settled;
   });
+  covered_up_to_ = multiple ? std::max(covered_up_to_, delivery.tag) : covered_up_to_;
 }
 
 void Subscription::abandon(const Delivery& delivery) {
@@ -255,6 +257,7 @@ void Subscription::discard_if(Predicate is_gone) {
 // has requeued it anyway.
 void Subscription::on_lost(bool is_reset) {
   ++epoch_;
+  covered_up_to_ = 0;
   is_getting_ = false;
   poll_timer_.set(never);
   for (const Delivery& delivery : std::exchange(held_, {})) {

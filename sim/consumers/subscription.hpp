@@ -75,6 +75,8 @@ class Subscription final : public ClientChannel {
   bool reads_ahead_;
   /// Counts the channels that it has lost.
   std::uint32_t epoch_ = 0;
+  /// The highest tag of a `multiple` that has settled others.
+  std::uint64_t covered_up_to_ = 0;
   Ring<Delivery> buffer_;
   std::multimap<Time, Delivery> delayed_;
   std::vector<Delivery> held_;

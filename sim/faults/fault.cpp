@@ -42,11 +42,11 @@ void Fault::check_backlog() {
     return;
   }
   const Time elapsed = engine_.now() - over_at_;
-  if (cast_.backlog() <= *backlog_before_ && cast_.has_recovered()) {
+  if (cast_.backlog() <= *backlog_before_ + cast_.usual_traffic() && cast_.has_recovered()) {
     longest_drain_ = std::max(longest_drain_, elapsed);
     backlog_before_.reset();
   } else {
-    // Within 2%, for a few hundred looks however long it takes.
+    // A few hundred looks however long it takes.
     check_timer_.set(engine_.now() + std::max(elapsed / 50, 10 * millisecond));
   }
 }

@@ -97,7 +97,8 @@ std::vector<std::string> stoppage_lines(const Json& result) {
     lines.push_back(queue == "(unrouted)"
                         ? word(loop["message"]) +
                               " is resent and returned without end. A binding, or outbox.max_resends, would stop it."
-                        : fmt::format("{} comes back to {} without end. A delivery limit, handler.give_up, or a reject "
+                        : fmt::format("{} comes back to {} without end. A delivery limit (in 4.3, with "
+                                      "reject_requeue), handler.give_up, or a reject "
                                       "into a queue that does not lead back would stop it.",
                                       word(loop["message"]), queue));
   }

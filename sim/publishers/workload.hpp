@@ -26,6 +26,10 @@ class Workload {
     return (issued_ >= count_ && (is_paced() ? next_due_ : now) >= until_) || next_due_ >= forever;
   }
 
+  [[nodiscard]] const core::Content& content_of(std::size_t message_class) const {
+    return *classes_[message_class].content;
+  }
+
   Ticket produce();
   /// The next one falls due with nobody there to produce it. Its number stays unused.
   void skip();

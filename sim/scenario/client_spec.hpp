@@ -22,6 +22,7 @@ struct ClientSpec {
   Distribution start;
   bool reconnects = true;
   Distribution reconnect_interval;
+  std::optional<Distribution> first_reconnect_after;
   std::optional<Time> heartbeat;
   double silent_heartbeats = 0;
   std::optional<Time> blocked_timeout;

@@ -219,7 +219,9 @@ class CrossCheck {
 
   void check_targets(const FaultSpec& fault, const Node& node) const {
     const Victim victim = victim_of(fault.kind);
-    const auto [what, known] = candidates_for(victim);
+    const auto candidates = candidates_for(victim);
+    const char* what = candidates.first;
+    const std::vector<std::string>& known = candidates.second;
     for (const std::string& target : fault.targets) {
       check_known(*node.find("target"), what, target, known);
     }

@@ -22,7 +22,7 @@ Keys own_keys(Topology::Exchange& exchange) {
           key("type", declared.type, formats::text(), "direct",
               "direct, fanout, topic, headers, x-delayed-message or x-consistent-hash."),
           key("durable", declared.durable, formats::flag(), "true",
-              "Without effect: in RabbitMQ 4.2 every exchange survives a restart."),
+              "Only 3.13 deletes an exchange that is not durable at a restart."),
           key("auto_delete", declared.auto_delete, formats::flag(), "false", "Deleted with its last binding."),
           key("internal", declared.internal, formats::flag(), "false", "Clients may not publish to it."),
           key("arguments", declared.arguments, settings_format(), unset, "Such as `alternate-exchange`.")};

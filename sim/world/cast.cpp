@@ -44,6 +44,15 @@ std::uint64_t Cast::backlog() const {
   return count;
 }
 
+std::uint64_t Cast::usual_traffic() const {
+  std::uint64_t count = 0;
+  for (const Consumer& consumer : consumers) {
+    count += consumer.instances().size() * consumer.instances().front().subscriptions().size();
+  }
+  const auto is_exhausted = [](const Publisher& publisher) { return publisher.is_exhausted(); };
+  return std::all_of(publishers.begin(), publishers.end(), is_exhausted) ? 0 : count;
+}
+
 bool Cast::has_recovered() const {
   return std::all_of(processes.all().begin(), processes.all().end(),
                      [](const Process& process) { return process.has_recovered(); });

@@ -15,6 +15,8 @@ struct Cast : Pinned {
 
   /// Messages that wait for somebody who is there to take them: in publishers, sockets, consumed queues and consumers.
   [[nodiscard]] std::uint64_t backlog() const;
+  /// By how much the backlog comes and goes while messages flow: one for each worker's channel.
+  [[nodiscard]] std::uint64_t usual_traffic() const;
   /// Whether every client is running and connected.
   [[nodiscard]] bool has_recovered() const;
 

@@ -35,6 +35,13 @@ TEST(Versions, DifferOnWhatEndsARequeueLoop) {
   EXPECT_EQ(lost("4.3", "reject_requeue"), 1);
 }
 
+TEST(Versions, In43NacksAndTimeoutsLoopPastTheDeliveryLimit) {
+  EXPECT_EQ(simulate(poisoned_queue, {"broker.version=4.3", "duration=3h"}).text("outcome"), "livelock");
+  const Changes slow{"broker={version: 4.3, consumer_timeout: 10s}", "duration=30d",
+                     "consumers.c.handler={time: 20s, failure_rate: 1}"};
+  EXPECT_EQ(simulate(poisoned_queue, slow).text("outcome"), "livelock");
+}
+
 TEST(Versions, FollowTheExportUnlessTheScenarioNamesOne) {
   const std::filesystem::path path = std::filesystem::path(testing::TempDir()) / "export-of-3.12.json";
   std::ofstream(path) << R"({"rabbit_version": "3.12.4", "queues": []})";

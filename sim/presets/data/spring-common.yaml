@@ -8,6 +8,9 @@ consumer:
   - when: {container: direct}
     unless: {ack: no_ack}
     set: {buffer: unbounded}
+  # It finds out when its wait of a second for the next delivery is over.
+  - when: {container: simple}
+    set: {first_reconnect_after: {uniform: [0, 1s]}}
   - when: {ack: after_handler}
     set: {scope: multiple}
   - set:
