@@ -16,6 +16,8 @@ void note_faults(const World& world, std::vector<std::string>& notes) {
       notes.push_back(name + " never fired: the run ended first.");
     } else if (caught.publishes + caught.queued + caught.deliveries == 0) {
       notes.push_back(name + " met nothing: no message was in flight or queued when it struck.");
+    } else if (world.outcome() == Outcome::time_limit && fault.over_at() > world.now() && !fault.spec().every) {
+      notes.push_back(name + " was not over when the run ended, so what comes after it was not tested.");
     }
   }
 }

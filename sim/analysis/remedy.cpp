@@ -19,6 +19,9 @@ std::string remedy_template(const PublisherSpec& publisher, const MessageClass& 
             : publisher.on_return == Reaction::ignore ? "; {publisher}.on_return: retry at least tells the publisher"
                                                       : "");
   }
+  if (cause == Cause::not_connected && !publisher.reconnects) {
+    return "{publisher}.reconnect: true, with " + retry;
+  }
   if (cause == Cause::publisher_crash && publisher.outbox && publisher.outbox->is_durable) {
     return "{publisher}.outbox.mark: on_confirm, with confirms";
   }

@@ -200,8 +200,13 @@ void Process::add_exposure(Exposure& exposure, bool is_crash) const {
   }
 }
 
+bool Process::is_lost() const {
+  const bool stays_away = has_started_ && is_alive() && socket_ == nullptr && connect_timer_.due() >= forever;
+  return stays_away || is_gone() || (is_paused() && resume_timer_.due() >= forever);
+}
+
 bool Process::has_recovered() const {
-  return is_gone() || !has_started_ || (is_running() && socket_ != nullptr && socket_->is_sound());
+  return is_lost() || !has_started_ || (is_running() && socket_ != nullptr && socket_->is_sound());
 }
 
 std::string Process::obstacle() const {

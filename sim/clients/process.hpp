@@ -38,6 +38,8 @@ class Process final : public Socket::Owner {
   [[nodiscard]] Time heartbeat() const { return heartbeat_; }
   [[nodiscard]] bool is_alive() const { return !restart_timer_.is_set(); }
   [[nodiscard]] bool is_gone() const { return !is_alive() && restart_timer_.due() >= forever; }
+  /// It is gone, or will never be connected again.
+  [[nodiscard]] bool is_lost() const;
   [[nodiscard]] bool is_paused() const { return resume_timer_.is_set(); }
   [[nodiscard]] bool is_running() const { return is_alive() && !is_paused(); }
   /// Nothing that a fault did to it is still going on.

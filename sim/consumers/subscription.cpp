@@ -295,7 +295,7 @@ bool Subscription::is_jammed() const {
   const std::uint64_t window = spec_.polls ? 0 : spec_.prefetch;
   // One get at a time finds the same message again, and so does a consumer that it takes down.
   const std::uint64_t loop = is_futility_fatal_ || spec_.polls ? most_workers_ : window;
-  return has_no_worker || is_stopped() || process_.is_gone() || (window > 0 && held_.size() >= window) ||
+  return has_no_worker || is_stopped() || process_.is_lost() || (window > 0 && held_.size() >= window) ||
          (loop > 0 && futile_calls_ >= 3 * loop);
 }
 

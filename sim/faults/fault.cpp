@@ -51,6 +51,14 @@ void Fault::check_backlog() {
   }
 }
 
+void Fault::finish(bool has_drained) {
+  check_backlog();
+  if (has_drained && backlog_before_ && over_at_ < forever) {
+    longest_drain_ = std::max(longest_drain_, engine_.now() - over_at_);
+    backlog_before_.reset();
+  }
+}
+
 std::optional<Time> Fault::drain_time() const {
   return fired_ > 0 && !backlog_before_ ? std::optional(longest_drain_) : std::nullopt;
 }

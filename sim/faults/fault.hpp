@@ -31,10 +31,11 @@ class Fault : Pinned {
   /// The longest time from the end of a strike until the backlog was no larger than before it. Nothing if it still is.
   [[nodiscard]] std::optional<Time> drain_time() const;
 
-  /// Looks at the backlog, if it is waiting for it to drain.
-  void check_backlog();
+  /// The run is over. `has_drained` if nothing was left to do.
+  void finish(bool has_drained);
 
  private:
+  void check_backlog();
   void schedule();
   void strike();
 

@@ -291,6 +291,14 @@ void Socket::lose(const Request& request, Cause cause) {
   }
 }
 
+void Socket::drop_strays() {
+  for_each_reply([this](const Reply& reply) {
+    if (reply.has_message() && !lines_[reply.channel].client_end_is_open) {
+      lose(reply);
+    }
+  });
+}
+
 void Socket::close_client_end() {
   client_end_is_open_ = false;
   down_timer_.cancel();

@@ -87,6 +87,9 @@ class Socket : Pinned {
   /// Adds the publishes and deliveries that are sent before `until`.
   void count_traffic(Time until, Exposure& caught);
 
+  /// At the end of a run, loses what is on its way to channels that the client has closed.
+  void drop_strays();
+
   /// By an alarm.
   [[nodiscard]] bool is_blocked() const { return is_blocked_; }
   [[nodiscard]] bool is_silent() const { return engine_.now() < std::max(up_silence_.until, down_silence_.until); }

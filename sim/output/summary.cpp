@@ -140,7 +140,7 @@ std::vector<std::string> fault_lines(const Json& result) {
                                 ? ": met nothing"
                                 : ": caught " + counts_of(fault["caught"], {"publishes", "queued", "deliveries"}) +
                                       (fault["drain_seconds"].is_null()
-                                           ? "; the backlog had not drained"
+                                           ? "; not over or not drained by the end"
                                            : "; drained " + number(fault["drain_seconds"]) + " s after")));
   }
   return shortened(lines);
@@ -167,8 +167,8 @@ std::vector<std::string> assumed_lines(const Json& result, std::string_view hidd
       continue;
     }
     const bool is_client = path.starts_with("publishers") || path.starts_with("consumers");
-    const std::size_t end =
-        path.find("\"]") != std::string::npos ? path.find("\"]") + 2 : path.find('.', path.find('.') + 1);
+    const std::size_t name = path.find_first_of(".[");
+    const std::size_t end = is_client && path[name] == '[' ? path.find("\"]") + 2 : path.find_first_of(".[", name + 1);
     const std::string owner = is_client ? path.substr(0, end) + ": " : "";
     if (is_client && groups.back().first != owner) {
       groups.emplace_back(owner, std::vector<std::string>{});

@@ -19,6 +19,8 @@ class PublisherInstance final : public Tenant {
   [[nodiscard]] Process& process() const { return process_; }
   [[nodiscard]] const std::vector<std::unique_ptr<PublishingChannel>>& channels() const { return channels_; }
   [[nodiscard]] std::uint64_t in_hand() const { return in_hand_; }
+  /// Whether messages wait for a channel to take them.
+  [[nodiscard]] bool has_backlog() const { return !waiting_.empty(); }
   void for_each_in_hand(const std::function<void(Ticket)>& visit) const;
 
   void accept(Ticket ticket);

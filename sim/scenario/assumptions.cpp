@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/erase.hpp>
 #include <set>
 
+#include "sim/audit/yaml_text.hpp"
 #include "sim/presets/library.hpp"
 #include "sim/scenario/schema.hpp"
 
@@ -11,9 +13,9 @@ namespace brokersim {
 namespace {
 
 bool concerns_connection(const std::string& key) {
-  static const std::set<std::string> keys{"reconnect",         "reconnect_interval", "heartbeat",
-                                          "silent_heartbeats", "on_channel_error",   "while_disconnected",
-                                          "after_close",       "stale_tags",         "buffer"};
+  static const std::set<std::string> keys{
+      "reconnect",          "reconnect_interval", "heartbeat",  "silent_heartbeats",     "on_channel_error",
+      "while_disconnected", "after_close",        "stale_tags", "first_reconnect_after", "buffer"};
   return keys.contains(key);
 }
 
@@ -123,10 +125,13 @@ class Assumptions {
       if (!matters(item.key)) {
         continue;
       }
-      if (item.kind == Node::Kind::scalar && presets::is_from_preset(item)) {
-        scenario_.assumptions.emplace_back(to_string(path), item.text);
+      if (item.kind != Node::Kind::scalar && !is_distribution(item)) {
+        note_presets(path, item, matters);
+      } else if (presets::is_from_preset(item)) {
+        scenario_.assumptions.emplace_back(
+            to_string(path),
+            item.kind == Node::Kind::scalar ? item.text : boost::erase_all_copy(audit::flow(read_value(item)), "\""));
       }
-      note_presets(path, item, matters);
     }
   }
 

@@ -78,6 +78,11 @@ std::int64_t Distribution::sample(Dice dice) const {
   return std::llrint(std::clamp(value, 0.0, static_cast<double>(limit)));
 }
 
+bool is_distribution(const Node& node) {
+  const auto has = [&](std::string_view shape) { return node.find(shape) != nullptr; };
+  return node.items.size() == 1 && (has("exponential") || has("uniform") || has("normal") || has("lognormal"));
+}
+
 namespace formats {
 
 Format<Distribution> random_time() {

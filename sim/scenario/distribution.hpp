@@ -48,6 +48,9 @@ struct Distribution {
   [[nodiscard]] std::int64_t sample(Dice dice) const;
 };
 
+/// Whether it is written as a random time or size.
+bool is_distribution(const Node& node);
+
 namespace formats {
 
 Format<Distribution> random_time();

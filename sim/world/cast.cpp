@@ -23,7 +23,7 @@ Cast::Cast(Engine& engine, const Scenario& scenario, TraceSink* trace)
   }
 }
 
-std::uint64_t Cast::backlog() const {
+std::uint64_t Cast::backlog() {
   std::uint64_t count = 0;
   for (const Publisher& publisher : publishers) {
     count += publisher.in_hand();
@@ -31,16 +31,18 @@ std::uint64_t Cast::backlog() const {
   for (const Socket* socket : cluster.open_sockets()) {
     count += socket->requests_in_flight();
   }
-  std::vector<bool> is_counted(commons.failures.size());
+  std::vector<bool> is_consumed(commons.failures.size());
   for (const Consumer& consumer : consumers) {
-    if (consumer.is_present() && !is_counted[consumer.account()]) {
-      is_counted[consumer.account()] = true;
-      count += consumer.queue().ready() + consumer.queue().unacked();
-    }
+    is_consumed[consumer.account()] = is_consumed[consumer.account()] || consumer.is_present();
     if (consumer.spec().ack == AckMode::no_ack) {
       consumer.for_each_subscription([&](const Subscription& subscription) { count += subscription.buffered(); });
     }
   }
+  count += static_cast<std::uint64_t>(cluster.bookkeeper().queued_messages());
+  cluster.broker().for_each_queue([&](const core::Queue& queue) {
+    const bool is_parked = !is_consumed[cluster.accounts().of(queue)] && queue.settings().message_ttl == never;
+    count -= is_parked ? queue.ready() : 0;
+  });
   return count;
 }
 

@@ -13,8 +13,8 @@ struct Cast : Pinned {
   /// Throws InputError.
   Cast(Engine& engine, const Scenario& scenario, TraceSink* trace);
 
-  /// Messages that wait for somebody who is there to take them: in publishers, sockets, consumed queues and consumers.
-  [[nodiscard]] std::uint64_t backlog() const;
+  /// Messages that are on their way: in publishers, sockets, queues and consumers, but not parked.
+  [[nodiscard]] std::uint64_t backlog();
   /// By how much the backlog comes and goes while messages flow: one for each worker's channel.
   [[nodiscard]] std::uint64_t usual_traffic() const;
   /// Whether every client is running and connected.

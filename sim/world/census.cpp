@@ -44,6 +44,11 @@ bool World::take_census() {
     ledger.count_resend(ticket, unless_looping(ticket, {unless_stalled, site}));
   };
 
+  for (const Process& process : cast_.processes.all()) {
+    if (process.socket() != nullptr) {
+      process.socket()->drop_strays();
+    }
+  }
   for (const Publisher& publisher : publishers()) {
     for (const PublisherInstance& instance : publisher.instances()) {
       instance.for_each_in_hand([&](Ticket ticket) { count_resend(ticket, Site::publisher); });

@@ -32,28 +32,34 @@ std::string complaint_of(Cluster& cluster, const PublisherInstance& instance) {
 
 }  // namespace
 
+bool World::has_uncommitted_publishes() {
+  bool has_any = cluster().broker().holds_publishes();
+  cluster().broker().for_each_queue([&](const core::Queue& queue) { has_any |= queue.arriving() > 0; });
+  return has_any;
+}
+
 bool World::is_stalled() {
   bool is_unrouted = false;
   for (const Socket* socket : cluster().open_sockets()) {
     socket->for_each_publish([&](const Request& /*request*/) { is_unrouted = true; });
   }
-  cluster().broker().for_each_queue([&](const core::Queue& queue) { is_unrouted |= queue.arriving() > 0; });
-  return is_unrouted || cluster().broker().holds_publishes() ||
-         std::any_of(consumers().begin(), consumers().end(), has_work) ||
-         !std::all_of(publishers().begin(), publishers().end(),
-                      [](const Publisher& publisher) { return publisher.is_done(); });
+  const auto is_done = [](const Publisher& publisher) { return publisher.is_done(); };
+  return is_unrouted || has_uncommitted_publishes() || std::any_of(consumers().begin(), consumers().end(), has_work) ||
+         !std::all_of(publishers().begin(), publishers().end(), is_done);
 }
 
-// Messages that keep falling due at a publisher whose connection nothing will unblock are no progress.
-bool World::is_deadlocked_by_alarm() {
-  const std::vector<Socket*>& sockets = cluster().open_sockets();
-  if (std::none_of(sockets.begin(), sockets.end(), [](const Socket* socket) { return socket->is_blocked(); })) {
-    return false;
-  }
+// Messages that keep falling due at a publisher that will never get them through are no progress.
+bool World::has_stalled_under_load() {
+  bool is_held_up = has_uncommitted_publishes();
   for (Publisher& publisher : cast_.publishers) {
     publisher.hold_back();
+    for (const PublisherInstance& instance : publisher.instances()) {
+      const Socket* socket = instance.process().socket();
+      is_held_up |=
+          instance.has_backlog() || (socket != nullptr && !socket->is_sound() && socket->requests_in_flight() > 0);
+    }
   }
-  return !engine_.has_work() && cluster().alarms().next_change() == never;
+  return is_held_up && !engine_.has_work() && cluster().alarms().next_change() == never;
 }
 
 void World::list_waits() {

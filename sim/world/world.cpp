@@ -13,14 +13,14 @@ World::World(const Scenario& scenario, TraceSink* trace) : cast_(engine_, scenar
 
 void World::run(const Progress& progress) {
   outcome_ = simulate(progress);
-  if (outcome_ == Outcome::time_limit && is_deadlocked_by_alarm()) {
+  if (outcome_ == Outcome::time_limit && has_stalled_under_load()) {
     outcome_ = Outcome::stalled;
   }
   if (outcome_ == Outcome::stalled) {
     list_waits();
   }
   for (Fault& fault : faults_) {
-    fault.check_backlog();
+    fault.finish(outcome_ == Outcome::drained);
   }
   if (take_census() && outcome_ == Outcome::time_limit && !fault_may_end_loop()) {
     outcome_ = Outcome::livelock;
@@ -33,6 +33,10 @@ Outcome World::simulate(const Progress& progress) {
   constexpr std::uint64_t first_suspicion = 16;
   // What falls due at the very end is outside the run, so that 10s at 100/s make 1000 messages.
   const Time last = scenario().duration - 1;
+  // Far more than any scenario does at one moment, unless it is in a loop that takes no time.
+  constexpr std::uint64_t most_timeless_steps = 100'000'000;
+  std::pair<Time, std::uint64_t> last_moment;
+  std::uint64_t timeless_steps = 0;
   std::uint64_t suspicion = first_suspicion;
   for (std::uint64_t steps = 1;; ++steps) {
     Time limit = last;
@@ -51,8 +55,15 @@ Outcome World::simulate(const Progress& progress) {
       }
       suspicion += suspicion / 2;
     }
-    if (steps % steps_between_reports == 0 && progress) {
-      progress(fraction_done());
+    if (steps % steps_between_reports == 0) [[unlikely]] {
+      const std::pair moment{now(), cluster().ledger().totals().produced};
+      timeless_steps = std::exchange(last_moment, moment) == moment ? timeless_steps + steps_between_reports : 0;
+      if (timeless_steps > most_timeless_steps) {
+        return Outcome::livelock;
+      }
+      if (progress) {
+        progress(fraction_done());
+      }
     }
   }
 }

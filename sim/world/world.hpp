@@ -52,7 +52,8 @@ class World : Pinned {
 
   // In deadlock.cpp.
   [[nodiscard]] bool is_stalled();
-  [[nodiscard]] bool is_deadlocked_by_alarm();
+  [[nodiscard]] bool has_stalled_under_load();
+  [[nodiscard]] bool has_uncommitted_publishes();
   [[nodiscard]] bool fault_may_end_loop() const;
   [[nodiscard]] bool only_loops_are_left();
   void list_waits();

@@ -234,6 +234,11 @@ TEST(Consumers, ABareAutoAckIsRefusedWithBothMeanings) {
   EXPECT_TRUE(contains(message, "no_ack"));
 }
 
+TEST(Consumers, APresetsRandomTimeIsAssumedAsAWhole) {
+  const Report report = jobs({"consumers.c.client=spring-boot-3", "faults=[{kind: connection_reset, at: 2s}]"});
+  EXPECT_TRUE(contains(report.summary(), "first_reconnect_after={uniform: [0, 1s]}"));
+}
+
 TEST(Consumers, TheOldestUnfinishedMessageIsNamed) {
   const Report report = jobs(
       {"consumers.c.classes.odd.time=1h", "consumers.c.concurrency=2", "consumers.c.channel=shared", "duration=1min"});

@@ -115,6 +115,25 @@ TEST(Faults, ADeadlockIsAStallEvenIfMessagesKeepFallingDue) {
   EXPECT_TRUE(contains(report.text("waiting[0].why"), "alarm"));
 }
 
+TEST(Faults, WhatNeverHealsIsNoMereTimeLimit) {
+  const Changes endless{"publishers.p.count=null", with_confirms, "broker.heartbeat=1s", "expect={lost: 0}"};
+  for (const std::string kind : {"broker_kill", "memory_alarm", "disk_stall", "black_hole", "publisher_pause"}) {
+    EXPECT_EQ(struck_by("kind: " + kind + ", at: 5s, for: forever", endless).text("outcome"), "stalled") << kind;
+  }
+  EXPECT_FALSE(struck_by("kind: black_hole, target: c, at: 5s, for: forever",
+                         {"publishers.p.count=null", "broker.heartbeat=1s", "expect={lost: 0}"})
+                   .passed());
+  EXPECT_TRUE(contains(struck_by("kind: memory_alarm, at: 5s, for: 1h", endless).summary(), "was not over"));
+}
+
+TEST(Faults, DeliveriesOnTheirWayToAClosedChannelAreAccountedFor) {
+  const Report report =
+      struck_by("kind: latency_spike, target: c, delay: 2h, at: 1s, for: 1h",
+                {"consumers.c.ack=no_ack", "consumers.c.handler={time: 2s, failure_rate: 1, takes_down: channel}",
+                 "duration=1min"});
+  EXPECT_EQ(report["lost_by_cause.auto_ack"], 100);
+}
+
 TEST(Faults, WhatMissesADeletedQueueOrBindingIsStillOwedToIt) {
   EXPECT_EQ(struck_by("kind: binding_removed, target: q, at: 1.05s, for: 2s")["lost_by_cause.route_removed"], 20);
   const Report report = struck_by("kind: queue_deleted, target: q, at: 1.05s, for: 2s", {"consumers.c.start=5s"});
