@@ -17,6 +17,11 @@ class Document:
     def __repr__(self) -> str:
         return _core.summarize(self._text).rstrip("\n")
 
+    def _repr_html_(self) -> str | None:
+        from brokersim._report import display
+
+        return display(self.to_dict())
+
     def to_dict(self) -> JsonObject:
         """What the command line prints with `--json`, parsed. Each call gives a fresh copy."""
         document: JsonObject = json.loads(self._text)

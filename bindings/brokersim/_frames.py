@@ -11,6 +11,8 @@ from brokersim._json import JsonObject
 
 TraceColumns = dict[str, tuple[NDArray[Any], list[str] | None]]
 
+PLACES = {"publisher": "with", "network": "on the way from", "queue": "in", "consumer": "with consumers of"}
+
 
 def timeline_frame(result: JsonObject) -> pd.DataFrame:
     series = dict(result["timeline"])
@@ -26,6 +28,55 @@ def timeline_frame(result: JsonObject) -> pd.DataFrame:
     frame.insert(0, "seconds", np.round(np.diff(starts, append=length), 9))
     frame.index = pd.Index(starts, name="time")
     return frame
+
+
+def depth_frame(result: JsonObject) -> pd.DataFrame:
+    depth = result["plots"]["depth"]
+    frame = pd.DataFrame({name: [0, *samples] for name, samples in depth["queues"].items()}, dtype="int64")
+    times = np.round(np.arange(len(frame)) * depth["interval_seconds"], 9)
+    # The last sample is taken when the run ends.
+    times[-1:] = result["virtual_seconds"]
+    frame.index = pd.Index(times, name="time")
+    return frame.groupby(level="time").last()
+
+
+def latency_frame(result: JsonObject) -> pd.DataFrame:
+    latency = result["plots"]["latency"]
+    rows = [
+        (measure, client, it["count"], percentile, milliseconds)
+        for measure, clients in (("confirm", "publishers"), ("end_to_end", "consumers"))
+        for client, it in latency[clients].items()
+        for percentile, milliseconds in zip(latency["percentiles"], it["ms"], strict=False)
+        # A hundred messages say nothing of the slowest in a thousand.
+        if percentile <= 50 or round(it["count"] * (100 - percentile), 6) >= 100
+    ]
+    return pd.DataFrame(rows, columns=["measure", "client", "count", "percentile", "ms"])
+
+
+def fates_frame(result: JsonObject) -> pd.DataFrame:
+    counts = result["messages"]
+    rows = [{"fate": "processed", "messages": counts["processed"]}]
+    rows += [
+        {"fate": "pending", "messages": it[motion], "motion": motion, "place": _place(it)}
+        for it in result["pending_by_place"]
+        for motion in ("moving", "parked", "stuck")
+    ]
+    rows += [{"fate": "unmodelled", "messages": counts["unmodelled"]}]
+    rows += [it | {"messages": it["count"]} for it in result["causes"]]
+    texts = ["cause", "motion", "place", "example", "trigger", "prevented_by"]
+    frame = pd.DataFrame([row for row in rows if row["messages"]], columns=["fate", "messages", *texts])
+    return frame.astype({"messages": "int64"} | dict.fromkeys(texts, "string"))
+
+
+def _place(pending: JsonObject) -> str:
+    return f"{PLACES[pending['place']]} '{pending['name']}'"
+
+
+def figures_frame(result: JsonObject, kind: str) -> pd.DataFrame:
+    """A row for each publisher, consumer or queue. `latency_ms` and its like get a column for each percentile."""
+    figures = result[f"{kind}s"]
+    rows = [{key: value for key, value in it.items() if key not in ("instances", "classes")} for it in figures.values()]
+    return pd.json_normalize(rows, sep="_").set_axis(pd.Index(list(figures), name=kind))
 
 
 def trace_frame(columns: TraceColumns) -> pd.DataFrame:

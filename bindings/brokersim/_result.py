@@ -35,6 +35,48 @@ class Result(Document):
         return self._stories([message], progress)[0]
 
     @property
+    def fates(self) -> DataFrame:
+        """Messages by fate, and by cause or place. The column `messages` adds up to those produced."""
+        from brokersim._frames import fates_frame
+
+        return fates_frame(self.to_dict())
+
+    @property
+    def publishers(self) -> DataFrame:
+        """The figures of each publisher."""
+        from brokersim._frames import figures_frame
+
+        return figures_frame(self.to_dict(), "publisher")
+
+    @property
+    def consumers(self) -> DataFrame:
+        """The figures of each consumer."""
+        from brokersim._frames import figures_frame
+
+        return figures_frame(self.to_dict(), "consumer")
+
+    @property
+    def queues(self) -> DataFrame:
+        """The figures of each queue."""
+        from brokersim._frames import figures_frame
+
+        return figures_frame(self.to_dict(), "queue")
+
+    @property
+    def latencies(self) -> DataFrame:
+        """Each client's latency by percentile, as far into the tail as its messages can tell."""
+        from brokersim._frames import latency_frame
+
+        return latency_frame(self.to_dict())
+
+    @property
+    def depths(self) -> DataFrame:
+        """Samples of what the six deepest queues held, ready or unacked, indexed by time."""
+        from brokersim._frames import depth_frame
+
+        return depth_frame(self.to_dict())
+
+    @property
     def timeline(self) -> DataFrame:
         """Counts for each interval, indexed by its start. `seconds` is its length, `queued` the depth at its end."""
         from brokersim._frames import timeline_frame
@@ -66,10 +108,40 @@ class Result(Document):
         return run.plot_loss(self.to_dict(), ax)
 
     def plot_backlog(self, ax: Axes | None = None) -> Axes:
-        """The messages that all queues hold, with the faults marked."""
+        """Queue depth, in all and for the deepest queues, with the faults marked."""
         from brokersim._plots import run
 
         return run.plot_backlog(self.to_dict(), ax)
+
+    def plot_causes(self, ax: Axes | None = None) -> Axes:
+        """Lost, failed and duplicated messages by cause."""
+        from brokersim._plots.causes import plot_causes
+
+        return plot_causes(self.to_dict(), ax)
+
+    def plot_latency(self, ax: Axes | None = None) -> Axes:
+        """Each client's latency by percentile."""
+        from brokersim._plots.latency import plot_latency
+
+        return plot_latency(self.to_dict(), ax)
+
+    def plot_flow(self, ax: Axes | None = None) -> Axes:
+        """The flow of messages from their publishers to their fates, and on to causes and places."""
+        from brokersim._plots.flow import plot_flow
+
+        return plot_flow(self.to_dict(), ax)
+
+    def plot_topology(self, ax: Axes | None = None) -> Axes:
+        """The ways that messages can take through exchanges and queues, and where they were lost or left."""
+        from brokersim._plots.topology import plot_topology
+
+        return plot_topology(self.to_dict(), ax)
+
+    def plot_faults(self, ax: Axes | None = None) -> Axes:
+        """When each kind of fault struck, and for how long."""
+        from brokersim._plots.faults import plot_faults
+
+        return plot_faults(self.to_dict(), ax)
 
     def _stories(self, messages: Sequence[str], progress: Progress) -> list[Story]:
         with reporting(progress, "explain") as callback:

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/analysis/plot_data.hpp"
 #include "sim/analysis/result.hpp"
 #include "sim/analysis/verdict.hpp"
 
@@ -27,9 +28,11 @@ Json run(const Source& source, const RunOptions& options) {
   const Scenario scenario = read_scenario(source);
   World world(scenario, options.trace);
   check_paths(world);
+  PlotData plots(world);
   world.run(options.progress);
   Json result = describe_world(world);
   result["expect"] = check_expectations(scenario, result);
+  result["plots"] = plots.describe();
   return result;
 }
 

@@ -8,8 +8,8 @@ namespace {
 
 /// Two rounds of a loop show its period.
 constexpr std::uint64_t times_told = 2;
-/// Fewer repetitions than this are told in full, such as five attempts of a handler.
-constexpr std::size_t shortest_fold = 12;
+/// Fewer repetitions than this are told in full, such as five laps through a delay queue.
+constexpr std::size_t shortest_fold = 32;
 /// What led up to the end of a loop.
 constexpr std::size_t told_after_fold = 3;
 

@@ -247,12 +247,10 @@ class Narrator {
         strikes.push_back(
             {{"at", to_seconds(strike.at)}, {"for", is_endless ? Json() : Json(to_seconds(strike.downtime))}});
         const bool follows_gap = strikes.size() == encounter.strikes.size() && encounter.count > strikes.size();
-        add_step(strike.at, "fault", title,
-                 fmt::format("Fault: {}{}{}.", title,
-                             is_endless            ? ", for good"
-                             : strike.downtime > 0 ? ", for " + rounded(to_seconds(strike.downtime)) + " s"
-                                                   : "",
-                             follows_gap ? ", the last of " + grouped(encounter.count) + " in its life" : ""));
+        const std::string length = is_endless ? ", for good" : ", for " + rounded(to_seconds(strike.downtime)) + " s";
+        const std::string label = title + (strike.downtime > 0 ? length : "") +
+                                  (follows_gap ? ", the last of " + grouped(encounter.count) + " in its life" : "");
+        add_step(strike.at, "fault", label, "Fault: " + label + ".");
         if (const Time over = strike.at + strike.downtime; strike.downtime > 0 && over <= last) {
           add_step(over, "fault_over", "end of " + title, fmt::format("The {} is over.", title));
         }

@@ -21,7 +21,39 @@ Standing standing_when_processed(World& world, const Biography& life, Account ac
       consumers.insert(world.consumers()[static_cast<std::size_t>(what.consumer)].name());
     }
   }
-  return {fmt::format("the handler of '{}' finished it", fmt::join(consumers, "' and '"))};
+  return {fmt::format("the handler of '{}' finished it{}", fmt::join(consumers, "' and '"),
+                      life.latest_in(account).event == Event::held ? ", though it was never acknowledged" : "")};
+}
+
+std::string remedy_for_loop(World& world, std::uint32_t kind, Account account) {
+  const Ledger& ledger = world.cluster().ledger();
+  const std::string& class_name = ledger.names().classes[static_cast<std::size_t>(ledger.kind(kind).class_name)];
+  for (const Consumer& consumer : world.consumers()) {
+    const HandlerSpec& handler = consumer.spec().handler_for(class_name);
+    if (consumer.account() != account || handler.can_fail()) {
+      continue;
+    }
+    // A handler that never fails either outlasts its channel, or sends the message round itself.
+    const std::string path = to_string(Path{"consumers", consumer.name()});
+    return handler.publish ? "a handler.publish in " + path + " that does not lead back"
+           : handler.blocks_heartbeats
+               ? "handler.blocks_heartbeats: false in " + path + ", with a consumer timeout that outlasts the handler"
+               : "a broker.consumer_timeout that outlasts the handler of " + path;
+  }
+  return "a delivery limit on " + quoted_queue(world, account) +
+         ", handler.give_up, or a reject into a queue that does not lead back";
+}
+
+/// Empty unless an alarm keeps a consumer's acknowledgements from the broker.
+std::string remedy_for_alarm(const World& world) {
+  for (const Consumer& consumer : world.consumers()) {
+    for (const ConsumerInstance& instance : consumer.instances()) {
+      if (const Socket* socket = instance.process().socket(); socket != nullptr && socket->is_blocked()) {
+        return "a connection for " + to_string(Path{"consumers", consumer.name()}) + " on which nothing is published";
+      }
+    }
+  }
+  return "";
 }
 
 Standing standing_in_loop(World& world, const Record& record) {
@@ -33,9 +65,8 @@ Standing standing_in_loop(World& world, const Record& record) {
     return {"the outbox resends it and the broker returns it, without end",
             "a binding for its key, or " + to_string(Path{"publishers", publisher, "outbox", "max_resends"})};
   }
-  const std::string queue = quoted_queue(world, looping->account);
-  return {"it comes back to " + queue + " without end",
-          "a delivery limit on " + queue + ", handler.give_up, or a reject into a queue that does not lead back"};
+  return {"it comes back to " + quoted_queue(world, looping->account) + " without end",
+          remedy_for_loop(world, record.kind, looping->account)};
 }
 
 Standing standing_with_publisher(World& world, const Record& record, Whereabouts whereabouts) {
@@ -50,7 +81,8 @@ Standing standing_with_publisher(World& world, const Record& record, Whereabouts
   }
   const auto wait = std::find_if(world.waits().begin(), world.waits().end(),
                                  [&](const World::Wait& candidate) { return candidate.who == publisher; });
-  return {place + (wait != world.waits().end() ? "; the publisher cannot go on: " + wait->what : "")};
+  return {place + (wait != world.waits().end() ? "; the publisher cannot go on: " + wait->what : ""),
+          remedy_for_alarm(world)};
 }
 
 /// Why the consumers of a queue get no further.
@@ -59,9 +91,9 @@ Standing standing_behind_consumers(World& world, Account account, const std::str
   if (const Totals::Example& loop = ledger.totals().oldest_looping;
       loop.produced_at != never && loop.account == account) {
     return {fmt::format("{}, behind {}, which comes back without end", place, ledger.name_of(loop.kind, loop.number)),
-            "a delivery limit on " + quoted_queue(world, account) + " or handler.give_up, to end that loop"};
+            remedy_for_loop(world, loop.kind, account)};
   }
-  Standing standing{place};
+  Standing standing{place, remedy_for_alarm(world)};
   for (const Consumer& consumer : world.consumers()) {
     consumer.for_each_subscription([&](const Subscription& subscription) {
       if (consumer.account() != account || standing.why != place || subscription.complaint().empty()) {

@@ -1,5 +1,6 @@
 import base64
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -71,8 +72,8 @@ def test_names_stay_text(write_scenario, tmp_path, name):
         assert "script" not in page.tags
         assert name in page.texts
         assert f"connection_reset of {name}" in page.plot_labels()
-    # Three bar charts and the legend.
-    assert page.plot_labels().count(name) == 4
+    # Three bar charts and the legend; the publisher and the queue in the topology; the queue's depth.
+    assert page.plot_labels().count(name) == 7
 
 
 def test_a_large_topology_shows_the_harmed_queue_and_folds_the_idle_ones(write_scenario, tmp_path):
@@ -90,3 +91,46 @@ def test_a_report_never_replaces_its_scenario(orders_file):
     with pytest.raises(brokersim.InputError, match="it is an input"):
         brokersim.load(orders_file).run().save_report(orders_file)
     assert orders_file.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("scenario", "phrases"),
+    [
+        ("incidents/07-one-connection-for-both-directions", ["No way on", "actor", "Memory and disk alarms"]),
+        ("incidents/12-the-default-poison-loop", ["it comes back to orders without end", "shop/1: pending (stuck)"]),
+        ("patterns/spring-retry-auto", ["Retries", "5,000; 5,000; 5,000; 5,000"]),
+    ],
+)
+def test_the_page_says_what_stopped_or_was_retried(tmp_path, scenario, phrases):
+    result = brokersim.load(Path(__file__).parents[2] / f"scenarios/{scenario}.yaml").run()
+    result.save_report(tmp_path / "report.html")
+    page = Page(tmp_path / "report.html")
+    assert set(phrases) <= set(page.texts + page.folded)
+    assert all(wait["why"] in page.texts for wait in result.to_dict()["waiting"])
+
+
+def test_a_comparison_gives_triggers_drain_times_and_downstreams(write_scenario, tmp_path):
+    handler = {"downstream": "database", "failure_rate": 0.01, "on_failure": "reject"}
+    consumer = {"name": "warehouse", "queue": "orders", "batch": {"size": 10, "timeout": "1s"}, "handler": handler}
+    comparison = brokersim.load(write_scenario(consumers=[consumer], downstreams=[{"name": "database"}])).compare(
+        "none"
+    )
+    comparison.save_report(tmp_path / "report.html")
+    page = Page(tmp_path / "report.html")
+    result = comparison.to_dict()["runs"][0]["result"]
+    assert f"Trigger: {result['causes'][0]['trigger']}" in "".join(page.texts)
+    assert f"{result['faults'][0]['drain_seconds']:.3g} s after" in page.texts
+    assert "database" in page.folded
+
+
+def test_jupyter_shows_tables_with_names_as_text(write_scenario, tmp_path):
+    name = "<i>$a$"
+    publisher = {"name": name, "routing_key": "nowhere", "count": 2}
+    scenario = brokersim.load(write_scenario(publishers=[publisher]))
+    result = scenario.run()
+    for document in (result, result.explain(f"{name}/1"), scenario.compare("none")):
+        (tmp_path / "cell.html").write_text(document._repr_html_(), encoding="utf-8")
+        page = Page(tmp_path / "cell.html")
+        assert "table" in page.tags
+        assert "i" not in page.tags
+        assert f"{name}/1" in "".join(page.texts + page.folded)

@@ -1,6 +1,7 @@
 import json
 import resource
 import subprocess
+from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
@@ -123,6 +124,22 @@ def test_a_message_that_a_blocked_publisher_holds_says_why(explain):
     story = explain(scenario(publisher={"start": "1s", "confirm": {"strategy": "single"}}, faults=faults)).to_dict()
     assert story["motion"] == "stuck"
     assert "alarm" in story["why"]
+
+
+@pytest.mark.parametrize(
+    ("incident", "message", "setting", "change"),
+    [
+        ("07-one-connection-for-both-directions", "producer/10000", "consumers.actor", {"connection": None}),
+        ("10-the-handler-starves-the-heartbeat", "app/2", "consumers.worker", {"handler.blocks_heartbeats": False}),
+    ],
+)
+def test_the_advice_for_a_stuck_message_frees_it(incident, message, setting, change):
+    stuck = brokersim.load(Path(__file__).parents[2] / f"scenarios/incidents/{incident}.yaml")
+    ((key, value),) = change.items()
+    advice = stuck.run().explain(message).to_dict()["changed_by"]
+    assert setting in advice
+    assert key in advice
+    assert stuck.set(f"{setting}.{key}", value).run().explain(message).to_dict()["fate"] == "processed"
 
 
 def test_a_few_attempts_are_told_one_by_one(explain):

@@ -6,23 +6,33 @@ from itertools import cycle
 from matplotlib.axes import Axes
 
 from brokersim._json import JsonObject
-from brokersim._plots.style import DASHES, GREY, LegendEntry, literal
+from brokersim._plots.style import (
+    BLACK,
+    DASHES,
+    GREY,
+    ORANGE,
+    RUN_SIZE,
+    LegendEntry,
+    announce,
+    axes,
+    literal,
+    time_axes,
+)
 
 # More full-height lines than this would hide the data, so they become ticks along the top.
 MOST_LINES = 25
 
 
 def mark_faults(ax: Axes, faults: list[JsonObject]) -> list[LegendEntry]:
-    """A line for each strike and a band for its downtime. Returns one legend entry for each kind."""
-    by_kind = defaultdict(list)
-    for fault in faults:
-        if fault["strikes"]:
-            by_kind[fault["kind"]].append(fault)
+    """A line for each strike and a band for its downtime. Returns one legend entry for each kind, or one for all."""
+    by_kind = _by_kind(faults)
+    if len(by_kind) > len(DASHES):
+        by_kind = {f"{len(by_kind)} kinds of fault": [fault for group in by_kind.values() for fault in group]}
     entries: list[LegendEntry] = []
     tick_rows = 0
     transform = ax.get_xaxis_transform()
     for (kind, group), dashes in zip(by_kind.items(), cycle(DASHES)):
-        strikes = sorted({(strike["at"], strike["for"]) for fault in group for strike in fault["strikes"]})
+        strikes = _strikes(group)
         bottom, height = 0.0, 1.0
         if len(strikes) > MOST_LINES:
             tick_rows += 1
@@ -33,6 +43,37 @@ def mark_faults(ax: Axes, faults: list[JsonObject]) -> list[LegendEntry]:
         lines = ax.vlines(times, bottom, bottom + height, GREY, transform=transform, linewidth=0.8, ls=dashes, zorder=1)
         entries.append((lines, _label(kind, group)))
     return entries
+
+
+def figure_size(result: JsonObject) -> tuple[float, float]:
+    return RUN_SIZE[0], 1.1 + 0.24 * max(2, len(_by_kind(result["faults"])))
+
+
+def plot_faults(result: JsonObject, ax: Axes | None) -> Axes:
+    ax = time_axes(axes(ax, figure_size(result), ""), "Faults", "", result["virtual_seconds"])
+    by_kind = _by_kind(result["faults"])
+    for row, group in enumerate(by_kind.values()):
+        strikes = _strikes(group)
+        ax.broken_barh(strikes, (row - 0.3, 0.6), color=ORANGE, alpha=0.55, linewidth=0)
+        ax.vlines([at for at, _ in strikes], row - 0.38, row + 0.38, BLACK, linewidth=1, clip_on=False)
+    ax.set_yticks(range(len(by_kind)), [_label(kind, group) for kind, group in by_kind.items()], fontsize="small")
+    ax.tick_params(axis="y", length=0)
+    ax.set_ylim(max(1, len(by_kind)) - 0.4, -0.6)
+    if not by_kind:
+        announce(ax, "No fault struck")
+    return ax
+
+
+def _by_kind(faults: list[JsonObject]) -> dict[str, list[JsonObject]]:
+    by_kind = defaultdict(list)
+    for fault in faults:
+        if fault["strikes"]:
+            by_kind[fault["kind"]].append(fault)
+    return by_kind
+
+
+def _strikes(faults: list[JsonObject]) -> list[tuple[float, float]]:
+    return sorted({(strike["at"], strike["for"]) for fault in faults for strike in fault["strikes"]})
 
 
 def _label(kind: str, faults: list[JsonObject]) -> str:

@@ -1,14 +1,16 @@
 """Plots of one run over time."""
 
+from itertools import cycle
+
 from matplotlib.axes import Axes
 
-from brokersim._frames import timeline_frame
+from brokersim._frames import depth_frame, timeline_frame
 from brokersim._json import JsonObject
 from brokersim._plots import series, style
 from brokersim._plots.faults import mark_faults
 
 # Wide lines go under narrow ones, because in a healthy run they coincide.
-RATES = (("sent", style.SKY, 4.0, "-"), ("processed", style.RED, 1.6, "-"), ("confirmed", style.BLACK, 1.2, ":"))
+RATES = (("sent", style.SKY, 4.0, "-"), ("processed", style.GREEN, 1.6, "-"), ("confirmed", style.BLACK, 1.2, ":"))
 HARMS = (("lost", style.RED, 2.5, "-"), ("failed", style.BLACK, 1.5, "--"), ("duplicates", style.BLUE, 1.5, "-."))
 
 
@@ -42,20 +44,34 @@ def plot_loss(result: JsonObject, ax: Axes | None) -> Axes:
             entries.append((line, f"{column}: {messages[column]:,}"))
             highest = max(highest, totals[-1])
     if not messages["lost"] and not messages["failed"]:
-        style.announce(ax, _no_loss(result))
+        # A running total of duplicates leaves the lower right free.
+        style.announce(ax, no_loss(result), in_corner=messages["duplicates"] > 0)
     return style.finish(ax, entries + mark_faults(ax, result["faults"]), highest)
 
 
 def plot_backlog(result: JsonObject, ax: Axes | None) -> Axes:
-    ax = style.time_axes(ax, "Backlog", "Messages in queues", result["virtual_seconds"])
+    left_out = result["plots"]["depth"]["queues_left_out"]
+    queues = depth_frame(result)
+    shown = len(queues.columns)
+    title = f"Queue depth: the deepest {shown} of {shown + left_out:,} queues" if left_out else "Queue depth"
+    ax = style.time_axes(ax, title, "Messages, ready or unacked", result["virtual_seconds"])
     times, depths = series.level(timeline_frame(result), "queued")
-    (line,) = ax.plot(times, depths, color=style.BLUE, label="queued")
-    if not depths.any():
+    highest = float(max([0, *queues.max()]))
+    entries: list[style.LegendEntry] = []
+    # The sum of many queues would press each of them flat.
+    if depths.max() <= 8 * highest or not highest:
+        (line,) = ax.plot(times, depths, color="#c4c4c4", linewidth=4, label="queued")
+        entries.append((line, "all queues"))
+        highest = max(highest, depths.max())
+    for name, color, dashes in zip(queues, style.SERIES, cycle(style.DASHES)):
+        (line,) = ax.plot(queues.index, queues[name], color=color, linestyle=dashes, linewidth=1.4)
+        entries.append((line, style.literal(str(name), 28)))
+    if not highest:
         style.announce(ax, "No backlog built up")
-    return style.finish(ax, [(line, "all queues"), *mark_faults(ax, result["faults"])], depths.max())
+    return style.finish(ax, entries + mark_faults(ax, result["faults"]), highest)
 
 
-def _no_loss(result: JsonObject) -> str:
+def no_loss(result: JsonObject) -> str:
     """With whatever keeps that from meaning that all is well."""
     messages = result["messages"]
     if not messages["produced"]:

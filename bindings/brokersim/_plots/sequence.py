@@ -12,7 +12,7 @@ BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 1}
 
 
 def figure_size(story: JsonObject) -> tuple[float, float]:
-    return max(style.RUN_SIZE[0], 1.5 + 1.3 * len(story["lanes"])), 1.3 + 0.27 * len(story["steps"])
+    return max(style.RUN_SIZE[0], 1.5 + 1.3 * len(story["lanes"])), 1.3 + 0.27 * len(_drawn_steps(story))
 
 
 def headline(story: JsonObject) -> str:
@@ -21,12 +21,10 @@ def headline(story: JsonObject) -> str:
 
 
 def plot_sequence(story: JsonObject, ax: Axes | None) -> Axes:
-    if ax is None:
-        ax = style.new_figure(figure_size(story)).add_subplot()
-    lanes, steps = story["lanes"], story["steps"]
+    ax = style.axes(ax, figure_size(story), style.literal(headline(story), 90))
+    lanes, steps = story["lanes"], _drawn_steps(story)
     order = np.argsort([KINDS.index(lane["kind"]) for lane in lanes], kind="stable")
     columns = np.argsort(order)
-    style.frame(ax, style.literal(headline(story), 90))
     ax.spines[:].set_visible(False)
     # The room on the right is for the labels of the last lane.
     ax.set(xlim=(-0.25, len(lanes) - 0.1), ylim=(len(steps) - 0.4, -0.9), ylabel="Virtual time (s), not to scale")
@@ -40,6 +38,11 @@ def plot_sequence(story: JsonObject, ax: Axes | None) -> Axes:
         else:
             _arrow(ax, row, step, int(columns[step["from"]]), int(columns[step["to"]]))
     return ax
+
+
+def _drawn_steps(story: JsonObject) -> list[JsonObject]:
+    """A fault's label says how long it lasts."""
+    return [step for step in story["steps"] if step["event"] != "fault_over"]
 
 
 def _lane_label(lane: JsonObject, longest: int) -> str:

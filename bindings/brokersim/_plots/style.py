@@ -10,12 +10,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import ScaledTranslation
 
 from brokersim._text import number, printable
 
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 BLUE, ORANGE, GREEN, RED, SKY, PURPLE, BLACK = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#000"
-GREY = "#808080"
+GREY, GRID = "#808080", "#e5e5e5"
+SERIES: Final = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY)
+FATES: Final = {"processed": GREEN, "pending": SKY, "unmodelled": PURPLE, "failed": BLACK, "lost": RED}
 DASHES: Final = ("-", "--", "-.", ":")
 
 RUN_SIZE = (9.0, 3.6)
@@ -23,12 +26,16 @@ RUN_SIZE = (9.0, 3.6)
 LegendEntry = tuple[Artist, str]
 
 
+def shortened(name: str, longest: int) -> str:
+    """Related names tend to differ at the end, so it is the middle that goes."""
+    if len(name) <= longest:
+        return name
+    return name[: longest // 2] + "\N{HORIZONTAL ELLIPSIS}" + name[-(longest // 2 - 1) :]
+
+
 def literal(name: str, longest: int = 40) -> str:
     """A user's name as a label. Between two dollar signs, matplotlib would read a formula."""
-    if len(name) > longest:
-        # Related names tend to differ at the end.
-        name = name[: longest // 2] + "\N{HORIZONTAL ELLIPSIS}" + name[-(longest // 2 - 1) :]
-    return printable(name).replace("$", r"\$")
+    return printable(shortened(name, longest)).replace("$", r"\$")
 
 
 def new_figure(size: tuple[float, float]) -> Figure:
@@ -44,12 +51,18 @@ def frame(ax: Axes, title: str) -> None:
     ax.set_axisbelow(True)
 
 
-def time_axes(ax: Axes | None, title: str, unit: str, seconds: float) -> Axes:
+def axes(ax: Axes | None, size: tuple[float, float], title: str) -> Axes:
+    """The given Axes, or those of a new figure."""
     if ax is None:
-        ax = new_figure(RUN_SIZE).add_subplot()
+        ax = new_figure(size).add_subplot()
     frame(ax, title)
+    return ax
+
+
+def time_axes(ax: Axes | None, title: str, unit: str, seconds: float) -> Axes:
+    ax = axes(ax, RUN_SIZE, title)
     ax.set(xlabel="Virtual time (s)", ylabel=unit, xlim=(0, seconds or 1))
-    ax.grid(axis="y", color="#e5e5e5")
+    ax.grid(axis="y", color=GRID)
     ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
     return ax
 
@@ -80,14 +93,24 @@ def _legend_columns(owner: Axes | Figure, labels: Sequence[str]) -> int:
     return next(fitting, 1)
 
 
+def legend_below(ax: Axes, entries: Sequence[LegendEntry]) -> None:
+    under_the_label = ax.transAxes + ScaledTranslation(0, -0.45, ax.figure.dpi_scale_trans)
+    legend(ax, entries, loc="upper left", bbox_to_anchor=(0, 0), bbox_transform=under_the_label, frameon=False)
+
+
 def finish(ax: Axes, entries: Sequence[LegendEntry], highest: float) -> Axes:
-    columns = _legend_columns(ax, [label for _, label in entries])
-    count_scale(ax, highest, legend_rows=math.ceil(len(entries) / columns))
+    rows = math.ceil(len(entries) / _legend_columns(ax, [label for _, label in entries]))
+    if rows > 2:
+        count_scale(ax, highest)
+        legend_below(ax, entries)
+        return ax
+    count_scale(ax, highest, legend_rows=rows)
     legend(ax, entries, loc="upper left", edgecolor="none", framealpha=0.9).set_in_layout(False)
     return ax
 
 
-def announce(ax: Axes, text: str) -> None:
+def announce(ax: Axes, text: str, *, in_corner: bool = False) -> None:
     """Says why a plot has nothing to show."""
     box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.9}
-    ax.text(0.5, 0.45, text, transform=ax.transAxes, ha="center", va="center", bbox=box, in_layout=False)
+    x, y, across, down = (0.98, 0.08, "right", "bottom") if in_corner else (0.5, 0.45, "center", "center")
+    ax.text(x, y, text, transform=ax.transAxes, ha=across, va=down, bbox=box, in_layout=False)

@@ -4,9 +4,9 @@ import json
 import sys
 from pathlib import Path
 
-from brokersim._report.pages import render
+from brokersim._report.pages import display, render
 
-__all__ = ["main", "render"]
+__all__ = ["display", "main", "render"]
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from brokersim._text import number, printable
 
 MOST_ROWS = 15
+NO_NETWORK = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 Cell = str | float | None
 
@@ -76,14 +77,26 @@ def picture(description: str, size: tuple[float, float], draw: Callable[[Figure]
         draw(figure)
         figure.savefig(svg, format="svg", metadata={"Date": None})
     data = base64.b64encode(svg.getvalue()).decode()
-    return Html(f'<img alt="{join([description]).source}" src="data:image/svg+xml;base64,{data}">\n')
+    # A wide picture scrolls, where shrinking would make its text too small to read.
+    image = f'<img alt="{join([description]).source}" style="min-width: {size[0] * 72:.0f}px"'
+    return tag("div", Html(f'{image} src="data:image/svg+xml;base64,{data}">'), css="scroll")
+
+
+def _stylesheet(name: str) -> Html:
+    return tag("style", Html(resources.files("brokersim._report").joinpath(name).read_text(encoding="utf-8")))
+
+
+def for_notebook(*body: Html) -> str:
+    # Without the last two classes, MathJax would take what stands between two dollar signs for a formula.
+    return tag("div", _stylesheet("notebook.css"), *body, css="brokersim tex2jax_ignore mathjax_ignore").source
 
 
 def page(title: str, *body: Html) -> str:
     head = tag(
         "head",
         Html('<meta charset="utf-8">\n<meta name="viewport" content="width=device-width, initial-scale=1">\n'),
+        Html(f'<meta http-equiv="Content-Security-Policy" content="{NO_NETWORK}">\n'),
         tag("title", f"{title} - brokersim"),
-        tag("style", Html(resources.files("brokersim._report").joinpath("style.css").read_text(encoding="utf-8"))),
+        _stylesheet("style.css"),
     )
     return f'<!DOCTYPE html>\n<html lang="en">\n{head.source}{tag("body", tag("h1", title), *body).source}</html>\n'

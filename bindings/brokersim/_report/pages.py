@@ -1,23 +1,38 @@
 """What a report says, and in which order."""
 
 import json
-from collections.abc import Callable
-
-from matplotlib.axes import Axes
 
 from brokersim import _core
 from brokersim._json import JsonObject
-from brokersim._plots import run as run_plots
 from brokersim._plots.comparison import figure_size, plot_comparison
-from brokersim._plots.style import RUN_SIZE
-from brokersim._report import story, tables
-from brokersim._report.markup import Html, bullets, folded, join, page, picture, section, tag
+from brokersim._report import pictures, story, tables
+from brokersim._report.markup import Html, bullets, folded, for_notebook, join, page, picture, section, tag
 from brokersim._text import number
 
 
 def render(document: JsonObject) -> str:
     body = (_comparison if "runs" in document else story.in_full if "steps" in document else _run)(document)
     return page(document["name"], body, tag("footer", f"Simulated by brokersim {_core.version}."))
+
+
+def display(document: JsonObject) -> str | None:
+    """What Jupyter shows. Nothing for a kind of document that has only its text."""
+    if "steps" in document:
+        return for_notebook(story.in_brief(document))
+    if "runs" in document:
+        runs = document["runs"]
+        verdicts = (_verdict(run["result"], run["label"]) for run in runs)
+        rest = folded("Causes, faults and notes", _findings(document))
+        return for_notebook(*verdicts, tables.headlines(runs), rest)
+    if "timeline" not in document:
+        return None
+    return for_notebook(
+        _verdict(document),
+        _ledger(document),
+        section("Causes", tables.causes(document)),
+        section("Notes", bullets(document["notes"])),
+        folded("Faults, clients, queues and assumptions", join([_faults(document), _details(document)])),
+    )
 
 
 def _run(result: JsonObject) -> Html:
@@ -27,29 +42,46 @@ def _run(result: JsonObject) -> Html:
             _ledger(result),
             section("Causes", tables.causes(result)),
             section("Notes", bullets(result["notes"])),
-            _run_picture("Throughput over time", run_plots.plot_throughput, result),
-            _run_picture("Loss and duplicates over time", run_plots.plot_loss, result),
-            _run_picture("Backlog over time", run_plots.plot_backlog, result),
-            section("Faults", tables.faults(result)),
+            pictures.outcome(result),
+            pictures.course(result),
+            _faults(result),
             section("Example messages", story.examples(result.get("stories", []))),
             _details(result),
         ]
     )
 
 
+def _faults(result: JsonObject) -> Html:
+    return section("Faults", tables.faults(result))
+
+
 def _comparison(comparison: JsonObject) -> Html:
     runs = comparison["runs"]
     plot = picture("The runs compared", figure_size(comparison), lambda figure: plot_comparison(comparison, figure))
-    details = (folded(run["label"], join([_ledger(run["result"]), _details(run["result"])])) for run in runs)
+    details = (folded(run["label"], _compared_run(run["result"])) for run in runs)
     return join(
         [
             *(_verdict(run["result"], run["label"]) for run in runs),
             plot,
             section("Runs", tables.headlines(runs)),
+            _findings(comparison),
+            section("Each run in full, with what it assumed", join(details)),
+        ]
+    )
+
+
+def _compared_run(result: JsonObject) -> Html:
+    return join([_ledger(result), pictures.outcome(result), pictures.depth_and_latency(result), _details(result)])
+
+
+def _findings(comparison: JsonObject) -> Html:
+    runs = comparison["runs"]
+    return join(
+        [
+            section("No way on", tables.stoppages_by_run(runs)),
             section("Causes", tables.causes_by_run(runs)),
             section("Faults", tables.faults_by_run(runs)),
             section("Notes", bullets(_comparison_notes(comparison))),
-            section("Each run in full, with what it assumed", join(details)),
         ]
     )
 
@@ -71,10 +103,13 @@ def _verdict(result: JsonObject, label: str = "") -> Html:
 
 def _ledger(result: JsonObject) -> Html:
     ending = f"Outcome: {result['outcome']} after {number(result['virtual_seconds'])} virtual s, seed {result['seed']}."
+    if (oldest := result["oldest_unfinished"])["message"]:
+        ending += f" The oldest unfinished message is {oldest['message']}, after {number(oldest['age_seconds'])} s."
     return join(
         [
             section("Messages", join([tables.messages(result), tag("p", ending)])),
             section("Expectations", tables.expectations(result)),
+            section("No way on", tables.stoppages(result)),
             section("Pending at the end", tables.pending(result)),
         ]
     )
@@ -86,14 +121,14 @@ def _details(result: JsonObject) -> Html:
             section("Publishers", tables.publishers(result)),
             section("Consumers", tables.consumers(result)),
             section("Queues", tables.queues(result)),
+            section("Duplicates", tables.duplicates(result)),
+            section("Retries", tables.retries(result)),
+            section("Downstreams", tables.downstreams(result)),
+            section("Memory and disk alarms", tables.alarms(result)),
             section("Not modelled", tables.not_modelled(result)),
             section("Assumed", tables.assumed(result)),
         ]
     )
-
-
-def _run_picture(description: str, plot: Callable[[JsonObject, Axes], Axes], result: JsonObject) -> Html:
-    return picture(description, RUN_SIZE, lambda figure: plot(result, figure.add_subplot()))
 
 
 def _comparison_notes(comparison: JsonObject) -> list[str]:

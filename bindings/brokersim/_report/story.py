@@ -17,6 +17,13 @@ def in_full(story: JsonObject) -> Html:
     )
 
 
+def in_brief(story: JsonObject) -> Html:
+    queues = _queues(story) if len(story["queues"]) > 1 else Html()
+    return join(
+        [_fate(story), _steps(story), section("For each queue", queues), section("Duplicates", _duplicates(story))]
+    )
+
+
 def examples(stories: list[JsonObject]) -> Html:
     """The first is open."""
     return join(

@@ -10,7 +10,16 @@ FATES = ("processed", "pending", "unmodelled", "failed", "lost")
 
 
 def messages(result: JsonObject) -> Html:
-    keys = ("produced", *FATES, "confirmed", "confirmed_lost", "duplicates", "reordered", "dead_lettered")
+    keys: tuple[str, ...] = (
+        "produced",
+        *FATES,
+        "confirmed",
+        "confirmed_lost",
+        "duplicates",
+        "reordered",
+        "dead_lettered",
+    )
+    keys += ("not_produced",) if result["messages"]["not_produced"] else ()
     return table([key.replace("_", " ").capitalize() for key in keys], [[result["messages"][key] for key in keys]])
 
 
@@ -43,6 +52,8 @@ def _cause_row(cause: JsonObject) -> list[Cell]:
     example = f"{cause['example']} at {cause['example_seconds']:.3f} s"
     if cause["example_queue"] != "(unrouted)":
         example += f", owed to {cause['example_queue']}"
+    if cause["trigger"]:
+        example += f". Trigger: {cause['trigger']}"
     return [cause["count"], cause["fate"], f"{cause['cause']}: {cause['meaning']}", example, cause["prevented_by"]]
 
 
@@ -50,6 +61,47 @@ def pending(result: JsonObject) -> Html:
     places = sorted(result["pending_by_place"], key=lambda place: -place["stuck"])
     rows = [[place[key] for key in ("place", "name", "stuck", "moving", "parked")] for place in places]
     return table(["Place", "Name", "Stuck", "Moving", "Parked"], rows)
+
+
+def stoppages(result: JsonObject) -> Html:
+    return table(["Who", "Why"], _stoppage_rows(result))
+
+
+def stoppages_by_run(runs: list[JsonObject]) -> Html:
+    return table(["Run", "Who", "Why"], [[run["label"], *row] for run in runs for row in _stoppage_rows(run["result"])])
+
+
+def _stoppage_rows(result: JsonObject) -> list[list[Cell]]:
+    rows: list[list[Cell]] = [[wait["who"], wait["why"]] for wait in result["waiting"]]
+    if (loop := result["looping"])["message"]:
+        how = "is resent and returned" if loop["queue"] == "(unrouted)" else f"comes back to {loop['queue']}"
+        rows.append([loop["message"], f"it {how} without end"])
+    return rows
+
+
+def duplicates(result: JsonObject) -> Html:
+    return table(["Duplicates", "Cause"], [[count, it] for it, count in result["duplicates_by_cause"].items() if count])
+
+
+def retries(result: JsonObject) -> Html:
+    rows = [
+        [name, kind, "; ".join(map(number, it["retry_schedule_ms"])), it.get("peak_calls_per_second")]
+        for kind in ("publisher", "consumer")
+        for name, it in result[f"{kind}s"].items()
+        if it["retry_schedule_ms"]
+    ]
+    return table(["Client", "Kind", "Waits before each further attempt (ms)", "Peak calls/s"], rows)
+
+
+def downstreams(result: JsonObject) -> Html:
+    keys = ("calls", "refused", "timed_out", "peak_calls_per_second", "longest_wait_ms")
+    rows = [[name, *(it[key] for key in keys)] for name, it in result["downstreams"].items()]
+    return table(["Downstream", "Calls", "Refused", "Timed out", "Peak calls/s", "Longest wait (ms)"], rows)
+
+
+def alarms(result: JsonObject) -> Html:
+    it = result["alarms"]
+    return table(["Times raised", "In force (s)"], [[it["raised"], it["seconds"]]] if it["raised"] else [])
 
 
 def publishers(result: JsonObject) -> Html:
@@ -81,7 +133,7 @@ def queues(result: JsonObject) -> Html:
     return table(["Queue", *(key.replace("_", " ").capitalize() for key in keys)], rows)
 
 
-FAULT_HEADER = ("Fault", "Target", "Struck", "Publishes caught", "Queued", "Deliveries")
+FAULT_HEADER = ("Fault", "Target", "Struck", "Publishes caught", "Queued", "Deliveries", "Backlog drained")
 
 
 def faults(result: JsonObject) -> Html:
@@ -101,7 +153,8 @@ def _fault_row(fault: JsonObject) -> list[Cell]:
         struck = struck if fault["fired"] == 1 else f"{fault['fired']:,} times, first {struck}"
         struck += "; met nothing" if fault["met_nothing"] else ""
     caught = [fault["caught"][key] for key in ("publishes", "queued", "deliveries")]
-    return [fault["kind"], fault["target"], struck, *caught]
+    drained = "not by the end" if fault["drain_seconds"] is None else f"{number(fault['drain_seconds'])} s after"
+    return [fault["kind"], fault["target"], struck, *caught, drained if fault["fired"] and any(caught) else ""]
 
 
 def not_modelled(result: JsonObject) -> Html:
