@@ -44,6 +44,8 @@ PYBIND11_MODULE(_core, python_module) {
   python_module.attr("version") = BROKERSIM_VERSION;
   brokersim::bindings::register_errors(python_module);
   brokersim::bindings::register_output(python_module);
+  brokersim::bindings::register_source(python_module);
+  brokersim::bindings::register_experiments(python_module);
   brokersim::bindings::register_explain(python_module);
   brokersim::bindings::register_session(python_module);
   brokersim::bindings::register_simulation(python_module);

@@ -5,22 +5,30 @@ from brokersim._broker import Broker, BrokerError, Message
 from brokersim._comparison import Comparison
 from brokersim._core import InputError
 from brokersim._estimate import Estimate
+from brokersim._handler import Call, Failure
+from brokersim._hunt import Finding, Hunt
 from brokersim._result import Result
 from brokersim._scenario import Scenario, compare, load
 from brokersim._settings import Settings
 from brokersim._story import Story
+from brokersim._sweep import Sweep
 
 __all__ = [
     "Broker",
     "BrokerError",
+    "Call",
     "Comparison",
     "Estimate",
+    "Failure",
+    "Finding",
+    "Hunt",
     "InputError",
     "Message",
     "Result",
     "Scenario",
     "Settings",
     "Story",
+    "Sweep",
     "compare",
     "load",
 ]

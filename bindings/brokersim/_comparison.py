@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from typing import TYPE_CHECKING
 
+from brokersim import _core
 from brokersim._document import Document
+from brokersim._sweep import Sweep
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -13,6 +16,15 @@ if TYPE_CHECKING:
 
 class Comparison(Document):
     """Runs of several strategies or scenarios. It prints as the summary of `brokersim compare`."""
+
+    def __repr__(self) -> str:
+        return _core.summarize_seeded(self._text).rstrip("\n")
+
+    @property
+    def over_seeds(self) -> Sweep | None:
+        """With `seeds` above 1, the means and intervals of each run. `to_frame` and `plot` show the first seed."""
+        sweep = self.to_dict().get("over_seeds")
+        return None if sweep is None else Sweep(json.dumps(sweep), self._inputs)
 
     def to_frame(self) -> DataFrame:
         """One row for each run: throughput, confirm latency, the counts of messages and the outcome."""
@@ -25,3 +37,9 @@ class Comparison(Document):
         from brokersim._plots.comparison import plot_comparison
 
         return plot_comparison(self.to_dict(), figure)
+
+    def plot_trade_off(self, figure: Figure | None = None) -> Figure:
+        """Throughput against loss and against duplicates, with intervals if there are several seeds."""
+        from brokersim._plots.comparison import plot_trade_off
+
+        return plot_trade_off(self.to_dict(), figure)

@@ -3,6 +3,7 @@
 import importlib.util
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -26,6 +27,15 @@ def reporting(progress: Progress, label: str) -> Iterator[ProgressCallback | Non
         yield bar.show if progress else None
     finally:
         bar.close()
+
+
+@contextmanager
+def keeping_partial_work(what: str) -> Iterator[None]:
+    """Turns Ctrl-C into a warning, so that the caller can return what has finished."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        warnings.warn(f"the {what} was interrupted, and holds only what had finished", RuntimeWarning, stacklevel=4)
 
 
 def _in_jupyter() -> bool:

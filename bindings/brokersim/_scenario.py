@@ -1,30 +1,61 @@
-"""Loading, changing and running scenarios."""
+"""Making, changing and running scenarios."""
 
 from __future__ import annotations
 
+import json
+import operator
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from datetime import timedelta
 from pathlib import Path
 from typing import SupportsIndex
 
 from brokersim import _core
 from brokersim._comparison import Comparison
 from brokersim._estimate import Estimate
-from brokersim._json import encode
-from brokersim._progress import Progress, reporting
+from brokersim._executor import Plan, distribute
+from brokersim._handler import Adapter, Handler, split_functions
+from brokersim._hunt import Hunt
+from brokersim._json import JsonObject, encode
+from brokersim._progress import Progress, keeping_partial_work, reporting
 from brokersim._result import Result
+from brokersim._scenario_html import scenario_html
 from brokersim._settings import Settings
+from brokersim._sweep import Sweep
 
 
 class Scenario:
-    """A topology with its load and faults. It never changes, so threads may share it. `load` makes one."""
+    """A topology with its load and faults. It never changes, so threads may share it."""
 
-    def __init__(self, source: _core.Source, path: Path) -> None:
-        self._source = source
-        self._files = (path, source.definitions_path().absolute())
+    def __init__(self, document: Mapping[str, object] | None = None, /, **keys: object) -> None:
+        """Takes the keys of a scenario file, as a mapping, as keywords that add to it, or both. None leaves one out.
+
+        A consumer's `handler`, or the `function` in it, may be a Python function; see `with_handler`. Files are
+        relative to the working directory. A mistake raises InputError.
+        """
+        if document is not None and not isinstance(document, Mapping):
+            raise TypeError(f"Scenario takes a mapping, not {type(document).__name__}; brokersim.load reads a file")
+        given = {key: value for key, value in {**(document or {}), **keys}.items() if value is not None}
+        plain, functions = split_functions(given)
+        self._source = _core.Source.from_json(encode(plain, "Scenario()"), "Scenario()")
+        for consumer, function in functions.items():
+            self._source = self._source.with_handler(consumer, Adapter(function))
+        self._files: tuple[Path, ...] = _inputs_of(self._source)
+        self.validate()
+
+    @classmethod
+    def _of(cls, source: _core.Source, files: Iterable[Path]) -> Scenario:
+        scenario = cls.__new__(cls)
+        scenario._source = source
+        scenario._files = tuple(dict.fromkeys((*files, *_inputs_of(source))))
+        return scenario
 
     def __repr__(self) -> str:
         return f"<Scenario {self.name!r}>"
+
+    def _repr_html_(self) -> str:
+        return scenario_html(self.to_dict(), self._source.consumers_with_functions())
 
     @property
     def name(self) -> str:
@@ -37,6 +68,29 @@ class Scenario:
         scenario that is not valid.
         """
         return self._with(path, value, origin=f"set({path!r})")
+
+    def with_handler(self, consumer: str, function: Handler | None) -> Scenario:
+        """A new scenario in which `function` decides each call of this consumer's handler. None takes it away.
+
+        It gets a `Call`, and returns the seconds that the call takes, or a `Failure`. That replaces `time`,
+        `failure_rate` and `fail_first`; the handler's other keys still apply. What it raises ends the run.
+        """
+        if function is not None and not callable(function):
+            raise TypeError(f"with_handler takes a function, not {type(function).__name__}")
+        return self._of(self._source.with_handler(consumer, function and Adapter(function)), self._files)
+
+    def to_dict(self) -> JsonObject:
+        """Its keys as they were given, without defaults or handler functions. Files have absolute paths."""
+        document: JsonObject = json.loads(self._source.to_json())
+        return document
+
+    def to_yaml(self) -> str:
+        """The same as the text of a scenario file. A handler function raises InputError."""
+        return self._source.text_for(None)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes it as YAML, or as JSON if the name ends in .json. Comments are not kept."""
+        _core.write_file(path, self._source.text_for(path), _inputs_of(self._source))
 
     def validate(self) -> None:
         """Raises InputError for whatever `run` would refuse."""
@@ -66,38 +120,141 @@ class Scenario:
         strategies: str | Iterable[str] | None = None,
         *,
         seed: SupportsIndex | None = None,
+        seeds: SupportsIndex = 1,
+        jobs: SupportsIndex | None = None,
         progress: Progress = None,
     ) -> Comparison:
         """Runs each confirm strategy, such as `single` or `batch:100`, against the same faults. All five by default."""
-        if isinstance(strategies, str):
-            strategies = [strategy.strip() for strategy in strategies.split(",")]
-        chosen = [] if strategies is None else list(strategies)
+        chosen = [] if strategies is None else _words(strategies)
         if strategies is not None and not chosen:
             raise _core.InputError("compare: the list of strategies is empty")
-        with reporting(progress, self.name) as callback:
-            return Comparison(_core.compare_strategies(self._seeded(seed)._source, chosen, callback), self._files)
+        return _compare([self._seeded(seed)], chosen, seeds, jobs, progress)
+
+    def sweep(
+        self,
+        vary: Mapping[str, Iterable[object]] | None = None,
+        *,
+        seeds: SupportsIndex = 10,
+        seed: SupportsIndex | None = None,
+        metrics: str | Iterable[str] = (),
+        maximize: str | None = None,
+        minimize: str | None = None,
+        jobs: SupportsIndex | None = None,
+        executor: Executor | None = None,
+        progress: Progress = None,
+    ) -> Sweep:
+        """Runs every combination of the values in `vary`, which maps paths to lists, with the same `seeds` seeds.
+
+        It uses `jobs` threads, by default all cores, or else `executor`; the result is the same. `metrics` adds paths
+        in the result. After Ctrl-C it warns, and returns what had finished.
+        """
+        if executor is not None and jobs is not None:
+            raise _core.InputError("sweep: give jobs or an executor, not both")
+        plan = Plan(
+            self._seeded(seed)._source,
+            [(path, _encode_values(path, values)) for path, values in (vary or {}).items()],
+            _count("seeds", seeds),
+            [metrics] if isinstance(metrics, str) else list(metrics),
+            maximize or "",
+            minimize or "",
+        )
+        sweep = plan.open()
+        with keeping_partial_work("sweep"), reporting(progress, self.name) as callback:
+            if executor is None:
+                sweep.run(0, sweep.size(), _count("jobs", jobs), callback)
+            else:
+                distribute(plan, sweep, executor, callback)
+        return Sweep(sweep.describe(), self._files)
+
+    def hunt(
+        self,
+        *,
+        kinds: str | Iterable[str] | None = None,
+        budget: SupportsIndex | None = None,
+        time_limit: str | timedelta | None = None,
+        max_faults: SupportsIndex | None = None,
+        max_downtime: str | timedelta | None = None,
+        seed: SupportsIndex | None = None,
+        jobs: SupportsIndex | None = None,
+        progress: Progress = None,
+    ) -> Hunt:
+        """Searches for faults that break `expect`, or without one lose, fail or strand a message.
+
+        The options are those of `brokersim hunt`. After Ctrl-C it warns, and returns what it had found.
+        """
+        options = {
+            "kinds": None if kinds is None else _words(kinds),
+            "budget": budget,
+            "time_limit": time_limit,
+            "max_faults": max_faults,
+            "max_downtime": max_downtime,
+            "jobs": jobs,
+        }
+        given = {key: value for key, value in options.items() if value is not None}
+        search = _core.Hunt(self._seeded(seed)._source, encode(given, "hunt"))
+        with keeping_partial_work("hunt"), reporting(progress, self.name) as callback:
+            search.run(callback)
+        return Hunt(search.describe(), [self._of(source, self._files) for source in search.sources()])
 
     def _seeded(self, seed: SupportsIndex | None) -> Scenario:
         return self if seed is None else self._with("seed", seed, origin="seed=")
 
     def _with(self, path: str, value: object, origin: str) -> Scenario:
-        return Scenario(self._source.with_value(path, encode(value, origin), origin), self._files[0])
+        return self._of(self._source.with_value(path, encode(value, origin), origin), self._files)
 
 
 def load(path: str | os.PathLike[str]) -> Scenario:
     """Reads a scenario from YAML or JSON. A mistake raises InputError with its file and line."""
-    scenario = Scenario(_core.Source.from_file(path), Path(path).absolute())
+    scenario = Scenario._of(_core.Source.from_file(path), [Path(path).absolute()])
     scenario.validate()
     return scenario
 
 
 def compare(
-    scenarios: Iterable[Scenario], *, seed: SupportsIndex | None = None, progress: Progress = None
+    scenarios: Iterable[Scenario],
+    *,
+    seed: SupportsIndex | None = None,
+    seeds: SupportsIndex = 1,
+    jobs: SupportsIndex | None = None,
+    progress: Progress = None,
 ) -> Comparison:
     """Runs each scenario as it is written. The runs are labelled with the scenarios' names."""
     seeded = [scenario._seeded(seed) for scenario in scenarios]
     if not seeded:
         raise _core.InputError("compare: the list of scenarios is empty")
-    with reporting(progress, "compare") as callback:
-        text = _core.compare_scenarios([scenario._source for scenario in seeded], callback)
-    return Comparison(text, [file for scenario in seeded for file in scenario._files])
+    return _compare(seeded, None, seeds, jobs, progress)
+
+
+def _compare(
+    scenarios: Sequence[Scenario],
+    strategies: Sequence[str] | None,
+    seeds: SupportsIndex,
+    jobs: SupportsIndex | None,
+    progress: Progress,
+) -> Comparison:
+    sources = [scenario._source for scenario in scenarios]
+    with reporting(progress, "compare" if strategies is None else scenarios[0].name) as callback:
+        text = _core.compare(sources, strategies, _count("seeds", seeds), _count("jobs", jobs), callback)
+    return Comparison(text, [file for scenario in scenarios for file in scenario._files])
+
+
+def _inputs_of(source: _core.Source) -> tuple[Path, ...]:
+    return tuple(path.absolute() for path in source.inputs())
+
+
+def _words(given: str | Iterable[str]) -> list[str]:
+    return [word.strip() for word in given.split(",")] if isinstance(given, str) else list(given)
+
+
+def _count(name: str, value: SupportsIndex | None) -> int:
+    """0 for None."""
+    if value is not None and not 1 <= operator.index(value) < 2**31:
+        raise _core.InputError(f"{name}: expected a count from 1, not {value}")
+    return 0 if value is None else operator.index(value)
+
+
+def _encode_values(path: str, values: Iterable[object]) -> str:
+    # A set has no order that would be the same next time.
+    if isinstance(values, str | Mapping | set) or not isinstance(values, Iterable):
+        raise _core.InputError(f"sweep over {path}: expected a list of values, not {values!r}")
+    return encode(list(values), f"sweep over {path}")

@@ -57,6 +57,18 @@ std::string blamed_consumer(const World& world, Cause cause, Account account) {
   return "consumers.*";
 }
 
+/// Null if every handler waits for the confirms of what it publishes.
+const ConsumerSpec* careless_forwarder(const Scenario& scenario) {
+  for (const ConsumerSpec& consumer : scenario.consumers) {
+    for (const OnwardSpec& onward : consumer.onward_publishes()) {
+      if (!onward.confirms) {
+        return &consumer;
+      }
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Cause cause,
@@ -67,6 +79,16 @@ std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Caus
   const MessageClass& message =
       *std::find_if(publisher.classes.begin(), publisher.classes.end(),
                     [&](const MessageClass& candidate) { return candidate.name == class_name; });
+  // A publisher with confirms would have known of its own unwritten message, so this copy was a handler's.
+  const bool waits_for_confirm = publisher.confirm.strategy != Strategy::none &&
+                                 publisher.on_disconnect != Reaction::ignore && publisher.on_nack != Reaction::ignore &&
+                                 publisher.on_timeout != Reaction::ignore &&
+                                 (!publisher.outbox || publisher.outbox->marks_on_confirm);
+  if (const ConsumerSpec* forwarder = careless_forwarder(world.scenario());
+      forwarder != nullptr && waits_for_confirm && fate == Fate::lost && cause == Cause::not_written) {
+    return fmt::format(fmt::runtime(text_of(Cause::republish_lost).remedy),
+                       fmt::arg("consumer", to_string(Path{"consumers", forwarder->name})));
+  }
   const Path own{"publishers", publisher.name};
   const std::string meant = likely_meant(message.routing_key, world.scenario().topology.queue_names(publisher.vhost));
   return fmt::format(

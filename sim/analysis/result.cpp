@@ -176,7 +176,7 @@ Json describe_timeline(const Timeline& timeline, Time length) {
 
 }  // namespace
 
-Json describe_world(World& world) {
+Json describe_world(World& world, Detail detail) {
   const Scenario& scenario = world.scenario();
   const Ledger& ledger = world.cluster().ledger();
   Json result{{"format_version", result_format_version},
@@ -186,6 +186,9 @@ Json describe_world(World& world) {
               {"virtual_seconds", to_seconds(world.length())},
               {"messages", describe_messages(world, ledger.totals())}};
   add_causes(result, world, ledger);
+  if (detail == Detail::fates) {
+    return result;
+  }
   result["duplicates_by_cause"] = describe_repeats(ledger.totals());
   result["pending_by_place"] = describe_pending(ledger);
   result["oldest_unfinished"] = describe_example(ledger, ledger.totals().oldest_unfinished, world.length());
@@ -223,6 +226,9 @@ Json describe_world(World& world) {
   result["alarms"] = {{"raised", alarms.times_raised()}, {"seconds", to_seconds(alarms.time_on())}};
   result["queues"] = describe_queues(world.cluster());
   result["faults"] = std::move(faults);
+  if (detail == Detail::actors) {
+    return result;
+  }
   result["not_modelled"] = describe_unmodelled(scenario.topology);
   result["assumed"] = std::move(assumed);
   result["notes"] = notes_on(world);

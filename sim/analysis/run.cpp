@@ -37,8 +37,16 @@ Json run(const Source& source, const RunOptions& options) {
 }
 
 bool breaks_expectations(const Json& result) {
+  if (result.contains("cells")) {
+    return result["has_expect"] == true &&
+           std::any_of(result["cells"].begin(), result["cells"].end(),
+                       [](const Json& cell) { return cell["passed"] != cell["finished"]; });
+  }
   if (!result.contains("runs")) {
     return result["expect"]["passed"] == false;
+  }
+  if (result.contains("over_seeds")) {
+    return breaks_expectations(result["over_seeds"]);
   }
   return std::any_of(result["runs"].begin(), result["runs"].end(),
                      [](const Json& each) { return breaks_expectations(each["result"]); });

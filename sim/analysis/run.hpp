@@ -20,7 +20,7 @@ void validate(const Source& source);
 /// What `run --json` prints. The command line and Python both come through here.
 Json run(const Source& source, const RunOptions& options = {});
 
-/// For a result or a comparison: whether any expectation failed.
+/// For a result, a comparison or a sweep: whether any expectation failed.
 bool breaks_expectations(const Json& result);
 
 }  // namespace brokersim

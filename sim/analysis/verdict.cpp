@@ -23,49 +23,9 @@ Path full_path(const Path& path, const Json& result) {
   return path.size() == 1 && !result.contains(path.front()) ? Path{"messages", path.front()} : path;
 }
 
-Json value_at(const Expectation& expectation, const Json& result) {
-  const Path path = full_path(expectation.path, result);
-  const Json* value = &result;
-  for (const std::string& part : path) {
-    std::vector<std::string> keys = keys_in(*value);
-    // A cause that took nothing is not listed, and counts as 0.
-    const bool is_cause = &part == &path.back() && path.size() == 2 &&
-                          (path.front() == "lost_by_cause" || path.front() == "failed_by_cause");
-    for (std::size_t cause = 1; is_cause && cause < cause_count; ++cause) {
-      keys.emplace_back(text_of(static_cast<Cause>(cause)).name);
-    }
-    // How long these lists are is known only after the run.
-    if (value->is_array() &&
-        (*(&part - 1) == "retry_schedule_ms" || path.front() == "waiting" || path.front() == "causes")) {
-      const auto index = static_cast<std::size_t>(
-          read_integer({.kind = Node::Kind::scalar, .key = "index", .text = part, .where = expectation.where}, 0,
-                       formats::largest_int));
-      if (index >= value->size()) {
-        return {};
-      }
-    }
-    if (std::find(keys.begin(), keys.end(), part) == keys.end()) {
-      if (expectation.path.size() == 1) {
-        keys.insert(keys.end(), {"outcome", "virtual_seconds"});
-      }
-      throw InputError(expectation.where, fmt::format("expect: the result has no '{}' in {}. {}", part, to_string(path),
-                                                      suggest_part(part, keys)));
-    }
-    if (is_cause) {
-      return value->value(part, std::uint64_t{0});
-    }
-    value = value->is_array() ? &value->at(std::stoul(part)) : &value->at(part);
-  }
-  if (value->is_structured()) {
-    throw InputError(expectation.where, fmt::format("expect: {} is not a single value. {}", to_string(path),
-                                                    suggestion("", keys_in(*value))));
-  }
-  return *value;
-}
-
 Json check(const Expectation& expectation, const Json& result) {
   const Path path = full_path(expectation.path, result);
-  const Json actual = value_at(expectation, result);
+  const Json actual = value_at(expectation, result, "expect: ");
   const bool is_numeric = actual.is_number() || actual.is_null();
   if (!expectation.value && !is_numeric) {
     throw InputError(expectation.where,
@@ -123,6 +83,51 @@ void add_implied_checks(const std::vector<Expectation>& expectations, const Json
 }
 
 }  // namespace
+
+Json value_at(const Expectation& expectation, const Json& result, const std::string& prefix) {
+  const Path path = full_path(expectation.path, result);
+  const Json* value = &result;
+  for (const std::string& part : path) {
+    std::vector<std::string> keys = keys_in(*value);
+    // A cause that took nothing is not listed, and counts as 0.
+    const bool is_cause = &part == &path.back() && path.size() == 2 &&
+                          (path.front() == "lost_by_cause" || path.front() == "failed_by_cause");
+    for (std::size_t cause = 1; is_cause && cause < cause_count; ++cause) {
+      keys.emplace_back(text_of(static_cast<Cause>(cause)).name);
+    }
+    // How long these lists are is known only after the run.
+    if (value->is_array() &&
+        (*(&part - 1) == "retry_schedule_ms" || path.front() == "waiting" || path.front() == "causes")) {
+      const auto index = static_cast<std::size_t>(
+          read_integer({.kind = Node::Kind::scalar, .key = "index", .text = part, .where = expectation.where}, 0,
+                       formats::largest_int));
+      if (index >= value->size()) {
+        return {};
+      }
+    }
+    if (std::find(keys.begin(), keys.end(), part) == keys.end()) {
+      if (expectation.path.size() == 1) {
+        keys.insert(keys.end(), {"outcome", "virtual_seconds"});
+      }
+      throw InputError(expectation.where, prefix + fmt::format("the result has no '{}' in {}. {}", part,
+                                                               to_string(path), suggest_part(part, keys)));
+    }
+    if (is_cause) {
+      return value->value(part, std::uint64_t{0});
+    }
+    value = value->is_array() ? &value->at(std::stoul(part)) : &value->at(part);
+  }
+  if (value->is_structured()) {
+    throw InputError(expectation.where, prefix + fmt::format("{} is not a single value. {}", to_string(path),
+                                                             suggestion("", keys_in(*value))));
+  }
+  return *value;
+}
+
+const Scenario& nothing_lost() {
+  static const Scenario scenario{.expectations = {{{.path = {"lost"}, .value = plain_scalar("0", "expect")}}}};
+  return scenario;
+}
 
 Json check_expectations(const Scenario& scenario, const Json& result) {
   Json checks = Json::array();

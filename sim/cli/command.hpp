@@ -19,6 +19,10 @@ struct Invocation {
 
   [[nodiscard]] bool has(const char* option) const { return values.count(option) > 0; }
   [[nodiscard]] const std::string& text(const char* option) const { return values[option].as<std::string>(); }
+  /// Of an option that may be repeated.
+  [[nodiscard]] std::vector<std::string> texts(const char* option) const;
+  /// From 1 to `most`. Throws InputError.
+  [[nodiscard]] std::size_t number(const char* option, std::size_t most, std::size_t otherwise) const;
 };
 
 /// A subcommand. Every one also takes --json and --help.
@@ -35,6 +39,8 @@ struct Command {
 
 Command run_command();
 Command compare_command();
+Command sweep_command();
+Command hunt_command();
 Command show_command();
 Command explain_command();
 Command script_command();

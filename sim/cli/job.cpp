@@ -2,7 +2,7 @@
 
 #include "sim/analysis/run.hpp"
 #include "sim/explain/explain.hpp"
-#include "sim/output/summary.hpp"
+#include "sim/sweep/tables.hpp"
 
 namespace brokersim::cli {
 
@@ -46,7 +46,7 @@ void Job::publish(const Json& document, std::string (*summary_of)(const Json&)) 
 }
 
 ExitStatus Job::present(const Json& result) {
-  publish(result, summarize);
+  publish(result, summarize_seeded);
   return breaks_expectations(result) ? breach : success;
 }
 

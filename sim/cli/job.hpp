@@ -40,4 +40,15 @@ Json with_progress(Simulate simulate) {
   return simulate([&line](double fraction) { line.update(fraction); });
 }
 
+/// The same for work that keeps what it has finished, so that Ctrl-C is no error.
+template <typename Work>
+void until_interrupted(Work work) {
+  ProgressLine line;
+  try {
+    work([&line](double fraction) { line.update(fraction); });
+  } catch (const Interrupted&) {
+    return;
+  }
+}
+
 }  // namespace brokersim::cli

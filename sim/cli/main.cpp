@@ -10,14 +10,16 @@
 #include "sim/cli/command.hpp"
 #include "sim/cli/progress.hpp"
 #include "sim/input/error.hpp"
+#include "sim/input/scalars.hpp"
 #include "sim/output/text.hpp"
+#include "sim/scenario/source.hpp"
 
 namespace brokersim::cli {
 namespace {
 
 std::vector<Command> commands() {
-  return {run_command(),    compare_command(), explain_command(), estimate_command(), show_command(),
-          script_command(), audit_command(),   init_command(),    keys_command()};
+  return {run_command(),  compare_command(), sweep_command(), hunt_command(), explain_command(), estimate_command(),
+          show_command(), script_command(),  audit_command(), init_command(), keys_command()};
 }
 
 std::string overview() {
@@ -112,6 +114,19 @@ Source source_of(const Invocation& invocation, const std::string& file) {
     }
   }
   return source;
+}
+
+std::vector<std::string> Invocation::texts(const char* option) const {
+  return has(option) ? values[option].as<std::vector<std::string>>() : std::vector<std::string>{};
+}
+
+std::size_t Invocation::number(const char* option, std::size_t most, std::size_t otherwise) const {
+  if (!has(option)) {
+    return otherwise;
+  }
+  Node given = plain_scalar(text(option), std::string("--") + option);
+  given.key = option;
+  return static_cast<std::size_t>(read_integer(given, 1, static_cast<std::int64_t>(most)));
 }
 
 void print(const std::string& text) {

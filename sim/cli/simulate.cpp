@@ -5,9 +5,12 @@
 #include <optional>
 #include <sstream>
 
-#include "sim/analysis/compare.hpp"
+#include "sim/analysis/run.hpp"
 #include "sim/cli/job.hpp"
 #include "sim/output/csv_trace.hpp"
+#include "sim/sweep/grid.hpp"
+#include "sim/sweep/parallel.hpp"
+#include "sim/sweep/seeded_comparison.hpp"
 
 namespace brokersim::cli {
 namespace {
@@ -33,21 +36,21 @@ ExitStatus execute_run(const Invocation& invocation) {
 }
 
 ExitStatus execute_compare(const Invocation& invocation) {
-  std::vector<std::string> strategies;
+  CompareOptions chosen{.as_written = invocation.files.size() > 1,
+                        .seeds = invocation.number("seeds", most_runs, 1),
+                        .jobs = invocation.number("jobs", most_jobs, 0)};
   if (invocation.has("strategies")) {
     if (invocation.files.size() > 1) {
       throw InputError("--strategies goes with one scenario; several are compared as they are written");
     }
     std::istringstream list(invocation.text("strategies"));
     for (std::string strategy; std::getline(list >> std::ws, strategy, ',');) {
-      strategies.push_back(strategy);
+      chosen.strategies.push_back(strategy);
     }
   }
   Job job(invocation);
-  return job.present(with_progress([&](const auto& progress) {
-    return job.sources().size() > 1 ? compare_scenarios(job.sources(), progress)
-                                    : compare_strategies(job.sources().front(), strategies, progress);
-  }));
+  return job.present(
+      with_progress([&](const auto& progress) { return compare_over_seeds(job.sources(), chosen, progress); }));
 }
 
 }  // namespace
@@ -71,6 +74,8 @@ Command compare_command() {
   const auto declare = [](options::options_description_easy_init add) {
     add("strategies", options::value<std::string>()->value_name("LIST"),
         "default: none,single,batch,async,transaction");
+    add("seeds", options::value<std::string>()->value_name("N"), "compare on so many seeds, with 95% intervals");
+    add("jobs", options::value<std::string>()->value_name("N"), "threads for the seeds; default: all cores");
     declare_common(add);
   };
   return {"compare",

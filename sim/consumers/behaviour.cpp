@@ -47,7 +47,7 @@ Behaviour::Behaviour(Cluster& cluster, const ConsumerSpec& consumer, const core:
       class_name(cluster.ledger().kind(kind).class_name),
       duration_(cluster.scenario().duration),
       is_random_((handler.failure_rate > 0 && handler.failure_rate < 1) || !handler.downstream.empty() ||
-                 handler.give_up || consumer.deduplicate != Deduplication::none),
+                 handler.give_up || handler.function || consumer.deduplicate != Deduplication::none),
       restarts_for_ever_(handler.takes_down == Casualty::call || !consumer.max_restarts) {
   for (Downstream& each : downstreams) {
     downstream = each.name() == handler.downstream ? &each : downstream;

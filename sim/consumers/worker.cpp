@@ -86,13 +86,24 @@ void Worker::begin_call() {
     }
     record.met_chance = record.met_chance || item.behaviour->is_uncertain(earlier_calls);
     item.dice = item.behaviour->dice.with(record.number).with(earlier_calls);
-    time = std::min(time + handler.time.draw(item.dice), longest_span);
-    const bool fails = earlier_calls < handler.fail_first ||
-                       (handler.failure_rate > 0 && item.dice.with(failure_draw).unit() < handler.failure_rate);
-    culprit_ = fails && culprit_ == nullptr ? &item : culprit_;
+    HandlerFunction::Reply reply{
+        handler.time.draw(item.dice),
+        earlier_calls < handler.fail_first ||
+            (handler.failure_rate > 0 && item.dice.with(failure_draw).unit() < handler.failure_rate)};
+    if (handler.function) [[unlikely]] {
+      reply = ask_function(item, earlier_calls + 1);
+    }
+    time = std::min(time + reply.time, longest_span);
+    culprit_ = reply.fails && culprit_ == nullptr ? &item : culprit_;
   }
   had_effect_ = culprit_ != nullptr && culprit_->behaviour->handler.fails_after_effect;
   wait(Phase::working, now + time + spec_.batch.time.draw_with([&] { return batch_.front().dice.with("batch"); }));
+}
+
+HandlerFunction::Reply Worker::ask_function(const Item& item, std::uint32_t attempt) const {
+  const std::string& class_name = ledger_.names().classes[static_cast<std::size_t>(item.behaviour->class_name)];
+  return item.behaviour->handler.function->call(
+      {ledger_.name_of(item.delivery.message.ticket), class_name, attempt, engine_.now()});
 }
 
 void Worker::call_downstream() {

@@ -55,6 +55,7 @@ class Worker : Pinned {
   void advance();
   void wait(Phase phase, Time until);
   void begin_call();
+  [[nodiscard]] HandlerFunction::Reply ask_function(const Item& item, std::uint32_t attempt) const;
   void call_downstream();
   void end_call();
   void succeed(Item& item);

@@ -5,7 +5,13 @@
 namespace brokersim {
 namespace {
 
-std::string cell_of(const std::string& name) {
+std::string_view cell_at(const std::vector<std::string>& cells, std::int32_t index) {
+  return index < 0 ? std::string_view() : cells[static_cast<std::size_t>(index)];
+}
+
+}  // namespace
+
+std::string csv_cell(const std::string& name) {
   // A spreadsheet would run a cell that starts like a formula.
   std::string cell = name.find_first_of("=+-@\t\r") == 0 ? "'" : "";
   for (const char letter : name) {
@@ -14,17 +20,11 @@ std::string cell_of(const std::string& name) {
   return cell.find_first_of(",;\"\r\n") != std::string::npos ? '"' + cell + '"' : cell;
 }
 
-std::string_view cell_at(const std::vector<std::string>& cells, std::int32_t index) {
-  return index < 0 ? std::string_view() : cells[static_cast<std::size_t>(index)];
-}
-
-}  // namespace
-
 void CsvTrace::begin(const TraceNames& names) {
   cells_ = names;
   for (auto* column : {&cells_.publishers, &cells_.classes, &cells_.queues, &cells_.consumers}) {
     for (std::string& name : *column) {
-      name = cell_of(name);
+      name = csv_cell(name);
     }
   }
   file_.write("time,event,publisher,number,class,queue,consumer,cause\n");

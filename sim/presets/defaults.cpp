@@ -5,6 +5,7 @@
 #include <set>
 
 #include "sim/presets/library.hpp"
+#include "sim/presets/spring_files.hpp"
 #include "sim/presets/spring_settings.hpp"
 #include "sim/scenario/broker_spec.hpp"
 
@@ -72,8 +73,8 @@ class ClientDefaults {
   [[nodiscard]] spring::Launch launch_of(const Node& client) const {
     const Node& file = *client.find("spring_config");
     spring::Launch launch{.file = file.text, .read = [this, &file](const std::string& name) {
-                            const auto text = text_of(name, file);
-                            return text ? spring::parse_documents(*text, name) : std::vector<spring::Document>{};
+                            const Node* member = source_.spring_family(file.text).find(name);
+                            return member != nullptr ? spring::documents_in(*member) : std::vector<spring::Document>{};
                           }};
     if (const Node* profiles = client.find("spring_profiles")) {
       launch.profiles = spring::split_list(profiles->text);
@@ -90,25 +91,6 @@ class ClientDefaults {
       }
     }
     return launch;
-  }
-
-  /// Of the Spring file, or of a profile's file beside it. Nothing if that does not exist.
-  [[nodiscard]] std::optional<std::string> text_of(const std::string& name, const Node& file) const {
-    if (name == file.text) {
-      return source_.attachment(name);
-    }
-    std::filesystem::path main;
-    for (const std::filesystem::path& input : source_.inputs()) {
-      if (input.string().ends_with(file.text) && (main.empty() || input.string().size() < main.string().size())) {
-        main = input;
-      }
-    }
-    std::error_code error;
-    if (!std::filesystem::exists(main, error)) {
-      throw file.error("spring_config: " + main.string() + " is gone, so the files of its profiles cannot be found");
-    }
-    const std::filesystem::path path = main.parent_path() / std::filesystem::path(name).filename();
-    return std::filesystem::exists(path, error) ? std::optional(read_file(path)) : std::nullopt;
   }
 
   /// The scenario's own wait, under a cap that it cannot see.

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sim/scenario/client_spec.hpp"
+#include "sim/scenario/handler_function.hpp"
 
 namespace brokersim {
 
@@ -53,8 +54,9 @@ struct HandlerSpec {
   std::optional<OnwardSpec> publish;
   std::optional<OnwardSpec> republish;
   std::optional<GiveUpSpec> give_up;
+  std::shared_ptr<const HandlerFunction> function;
 
-  [[nodiscard]] bool can_fail() const { return failure_rate > 0 || fail_first > 0 || !downstream.empty(); }
+  [[nodiscard]] bool can_fail() const { return failure_rate > 0 || fail_first > 0 || !downstream.empty() || function; }
 };
 
 /// What becomes of a delivery whose last call has failed.

@@ -7,6 +7,30 @@
 #include "sim/scenario/schema.hpp"
 
 namespace brokersim {
+namespace {
+
+void install_function(Scenario& scenario, const std::string& name,
+                      const std::shared_ptr<const HandlerFunction>& function) {
+  const auto install = [&](HandlerSpec& handler) {
+    handler.function = function;
+    handler.time = {};
+    handler.failure_rate = 0;
+    handler.fail_first = 0;
+  };
+  std::vector<std::string> others;
+  for (ConsumerSpec& consumer : scenario.consumers) {
+    if (consumer.name == name) {
+      install(consumer.handler);
+      std::for_each(consumer.class_handlers.begin(), consumer.class_handlers.end(), install);
+      return;
+    }
+    others.push_back(consumer.name);
+  }
+  throw InputError("there is no consumer '" + name + "' for the handler function. " + suggestion(name, others));
+}
+
+}  // namespace
+
 Scenario read_scenario(const Source& source) {
   Scenario scenario{.name = source.default_name()};
   const Node document = with_client_defaults(source, scenario.notes);
@@ -14,6 +38,9 @@ Scenario read_scenario(const Source& source) {
   scenario.topology = read_topology(source.definitions(), &document);
   settle_version(scenario.broker, scenario.topology, scenario.notes);
   cross_check(scenario, document);
+  for (const auto& [consumer, function] : source.handlers()) {
+    install_function(scenario, consumer, function);
+  }
   for (PublisherSpec& publisher : scenario.publishers) {
     if (publisher.rate && !publisher.rate->file.empty()) {
       publisher.rate->read_recording(source.attachment(publisher.rate->file));
@@ -32,6 +59,15 @@ Scenario read_scenario(const Source& source) {
     scenario.assumptions.emplace_back("duration", is_endless ? "60s" : "1h");
   }
   return scenario;
+}
+
+void reseed(Scenario& scenario, Source& source, std::uint64_t seed) {
+  // A random duration is the one thing that is drawn while reading.
+  if (const Node* duration = source.document().find("duration"); duration != nullptr && !duration->items.empty()) {
+    source.set({"seed"}, plain_scalar(std::to_string(seed), "seeds"));
+    scenario = read_scenario(source);
+  }
+  scenario.seed = seed;
 }
 
 }  // namespace brokersim

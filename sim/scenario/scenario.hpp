@@ -55,5 +55,7 @@ struct Scenario {
 
 /// Throws InputError.
 Scenario read_scenario(const Source& source);
+/// Makes it what reading its source with this seed would give, mostly without reading.
+void reseed(Scenario& scenario, Source& source, std::uint64_t seed);
 
 }  // namespace brokersim

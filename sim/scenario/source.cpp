@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "sim/input/scalars.hpp"
+#include "sim/presets/spring_files.hpp"
 #include "sim/scenario/definitions.hpp"
 #include "sim/scenario/topology.hpp"
 
@@ -44,16 +45,44 @@ const Node* find_named(const Node& list, const std::string& name, const Location
   return nullptr;
 }
 
+/// The values that name a file, but for `definitions`.
+std::vector<Node*> file_names_in(Node& document) {
+  const auto inside = [](Node* parent, std::string_view key) {
+    return parent != nullptr ? parent->find(key) : nullptr;
+  };
+  std::vector<Node*> names{inside(document.find("broker"), "profile")};
+  for (Node* clients : {document.find("publishers"), document.find("consumers")}) {
+    for (std::size_t index = 0; clients != nullptr && index < clients->items.size(); ++index) {
+      names.push_back(clients->items[index].find("spring_config"));
+      names.push_back(inside(clients->items[index].find("rate"), "file"));
+    }
+  }
+  std::erase(names, nullptr);
+  return names;
+}
+
+Node read_attachment(const std::filesystem::path& directory, const Node& name) {
+  if (name.key != "spring_config") {
+    return {.kind = Node::Kind::scalar, .text = read_file(directory / name.text)};
+  }
+  Node family{.kind = Node::Kind::map};
+  for (auto& [member, file] : spring::read_family(directory, name.text)) {
+    family.items.emplace_back(std::move(file)).key = member;
+  }
+  return family;
+}
+
 }  // namespace
 
 Source::Source(Node document, std::filesystem::path directory, std::string default_name)
-    : document_(std::move(document)), directory_(std::move(directory)), default_name_(std::move(default_name)) {
-  if (document_.kind != Node::Kind::map) {
-    throw document_.error("a scenario is a mapping with keys such as queues, publishers and consumers");
+    : parts_{std::move(document), std::filesystem::absolute(directory / "."), std::move(default_name)},
+      directory_(std::move(directory)) {
+  const Node& root = parts_.document;
+  if (root.kind != Node::Kind::map) {
+    throw root.error("a scenario is a mapping with keys such as queues, publishers and consumers");
   }
-  if (looks_like_definitions(document_) &&
-      (document_.find("rabbit_version") != nullptr || document_.find("vhosts") != nullptr)) {
-    throw document_.error("this is a definitions file, not a scenario. `brokersim init FILE` writes a scenario for it");
+  if (looks_like_definitions(root) && (root.find("rabbit_version") != nullptr || root.find("vhosts") != nullptr)) {
+    throw root.error("this is a definitions file, not a scenario. `brokersim init FILE` writes a scenario for it");
   }
   load_definitions();
   load_attachments();
@@ -63,49 +92,79 @@ Source Source::from_file(const std::filesystem::path& path) {
   return {read_document(path), path.parent_path(), path.stem().string()};
 }
 
+// The working directory may have changed since the scenario was read.
+std::filesystem::path Source::path_of(const std::string& name) const {
+  std::error_code error;
+  return (std::filesystem::absolute(directory_ / ".", error) == parts_.directory ? directory_ : parts_.directory) /
+         name;
+}
+
 void Source::load_definitions() {
-  definitions_.reset();
-  if (const Node* name = document_.find("definitions")) {
-    if (std::error_code error; !std::filesystem::exists(directory_ / read_text(*name), error)) {
+  parts_.definitions.reset();
+  if (const Node* name = document().find("definitions")) {
+    if (std::error_code error; !std::filesystem::exists(path_of(read_text(*name)), error)) {
       throw name->error("definitions: there is no file " + definitions_path().string());
     }
-    definitions_ = std::make_shared<const Node>(read_definitions(definitions_path()));
+    parts_.definitions = std::make_shared<const Node>(read_definitions(definitions_path()));
   }
 }
 
 void Source::load_attachments() {
-  const auto inside = [](const Node* parent, std::string_view key) {
-    return parent != nullptr ? parent->find(key) : nullptr;
-  };
-  attach(inside(document_.find("broker"), "profile"));
-  for (const Node* clients : {document_.find("publishers"), document_.find("consumers")}) {
-    for (std::size_t index = 0; clients != nullptr && index < clients->items.size(); ++index) {
-      attach(clients->items[index].find("spring_config"));
-      attach(inside(clients->items[index].find("rate"), "file"));
+  for (const Node* name : file_names_in(parts_.document)) {
+    if (parts_.attachments.contains(read_text(*name))) {
+      continue;
     }
-  }
-}
-
-void Source::attach(const Node* name) {
-  if (name == nullptr || attachments_.contains(read_text(*name))) {
-    return;
-  }
-  try {
-    attachments_.emplace(name->text, std::make_shared<const std::string>(read_file(directory_ / name->text)));
-  } catch (const InputError& error) {
-    throw name->error(name->key + ": " + error.what());
+    try {
+      parts_.attachments.emplace(name->text, std::make_shared<const Node>(read_attachment(path_of(""), *name)));
+    } catch (const InputError& error) {
+      throw name->error(name->key + ": " + error.what());
+    }
   }
 }
 
 std::vector<std::filesystem::path> Source::inputs() const {
   std::vector<std::filesystem::path> paths;
-  if (definitions_) {
+  if (parts_.definitions) {
     paths.push_back(definitions_path());
   }
-  for (const auto& [name, text] : attachments_) {
-    paths.push_back(directory_ / name);
+  for (const auto& [name, attachment] : parts_.attachments) {
+    paths.push_back(path_of(name));
+    for (const Node& member : attachment->items) {
+      paths.push_back(path_of(member.key));
+    }
   }
   return paths;
+}
+
+Node Source::document_for(const std::filesystem::path& file) const {
+  namespace fs = std::filesystem;
+  Node copy = document();
+  std::vector<Node*> names = file_names_in(copy);
+  if (Node* definitions = copy.find("definitions")) {
+    names.push_back(definitions);
+  }
+  for (Node* name : names) {
+    // The name itself may be a link, and Spring looks for profiles beside the link.
+    const fs::path given = parts_.directory / name->text;
+    const fs::path path = fs::weakly_canonical(given.parent_path()) / given.filename();
+    const fs::path relative =
+        file.empty() ? "" : path.lexically_relative(fs::weakly_canonical(fs::absolute(file).parent_path()));
+    name->text = (relative.empty() || *relative.begin() == ".." ? path : relative).string();
+    name->quoted = true;
+  }
+  if (copy.find("name") == nullptr) {
+    copy.items.insert(copy.items.begin(),
+                      {.kind = Node::Kind::scalar, .quoted = true, .key = "name", .text = default_name()});
+  }
+  return copy;
+}
+
+void Source::set_handler(const std::string& consumer, std::shared_ptr<const HandlerFunction> function) {
+  if (function) {
+    parts_.handlers[consumer] = std::move(function);
+  } else {
+    parts_.handlers.erase(consumer);
+  }
 }
 
 Node& Source::item_of(Node& list, const std::string& name, const Location& where) const {
@@ -113,7 +172,7 @@ Node& Source::item_of(Node& list, const std::string& name, const Location& where
   if (const Node* own = find_named(list, name, where, seen)) {
     return list.items[static_cast<std::size_t>(own - list.items.data())];
   }
-  const Node* imports = definitions_ ? definitions_->find(list.key) : nullptr;
+  const Node* imports = parts_.definitions ? parts_.definitions->find(list.key) : nullptr;
   if (const Node* imported = imports != nullptr ? find_named(*imports, name, where, seen) : nullptr) {
     return list.items.emplace_back(override_for(*imported));
   }
@@ -130,15 +189,15 @@ Node& Source::item_of(Node& list, const std::string& name, const Location& where
 void Source::set(const Path& path, Node value) {
   const Location where = value.where;
   Node* parent = nullptr;
-  Node* node = &document_;
+  Node* node = &parts_.document;
   for (const std::string& part : path) {
     parent = node;
     if (parent->kind == Node::Kind::list || (parent->kind == Node::Kind::null && holds_a_list(parent->key))) {
       parent->kind = Node::Kind::list;
       node = &item_of(*parent, part, where);
       // So that the override of an imported object can change one argument and keep the rest.
-      if (parent->key != "classes" && definitions_) {
-        inherit_settings(*node, definitions_->find(parent->key));
+      if (parent->key != "classes" && parts_.definitions) {
+        inherit_settings(*node, parts_.definitions->find(parent->key));
       }
       continue;
     }
@@ -164,19 +223,33 @@ void Source::set(const Path& path, Node value) {
 void Source::assign(const std::string& assignment, const std::string& origin) {
   const std::string label = origin + " " + assignment;
   const Location where{std::make_shared<const std::string>(label)};
+  const std::size_t equals = find_equals_sign(assignment);
+  if (equals == std::string::npos) {
+    throw InputError(where, "expected PATH=VALUE");
+  }
+  set(parse_path(assignment.substr(0, equals), where), parse_value(assignment.substr(equals + 1), label));
+}
+
+Node plain_scalar(std::string text, const std::string& origin) {
+  return {.kind = Node::Kind::scalar, .text = std::move(text), .where = {std::make_shared<const std::string>(origin)}};
+}
+
+std::size_t find_equals_sign(const std::string& assignment) {
   std::size_t equals = assignment.find_first_of("=[");
   while (equals != std::string::npos && assignment[equals] == '[') {
     equals = assignment.find_first_of("=[", assignment.find(']', equals));
   }
-  if (equals == std::string::npos) {
-    throw InputError(where, "expected PATH=VALUE");
-  }
-  const std::string text = assignment.substr(equals + 1);
+  return equals;
+}
+
+Node parse_value(const std::string& text, const std::string& origin) {
   // In YAML these would be a comment, an alias and nothing at all.
-  const bool is_literal = text.empty() || text.starts_with('#') || text.starts_with('*');
-  set(parse_path(assignment.substr(0, equals), where),
-      is_literal ? Node{.kind = Node::Kind::scalar, .quoted = true, .text = text, .where = where}
-                 : parse_yaml(text, label, false));
+  if (!text.empty() && !text.starts_with('#') && !text.starts_with('*')) {
+    return parse_yaml(text, origin, false);
+  }
+  Node literal = plain_scalar(text, origin);
+  literal.quoted = true;
+  return literal;
 }
 
 }  // namespace brokersim

@@ -6,43 +6,77 @@
 #include <string>
 
 #include "sim/input/node.hpp"
+#include "sim/scenario/handler_function.hpp"
 #include "sim/scenario/path.hpp"
 
 namespace brokersim {
 
-/// A scenario as written, with the definitions that it imports. It can be changed; a Scenario cannot.
+/// A scenario as written, with every file that it names. It can be changed; a Scenario cannot.
 class Source {
  public:
+  using Handlers = std::map<std::string, std::shared_ptr<const HandlerFunction>>;
+
+  /// All that it holds, which is enough to run it where none of its files is.
+  struct Parts {
+    Node document;
+    /// Absolute.
+    std::filesystem::path directory;
+    std::string default_name;
+    std::shared_ptr<const Node> definitions;
+    /// By the name that the document gives. Plain text is a scalar, and a Spring file a mapping of its whole family.
+    std::map<std::string, std::shared_ptr<const Node>> attachments;
+    /// By the name of the consumer.
+    Handlers handlers;
+  };
+
   /// A relative `definitions` path starts at `directory`.
   Source(Node document, std::filesystem::path directory, std::string default_name);
+  explicit Source(Parts parts) : parts_(std::move(parts)), directory_(parts_.directory) {}
   static Source from_file(const std::filesystem::path& path);
 
-  [[nodiscard]] const Node& document() const { return document_; }
+  [[nodiscard]] const Parts& parts() const { return parts_; }
+  [[nodiscard]] const Node& document() const { return parts_.document; }
   /// Null if it imports none.
-  [[nodiscard]] const Node* definitions() const { return definitions_.get(); }
-  [[nodiscard]] std::filesystem::path definitions_path() const { return directory_ / document_.text_of("definitions"); }
-  /// The text of a file that `spring_config`, `broker.profile` or a rate's `file` names.
-  [[nodiscard]] const std::string& attachment(const std::string& name) const { return *attachments_.at(name); }
+  [[nodiscard]] const Node* definitions() const { return parts_.definitions.get(); }
+  [[nodiscard]] std::filesystem::path definitions_path() const { return path_of(document().text_of("definitions")); }
+  /// The text of a file that `broker.profile` or a rate's `file` names.
+  [[nodiscard]] const std::string& attachment(const std::string& name) const {
+    return parts_.attachments.at(name)->text;
+  }
+  /// The file that `spring_config` names and those of its profiles, by name, without secrets.
+  [[nodiscard]] const Node& spring_family(const std::string& name) const { return *parts_.attachments.at(name); }
   /// Every other file that it was read from.
   [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
-  [[nodiscard]] const std::string& default_name() const { return default_name_; }
+  [[nodiscard]] const std::string& default_name() const { return parts_.default_name; }
+  [[nodiscard]] const Handlers& handlers() const { return parts_.handlers; }
+
+  /// The document as `file` should have it: with its name, and with absolute paths to what is not in or below that
+  /// file's directory. Without a file, all paths are absolute.
+  [[nodiscard]] Node document_for(const std::filesystem::path& file) const;
 
   /// A null value removes the key. Whether the result is a valid scenario is checked when it is read.
   void set(const Path& path, Node value);
   /// `PATH=VALUE`, with the value in YAML.
   void assign(const std::string& assignment, const std::string& origin);
+  /// Null takes it away.
+  void set_handler(const std::string& consumer, std::shared_ptr<const HandlerFunction> function);
 
  private:
+  [[nodiscard]] std::filesystem::path path_of(const std::string& name) const;
   void load_definitions();
   void load_attachments();
-  void attach(const Node* name);
   Node& item_of(Node& list, const std::string& name, const Location& where) const;
 
-  Node document_;
-  std::shared_ptr<const Node> definitions_;
-  std::map<std::string, std::shared_ptr<const std::string>> attachments_;
+  Parts parts_;
+  /// As the user wrote it, for messages.
   std::filesystem::path directory_;
-  std::string default_name_;
 };
+
+/// `origin` names it in messages.
+Node plain_scalar(std::string text, const std::string& origin);
+/// The end of the path in `PATH=VALUE`, or npos.
+std::size_t find_equals_sign(const std::string& assignment);
+/// A value on the command line. Throws InputError.
+Node parse_value(const std::string& text, const std::string& origin);
 
 }  // namespace brokersim

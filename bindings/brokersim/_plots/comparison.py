@@ -3,6 +3,7 @@
 from itertools import cycle
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
@@ -25,6 +26,8 @@ HARMS = {
     "duplicates": ("#b0b0b0", ""),
 }
 LINES_HEIGHT = 3.4
+TRADE_OFF_SIZE = (11.0, 4.6)
+MARKERS = "osD^v"
 
 
 def figure_size(comparison: JsonObject) -> tuple[float, float]:
@@ -35,7 +38,8 @@ def plot_comparison(comparison: JsonObject, figure: Figure | None) -> Figure:
     runs = comparison["runs"]
     if figure is None:
         figure = style.new_figure(figure_size(comparison))
-    figure.suptitle(style.literal(comparison["name"], 80), fontweight="bold")
+    which = f", seed {comparison['over_seeds']['first_seed']} alone" if "over_seeds" in comparison else ""
+    figure.suptitle(style.literal(comparison["name"], 80) + which, fontweight="bold")
     rows = figure.add_gridspec(2, 1, height_ratios=[_bars_height(runs), LINES_HEIGHT], hspace=0.06)
     throughput, latency, harm = _row_of_axes(figure, rows[0], 3)
     _throughput_bars(throughput, runs)
@@ -50,6 +54,59 @@ def plot_comparison(comparison: JsonObject, figure: Figure | None) -> Figure:
     place = "outside lower center" if figure.get_constrained_layout() else "lower center"
     style.legend(figure, entries, loc=place, frameon=False, handlelength=3)
     return figure
+
+
+def plot_trade_off(comparison: JsonObject, figure: Figure | None) -> Figure:
+    """A point for each run, with 95% intervals if there are several seeds. A harm that no run has gets no panel."""
+    if figure is None:
+        figure = style.new_figure(TRADE_OFF_SIZE)
+    sweep = comparison.get("over_seeds")
+    seeds = "one seed" if sweep is None else f"means of {sweep['seeds']} seeds with 95% intervals"
+    figure.suptitle(f"{style.literal(comparison['name'], 60)}: {seeds}", fontweight="bold")
+    points = _points(comparison)
+    harms = [it for it in HARMS if it in ("lost", "duplicates") or any(point[it]["mean"] for point in points)]
+    for ax, harm in zip(_row_of_axes(figure, figure.add_gridspec()[0], len(harms)), harms, strict=True):
+        marks = _scatter(ax, points, harm)
+    entries = [(mark, style.literal(run["label"])) for mark, run in zip(marks, comparison["runs"], strict=True)]
+    place = "outside lower center" if figure.get_constrained_layout() else "lower center"
+    style.legend(figure, entries, loc=place, frameon=False)
+    return figure
+
+
+def _points(comparison: JsonObject) -> list[JsonObject]:
+    if "over_seeds" in comparison:
+        return [cell["metrics"] for cell in comparison["over_seeds"]["cells"]]
+    runs = ({"throughput": run["throughput"], **run["result"]["messages"]} for run in comparison["runs"])
+    return [{name: {"mean": value, "low": None, "high": None} for name, value in run.items()} for run in runs]
+
+
+def _arms(figures: JsonObject) -> list[list[float]] | None:
+    return (
+        None if figures["high"] is None else [[figures["mean"] - figures["low"]], [figures["high"] - figures["mean"]]]
+    )
+
+
+def _scatter(ax: Axes, points: list[JsonObject], harm: str) -> list[Artist]:
+    style.frame(ax, harm.capitalize())
+    marks: list[Artist] = []
+    for point, color, marker in zip(points, cycle(COLORS), cycle(MARKERS)):
+        speed, count = point["throughput"], point[harm]
+        # Hollow, so that runs with the same figures all show.
+        marks += ax.plot(
+            speed["mean"], count["mean"], marker, color=color, markersize=10, fillstyle="none", mew=2, clip_on=False
+        )
+        ax.errorbar(speed["mean"], count["mean"], _arms(count), _arms(speed), color=color, capsize=3, linewidth=1)
+    fastest = max(point["throughput"]["high"] or point["throughput"]["mean"] for point in points)
+    highest = max(point[harm]["high"] or point[harm]["mean"] for point in points)
+    ax.set(xlabel="Throughput (messages per second)", ylabel="Messages in a run", xlim=(0, 1.08 * fastest or 1))
+    ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
+    ax.grid(color=style.GRID)
+    style.count_scale(ax, highest)
+    if not highest:
+        style.announce(ax, "0 in every run")
+    return marks
 
 
 def _row_of_axes(figure: Figure, row: SubplotSpec, count: int) -> list[Axes]:

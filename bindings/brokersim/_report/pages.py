@@ -1,22 +1,32 @@
 """What a report says, and in which order."""
 
 import json
+from collections.abc import Callable
 
 from brokersim import _core
 from brokersim._json import JsonObject
 from brokersim._plots.comparison import figure_size, plot_comparison
-from brokersim._report import pictures, story, tables
+from brokersim._report import pictures, story, sweep, tables
 from brokersim._report.markup import Html, bullets, folded, for_notebook, join, page, picture, section, tag
 from brokersim._text import number
 
 
 def render(document: JsonObject) -> str:
-    body = (_comparison if "runs" in document else story.in_full if "steps" in document else _run)(document)
-    return page(document["name"], body, tag("footer", f"Simulated by brokersim {_core.version}."))
+    kinds: dict[str, Callable[[JsonObject], Html]] = {
+        "runs": _comparison,
+        "steps": story.in_full,
+        "cells": sweep.in_full,
+    }
+    body = next((show for key, show in kinds.items() if key in document), _run)(document)
+    return page(
+        document["name"], sweep.over_seeds(document), body, tag("footer", f"Simulated by brokersim {_core.version}.")
+    )
 
 
 def display(document: JsonObject) -> str | None:
     """What Jupyter shows. Nothing for a kind of document that has only its text."""
+    if "cells" in document or "over_seeds" in document:
+        return for_notebook(sweep.overview(document.get("over_seeds", document)))
     if "steps" in document:
         return for_notebook(story.in_brief(document))
     if "runs" in document:

@@ -1,0 +1,54 @@
+"""What a search for harmful faults found."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from brokersim import _core
+from brokersim._json import JsonObject
+
+if TYPE_CHECKING:
+    from brokersim._scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One distinct cause of a breach, and the smallest scenario that was found for it."""
+
+    kind: str
+    cause: str
+    messages: int
+    faults: list[JsonObject]
+    prevented_by: str
+    scenario: Scenario
+
+
+class Hunt:
+    """It prints as the summary of `brokersim hunt`. `findings` has the gravest first, and is empty if all held."""
+
+    def __init__(self, text: str, scenarios: Sequence[Scenario]) -> None:
+        self._text = text
+        self.findings = [
+            Finding(each["kind"], each["cause"], each["messages"], each["faults"], each["prevented_by"], scenario)
+            for each, scenario in zip(self.to_dict()["findings"], scenarios, strict=True)
+        ]
+
+    def __repr__(self) -> str:
+        return _core.summarize_hunt(self._text).rstrip("\n")
+
+    @property
+    def complete(self) -> bool:
+        """False if it was interrupted."""
+        return bool(self.to_dict()["complete"])
+
+    def to_dict(self) -> JsonObject:
+        """What `brokersim hunt --json` prints, parsed."""
+        document: JsonObject = json.loads(self._text)
+        return document
+
+    def to_json(self) -> str:
+        """The same, byte for byte."""
+        return self._text

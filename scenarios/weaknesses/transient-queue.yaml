@@ -1,0 +1,24 @@
+name: transient-queue
+description: The messages are persistent, but the queue is not durable.
+broker: {nodes: 3}
+
+queues:
+  - {name: orders, durable: false}
+
+publishers:
+  - name: shop
+    routing_key: orders
+    count: 1000
+    rate: 200/s
+    persistent: true
+    confirm: {strategy: async, window: 100}
+    outbox: {store: durable}
+
+consumers:
+  - name: worker
+    queue: orders
+    prefetch: 20
+    ack: after_handler
+    handler: {time: 2ms}
+
+expect: {lost: 0}

@@ -1,0 +1,188 @@
+#include "sim/hunt/shrink.hpp"
+
+#include "sim/hunt/moments.hpp"
+
+namespace brokersim::hunt {
+namespace {
+
+class Shrinker {
+ public:
+  Shrinker(const Scenario& base, const Judge& judge, Trial trial, const Breach& breach, const Progress& beat)
+      : base_(base), judge_(judge), best_(std::move(trial)), breach_(breach), beat_(beat) {}
+
+  Trial run() {
+    drop_faults();
+    if (breach_.kind != Breach::Kind::shortfall) {
+      cut_counts();
+      start_sooner();
+      cut_counts();
+    }
+    for (std::size_t index = 0; index < best_.faults.size(); ++index) {
+      soften(index);
+      round_time(index);
+    }
+    drop_faults();
+    restore_duration();
+    return best_;
+  }
+
+ private:
+  [[nodiscard]] Verdict verdict_on(const Trial& trial, TraceSink* trace = nullptr) const {
+    beat_(0);
+    return judge_.run(scenario_for(base_, trial), beat_, trace);
+  }
+
+  [[nodiscard]] bool shows_breach(const Trial& trial) const { return verdict_on(trial).find(breach_) != nullptr; }
+
+  /// A smaller load can go wrong by itself, as when it never fills a batch. That would be another finding.
+  [[nodiscard]] bool needs_its_faults(const Trial& trial) const {
+    return trial.faults.empty() || !shows_breach({{}, trial.counts, trial.duration});
+  }
+
+  /// Keeps the change if the breach survives it.
+  template <typename Change>
+  bool attempt(Change change) {
+    Trial trial = best_;
+    change(trial);
+    if (!shows_breach(trial) || (trial.counts != best_.counts && !needs_its_faults(trial))) {
+      return false;
+    }
+    best_ = std::move(trial);
+    return true;
+  }
+
+  void drop_faults() {
+    for (std::size_t size = best_.faults.size(); size > 0;) {
+      const std::size_t before = best_.faults.size();
+      for (std::size_t first = 0; first < best_.faults.size();) {
+        const bool is_dropped = attempt([&](Trial& trial) {
+          const auto at = [&](std::size_t index) {
+            return trial.faults.begin() + static_cast<std::ptrdiff_t>(std::min(index, trial.faults.size()));
+          };
+          trial.faults.erase(at(first), at(first + size));
+        });
+        first += is_dropped ? 0 : size;
+      }
+      size = size == 1 && best_.faults.size() < before ? 1 : size / 2;
+    }
+  }
+
+  void cut_counts() {
+    for (std::size_t publisher = 0; publisher < best_.counts.size(); ++publisher) {
+      for (std::uint64_t least = 0; least < best_.counts[publisher];) {
+        const std::uint64_t count = least < 2 ? least : least + (best_.counts[publisher] - least) / 2;
+        if (!attempt([&](Trial& trial) { trial.counts[publisher] = count; })) {
+          least = count + 1;
+        }
+      }
+    }
+  }
+
+  /// A fault late in the run needs all the messages before it. This aims it anew at the first few.
+  void start_sooner() {
+    constexpr std::uint64_t most_messages = 1024;
+    constexpr std::size_t most_moments = 24;
+    const std::uint64_t largest = *std::max_element(best_.counts.begin(), best_.counts.end());
+    for (std::uint64_t limit = 1; !best_.faults.empty() && limit < std::min(largest, most_messages + 1); limit *= 2) {
+      std::vector<std::uint64_t> counts = best_.counts;
+      for (std::uint64_t& count : counts) {
+        count = std::min(count, limit);
+      }
+      Moments moments;
+      if (verdict_on({{}, counts, best_.duration}, &moments).find(breach_) != nullptr) {
+        continue;
+      }
+      for (const Time moment : moments.spread(most_moments)) {
+        const Time shift = best_.faults.front().at->center - (moment / microsecond + 1) * microsecond;
+        const auto aim = [&](Trial& trial) {
+          trial.counts = counts;
+          for (FaultSpec& fault : trial.faults) {
+            fault.at->center = std::max<Time>(0, fault.at->center - shift);
+          }
+        };
+        if (attempt(aim)) {
+          return;
+        }
+      }
+    }
+  }
+
+  void soften(std::size_t index) {
+    for (const Time downtime : {Time{0}, second, 2 * second, 5 * second, 10 * second, 30 * second, minute, 2 * minute,
+                                5 * minute, 10 * minute, 30 * minute}) {
+      const FaultSpec& fault = best_.faults[index];
+      const Time saved = fault.downtime.center - downtime;
+      const Time end = fault.at->center + fault.downtime.center;
+      const auto shorten = [&](Trial& trial) {
+        trial.faults[index].downtime.center = downtime;
+        // What struck during the recovery still does.
+        for (FaultSpec& later : trial.faults) {
+          later.at->center -= later.at->center >= end ? saved : 0;
+        }
+      };
+      if (saved <= 0 || ((downtime > 0 || fault.kind == FaultKind::connection_reset) && attempt(shorten))) {
+        break;
+      }
+    }
+    if (best_.faults[index].direction) {
+      attempt([&](Trial& trial) { trial.faults[index].direction.reset(); });
+    }
+    if (const FaultSpec& fault = best_.faults[index]; fault.targets.size() != 1) {
+      for (const std::string& target : single_targets(fault)) {
+        if (attempt([&](Trial& trial) { trial.faults[index].targets = {target}; })) {
+          break;
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<std::string> single_targets(const FaultSpec& fault) const {
+    const Victim victim = victim_of(fault.kind);
+    if (!fault.targets.empty() || fault.instance) {
+      return fault.targets;
+    }
+    std::vector<std::string> names =
+        victim == Victim::node && base_.broker.nodes > 1 ? base_.broker.node_names() : fault.targets;
+    const auto add = [&](const ClientSpec& client) { names.push_back(client.name); };
+    if (victim == Victim::client || victim == Victim::publisher) {
+      std::for_each(base_.publishers.begin(), base_.publishers.end(), add);
+    }
+    if (victim == Victim::client || victim == Victim::consumer) {
+      std::for_each(base_.consumers.begin(), base_.consumers.end(), add);
+    }
+    return names;
+  }
+
+  void round_time(std::size_t index) {
+    const Time at = best_.faults[index].at->center;
+    for (Time unit = second; unit >= microsecond && at % unit != 0; unit /= 10) {
+      for (const Time round : {at / unit * unit, (at / unit + 1) * unit}) {
+        if (round > 0 && attempt([&](Trial& trial) { trial.faults[index].at->center = round; })) {
+          return;
+        }
+      }
+    }
+  }
+
+  /// Only if it then still drains: a run that is cut short could show a stall that is none.
+  void restore_duration() {
+    const Trial trial{best_.faults, best_.counts, base_.duration};
+    if (const Verdict verdict = verdict_on(trial); verdict.is_drained && verdict.find(breach_) != nullptr) {
+      best_ = trial;
+    }
+  }
+
+  const Scenario& base_;
+  const Judge& judge_;
+  Trial best_;
+  const Breach& breach_;
+  const Progress& beat_;
+};
+
+}  // namespace
+
+Trial shrink(const Scenario& base, const Judge& judge, Trial trial, const Breach& breach, const Progress& beat) {
+  return Shrinker(base, judge, std::move(trial), breach, beat).run();
+}
+
+}  // namespace brokersim::hunt

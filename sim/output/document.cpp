@@ -1,0 +1,100 @@
+#include "sim/output/document.hpp"
+
+#include <yaml-cpp/emitter.h>
+
+#include <nlohmann/json.hpp>
+
+#include "sim/input/scalars.hpp"
+
+namespace brokersim {
+namespace {
+
+/// In these, the way a value is written decides its type.
+bool holds_typed_values(const Node& node) {
+  return node.key == "arguments" || node.key == "headers" || node.key == "definition";
+}
+
+Json typed_json(const Node& node, bool is_typed) {
+  if (node.kind == Node::Kind::null || node.kind == Node::Kind::scalar) {
+    // A name such as 007 or `no` stays as it was written.
+    Json value = json_of(read_value(node));
+    return is_typed || value.is_null() || value.is_string() || value.dump() == node.text ? value : Json(node.text);
+  }
+  Json items = node.kind == Node::Kind::list ? Json::array() : Json::object();
+  for (const Node& item : node.items) {
+    (node.kind == Node::Kind::list ? items.emplace_back() : items[item.key]) =
+        typed_json(item, is_typed || holds_typed_values(node));
+  }
+  return items;
+}
+
+bool needs_quotes(const std::string& text) {
+  const auto is_odd = [](unsigned char letter) {
+    return std::isalnum(letter) == 0 && std::string_view("_-./").find(static_cast<char>(letter)) == std::string::npos;
+  };
+  return text.empty() || std::isalnum(static_cast<unsigned char>(text.front())) == 0 ||
+         std::any_of(text.begin(), text.end(), is_odd) ||
+         read_value({.kind = Node::Kind::scalar, .text = text}).as<std::string>() == nullptr;
+}
+
+std::size_t width_of(const Node& node) {
+  std::size_t width = node.key.size() + node.text.size() + 4;
+  for (const Node& item : node.items) {
+    width += width_of(item);
+  }
+  return width;
+}
+
+void emit_text(YAML::Emitter& out, const std::string& text, bool is_text) {
+  if (is_text && needs_quotes(text)) {
+    out << YAML::DoubleQuoted;
+  }
+  out << text;
+}
+
+void emit(YAML::Emitter& out, const Node& node, bool is_flat) {
+  constexpr std::size_t widest = 100;
+  if (node.kind == Node::Kind::null) {
+    out << YAML::Null;
+  } else if (node.kind == Node::Kind::scalar) {
+    emit_text(out, node.text, node.quoted);
+  } else {
+    const bool is_map = node.kind == Node::Kind::map;
+    out << (is_flat || node.items.empty() ? YAML::Flow : YAML::Block) << (is_map ? YAML::BeginMap : YAML::BeginSeq);
+    for (const Node& item : node.items) {
+      if (is_map) {
+        emit_text(out << YAML::Key, item.key, true);
+        out << YAML::Value;
+      }
+      const bool lists_maps = item.kind == Node::Kind::list && !item.items.empty() && !item.items[0].items.empty();
+      emit(out, item, is_flat || (!lists_maps && width_of(item) <= widest));
+    }
+    out << (is_map ? YAML::EndMap : YAML::EndSeq);
+  }
+}
+
+std::string emitted(const Node& node, bool is_flat) {
+  YAML::Emitter out;
+  emit(out, node, is_flat);
+  return out.c_str();
+}
+
+}  // namespace
+
+Json json_of(const Node& node) { return typed_json(node, false); }
+std::string yaml_of(const Node& node) { return emitted(node, false) + "\n"; }
+
+std::string one_line(const Node& node) {
+  return node.kind == Node::Kind::scalar ? node.text : node.kind == Node::Kind::null ? "null" : emitted(node, true);
+}
+
+std::string scenario_text(const Source& source, const std::filesystem::path& file) {
+  if (!source.handlers().empty()) {
+    throw InputError("the handler of '" + source.handlers().begin()->first +
+                     "' is a function, which a scenario file cannot hold");
+  }
+  const Node document = source.document_for(file);
+  return file.extension() == ".json" ? to_text(json_of(document)) : yaml_of(document);
+}
+
+}  // namespace brokersim

@@ -1,0 +1,116 @@
+#include "sim/presets/spring_files.hpp"
+
+#include <set>
+
+namespace brokersim::spring {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A list of mappings, or the text of a mistake.
+Node parsed_file(const fs::path& directory, const std::string& name) {
+  Node file{.kind = Node::Kind::list};
+  try {
+    for (const Document& document : parse_documents(read_file(directory / name), name)) {
+      Node& map = file.items.emplace_back(Node{.kind = Node::Kind::map});
+      for (const Property& each : document) {
+        map.items.push_back({.kind = Node::Kind::scalar, .key = each.name, .text = each.value, .where = each.where});
+      }
+    }
+  } catch (const InputError& error) {
+    return {.kind = Node::Kind::scalar, .text = error.what()};
+  }
+  return file;
+}
+
+bool decides_behaviour(const std::string& name) {
+  const auto starts = [&](const char* start) { return name.starts_with(start); };
+  const auto holds = [&](const char* word) { return name.find(word) != std::string::npos; };
+  return (starts("spring.profiles") || starts("spring.config.activate.") || starts("spring.rabbitmq.listener.") ||
+          starts("spring.rabbitmq.template.") || starts("spring.rabbitmq.publisher") ||
+          starts("spring.rabbitmq.requested") || starts("spring.rabbitmq.cache.") ||
+          starts("spring.rabbitmq.virtualhost") || starts("spring.rabbitmq.dynamic")) &&
+         !holds("password") && !holds("secret");
+}
+
+/// The properties that decide behaviour, and those that their placeholders lead to.
+std::set<std::string> needed_names(const std::map<std::string, Node>& files) {
+  std::multimap<std::string, std::string> values;
+  std::vector<std::string> open;
+  for (const auto& [name, file] : files) {
+    for (const Node& document : file.items) {
+      for (const Node& property : document.items) {
+        const auto entry = values.emplace(canonical(property.key), property.text);
+        if (decides_behaviour(entry->first)) {
+          open.push_back(entry->first);
+        }
+      }
+    }
+  }
+  std::set<std::string> needed;
+  while (!open.empty()) {
+    const auto [name, is_new] = needed.insert(open.back());
+    open.pop_back();
+    for (auto entry = values.lower_bound(*name); is_new && entry != values.upper_bound(*name); ++entry) {
+      const std::string& text = entry->second;
+      for (std::size_t at = text.find("${"); at != std::string::npos; at = text.find("${", at + 2)) {
+        open.push_back(canonical(text.substr(at + 2, text.find_first_of(":}$", at + 2) - at - 2)));
+      }
+    }
+  }
+  return needed;
+}
+
+// Notes name a key that is misspelt or in the wrong place, so such a key stays, without its value.
+void drop_the_unneeded(Node& document, const std::set<std::string>& needed) {
+  std::erase_if(document.items, [&](const Node& property) {
+    const std::string name = canonical(property.key);
+    return !needed.contains(name) && name.find("rabbit") == std::string::npos && name != "spring.config.import";
+  });
+  for (Node& property : document.items) {
+    if (!property.text.empty() && !needed.contains(canonical(property.key))) {
+      property.text = "(left out)";
+    }
+  }
+}
+
+}  // namespace
+
+std::map<std::string, Node> read_family(const fs::path& directory, const std::string& name) {
+  static_cast<void>(read_file(directory / name));
+  std::map<std::string, Node> files{{name, parsed_file(directory, name)}};
+  const std::string stem = fs::path(name).stem().string();
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(fs::absolute(directory / name).parent_path(), error)) {
+    const fs::path& path = entry.path();
+    const bool is_kin = path.stem() == stem || path.stem().string().starts_with(stem + "-");
+    if (is_kin && (path.extension() == ".yaml" || path.extension() == ".yml" || path.extension() == ".properties") &&
+        entry.is_regular_file(error)) {
+      const std::string other = fs::path(name).replace_filename(path.filename()).string();
+      files.emplace(other, parsed_file(directory, other));
+    }
+  }
+  const std::set<std::string> needed = needed_names(files);
+  for (auto& entry : files) {
+    for (Node& document : entry.second.items) {
+      drop_the_unneeded(document, needed);
+    }
+  }
+  return files;
+}
+
+std::vector<Document> documents_in(const Node& file) {
+  if (file.kind == Node::Kind::scalar) {
+    throw InputError(file.text);
+  }
+  std::vector<Document> documents;
+  for (const Node& map : file.items) {
+    Document& document = documents.emplace_back();
+    for (const Node& property : map.items) {
+      document.push_back({property.key, property.text, property.where});
+    }
+  }
+  return documents;
+}
+
+}  // namespace brokersim::spring

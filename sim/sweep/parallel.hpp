@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "sim/world/world.hpp"
+
+namespace brokersim {
+
+inline constexpr std::size_t most_jobs = 1024;
+
+/// One piece of work. `worker` is below the number of threads. A long task calls `beat`, which throws to end it.
+using Task = std::function<void(std::size_t index, std::size_t worker, const Progress& beat)>;
+
+/// The threads for `jobs`, where 0 stands for all cores. Handler functions get one, so that their calls keep an order.
+std::size_t threads_for(const Source& source, std::size_t jobs);
+
+/// Begins the tasks in order. Only the calling thread calls `progress`, and with one thread it does the work too.
+/// The first exception, of a task or of `progress`, ends them all and comes out here.
+void in_parallel(std::size_t count, std::size_t threads, const Task& task, const Progress& progress);
+
+}  // namespace brokersim

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sim/output/json.hpp"
+#include "sim/scenario/source.hpp"
+#include "sim/world/world.hpp"
+
+namespace brokersim {
+
+struct CompareOptions {
+  /// For one scenario. Several are compared as they are written.
+  std::vector<std::string> strategies;
+  bool as_written = false;
+  std::size_t seeds = 1;
+  std::size_t jobs = 0;
+};
+
+/// The comparison for the first seed. With more seeds it also has `over_seeds`, a sweep with a cell for each run.
+Json compare_over_seeds(const std::vector<Source>& sources, const CompareOptions& options, const Progress& progress);
+
+}  // namespace brokersim

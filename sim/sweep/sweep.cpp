@@ -1,0 +1,112 @@
+#include "sim/sweep/sweep.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/analysis/verdict.hpp"
+#include "sim/sweep/parallel.hpp"
+
+namespace brokersim {
+
+Sweep::Sweep(Source source, SweepOptions options)
+    : source_(std::move(source)), study_{.grid = Grid(std::move(options.axes)), .seeds = options.seeds} {
+  if (!options.maximize.empty() && !options.minimize.empty()) {
+    throw InputError("give either maximize or minimize; `expect` can bound the other figure");
+  }
+  study_.minimizes = !options.minimize.empty();
+  if (const std::string name = options.maximize + options.minimize; !name.empty()) {
+    study_.objective = study_.metrics.index_of(name, study_.minimizes ? "minimize" : "maximize");
+  }
+  for (const std::string& name : options.metrics) {
+    study_.metrics.index_of(name, "metric");
+  }
+  study_.reserve();
+  find_valid_cell();
+}
+
+// A mistake that every cell has is the user's slip, and no finding.
+void Sweep::find_valid_cell() {
+  std::string first_mistake;
+  for (std::size_t index = 0; index < study_.grid.size(); ++index) {
+    try {
+      const Cell cell = read_cell(index);
+      study_.name = source_.document().text_of("name", source_.default_name());
+      study_.first_seed = cell.scenario.seed;
+      study_.notes = cell.scenario.notes;
+      for (const Topology::Unmodelled& item : cell.scenario.topology.unmodelled) {
+        study_.notes.push_back("Not modelled: " + item.kind + " " + item.name + ": " + item.effect);
+      }
+      return;
+    } catch (const InputError& error) {
+      first_mistake = index == 0 ? error.what() : first_mistake;
+    }
+  }
+  throw InputError(first_mistake);
+}
+
+Sweep::Cell Sweep::read_cell(std::size_t index) const {
+  Cell cell{index, study_.grid.source_of(source_, index)};
+  cell.scenario = read_scenario(cell.source);
+  World unrun(cell.scenario);
+  try {
+    static_cast<void>(sample(unrun, cell.detail));
+  } catch (const InputError&) {
+    cell.detail = Detail::all;
+    static_cast<void>(sample(unrun, cell.detail));
+  }
+  return cell;
+}
+
+Sample Sweep::sample(World& world, Detail detail) const {
+  Json result = describe_world(world, detail);
+  result["expect"] = check_expectations(world.scenario(), result);
+  return study_.metrics.sample(result);
+}
+
+// What a handler function or `beat` throws is of neither type, and ends the sweep.
+Sample Sweep::attempt(std::size_t run, std::optional<Cell>& cell, const Progress& beat) const {
+  try {
+    if (!cell || cell->index != run / study_.seeds) {
+      cell = read_cell(run / study_.seeds);
+    }
+    reseed(cell->scenario, cell->source, study_.first_seed + run % study_.seeds);
+    World world(cell->scenario);
+    world.run(beat);
+    return sample(world, cell->detail);
+  } catch (const std::runtime_error& error) {
+    return {.error = error.what(), .is_internal_error = dynamic_cast<const InputError*>(&error) == nullptr};
+  } catch (const std::logic_error& error) {
+    return {.error = error.what(), .is_internal_error = true};
+  } catch (const std::bad_alloc&) {
+    return {.error = "out of memory", .is_internal_error = true};
+  }
+}
+
+void Sweep::run(std::size_t first, std::size_t last, std::size_t jobs, const Progress& progress) {
+  std::vector<std::optional<Cell>> cells(threads_for(source_, jobs));
+  const auto task = [&](std::size_t index, std::size_t worker, const Progress& beat) {
+    study_.samples.at(first + index) = attempt(first + index, cells[worker], beat);
+  };
+  in_parallel(last - first, cells.size(), task, progress);
+}
+
+Json Sweep::give(std::size_t first, std::size_t last) const {
+  Json runs = Json::array();
+  for (std::size_t run = first; run < last; ++run) {
+    runs.push_back(encode(study_.samples.at(run).value()));
+  }
+  return runs;
+}
+
+void Sweep::take(std::size_t first, const Json& runs) {
+  for (const Json& run : runs) {
+    study_.samples.at(first++) = decode_sample(run);
+  }
+}
+
+void Sweep::fail(std::size_t first, std::size_t last, const std::string& why) {
+  for (std::size_t run = first; run < last; ++run) {
+    study_.samples.at(run) = Sample{.error = why, .is_internal_error = true};
+  }
+}
+
+}  // namespace brokersim
