@@ -1,10 +1,10 @@
 #pragma once
 
-#include <compare>
 #include <deque>
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "sim/ledger/trace.hpp"
@@ -23,7 +23,11 @@ class Biography {
     /// Set if it counts as a duplicate.
     std::optional<Repeat> repeat;
 
-    auto operator<=>(const Happening&) const = default;
+    bool operator==(const Happening&) const = default;
+    bool operator<(const Happening& other) const {
+      return std::tie(event, account, consumer, cause, repeat) <
+             std::tie(other.event, other.account, other.consumer, other.cause, other.repeat);
+    }
   };
 
   /// One happening or, with a tally, all those from `time` to `until`.
@@ -35,8 +39,18 @@ class Biography {
     std::vector<std::pair<Happening, std::uint64_t>> tally{};
   };
 
+  /// What a story needs of the ledger's record.
+  struct Facts {
+    std::uint32_t kind;
+    std::uint64_t number;
+    Time produced_at;
+    bool was_sent;
+    bool is_confirmed;
+    bool is_looping;
+  };
+
   struct Ending {
-    Record record;
+    Facts facts;
     Settlement worst;
     std::vector<Settlement> debts;
   };

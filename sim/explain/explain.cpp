@@ -17,7 +17,9 @@ struct MessageName {
   std::int32_t publisher;
   std::uint64_t number;
 
-  auto operator<=>(const MessageName&) const = default;
+  bool operator<(const MessageName& other) const {
+    return std::tie(number, publisher) < std::tie(other.number, other.publisher);
+  }
 };
 
 MessageName parse_message_name(const Scenario& scenario, const std::string& text) {
@@ -79,7 +81,10 @@ class Biographer final : public TraceSink {
   }
   void settle(const TraceRow& row, const Record& record, const Settlement& worst,
               const std::vector<Settlement>& debts) override {
-    find(row)->close({record, worst, debts});
+    find(row)->close(
+        {{record.kind, record.number, record.produced_at, record.was_sent, record.is_confirmed, record.is_looping()},
+         worst,
+         debts});
     ++settled_;
   }
 
@@ -153,13 +158,13 @@ Json describe_duplicates(World& world, const Biography& life) {
 Json describe_story(World& world, const Biography& life) {
   const Ledger& ledger = world.cluster().ledger();
   const Biography::Ending& ending = *life.ending();
-  const Record& record = ending.record;
+  const Biography::Facts& facts = ending.facts;
   Json story{{"format_version", result_format_version},
              {"name", world.scenario().name},
              {"seed", world.scenario().seed},
-             {"message", ledger.name_of(record.kind, record.number)},
-             {"class", ledger.names().classes[static_cast<std::size_t>(ledger.kind(record.kind).class_name)]},
-             {"confirmed", static_cast<bool>(record.is_confirmed)}};
+             {"message", ledger.name_of(facts.kind, facts.number)},
+             {"class", ledger.names().classes[static_cast<std::size_t>(ledger.kind(facts.kind).class_name)]},
+             {"confirmed", facts.is_confirmed}};
   story.update(describe_settlement(world, life, ending.worst));
   story["left_at_seconds"] = ending.worst.fate == Fate::pending ? Json(to_seconds(world.length())) : Json();
   story["queues"] = Json::array();

@@ -99,7 +99,7 @@ class Narrator {
         life_(life),
         ending_(*life.ending()),
         names_(world.cluster().ledger().names()),
-        kind_(world.cluster().ledger().kind(ending_.record.kind)) {
+        kind_(world.cluster().ledger().kind(ending_.facts.kind)) {
     choose_queues();
     lane(Party::publisher, {});
     lane(Party::exchange, {});
@@ -236,7 +236,7 @@ class Narrator {
   }
 
   Json add_faults(Time last) {
-    const Time born = ending_.record.produced_at;
+    const Time born = ending_.facts.produced_at;
     Json faults = Json::array();
     for (const Encounter& encounter : faults_between(world_, born, last, ending_.worst.cause)) {
       const FaultSpec& spec = *encounter.spec;

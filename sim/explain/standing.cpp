@@ -56,26 +56,26 @@ std::string remedy_for_alarm(const World& world) {
   return "";
 }
 
-Standing standing_in_loop(World& world, const Record& record) {
+Standing standing_in_loop(World& world, const Biography::Ending& ending) {
   const auto looping =
-      std::find_if(record.debts.begin(), record.debts.end(), [](const Debt& debt) { return debt.is_looping; });
-  if (looping == record.debts.end()) {
+      std::find_if(ending.debts.begin(), ending.debts.end(), [](const Settlement& of) { return of.debt.is_looping; });
+  if (looping == ending.debts.end()) {
     const Ledger& ledger = world.cluster().ledger();
-    const std::string& publisher = ledger.names().publishers[ledger.kind(record.kind).publisher];
+    const std::string& publisher = ledger.names().publishers[ledger.kind(ending.facts.kind).publisher];
     return {"the outbox resends it and the broker returns it, without end",
             "a binding for its key, or " + to_string(Path{"publishers", publisher, "outbox", "max_resends"})};
   }
-  return {"it comes back to " + quoted_queue(world, looping->account) + " without end",
-          remedy_for_loop(world, record.kind, looping->account)};
+  return {"it comes back to " + quoted_queue(world, looping->debt.account) + " without end",
+          remedy_for_loop(world, ending.facts.kind, looping->debt.account)};
 }
 
-Standing standing_with_publisher(World& world, const Record& record, Whereabouts whereabouts) {
+Standing standing_with_publisher(World& world, const Biography::Ending& ending, Whereabouts whereabouts) {
   const Ledger& ledger = world.cluster().ledger();
-  const std::string& publisher = ledger.names().publishers[ledger.kind(record.kind).publisher];
+  const std::string& publisher = ledger.names().publishers[ledger.kind(ending.facts.kind).publisher];
   const std::string place = whereabouts.site == Site::network
                                 ? "it is on its way from '" + publisher + "' to the broker"
-                            : record.was_sent ? "'" + publisher + "' has no confirm for it, and may send it again"
-                                              : "'" + publisher + "' has not sent it yet";
+                            : ending.facts.was_sent ? "'" + publisher + "' has no confirm for it, and may send it again"
+                                                    : "'" + publisher + "' has not sent it yet";
   if (whereabouts.motion != Motion::stuck) {
     return {place + "; the run's time was up", "a longer duration"};
   }
@@ -129,11 +129,11 @@ Standing standing_when_parked(World& world, Account account) {
 Standing standing_when_pending(World& world, const Biography& life, const Settlement& settlement) {
   const Biography::Ending& ending = *life.ending();
   const Whereabouts whereabouts = settlement.whereabouts;
-  if (ending.record.is_looping() && whereabouts.motion == Motion::stuck) {
-    return standing_in_loop(world, ending.record);
+  if (ending.facts.is_looping && whereabouts.motion == Motion::stuck) {
+    return standing_in_loop(world, ending);
   }
   if (whereabouts.site <= Site::network) {
-    return standing_with_publisher(world, ending.record, whereabouts);
+    return standing_with_publisher(world, ending, whereabouts);
   }
   if (settlement.debt.whereabouts.motion == Motion::absent) {
     // This queue has no copy, but may yet get one from another.
@@ -179,7 +179,7 @@ Standing standing_of(World& world, const Biography& life, const Settlement& sett
     default:
       return {std::string(text_of(settlement.cause).meaning),
               remedy_for(world, world.cluster().ledger(), settlement.fate, settlement.cause,
-                         {.kind = life.ending()->record.kind, .account = account})};
+                         {.kind = life.ending()->facts.kind, .account = account})};
   }
 }
 
