@@ -45,23 +45,6 @@ Time Moments::pick(Victim victim, Dice dice) const {
   return 0;
 }
 
-std::vector<Time> Moments::spread(std::size_t most) const {
-  std::set<Time> distinct;
-  for (const auto& entry : gaps_) {
-    for (const auto& [from, to] : entry.second.sample) {
-      distinct.insert({from, to - (to - from) / 8});
-    }
-  }
-  std::vector<Time> times(distinct.begin(), distinct.end());
-  if (times.size() > most) {
-    for (std::size_t index = 0; index < most; ++index) {
-      times[index] = times[index * (times.size() - 1) / (most - 1)];
-    }
-    times.resize(most);
-  }
-  return times;
-}
-
 std::set<std::string> Moments::queues() const {
   std::set<std::string> names;
   for (const std::int32_t queue : reached_) {

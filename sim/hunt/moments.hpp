@@ -20,8 +20,6 @@ class Moments final : public TraceSink {
 
   /// Inside a gap, of a kind that concerns this victim if there is one.
   [[nodiscard]] Time pick(Victim victim, Dice dice) const;
-  /// Up to `most`, in order, from near both ends of the gaps.
-  [[nodiscard]] std::vector<Time> spread(std::size_t most) const;
   /// Those that any message reached.
   [[nodiscard]] std::set<std::string> queues() const;
 

@@ -11,17 +11,25 @@ class Shrinker {
       : base_(base), judge_(judge), best_(std::move(trial)), breach_(breach), beat_(beat) {}
 
   Trial run() {
+    // Shorter outages can do with fewer messages, and those with earlier faults.
+    constexpr int most_rounds = 4;
     drop_faults();
-    if (breach_.kind != Breach::Kind::shortfall) {
-      cut_counts();
-      start_sooner();
-      cut_counts();
+    for (int round = 0; round < most_rounds; ++round) {
+      const std::pair before{best_.faults.size(), best_.messages()};
+      if (breach_.kind != Breach::Kind::shortfall) {
+        cut_counts();
+        start_sooner();
+        cut_counts();
+      }
+      for (std::size_t index = 0; index < best_.faults.size(); ++index) {
+        soften(index);
+        round_time(index);
+      }
+      drop_faults();
+      if (round > 0 && before == std::pair{best_.faults.size(), best_.messages()}) {
+        break;
+      }
     }
-    for (std::size_t index = 0; index < best_.faults.size(); ++index) {
-      soften(index);
-      round_time(index);
-    }
-    drop_faults();
     restore_duration();
     return best_;
   }
@@ -81,7 +89,7 @@ class Shrinker {
   /// A fault late in the run needs all the messages before it. This aims it anew at the first few.
   void start_sooner() {
     constexpr std::uint64_t most_messages = 1024;
-    constexpr std::size_t most_moments = 24;
+    constexpr std::uint64_t tries = 40;
     const std::uint64_t largest = *std::max_element(best_.counts.begin(), best_.counts.end());
     for (std::uint64_t limit = 1; !best_.faults.empty() && limit < std::min(largest, most_messages + 1); limit *= 2) {
       std::vector<std::uint64_t> counts = best_.counts;
@@ -92,15 +100,22 @@ class Shrinker {
       if (verdict_on({{}, counts, best_.duration}, &moments).find(breach_) != nullptr) {
         continue;
       }
-      for (const Time moment : moments.spread(most_moments)) {
-        const Time shift = best_.faults.front().at->center - (moment / microsecond + 1) * microsecond;
+      for (std::uint64_t draw = 0; draw < tries; ++draw) {
+        const Time moment = moments.pick(victim_of(best_.faults.front().kind), Dice(limit).with(draw));
+        const Time aimed = (moment / microsecond + 1) * microsecond;
+        const Time shift = best_.faults.front().at->center - aimed;
         const auto aim = [&](Trial& trial) {
           trial.counts = counts;
           for (FaultSpec& fault : trial.faults) {
             fault.at->center = std::max<Time>(0, fault.at->center - shift);
           }
         };
-        if (attempt(aim)) {
+        const auto aim_the_last_alone = [&](Trial& trial) {
+          trial.counts = counts;
+          trial.faults = {trial.faults.back()};
+          trial.faults.back().at->center = aimed;
+        };
+        if ((best_.faults.size() > 1 && attempt(aim_the_last_alone)) || attempt(aim)) {
           return;
         }
       }

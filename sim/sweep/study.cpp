@@ -104,10 +104,11 @@ Json describe_cell(const Study& study, std::size_t index) {
   for (std::size_t metric = 0; metric < study.metrics.names().size(); ++metric) {
     const std::string& name = study.metrics.names()[metric];
     const std::vector<double> values = column_of(study, index, metric);
-    cell["metrics"][name] = describe_metric(values, is_count(name));
+    const bool counts = is_count(name);
+    cell["metrics"][name] = describe_metric(values, counts);
     Json& column = cell["by_seed"][name] = Json::array();
     for (const double value : values) {
-      column.push_back(std::isnan(value) ? Json() : is_count(name) ? Json(std::llround(value)) : Json(value));
+      column.push_back(std::isnan(value) ? Json() : counts ? Json(std::llround(value)) : Json(value));
     }
   }
   return cell;
