@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(brokersim VERSION 0.1.0 LANGUAGES CXX)
 
 option(BROKERSIM_PYTHON "Build the Python module" OFF)
+option(BROKERSIM_MEASURE "Build the program behind `brokersim measure`" ON)
 option(BROKERSIM_TESTS "Build the C++ tests" ON)
 option(BROKERSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BROKERSIM_UNITY "Compile each folder as one unit" ON)
@@ -71,6 +72,10 @@ target_link_libraries(brokersim PRIVATE brokersim_sim Boost::program_options)
 foreach(target brokersim_core brokersim_sim brokersim)
   compile_by_folder(${target})
 endforeach()
+
+if(BROKERSIM_MEASURE)
+  add_subdirectory(measure)
+endif()
 
 if(BROKERSIM_PYTHON)
   add_subdirectory(bindings)

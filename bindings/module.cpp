@@ -47,6 +47,7 @@ PYBIND11_MODULE(_core, python_module) {
   brokersim::bindings::register_source(python_module);
   brokersim::bindings::register_experiments(python_module);
   brokersim::bindings::register_explain(python_module);
+  brokersim::bindings::register_calibration(python_module);
   brokersim::bindings::register_session(python_module);
   brokersim::bindings::register_simulation(python_module);
   brokersim::bindings::register_estimate(python_module);

@@ -12,6 +12,7 @@ namespace py = pybind11;
 void register_source(py::module_& python_module);
 void register_experiments(py::module_& python_module);
 void register_explain(py::module_& python_module);
+void register_calibration(py::module_& python_module);
 void register_estimate(py::module_& python_module);
 void register_session(py::module_& python_module);
 void register_simulation(py::module_& python_module);

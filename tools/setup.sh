@@ -16,7 +16,8 @@ install_packages() {
 # Builds in build/release, installs into .venv and activates it. Takes what `pip install` should install.
 install_brokersim() {
   install_packages ca-certificates cmake g++ ninja-build python3-dev python3-venv \
-    libboost-dev libboost-program-options-dev libeigen3-dev libfmt-dev libpcre2-dev libyaml-cpp-dev nlohmann-json3-dev
+    libboost-dev libboost-program-options-dev libeigen3-dev libfmt-dev libpcre2-dev librabbitmq-dev libssl-dev \
+    libyaml-cpp-dev nlohmann-json3-dev
   [[ -x .venv/bin/pip ]] || python3 -m venv .venv
   source .venv/bin/activate
   pip install --quiet --upgrade pip scikit-build-core pybind11

@@ -2,6 +2,7 @@
 
 from brokersim import _core
 from brokersim._broker import Broker, BrokerError, Message
+from brokersim._calibration import Calibration, calibrate
 from brokersim._comparison import Comparison
 from brokersim._core import InputError
 from brokersim._estimate import Estimate
@@ -16,6 +17,7 @@ from brokersim._sweep import Sweep
 __all__ = [
     "Broker",
     "BrokerError",
+    "Calibration",
     "Call",
     "Comparison",
     "Estimate",
@@ -29,6 +31,7 @@ __all__ = [
     "Settings",
     "Story",
     "Sweep",
+    "calibrate",
     "compare",
     "load",
 ]

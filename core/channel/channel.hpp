@@ -23,6 +23,7 @@ class Channel final : public Sender {
   /// Grows with the time of opening.
   [[nodiscard]] std::uint32_t id() const { return tick_alarm_.id(); }
   [[nodiscard]] bool is_open() const { return is_open_; }
+  [[nodiscard]] bool answers_publishes() const { return is_confirming_ || transaction_; }
   [[nodiscard]] std::size_t unacked() const { return unacked_.size(); }
   [[nodiscard]] Connection& connection() const { return connection_; }
   /// A quorum queue is behind, so the connection gets no more credit for publishes.

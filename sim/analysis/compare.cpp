@@ -21,12 +21,13 @@ Node scalar(std::string text, const std::string& origin = "compare") {
 Node time_node(Time time) { return scalar(fmt::format("{}ns", time)); }
 
 /// No strategy has sent its last message sooner. `never` if the publisher goes on to the end.
-Time earliest_finish(const PublisherSpec& publisher) {
+Time earliest_finish(const Scenario& scenario, const PublisherSpec& publisher) {
   if (!publisher.count) {
     return publisher.until ? publisher.until->center : never;
   }
-  const double seconds_each = publisher.rate ? 1 / publisher.rate->mean_per_second(*publisher.count)
-                                             : to_seconds(Profile{}.publish_quorum.per_message);
+  const double seconds_each = publisher.rate
+                                  ? 1 / publisher.rate->mean_per_second(*publisher.count)
+                                  : scenario.broker.profile.parameters.least_per_message() * to_seconds(microsecond);
   return publisher.start.center +
          static_cast<Time>(std::min(static_cast<double>(*publisher.count) * seconds_each * second,
                                     static_cast<double>(longest_span)));
@@ -42,7 +43,7 @@ struct Strikes {
 Strikes bound_faults(Source& source, const Scenario& scenario, std::vector<std::string>& notes) {
   Time horizon = 0;
   for (const PublisherSpec& publisher : scenario.publishers) {
-    horizon = std::max(horizon, std::min(earliest_finish(publisher), scenario.duration));
+    horizon = std::max(horizon, std::min(earliest_finish(scenario, publisher), scenario.duration));
   }
   // Each fault gets its first strike, and one with a count all of them.
   for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
@@ -75,7 +76,7 @@ void delay_early_finishers(Variant& variant, const Scenario& scenario, Time firs
                            const std::function<void(double)>& progress, std::vector<std::string>& notes) {
   std::optional<Json> rehearsal;
   for (const PublisherSpec& publisher : scenario.publishers) {
-    if (publisher.count.value_or(0) == 0 || publisher.until || earliest_finish(publisher) > first_strike) {
+    if (publisher.count.value_or(0) == 0 || publisher.until || earliest_finish(scenario, publisher) > first_strike) {
       continue;
     }
     // With a rate, every strategy gets the same start. Without one, only a run can tell how long this one takes.
@@ -111,7 +112,7 @@ void extend_to_last_strike(Source& source, const Scenario& scenario, Time last_s
   const Time until = last_strike + 100 * millisecond + 2 * scenario.network.rtt.center;
   for (const PublisherSpec& publisher : scenario.publishers) {
     const bool ends_sooner =
-        publisher.until ? publisher.until->center < until : earliest_finish(publisher) <= last_strike;
+        publisher.until ? publisher.until->center < until : earliest_finish(scenario, publisher) <= last_strike;
     if (ends_sooner && publisher.count != 0) {
       source.set({"publishers", publisher.name, "until"}, time_node(until));
       const std::string note = fmt::format(

@@ -4,6 +4,7 @@
 
 #include "sim/analysis/clients.hpp"
 #include "sim/analysis/notes.hpp"
+#include "sim/analysis/profile_use.hpp"
 #include "sim/analysis/remedy.hpp"
 
 namespace brokersim {
@@ -232,6 +233,7 @@ Json describe_world(World& world, Detail detail) {
   result["not_modelled"] = describe_unmodelled(scenario.topology);
   result["assumed"] = std::move(assumed);
   result["notes"] = notes_on(world);
+  add_profile(result, world);
   result["timeline"] = describe_timeline(ledger.timeline(), world.length());
   return result;
 }

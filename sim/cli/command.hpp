@@ -5,13 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "sim/cli/exit_status.hpp"
 #include "sim/scenario/source.hpp"
 
 namespace brokersim::cli {
 
 namespace options = boost::program_options;
-
-enum ExitStatus : int { success = 0, breach = 1, bad_input = 2, internal_error = 3, interrupted = 130 };
 
 struct Invocation {
   options::variables_map values;
@@ -47,6 +46,8 @@ Command script_command();
 Command audit_command();
 Command init_command();
 Command estimate_command();
+Command measure_command();
+Command calibrate_command();
 Command keys_command();
 
 void declare_set(options::options_description_easy_init add);

@@ -18,8 +18,9 @@ namespace brokersim::cli {
 namespace {
 
 std::vector<Command> commands() {
-  return {run_command(),  compare_command(), sweep_command(), hunt_command(), explain_command(), estimate_command(),
-          show_command(), script_command(),  audit_command(), init_command(), keys_command()};
+  return {run_command(),      compare_command(),   sweep_command(),  hunt_command(),  explain_command(),
+          estimate_command(), show_command(),      script_command(), audit_command(), init_command(),
+          measure_command(),  calibrate_command(), keys_command()};
 }
 
 std::string overview() {
@@ -95,7 +96,7 @@ ExitStatus dispatch(const std::vector<std::string>& arguments) {
 }
 
 ExitStatus complain(ExitStatus status, const std::string& message) {
-  static_cast<void>(std::fputs(("brokersim: " + printable(message) + "\n").c_str(), stderr));
+  static_cast<void>(std::fputs(("brokersim: " + printable(without_passwords(message)) + "\n").c_str(), stderr));
   return status;
 }
 

@@ -22,7 +22,7 @@ void Subscription::set_up(Socket& socket, core::Label channel) {
   if (consumer_.queue().storage() == core::Queue::Storage::none) {
     return;
   }
-  socket.consume_from(channel, consumer_.queue());
+  socket.consume_from(channel, consumer_.queue(), spec_.ack != AckMode::no_ack);
   if (!spec_.polls) {
     socket.set_up(channel, core::method::Qos{.prefetch_count = spec_.prefetch});
     socket.set_up(channel, core::method::Consume{.queue = spec_.queue,

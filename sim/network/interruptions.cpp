@@ -130,6 +130,7 @@ void Socket::give_client_up() {
 void Socket::give_broker_up() {
   up_.lose_held(engine_.now(), [this](const Request& request) { lose(request, silence_cause_); });
   is_taking_in_ = is_taking_in_ && !up_.empty();
+  read_ahead_ = std::min(read_ahead_, up_.in_flight().size());
   hang_up();
   owner_.on_closed(false);
 }

@@ -16,6 +16,7 @@ Socket::Socket(Cluster& cluster, Machine& machine, Owner& owner, core::Connectio
       broker_(cluster.broker()),
       ledger_(cluster.ledger()),
       bookkeeper_(cluster.bookkeeper()),
+      processor_(cluster.processor()),
       owner_(owner),
       connection_(connection),
       up_(cluster.scenario().network, dice.with("up")),
@@ -79,16 +80,22 @@ void Socket::read_requests() {
         break;
       }
       is_taking_in_ = true;
-      const Processor::Intake intake = machine_.processor.take_in(
-          engine_.now(), connection_.vhost->route(*request.message.content), request.message);
-      answer_delay_ = intake.answer_delay;
-      up_timer_.set(intake.done_at);
+      up_timer_.set(processor_.take_in(engine_.now(), stream_, connection_.vhost->route(*request.message.content),
+                                       request.message, lines_[request.channel].channel->answers_publishes()));
       break;
     }
     is_taking_in_ = false;
+    if (read_ahead_ > 0) [[unlikely]] {
+      --read_ahead_;
+    } else if (request.kind == Request::Kind::publish) {
+      up_.read(request.bytes());
+    }
     carry_out(up_.pop());
   }
   wake_reader();
+  if (client_is_waiting_) {
+    read_ahead();
+  }
   if (client_is_waiting_ && client_end_is_open_ && up_.has_room_again()) {
     client_is_waiting_ = false;
     for (std::size_t channel = 0; channel < lines_.size() && client_end_is_open_; ++channel) {
@@ -96,6 +103,20 @@ void Socket::read_requests() {
         lines_[channel].peer->on_room();
       }
     }
+  }
+}
+
+// Credit lets the reader run ahead of the channel, and the channel ahead of the queue. That shows in the latency of a
+// window larger than the buffer. Other publishes stay out of it, so that a reset does not take more than the buffer.
+void Socket::read_ahead() {
+  const auto& waiting = up_.in_flight();
+  for (; may_read() && read_ahead_ < std::min(waiting.size(), std::size_t{2} * initial_credit); ++read_ahead_) {
+    const Request& request = waiting[read_ahead_].packet;
+    const core::Channel* channel = request.kind == Request::Kind::publish ? lines_[request.channel].channel : nullptr;
+    if (channel == nullptr || !channel->answers_publishes() || waiting[read_ahead_].arrival > engine_.now()) {
+      return;
+    }
+    up_.read(request.bytes());
   }
 }
 
@@ -147,7 +168,6 @@ void Socket::carry_out(const Request& request) {
 }
 
 void Socket::publish(Line& line, const Request& request) {
-  up_.read(request.bytes());
   if (!line.channel->is_open()) [[unlikely]] {
     if (line.trigger) {
       ledger_.blame(request.message.ticket, line.trigger);
@@ -186,11 +206,12 @@ void Socket::unthrottle() {
 
 void Socket::transmit(core::Label channel, const core::Frame& frame) {
   const Reply reply{frame.method, frame.multiple, frame.redelivered, channel, frame.tag, frame.message};
-  Time departure = engine_.now() + answer_delay_;
+  Time departure = engine_.now() + processor_.answer_delay();
   switch (frame.method) {
     case Method::deliver:
     case Method::get_ok:
-      departure = machine_.processor.send_out(engine_.now(), *lines_[channel].source, frame.message);
+      departure =
+          processor_.send_out(engine_.now(), *lines_[channel].source, frame.message, lines_[channel].acknowledges);
       if (!witnesses_.empty()) [[unlikely]] {
         tell_witnesses(&Exposure::deliveries);
       }

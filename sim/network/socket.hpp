@@ -9,6 +9,7 @@
 #include "sim/network/link.hpp"
 #include "sim/network/packets.hpp"
 #include "sim/node/machine.hpp"
+#include "sim/node/processor.hpp"
 
 namespace brokersim {
 
@@ -66,7 +67,10 @@ class Socket : Pinned {
     broker_.handle(engine_.now(), *lines_[channel].channel, method);
   }
   /// Gets go to this queue, and deliveries cost what its type costs.
-  void consume_from(core::Label channel, const core::Queue& queue) { lines_[channel].source = &queue; }
+  void consume_from(core::Label channel, const core::Queue& queue, bool acknowledges) {
+    lines_[channel].source = &queue;
+    lines_[channel].acknowledges = acknowledges;
+  }
 
   // The broker's end.
   void transmit(core::Label channel, const core::Frame& frame);
@@ -110,6 +114,7 @@ class Socket : Pinned {
     /// Null until the broker has opened it.
     core::Channel* channel = nullptr;
     const core::Queue* source = nullptr;
+    bool acknowledges = false;
     bool client_end_is_open = true;
     int credit = initial_credit;
     int credit_owed = 0;
@@ -127,6 +132,7 @@ class Socket : Pinned {
 
   [[nodiscard]] bool may_read() const { return starved_lines_ == 0 && !is_blocked_; }
   void read_requests();
+  void read_ahead();
   void wake_reader();
   void block();
   void carry_out(const Request& request);
@@ -155,6 +161,7 @@ class Socket : Pinned {
   core::Broker& broker_;
   Ledger& ledger_;
   Bookkeeper& bookkeeper_;
+  Processor& processor_;
   Owner& owner_;
   core::Connection& connection_;
   /// By the label of the channel.
@@ -171,7 +178,9 @@ class Socket : Pinned {
   bool client_is_waiting_ = false;
   bool client_end_is_open_ = true;
   bool broker_end_is_open_ = true;
-  Time answer_delay_ = 0;
+  Processor::Stream stream_;
+  /// So many of the first requests have left the buffer for the broker's mailboxes.
+  std::size_t read_ahead_ = 0;
   Time client_reads_from_ = 0;
   /// What takes a publish that is sent after the broker's end has closed.
   Cause end_cause_ = Cause::none;

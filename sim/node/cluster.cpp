@@ -7,6 +7,7 @@ namespace brokersim {
 Cluster::Cluster(Engine& engine, const Scenario& scenario, TraceSink* trace)
     : engine_(engine),
       scenario_(scenario),
+      processor_(scenario.broker.profile.parameters),
       broker_(*this, scenario.broker.limits(), scenario.broker.nodes),
       alarm_clock_(engine, broker_),
       ledger_(engine, install_topology(), trace),
@@ -16,7 +17,7 @@ Cluster::Cluster(Engine& engine, const Scenario& scenario, TraceSink* trace)
       review_timer_(engine, Callback::to<&Cluster::review>(this)) {
   WriteAheadLog::Reader& reader = *this;
   for (core::NodeId node = 0; node < scenario.broker.nodes; ++node) {
-    machines_.emplace_back(node, engine, reader, profile_, scenario.broker.fsync,
+    machines_.emplace_back(node, engine, reader, scenario.broker.profile.parameters, scenario.broker.fsync,
                            scenario.dice().with("fsync").with(node));
   }
   const std::map<std::string, std::string> leaders(scenario.broker.leaders.begin(), scenario.broker.leaders.end());
@@ -86,10 +87,11 @@ void Cluster::unblock_sockets() {
 
 void Cluster::write(core::Queue& queue, core::Position position, bool has_message) {
   if (queue.storage() == core::Queue::Storage::log) {
+    const std::optional size = has_message ? std::optional(processor_.last_size(queue)) : std::nullopt;
     if (is_replicated()) {
-      replication_.write(queue, position.entries, has_message);
+      replication_.write(queue, position.entries, size);
     } else {
-      machines_.front().log.write(queue, position, has_message);
+      machines_.front().log.write(queue, position, size);
     }
     return;
   }
@@ -101,7 +103,7 @@ void Cluster::write(core::Queue& queue, core::Position position, bool has_messag
     const bool power_can_fail = std::any_of(scenario_.faults.begin(), scenario_.faults.end(),
                                             [](const FaultSpec& fault) { return fault.kind == FaultKind::power_loss; });
     index = std::make_unique<IndexFile>(engine_, broker_, queue, machines_[queue.node()].disk,
-                                        profile_.publish_persistent.per_flush, power_can_fail, scenario_.broker.fsync,
+                                        processor_, power_can_fail, scenario_.broker.fsync,
                                         scenario_.dice().with("journal").with(queue.name()));
   }
   index->write(position);

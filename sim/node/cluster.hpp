@@ -22,6 +22,7 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   [[nodiscard]] Engine& engine() const { return engine_; }
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   core::Broker& broker() { return broker_; }
+  Processor& processor() { return processor_; }
   Accounts& accounts() { return accounts_; }
   Ledger& ledger() { return ledger_; }
   Bookkeeper& bookkeeper() { return bookkeeper_; }
@@ -66,7 +67,7 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
 
   Engine& engine_;
   const Scenario& scenario_;
-  Profile profile_;
+  Processor processor_;
   core::Broker broker_;
   AlarmClock alarm_clock_;
   Accounts accounts_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "sim/node/processor.hpp"
 #include "sim/scenario/fault_spec.hpp"
 #include "sim/storage/write_ahead_log.hpp"
 
@@ -8,15 +7,14 @@ namespace brokersim {
 
 /// One node of the cluster, and what faults have done to it.
 struct Machine : Pinned {
-  Machine(core::NodeId node, Engine& engine, WriteAheadLog::Reader& reader, const Profile& profile,
+  Machine(core::NodeId node, Engine& engine, WriteAheadLog::Reader& reader, const Parameters& parameters,
           const Distribution& fsync, Dice dice)
-      : id(node), processor(profile), log(engine, reader, node, disk, profile, fsync, dice) {}
+      : id(node), log(engine, reader, node, disk, parameters, fsync, dice) {}
 
   /// When it takes connections again.
   [[nodiscard]] Time open_at() const { return std::max(down_until, silent_until); }
 
   core::NodeId id;
-  Processor processor;
   Disk disk;
   WriteAheadLog log;
 

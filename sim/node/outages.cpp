@@ -51,7 +51,7 @@ void Cluster::halt(Machine& machine) {
   bookkeeper_.set_circumstance({});
 
   machine.log.stop();
-  machine.processor.clear();
+  processor_.clear(machine.id);
   for (const auto& index : indexes_) {
     if (index && index->node() == machine.id) {
       index->stop();

@@ -1,41 +1,69 @@
 #pragma once
 
-#include "core/queue/queue.hpp"
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/node/parameters.hpp"
+#include "sim/output/json.hpp"
 
 namespace brokersim {
 
-/// What the broker's work takes, in nanoseconds. Fitted to RabbitMQ 4.2.5 on two cores; see docs/accuracy.md.
-///
-/// A node takes in messages one at a time, and a flush then takes all that waits. Deliveries leave one at a time too.
-struct Profile {
-  struct Costs {
-    /// Delays the answer, but not the next message.
-    Time fixed;
-    Time per_message;
-    Time per_kib;
-    Time per_flush;
+enum class Activity : std::uint8_t {
+  publish_transient,
+  publish_persistent,
+  publish_quorum,
+  consume_classic,
+  consume_quorum,
+  replicate
+};
 
-    [[nodiscard]] Time of_size(std::uint32_t bytes) const { return per_message + per_kib * bytes / 1024; }
+constexpr unsigned bit_of(Activity activity) { return 1U << static_cast<unsigned>(activity); }
+
+/// The extremes of a set of loads.
+struct Extent {
+  /// Empty at first.
+  struct Span {
+    double min = std::numeric_limits<double>::infinity();
+    double max = 0;
+
+    void cover(double value) { *this = {std::min(min, value), std::max(max, value)}; }
   };
 
-  /// A transient message needs no flush, so the 9 us that the fit gives one are part of `fixed`.
-  Costs publish_transient{16'000, 23'100, 1'500, 0};
-  Costs publish_persistent{25'000, 22'400, 1'800, 156'000};
-  Costs publish_quorum{20'000, 19'000, 3'700, 379'000};
-  /// Measured at 1 KiB only. The cost of size is taken to be that of a publish.
-  Costs deliver_classic{13'000, 28'200, 1'800, 0};
-  Costs deliver_quorum{37'000, 20'800, 3'700, 236'000};
+  Span rtt_ms;
+  Span fsync_ms;
+  Span size_bytes;
+  Span window;
+  Span clients;
+  Span queues;
+  Span fan_out;
+  unsigned activities = 0;
 
-  [[nodiscard]] const Costs& to_publish(const core::Queue& queue, const core::Content& content) const {
-    if (queue.type() != core::QueueType::classic) {
-      return publish_quorum;
-    }
-    return content.persistent() && queue.declaration().durable ? publish_persistent : publish_transient;
-  }
-
-  [[nodiscard]] const Costs& to_deliver(const core::Queue& queue) const {
-    return queue.type() == core::QueueType::classic ? deliver_classic : deliver_quorum;
-  }
+  void cover(const Extent& other);
+  /// A phrase for each way in which `other` goes beyond this.
+  [[nodiscard]] std::vector<std::string> exceeded_by(const Extent& other) const;
 };
+
+/// The timing of one broker, and how far it can be trusted.
+struct Profile {
+  static constexpr int format_version = 1;
+
+  /// As the scenario names it; empty for the built-in one.
+  std::string file;
+  Parameters parameters{};
+  Extent fitted_range;
+  /// Relative and cross-validated: the median and the 90th percentile.
+  std::optional<double> throughput_error_median;
+  std::optional<double> throughput_error_p90;
+
+  [[nodiscard]] std::string name() const { return file.empty() ? "built-in" : file; }
+};
+
+const Profile& built_in_profile();
+/// Throws InputError.
+Profile read_profile(const std::string& text, const std::string& file);
+Json json_of(const Profile& profile);
 
 }  // namespace brokersim

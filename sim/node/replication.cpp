@@ -31,11 +31,11 @@ void Replication::add(core::Queue& queue) {
   groups_[queue.id()] = std::make_unique<Group>(*this, queue);
 }
 
-void Replication::write(const core::Queue& queue, std::uint64_t position, bool has_message) {
+void Replication::write(const core::Queue& queue, std::uint64_t position, std::optional<std::uint32_t> message_size) {
   Group& group = *groups_[queue.id()];
   group.end = position;
   for (const core::NodeId node : group.followers) {
-    machines_[node].log.write(group.queue, {position, 0}, has_message);
+    machines_[node].log.write(group.queue, {position, 0}, message_size);
   }
 }
 

@@ -18,7 +18,7 @@ class Replication : Pinned {
 
   /// Its first leader is the node that it is on, and its other members are the next nodes.
   void add(core::Queue& queue);
-  void write(const core::Queue& queue, std::uint64_t position, bool has_message);
+  void write(const core::Queue& queue, std::uint64_t position, std::optional<std::uint32_t> message_size);
   void stored(core::NodeId node, const core::Queue& queue, std::uint64_t position);
 
   /// Call it once the machine is marked as down, and before `review`.

@@ -43,4 +43,13 @@ std::string printable(std::string text) {
   return text;
 }
 
+std::string without_passwords(std::string text) {
+  const std::size_t scheme = text.find("://");
+  const std::size_t host = text.rfind('@');
+  if (scheme != std::string::npos && host != std::string::npos && scheme < host) {
+    text.replace(scheme + 3, host - scheme - 3, "***");
+  }
+  return text;
+}
+
 }  // namespace brokersim

@@ -16,5 +16,7 @@ std::string table(const std::vector<std::vector<std::string>>& rows, std::size_t
 
 /// Names come from users' files. This keeps control characters in them away from the terminal.
 std::string printable(std::string text);
+/// For a message that may quote a misplaced AMQP URL: hides all from its scheme to the last @.
+std::string without_passwords(std::string text);
 
 }  // namespace brokersim

@@ -56,6 +56,8 @@ Keys keys_of(BrokerSpec& broker) {
           "The node of a queue, or of its first leader, as in `{billing: node2}`. Default: `node1`."),
       key("version", broker.version, release_format(), unset,
           "RabbitMQ's: 3.13, 4.2 or 4.3; others are approximated. Default: that of the definitions, or else 4.2."),
+      key("profile", broker.profile.file, text(), unset,
+          "A timing profile that `brokersim calibrate` wrote, relative to this file. Default: the built-in one."),
       key("fsync", broker.fsync, random_time(), "0",
           "What one fsync takes on top of the timing profile. Quorum queues wait for it, and classic ones in 3.13."),
       key("heartbeat", broker.heartbeat, duration(), "60s", "The timeout that it proposes to clients."),

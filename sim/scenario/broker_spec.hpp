@@ -7,6 +7,7 @@
 #include "core/limits.hpp"
 #include "core/partition.hpp"
 #include "sim/input/release.hpp"
+#include "sim/node/profile.hpp"
 #include "sim/scenario/distribution.hpp"
 #include "sim/scenario/topology.hpp"
 
@@ -27,6 +28,7 @@ struct BrokerSpec {
   /// What `settle_version` chose.
   Release release;
   Distribution fsync;
+  Profile profile = built_in_profile();
   Time heartbeat = 0;
   Time net_ticktime = 0;
   std::optional<Watermark> memory_alarm;

@@ -37,6 +37,9 @@ Scenario read_scenario(const Source& source) {
   read_keys(document, keys_of(scenario));
   scenario.topology = read_topology(source.definitions(), &document);
   settle_version(scenario.broker, scenario.topology, scenario.notes);
+  if (const std::string file = scenario.broker.profile.file; !file.empty()) {
+    scenario.broker.profile = read_profile(source.attachment(file), file);
+  }
   cross_check(scenario, document);
   for (const auto& [consumer, function] : source.handlers()) {
     install_function(scenario, consumer, function);

@@ -2,6 +2,7 @@
 
 #include "core/broker.hpp"
 #include "sim/engine/deadline.hpp"
+#include "sim/node/processor.hpp"
 #include "sim/storage/disk.hpp"
 
 namespace brokersim {
@@ -12,13 +13,13 @@ namespace brokersim {
 class IndexFile : Pinned {
  public:
   /// Unless `power_can_fail`, the page cache is as good as the disk.
-  IndexFile(Engine& engine, core::Broker& broker, core::Queue& queue, const Disk& disk, Time write_time,
+  IndexFile(Engine& engine, core::Broker& broker, core::Queue& queue, const Disk& disk, Processor& processor,
             bool power_can_fail, const Distribution& fsync, Dice dice)
       : engine_(engine),
         broker_(broker),
         queue_(queue),
         disk_(disk),
-        write_time_(write_time),
+        processor_(processor),
         power_can_fail_(power_can_fail),
         fsync_(fsync),
         dice_(dice),
@@ -45,7 +46,10 @@ class IndexFile : Pinned {
  private:
   void start_write() {
     being_written_ = in_process_;
-    write_timer_.set(engine_.now() + write_time_ + (queue_.settings().has_journal ? sync_time() : 0));
+    const bool has_journal = queue_.settings().has_journal;
+    waits_for_idle_ = !has_journal && processor_.flushes_when_idle(queue_);
+    write_timer_.set(waits_for_idle_ ? processor_.request_flush(engine_.now(), queue_)
+                                     : engine_.now() + processor_.flush_time(queue_) + (has_journal ? sync_time() : 0));
   }
 
   Time sync_time() {
@@ -56,10 +60,13 @@ class IndexFile : Pinned {
   void finish_write() {
     constexpr Time dirty_expiry = 30 * second;
     constexpr Time writeback_interval = 5 * second;
-    if (engine_.now() < disk_.stalled_until) {
-      write_timer_.set(disk_.stalled_until);
+    const Time done_at =
+        std::max(disk_.stalled_until, waits_for_idle_ ? processor_.flush_done_at(engine_.now(), queue_) : 0);
+    if (engine_.now() < done_at) {
+      write_timer_.set(done_at);
       return;
     }
+    being_written_ = waits_for_idle_ ? in_process_ : being_written_;
     in_page_cache_ = being_written_;
     if (in_process_ != being_written_) {
       start_write();
@@ -96,8 +103,9 @@ class IndexFile : Pinned {
   core::Broker& broker_;
   core::Queue& queue_;
   const Disk& disk_;
-  Time write_time_;
+  Processor& processor_;
   bool power_can_fail_;
+  bool waits_for_idle_ = false;
   const Distribution& fsync_;
   Dice dice_;
   std::uint64_t syncs_ = 0;

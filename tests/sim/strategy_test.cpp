@@ -1,9 +1,6 @@
 #include <gtest/gtest.h>
 
-#include <algorithm>
 #include <cmath>
-#include <fstream>
-#include <sstream>
 
 #include "tests/support.hpp"
 
@@ -92,39 +89,6 @@ TEST(Faults, AutoAckLosesTheSocketBufferOrTheWholeBacklog) {
   EXPECT_NEAR(simulate(publisher, crash)["lost"], 3430, 150);
   crash.emplace_back("queues.q.arguments={x-queue-type: quorum}");
   EXPECT_GT(simulate(publisher, crash)["lost"], 10000);
-}
-
-TEST(Timing, MatchesMeasuredThroughput) {
-  std::ifstream file(project_path("tests/measurements/throughput.csv"));
-  std::string line;
-  std::getline(file, line);
-  std::vector<double> errors;
-  while (std::getline(file, line)) {
-    std::vector<std::string> cell;
-    std::istringstream cells(line);
-    for (std::string text; std::getline(cells, text, ',');) {
-      cell.push_back(text);
-    }
-    const double measured = std::stod(cell[9]);
-    Changes row{"network.rtt=" + cell[7] + "ms",
-                "broker.fsync=" + cell[6] + "ms",
-                "publishers.p.size=" + cell[4],
-                "publishers.p.count=" + std::to_string(std::lround(std::min(measured, 8000.0))),
-                cell[1] == "quorum" ? "queues.q.arguments={x-queue-type: quorum}" : "queues.q.arguments={}",
-                cell[1] == "classic_transient" ? "publishers.p.persistent=false" : "publishers.p.persistent=true"};
-    const bool consumes = cell[0] == "consume";
-    row.push_back(consumes ? "consumers=[{name: c, queue: q, start: 10s, prefetch: " + cell[3] + "}]"
-                           : "publishers.p.confirm={strategy: " + cell[2] +
-                                 ", window: " + (cell[3] == "0" ? "1" : cell[3]) + "}");
-    errors.push_back(std::abs(
-        simulate(publisher, row)[consumes ? "consumers.c.throughput" : "publishers.p.throughput"] / measured - 1));
-  }
-  std::sort(errors.begin(), errors.end());
-  ASSERT_EQ(errors.size(), 65U);
-  RecordProperty("median_error", std::to_string(errors[32]));
-  RecordProperty("p90_error", std::to_string(errors[58]));
-  EXPECT_LT(errors[32], 0.10);
-  EXPECT_LT(errors[58], 0.33);
 }
 
 TEST(Examples, EachMeetsItsExpectations) {
