@@ -102,9 +102,9 @@ void Cluster::write(core::Queue& queue, core::Position position, bool has_messag
   if (!index) {
     const bool power_can_fail = std::any_of(scenario_.faults.begin(), scenario_.faults.end(),
                                             [](const FaultSpec& fault) { return fault.kind == FaultKind::power_loss; });
-    index = std::make_unique<IndexFile>(engine_, broker_, queue, machines_[queue.node()].disk,
-                                        processor_, power_can_fail, scenario_.broker.fsync,
-                                        scenario_.dice().with("journal").with(queue.name()));
+    index =
+        std::make_unique<IndexFile>(engine_, broker_, queue, machines_[queue.node()].disk, processor_, power_can_fail,
+                                    scenario_.broker.fsync, scenario_.dice().with("journal").with(queue.name()));
   }
   index->write(position);
 }
