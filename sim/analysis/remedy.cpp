@@ -90,6 +90,15 @@ std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Caus
                        fmt::arg("consumer", to_string(Path{"consumers", forwarder->name})));
   }
   const Path own{"publishers", publisher.name};
+  // It would have sent this one again, had it lived.
+  const auto has_crashed = [&](const Fault& fault) {
+    return fault.spec().kind == FaultKind::publisher_crash && fault.spec().aims_at(publisher.name) && fault.fired() > 0;
+  };
+  if (waits_for_confirm && fate == Fate::lost && text_of(cause).retry_helps && cause != Cause::queue_full &&
+      cause != Cause::queue_down && !(publisher.outbox && publisher.outbox->is_durable) &&
+      std::any_of(world.faults().begin(), world.faults().end(), has_crashed)) {
+    return fmt::format(fmt::runtime(text_of(Cause::publisher_crash).remedy), fmt::arg("publisher", to_string(own)));
+  }
   const std::string meant = likely_meant(message.routing_key, world.scenario().topology.queue_names(publisher.vhost));
   return fmt::format(
       fmt::runtime(remedy_template(publisher, message, fate, cause)), fmt::arg("publisher", to_string(own)),

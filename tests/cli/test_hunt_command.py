@@ -73,6 +73,12 @@ def test_a_second_hop_is_blamed_on_its_handler():
     assert "consumers.worker.handler" in finding["prevented_by"]
 
 
+def test_a_crashed_publisher_is_told_to_keep_its_outbox_whatever_took_the_last_copy():
+    findings = hunt("outbox-in-memory", "--kinds", "publisher_crash,broker_kill", budget=400)["findings"]
+    assert {finding["prevented_by"] for finding in findings} == {"publishers.shop.outbox.store: durable, with confirms"}
+    assert len(findings) > 1
+
+
 def test_one_message_is_enough_where_one_can_be_lost():
     (finding,) = hunt("early-ack")["findings"]
     assert (finding["messages"], [fault["kind"] for fault in finding["faults"]]) == (1, ["consumer_crash"])

@@ -18,10 +18,12 @@ consumers: [{name: c, queue: q, handler: {time: {exponential: 2ms}}}]
 
 TEST(Parallel, AnExceptionEndsTasksThatWouldNeverEnd) {
   const Task task = [](std::size_t index, std::size_t /*worker*/, const Progress& beat) {
-    while (index == 0) {
+    if (index > 0) {
+      throw InputError("enough");
+    }
+    for (;;) {
       beat(0);
     }
-    throw InputError("enough");
   };
   EXPECT_THROW(in_parallel(2, 2, task, {}), InputError);
 }
