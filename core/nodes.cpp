@@ -145,6 +145,11 @@ bool Broker::intercept(const Runtime::Letter& letter) {
   const bool is_resent = queue.storage() == Queue::Storage::log && command.sender != nullptr;
   if (runtime_.partition.has_given_up(command.from, queue.node())) {
     if (command.kind == Command::Kind::channel_down) {
+      // This overtakes what the channel has sent. A subscription that arrived later would never be taken away.
+      std::erase_if(held_, [&](const Runtime::Letter& held) {
+        return held.queue == &queue && held.command.kind == Command::Kind::subscribe &&
+               held.command.consumer->channel == command.sender;
+      });
       return false;
     }
     if (command.kind == Command::Kind::enqueue && !is_resent) {

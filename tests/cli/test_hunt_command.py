@@ -183,3 +183,10 @@ def test_a_mistake_exits_2(arguments, complaint):
     done = brokersim("hunt", WEAKNESSES / "auto-ack.yaml", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert complaint in done.stderr
+
+
+def test_a_consumer_that_dies_while_its_queue_is_out_of_reach_keeps_no_messages():
+    pause = "{kind: broker_pause, target: [node1, node2], at: 1ms, for: 227s}"
+    changes = ["--set", f"faults=[{pause}, {{kind: consumer_crash, at: 175s}}]", "--set", "publishers.shop.count=1"]
+    result = json.loads(brokersim("run", WEAKNESSES / "outbox-marked-on-send-fixed.yaml", "--json", *changes).stdout)
+    assert (result["outcome"], result["queues"]["orders"]["unacked"]) == ("drained", 0)
