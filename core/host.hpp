@@ -18,6 +18,8 @@ enum class Exit : std::uint8_t {
   acknowledged,
   /// Sent to a consumer or a get that does not acknowledge.
   sent_without_ack,
+  /// The same, for a get whose channel had closed before the queue came to it.
+  sent_to_nobody,
   /// Other queues have it now; a `forwarded` observation named each.
   handed_on,
   /// The same, but this queue is one of them.

@@ -162,7 +162,7 @@ void ClassicQueue::get(const Command& command) {
   const std::uint64_t number = command.silent ? 0 : check_out(entry, channel, nullptr);
   channel.answer_get(*this, {entry.message, number, is_redelivery(entry), 0}, backlog_.size());
   if (command.silent) {
-    remove(entry, Exit::sent_without_ack);
+    remove(entry, channel.is_open() ? Exit::sent_without_ack : Exit::sent_to_nobody);
   }
 }
 

@@ -253,7 +253,7 @@ void QuorumQueue::get(const Command& command) {
   } else if (const Entry entry = backlog_.pop(); command.silent) {
     drop_expired();
     channel.answer_get(*this, delivery_of(entry, 0), backlog_.size());
-    leave(entry.message, Exit::sent_without_ack);
+    leave(entry.message, channel.is_open() ? Exit::sent_without_ack : Exit::sent_to_nobody);
   } else {
     ++open_gets_;
     checkouts_.append(next_checkout_, {entry, &channel, nullptr, command.number});

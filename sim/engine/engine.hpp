@@ -28,6 +28,8 @@ class Engine : Pinned {
     Time time;
     Timer* timer;
     std::uint64_t generation;
+
+    void prefetch() const { __builtin_prefetch(timer); }
   };
 
   RadixHeap<Event> events_;

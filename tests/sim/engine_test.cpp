@@ -50,6 +50,31 @@ TEST(Engine, FiresInTimeOrderWithTiesInTheOrderOfSetting) {
   EXPECT_EQ(firings, expected);
 }
 
+TEST(RadixHeap, KeepsTheOrderAsItGrowsAndShrinks) {
+  struct Event {
+    Time time;
+    std::uint64_t id;
+    void prefetch() const {}
+  };
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    RadixHeap<Event> heap;
+    std::multimap<Time, std::uint64_t> expected;
+    Time now = 0;
+    for (std::uint64_t step = 0; step < 3000; ++step) {
+      const std::uint64_t luck = mix(seed, step);
+      if (expected.empty() || luck % 100 < mix(~seed, step / 150) % 100) {
+        const Time time = now + static_cast<Time>((luck >> 14U) >> (50 - mix(luck, 0) % (seed + 1)));
+        heap.push({time, step});
+        expected.emplace(time, step);
+        continue;
+      }
+      now = expected.begin()->first;
+      ASSERT_EQ(heap.next_time(), now);
+      ASSERT_EQ(heap.pop().id, expected.extract(expected.begin()).mapped());
+    }
+  }
+}
+
 TEST(Engine, BackgroundTimersFireButAreNoWork) {
   Engine engine;
   Firings firings;

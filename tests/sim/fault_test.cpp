@@ -134,6 +134,12 @@ TEST(Faults, DeliveriesOnTheirWayToAClosedChannelAreAccountedFor) {
   EXPECT_EQ(report["lost_by_cause.auto_ack"], 100);
 }
 
+TEST(Faults, AGetWithoutAckTakesItsMessageEvenIfItsChannelHasClosed) {
+  const Report report = simulate(steady_flow, {with_quorum, "consumers.c={name: c, queue: q, fetch: get, ack: no_ack, start: 20s}",
+       "faults=[{kind: disk_stall, at: 19s, for: 3s}, {kind: connection_reset, at: 21s}]"});
+  EXPECT_EQ(report["lost_by_cause.auto_ack"], 1);
+}
+
 TEST(Faults, WhatMissesADeletedQueueOrBindingIsStillOwedToIt) {
   EXPECT_EQ(struck_by("kind: binding_removed, target: q, at: 1.05s, for: 2s")["lost_by_cause.route_removed"], 20);
   const Report report = struck_by("kind: queue_deleted, target: q, at: 1.05s, for: 2s", {"consumers.c.start=5s"});
