@@ -200,6 +200,12 @@ void Process::add_exposure(Exposure& exposure, bool is_crash) const {
   }
 }
 
+void Process::add_traffic(Exposure& traffic) const {
+  for (const Tenant* tenant : tenants_) {
+    tenant->add_traffic(traffic);
+  }
+}
+
 bool Process::is_lost() const {
   const bool stays_away = has_started_ && is_alive() && socket_ == nullptr && connect_timer_.due() >= forever;
   return stays_away || is_gone() || (is_paused() && resume_timer_.due() >= forever);

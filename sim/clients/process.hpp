@@ -21,6 +21,8 @@ class Tenant : Pinned {
   virtual void on_pause(Time /*span*/) {}
   virtual void on_resume() = 0;
   virtual void add_exposure(Exposure& exposure, bool is_crash) const = 0;
+  /// Adds all that has come for it so far: what it has produced, or what has gone to its queue.
+  virtual void add_traffic(Exposure& traffic) const = 0;
 };
 
 /// An application's process and its one connection, which it opens again whenever it is lost.
@@ -64,6 +66,7 @@ class Process final : public Socket::Owner {
   /// A handler keeps the thread that serves the connection.
   void block_io(Time since, Time until);
   void add_exposure(Exposure& exposure, bool is_crash) const;
+  void add_traffic(Exposure& traffic) const;
 
  private:
   void on_closed(bool is_reset) override;

@@ -63,6 +63,11 @@ void ConsumerInstance::on_resume() {
   }
 }
 
+void ConsumerInstance::add_traffic(Exposure& traffic) const {
+  traffic.queued +=
+      process_.cluster().ledger().totals().queues[consumer_.account()].copies / consumer_.spec().instances;
+}
+
 void ConsumerInstance::add_exposure(Exposure& exposure, bool /*is_crash*/) const {
   for (const Subscription& subscription : subscriptions_) {
     exposure.deliveries += subscription.in_flight();

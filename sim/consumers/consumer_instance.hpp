@@ -39,6 +39,7 @@ class ConsumerInstance final : public Tenant {
   void on_pause(Time span) override;
   void on_resume() override;
   void add_exposure(Exposure& exposure, bool is_crash) const override;
+  void add_traffic(Exposure& traffic) const override;
 
   Consumer& consumer_;
   Process& process_;

@@ -23,10 +23,29 @@ ClientEffect::ClientEffect(Cast& cast, const FaultSpec& spec) : spec_(spec) {
   }
 }
 
+Exposure ClientEffect::traffic() const {
+  Exposure traffic;
+  for (const Process* process : victims_) {
+    process->add_traffic(traffic);
+  }
+  return traffic;
+}
+
+void ClientEffect::on_over(Exposure& caught) {
+  if (const auto before = std::exchange(traffic_before_, std::nullopt)) {
+    const Exposure after = traffic();
+    caught.publishes += after.publishes - before->publishes;
+    caught.queued += after.queued - before->queued;
+  }
+}
+
 void ClientEffect::strike(Time until, Dice /*dice*/, Exposure& caught) {
   const bool is_crash = spec_.kind == FaultKind::publisher_crash || spec_.kind == FaultKind::consumer_crash;
   for (const Process* process : victims_) {
     process->add_exposure(caught, is_crash);
+  }
+  if (!traffic_before_ && (is_crash || spec_.kind == FaultKind::connection_reset)) {
+    traffic_before_ = traffic();
   }
   for (Process* process : victims_) {
     if (is_crash) {

@@ -11,10 +11,15 @@ class ClientEffect final : public Effect {
  public:
   ClientEffect(Cast& cast, const FaultSpec& spec);
   void strike(Time until, Dice dice, Exposure& caught) override;
+  void on_over(Exposure& caught) override;
 
  private:
+  [[nodiscard]] Exposure traffic() const;
+
   const FaultSpec& spec_;
   std::vector<Process*> victims_;
+  /// Set while they have no connection on which traffic could be counted.
+  std::optional<Exposure> traffic_before_;
 };
 
 }  // namespace brokersim

@@ -15,6 +15,8 @@ class Effect : Pinned {
 
   /// It lasts until `until`. It adds what it catches to `caught`, some of it only later.
   virtual void strike(Time until, Dice dice, Exposure& caught) = 0;
+  /// No strike of it is going on any more, or the run is over. It may be told twice.
+  virtual void on_over(Exposure& /*caught*/) {}
 };
 
 }  // namespace brokersim

@@ -41,6 +41,7 @@ void Fault::check_backlog() {
   if (!backlog_before_ || engine_.now() < over_at_) {
     return;
   }
+  effect_->on_over(caught_);
   const Time elapsed = engine_.now() - over_at_;
   if (cast_.backlog() <= *backlog_before_ + cast_.usual_traffic() && cast_.has_recovered()) {
     longest_drain_ = std::max(longest_drain_, elapsed);
@@ -52,6 +53,7 @@ void Fault::check_backlog() {
 }
 
 void Fault::finish(bool has_drained) {
+  effect_->on_over(caught_);
   check_backlog();
   if (has_drained && backlog_before_ && over_at_ < forever) {
     longest_drain_ = std::max(longest_drain_, engine_.now() - over_at_);

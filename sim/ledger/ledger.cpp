@@ -142,6 +142,7 @@ void Ledger::excuse(Ticket ticket, Account account) {
 }
 
 void Ledger::route(Ticket ticket, Account account) {
+  ++totals_.queues[account].copies;
   Debt& owed = debt(ticket, account);
   // A second publish does not revive a debt that this queue has handed on, but one that it never got is due again.
   owed.is_handed_on = owed.is_handed_on && owed.was_reached;
@@ -153,6 +154,7 @@ void Ledger::route(Ticket ticket, Account account) {
 }
 
 void Ledger::forward(Ticket ticket, Account account, bool is_guarded, Repeat how) {
+  ++totals_.queues[account].copies;
   hold(ticket);
   timeline_.add(Timeline::queued, engine_.now());
   // The source of a guarded copy answers for it until it is in.

@@ -24,6 +24,8 @@ struct Totals {
   struct Queue {
     /// Of debts, not of messages.
     FateCounts fates{};
+    /// Sent its way so far.
+    std::uint64_t copies = 0;
     std::uint64_t handed_on = 0;
     std::uint64_t duplicates = 0;
     std::uint64_t reordered = 0;

@@ -239,6 +239,10 @@ void Socket::transmit(core::Label channel, const core::Frame& frame) {
     case Method::ack:
     case Method::nack:
     case Method::tx_commit_ok:
+      if (withholds_confirms_) {
+ return;
+}
+ break;
     case Method::get_empty:
     case Method::cancel: break;
     default: return;

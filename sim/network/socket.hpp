@@ -82,6 +82,7 @@ class Socket : Pinned {
   void reset();
   /// The broker stopped, and the client finds out at `noticed_at`, or sooner by its heartbeats.
   void orphan(Time noticed_at, bool is_clean);
+  void withhold_confirms() { withholds_confirms_ = true; }
   void black_hole(Direction direction, Time until);
   void slow_down(Time until, const Distribution& extra_rtt);
   void freeze_broker(Time until);
@@ -174,6 +175,7 @@ class Socket : Pinned {
   Timer down_timer_;
   /// The first request has its place at the node's intake, and is done when the timer fires.
   bool is_taking_in_ = false;
+  bool withholds_confirms_ = false;
   bool is_blocked_ = false;
   bool client_is_waiting_ = false;
   bool client_end_is_open_ = true;

@@ -61,6 +61,7 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   void place(core::Queue& queue, core::NodeId node);
   void unblock_sockets();
   void announce_queues();
+  void take_down(Machine& machine, FaultKind how);
   void halt(Machine& machine);
   [[nodiscard]] core::Partition current_partition();
   void review();

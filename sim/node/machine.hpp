@@ -20,6 +20,8 @@ struct Machine : Pinned {
 
   bool is_up = true;
   FaultKind stopped_by{};
+  /// Set while it winds down for a clean stop.
+  Time stops_at = never;
   Time down_until = 0;
   /// Frozen or without power, so that nobody hears from it.
   Time silent_until = 0;

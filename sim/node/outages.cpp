@@ -7,25 +7,40 @@
 namespace brokersim {
 
 void Cluster::stop(Machine& machine, FaultKind how, Time until) {
-  // Measured: the kernel takes this long to close the sockets of a killed broker.
-  constexpr Time linger = 20 * millisecond;
+  // Measured: a node that stops cleanly takes in publishes for this long after its last confirm.
+  constexpr Time winding_down = 3 * millisecond;
   const Time now = engine_.now();
   machine.down_until = std::max(machine.down_until, until);
-  if (machine.is_up) {
-    machine.stopped_by = how;
-    machine.silent_until = how == FaultKind::power_loss ? until : std::min(machine.silent_until, now);
-    halt(machine);
-    for (Socket* socket : std::vector(open_sockets_)) {
+  if (machine.is_up && how == FaultKind::broker_restart) {
+    machine.stops_at = std::min(machine.stops_at, now + winding_down);
+    for (Socket* socket : open_sockets_) {
       if (socket->node() == machine.id) {
-        // A machine without power says nothing until it is back.
-        const Time noticed_at =
-            how == FaultKind::power_loss ? until : now + (how == FaultKind::broker_kill ? linger : 0);
-        socket->orphan(noticed_at, how == FaultKind::broker_restart);
+        socket->withhold_confirms();
       }
     }
+  } else if (machine.is_up) {
+    take_down(machine, how);
   }
   // A node that is back at once still starts after the other nodes that this fault stops.
   review_timer_.set(now);
+}
+
+void Cluster::take_down(Machine& machine, FaultKind how) {
+  // Measured: the kernel takes this long to close the sockets of a killed broker.
+  constexpr Time linger = 20 * millisecond;
+  const Time now = engine_.now();
+  const bool power_failed = how == FaultKind::power_loss;
+  machine.stopped_by = how;
+  machine.stops_at = never;
+  machine.silent_until = power_failed ? machine.down_until : std::min(machine.silent_until, now);
+  halt(machine);
+  // A machine without power says nothing until it is back.
+  const Time noticed_at = power_failed ? machine.down_until : now + (how == FaultKind::broker_kill ? linger : 0);
+  for (Socket* socket : std::vector(open_sockets_)) {
+    if (socket->node() == machine.id) {
+      socket->orphan(noticed_at, how == FaultKind::broker_restart);
+    }
+  }
 }
 
 void Cluster::halt(Machine& machine) {
@@ -97,6 +112,11 @@ core::Partition Cluster::current_partition() {
 
 void Cluster::review() {
   const Time now = engine_.now();
+  for (Machine& machine : machines_) {
+    if (machine.stops_at <= now) {
+      take_down(machine, FaultKind::broker_restart);
+    }
+  }
   bool has_started = false;
   for (Machine& machine : machines_) {
     if (!machine.is_up && machine.down_until <= now) {
@@ -115,7 +135,7 @@ void Cluster::review() {
   for (const Machine& machine : machines_) {
     const Time given_up_at =
         machine.cut_off_since == never ? never : machine.cut_off_since + scenario_.broker.net_ticktime;
-    for (const Time change : {machine.down_until, machine.silent_until, machine.split_until, given_up_at}) {
+    for (const Time change : {machine.stops_at, machine.down_until, machine.silent_until, machine.split_until, given_up_at}) {
       next = change > now ? std::min(next, change) : next;
     }
   }

@@ -39,6 +39,7 @@ void PublisherInstance::start() {
 }
 
 void PublisherInstance::accept(Ticket ticket) {
+  ++accepted_;
   ++in_hand_;
   waiting_.push(ticket);
   feed_channels();

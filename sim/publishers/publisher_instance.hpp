@@ -46,6 +46,7 @@ class PublisherInstance final : public Tenant {
   void on_restart() override { sweep(); }
   void on_resume() override { pump_all(); }
   void add_exposure(Exposure& exposure, bool is_crash) const override;
+  void add_traffic(Exposure& traffic) const override { traffic.publishes += accepted_; }
 
   [[nodiscard]] bool is_unmarked(Ticket ticket) const;
   [[nodiscard]] Time sweep_after(Time time) const;
@@ -69,6 +70,7 @@ class PublisherInstance final : public Tenant {
   /// Those in the outbox that wait for the next resend, and how often each has been resent.
   std::vector<Ticket> kept_;
   std::unordered_map<Ticket, std::uint32_t> resends_;
+  std::uint64_t accepted_ = 0;
   std::uint64_t in_hand_ = 0;
   Deadline sweep_timer_;
   Deadline age_timer_;

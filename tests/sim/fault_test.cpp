@@ -135,9 +135,16 @@ TEST(Faults, DeliveriesOnTheirWayToAClosedChannelAreAccountedFor) {
 }
 
 TEST(Faults, AGetWithoutAckTakesItsMessageEvenIfItsChannelHasClosed) {
-  const Report report = simulate(steady_flow, {with_quorum, "consumers.c={name: c, queue: q, fetch: get, ack: no_ack, start: 20s}",
-       "faults=[{kind: disk_stall, at: 19s, for: 3s}, {kind: connection_reset, at: 21s}]"});
+  const Report report =
+      simulate(steady_flow, {with_quorum, "consumers.c={name: c, queue: q, fetch: get, ack: no_ack, start: 20s}",
+                             "faults=[{kind: disk_stall, at: 19s, for: 3s}, {kind: connection_reset, at: 21s}]"});
   EXPECT_EQ(report["lost_by_cause.auto_ack"], 1);
+}
+
+TEST(Faults, AnIdleClientThatIsAwayStillMeetsWhatComesMeanwhile) {
+  EXPECT_EQ(struck_by("kind: consumer_crash, at: 1.05s, for: 2s")["faults[0].caught.queued"], 20);
+  EXPECT_EQ(struck_by("kind: connection_reset, target: p, at: 1.05s, for: 2s")["faults[0].caught.publishes"], 20);
+  EXPECT_EQ(struck_by("kind: consumer_crash, at: 20s, for: 2s").text("faults[0].met_nothing"), "true");
 }
 
 TEST(Faults, WhatMissesADeletedQueueOrBindingIsStillOwedToIt) {
