@@ -240,9 +240,9 @@ void Socket::transmit(core::Label channel, const core::Frame& frame) {
     case Method::nack:
     case Method::tx_commit_ok:
       if (withholds_confirms_) {
- return;
-}
- break;
+        return;
+      }
+      break;
     case Method::get_empty:
     case Method::cancel: break;
     default: return;

@@ -135,7 +135,8 @@ void Cluster::review() {
   for (const Machine& machine : machines_) {
     const Time given_up_at =
         machine.cut_off_since == never ? never : machine.cut_off_since + scenario_.broker.net_ticktime;
-    for (const Time change : {machine.stops_at, machine.down_until, machine.silent_until, machine.split_until, given_up_at}) {
+    for (const Time change :
+         {machine.stops_at, machine.down_until, machine.silent_until, machine.split_until, given_up_at}) {
       next = change > now ? std::min(next, change) : next;
     }
   }
