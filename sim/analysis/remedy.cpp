@@ -19,6 +19,9 @@ std::string remedy_template(const PublisherSpec& publisher, const MessageClass& 
             : publisher.on_return == Reaction::ignore ? "; {publisher}.on_return: retry at least tells the publisher"
                                                       : "");
   }
+  if (cause == Cause::not_synced && fate == Fate::failed) {
+    return retry;
+  }
   if (cause == Cause::not_connected && !publisher.reconnects) {
     return "{publisher}.reconnect: true, with " + retry;
   }

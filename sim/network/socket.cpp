@@ -91,8 +91,13 @@ void Socket::read_requests() {
       up_.read(request.bytes());
     }
     carry_out(up_.pop());
+    confirm_lag_.count_publish();
   }
   wake_reader();
+  if (!confirm_lag_.empty() && broker_end_is_open_) {
+    confirm_lag_.release(is_saturated() && is_taking_in_,
+                         [this](const Reply& confirm) { push_reply(engine_.now(), confirm); });
+  }
   if (client_is_waiting_) {
     read_ahead();
   }
@@ -104,6 +109,10 @@ void Socket::read_requests() {
       }
     }
   }
+}
+
+bool Socket::is_saturated() const {
+  return up_.in_flight().size() > initial_credit && up_.in_flight()[initial_credit].arrival <= engine_.now();
 }
 
 // Credit lets the reader run ahead of the channel, and the channel ahead of the queue. That shows in the latency of a
@@ -240,6 +249,11 @@ void Socket::transmit(core::Label channel, const core::Frame& frame) {
     case Method::nack:
     case Method::tx_commit_ok:
       if (withholds_confirms_) {
+        return;
+      }
+      if (!confirm_lag_.empty() || (is_taking_in_ && is_saturated() && stream_.queue != nullptr &&
+                                    processor_.is_written_apart(*stream_.queue))) {
+        confirm_lag_.add(reply, up_.empty() ? 0 : up_.front().packet.message.size);
         return;
       }
       break;

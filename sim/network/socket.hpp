@@ -5,6 +5,7 @@
 #include "core/broker.hpp"
 #include "sim/engine/deadline.hpp"
 #include "sim/ledger/bookkeeper.hpp"
+#include "sim/network/confirm_lag.hpp"
 #include "sim/network/exposure.hpp"
 #include "sim/network/link.hpp"
 #include "sim/network/packets.hpp"
@@ -134,6 +135,7 @@ class Socket : Pinned {
   [[nodiscard]] bool may_read() const { return starved_lines_ == 0 && !is_blocked_; }
   void read_requests();
   void read_ahead();
+  [[nodiscard]] bool is_saturated() const;
   void wake_reader();
   void block();
   void carry_out(const Request& request);
@@ -181,6 +183,7 @@ class Socket : Pinned {
   bool client_end_is_open_ = true;
   bool broker_end_is_open_ = true;
   Processor::Stream stream_;
+  ConfirmLag confirm_lag_;
   /// So many of the first requests have left the buffer for the broker's mailboxes.
   std::size_t read_ahead_ = 0;
   Time client_reads_from_ = 0;

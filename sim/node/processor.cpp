@@ -223,6 +223,11 @@ void Processor::describe(Extent& extent) const {
   extent.activities |= activities_;
 }
 
+bool Processor::is_written_apart(const core::Queue& queue) {
+  return queue.storage() == core::Queue::Storage::log ||
+         (flushes_when_idle(queue) && last_size(queue) >= shared_store_bytes);
+}
+
 void Processor::clear(core::NodeId node) {
   for (Work* work : std::exchange(cores_[node], {}).busy) {
     work->is_counted = false;

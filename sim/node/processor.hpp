@@ -47,6 +47,9 @@ class Processor {
   /// Of the message that the queue took in last.
   [[nodiscard]] std::uint32_t last_size(const core::Queue& queue) { return work_of(queue).last_size; }
 
+  /// Whether another process than the queue writes that message.
+  [[nodiscard]] bool is_written_apart(const core::Queue& queue);
+
   /// Adds the sizes, queues and kinds of work that it has seen.
   void describe(Extent& extent) const;
 

@@ -43,6 +43,9 @@ bool World::is_stalled() {
   for (const Socket* socket : cluster().open_sockets()) {
     socket->for_each_publish([&](const Request& /*request*/) { is_unrouted = true; });
   }
+  cluster().broker().for_each_copy([&](const core::Queue& /*queue*/, const core::Entry& /*entry*/, core::Place place) {
+    is_unrouted |= place == core::Place::forwarding;
+  });
   const auto is_done = [](const Publisher& publisher) { return publisher.is_done(); };
   return is_unrouted || has_uncommitted_publishes() || std::any_of(consumers().begin(), consumers().end(), has_work) ||
          !std::all_of(publishers().begin(), publishers().end(), is_done);
@@ -83,7 +86,10 @@ void World::list_waits() {
     }
   }
   cluster().broker().for_each_queue([&](const core::Queue& queue) {
-    if (queue.arriving() > 0) {
+    bool is_forwarding = false;
+    queue.for_each_copy(
+        [&](const core::Entry& /*entry*/, core::Place place) { is_forwarding |= place == core::Place::forwarding; });
+    if (is_forwarding || queue.arriving() > 0) {
       add(queue.name(), cluster().ailment_of(queue, queue.node()));
     }
   });

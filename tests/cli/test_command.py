@@ -87,4 +87,4 @@ def test_the_readme_examples_do_what_it_says(tmp_path):
     assert lossy.returncode == 1
     assert "prevented by: publishers.api.confirm.strategy" in lossy.stdout
     assert cured.returncode == 0
-    assert [done.stderr for done in others] == [""] * 4
+    assert [done.stderr for done in others] == [""] * 7

@@ -173,6 +173,16 @@ TEST(Clusters, AQuorumQueueOutlivesAMinorityAndWaitsForAMajority) {
   EXPECT_TRUE(contains(report.text("waiting[0].why"), "majority"));
 }
 
+TEST(Clusters, DeadLettersOfAQueueWithoutALeaderAreStuck) {
+  const Report report =
+      struck_by("kind: broker_kill, at: 20s, for: forever",
+                {"broker.nodes=3", "consumers=[]",
+                 "queues.q.arguments={x-queue-type: quorum, x-message-ttl: 0, x-dead-letter-exchange: missing, "
+                 "x-dead-letter-strategy: at-least-once, x-overflow: reject-publish}"});
+  EXPECT_EQ(report.text("outcome"), "stalled");
+  EXPECT_EQ(report["stuck"], 100);
+}
+
 TEST(Clusters, FiveNodesHelpOnlyAQueueWithFiveMembers) {
   Changes five{"broker.nodes=5", with_quorum, with_confirms};
   const std::string two_down = "kind: broker_kill, target: [node2, node3], at: 1s, for: 5s";
