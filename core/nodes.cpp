@@ -145,10 +145,12 @@ bool Broker::intercept(const Runtime::Letter& letter) {
   const bool is_resent = queue.storage() == Queue::Storage::log && command.sender != nullptr;
   if (runtime_.partition.has_given_up(command.from, queue.node())) {
     if (command.kind == Command::Kind::channel_down) {
-      // This overtakes what the channel has sent. A subscription that arrived later would never be taken away.
+      // This overtakes what the channel has sent. What a later subscription or get took would never come back.
       std::erase_if(held_, [&](const Runtime::Letter& held) {
-        return held.queue == &queue && held.command.kind == Command::Kind::subscribe &&
-               held.command.consumer->channel == command.sender;
+        const bool is_futile_get =
+            held.command.kind == Command::Kind::get && !static_cast<Channel*>(command.sender)->is_open();
+        return held.queue == &queue && held.command.sender == command.sender &&
+               (held.command.kind == Command::Kind::subscribe || is_futile_get);
       });
       return false;
     }
