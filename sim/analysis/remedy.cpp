@@ -8,7 +8,7 @@ namespace {
 /// The cause's own advice, less what the publisher does already.
 std::string remedy_template(const PublisherSpec& publisher, const MessageClass& message, Fate fate, Cause cause) {
   std::string general(text_of(cause).remedy);
-  const std::string retry = publisher.retry ? "a higher {publisher}.retry.max_attempts" : "{publisher}.retry";
+  std::string retry = publisher.retry ? "a higher {publisher}.retry.max_attempts" : "{publisher}.retry";
   if (cause == Cause::queue_full) {
     return general + "; or, if the queue drains, " +
            (fate == Fate::failed ? retry : "{publisher}.confirm.strategy: async, with {publisher}.retry");

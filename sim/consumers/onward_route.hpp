@@ -14,7 +14,7 @@ struct Laps {
   std::int64_t hops = 0;
 
   static Laps of(const core::Content& content);
-  auto operator<=>(const Laps&) const = default;
+  bool operator<(const Laps& other) const { return std::pair(retries, hops) < std::pair(other.retries, other.hops); }
 };
 
 /// The messages that a handler publishes for one class of delivery.
