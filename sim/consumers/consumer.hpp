@@ -60,7 +60,10 @@ class Consumer : Pinned {
   [[nodiscard]] Commons& commons() const { return commons_; }
   [[nodiscard]] const std::deque<ConsumerInstance>& instances() const { return instances_; }
   /// The latest of its name, which may be deleted.
-  [[nodiscard]] const core::Queue& queue() const { return *queue_; }
+  [[nodiscard]] const core::Queue& queue() const {
+    const core::Queue* successor = queue_->deleted() ? vhost_.find_queue(spec_.queue) : nullptr;
+    return successor != nullptr ? *successor : *queue_;
+  }
   [[nodiscard]] Account account() const { return account_; }
   /// Looks for its queue, and declares it again if it is gone and it may.
   void find_queue(core::NodeId node);

@@ -1,5 +1,6 @@
 #include "sim/scenario/arrivals.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <cctype>
 #include <cmath>
@@ -107,14 +108,18 @@ double Arrivals::mean_per_second(std::uint64_t count) const {
 
 void Arrivals::read_recording(const std::string& text) {
   Node cell{.kind = Node::Kind::scalar, .key = "arrival", .where = {std::make_shared<const std::string>(file)}};
-  std::istringstream lines(text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text);
+  std::string plain = boost::replace_all_copy(text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text, "\r\n", "\n");
+  std::replace(plain.begin(), plain.end(), '\r', '\n');
+  std::istringstream lines(plain);
   std::vector<double> moments;
   bool may_be_title = true;
   while (std::getline(lines, cell.text)) {
     ++cell.where.line;
     boost::trim_if(cell.text,
-                   [](char letter) { return std::string_view(" \t\r\";").find(letter) != std::string_view::npos; });
-    if (cell.text.empty() || cell.text.front() == '#') {
+                   [](char letter) { return std::string_view(" \t\";,").find(letter) != std::string_view::npos; });
+    // A spreadsheet's errors, such as #N/A, are no comments.
+    if (cell.text.empty() ||
+        (cell.text.front() == '#' && std::isupper(static_cast<unsigned char>(cell.text[1])) == 0)) {
       continue;
     }
     if (std::exchange(may_be_title, false) && std::isalpha(static_cast<unsigned char>(cell.text.front())) != 0) {

@@ -78,3 +78,10 @@ def test_markup_in_names_is_shown_and_not_obeyed(write_scenario, tmp_path, kind)
     page = show(scenario.run() if kind == "run" else scenario.compare("none,single"), tmp_path)
     assert page["pictures"]
     assert f"{MARKUP}/1" in page["text"]
+
+
+def test_a_sweep_shows_its_pictures_and_its_values_as_text(write_scenario, tmp_path):
+    grid = {"description": [MARKUP, "plain"], "network.rtt": ["1ms", "2ms"]}
+    page = show(brokersim.load(write_scenario()).sweep(grid, seeds=2), tmp_path)
+    assert page["pictures"]
+    assert MARKUP in page["text"]

@@ -38,7 +38,9 @@ TEST(Publishers, ArrivalsTakeTheirShape) {
   const std::string file = testing::TempDir() + "arrivals.csv";
   std::ofstream(file) << "\xEF\xBB\xBFtime\r\n1700000000,5\r\n\"1700000001\"\r\n\r\n1700000009\r\n";
   EXPECT_EQ(produced_by("{file: " + file + "}", "1s"), 2);
-  std::ofstream(file) << "1\nsoon\n";
+  std::ofstream(file) << "time,\r0.5,\r# a remark\r2,\r";
+  EXPECT_EQ(produced_by("{file: " + file + "}", "1s"), 1);
+  std::ofstream(file) << "1\n#N/A\n";
   EXPECT_TRUE(contains(mistake_in(ten_jobs, {"publishers.p.rate={file: " + file + "}"}), "arrivals.csv:2"));
 }
 

@@ -147,6 +147,16 @@ TEST(Faults, AnIdleClientThatIsAwayStillMeetsWhatComesMeanwhile) {
   EXPECT_EQ(struck_by("kind: consumer_crash, at: 20s, for: 2s").text("faults[0].met_nothing"), "true");
 }
 
+TEST(Faults, AConsumerAnswersForItsQueueAfterAnotherHasDeclaredItAgain) {
+  const std::string deletion = "{kind: queue_deleted, target: q, at: 1.05s, for: 1s}";
+  const Report paused =
+      simulate(steady_flow, {"faults=[{kind: consumer_pause, at: 1.03s, for: forever}, " + deletion + "]"});
+  EXPECT_EQ(paused.text("outcome"), "stalled");
+  const Report polling =
+      simulate(steady_flow, {"consumers.c.fetch=get", "consumers.c.poll_interval=1min", "faults=[" + deletion + "]"});
+  EXPECT_EQ(polling["processed"], 79);
+}
+
 TEST(Faults, WhatMissesADeletedQueueOrBindingIsStillOwedToIt) {
   EXPECT_EQ(struck_by("kind: binding_removed, target: q, at: 1.05s, for: 2s")["lost_by_cause.route_removed"], 20);
   const Report report = struck_by("kind: queue_deleted, target: q, at: 1.05s, for: 2s", {"consumers.c.start=5s"});
