@@ -3,28 +3,13 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "core/amqp/error.hpp"
 #include "core/support/hash.hpp"
 
 namespace brokersim::core {
 namespace {
-
-bool headers_match(const Table& conditions, const Content& content) {
-  const std::string mode = find_as<std::string>(conditions, "x-match").value_or("all");
-  const bool any = mode.starts_with("any");
-  for (const auto& [key, wanted] : conditions) {
-    if (key == "x-match" || (key.starts_with("x-") && !mode.ends_with("-with-x"))) {
-      continue;
-    }
-    const Value* header = content.routing_header(key);
-    const bool matches = header != nullptr && (wanted.as<std::monostate>() != nullptr || *header == wanted);
-    if (matches == any) {
-      return any;
-    }
-  }
-  return !any;
-}
 
 /// 0 unless the key is a positive integer.
 std::uint32_t weight_of(const std::string& key) {
@@ -94,21 +79,53 @@ void Exchange::check(const Binding& binding) const {
 }
 
 void Exchange::bind(Binding binding) {
-  trie_.reset();
-  bindings_.insert(std::move(binding));
+  const auto [place, is_new] = bindings_.insert(std::move(binding));
+  if (!is_new) {
+    return;
+  }
+  header_index_.reset();
+  if (trie_) {
+    trie_->add(*place);
+  }
+  if (by_destination_) {
+    (*by_destination_)[place->destination].push_back(&*place);
+  }
 }
 
 bool Exchange::unbind(const Binding& binding) {
-  trie_.reset();
-  return bindings_.erase(binding) > 0;
+  const auto place = bindings_.find(binding);
+  if (place == bindings_.end()) {
+    return false;
+  }
+  header_index_.reset();
+  if (trie_) {
+    trie_->remove(*place);
+  }
+  if (by_destination_) {
+    std::erase(by_destination_->at(place->destination), &*place);
+  }
+  bindings_.erase(place);
+  return true;
 }
 
 bool Exchange::unbind_all(const std::string& destination, bool is_exchange) {
-  const bool removed = std::erase_if(bindings_, [&](const Binding& binding) {
-                         return binding.to_exchange == is_exchange && binding.destination == destination;
-                       }) > 0;
-  if (removed) {
-    trie_.reset();
+  if (!by_destination_) {
+    by_destination_.emplace();
+    for (const Binding& binding : bindings_) {
+      (*by_destination_)[binding.destination].push_back(&binding);
+    }
+  }
+  const auto found = by_destination_->find(destination);
+  if (found == by_destination_->end()) {
+    return false;
+  }
+  bool removed = false;
+  for (const Binding* binding : std::exchange(found->second, {})) {
+    if (binding->to_exchange == is_exchange) {
+      removed |= unbind(*binding);
+    } else {
+      found->second.push_back(binding);
+    }
   }
   return removed;
 }
@@ -135,12 +152,15 @@ std::vector<const Binding*> Exchange::match(const Content& content) const {
       }
       break;
     case Matching::fanout:
-    case Matching::headers:
       for (const Binding& binding : bindings_) {
-        if (matching_ == Matching::fanout || headers_match(binding.arguments, content)) {
-          matches.push_back(&binding);
-        }
+        matches.push_back(&binding);
       }
+      break;
+    case Matching::headers:
+      if (!header_index_) {
+        header_index_.emplace(bindings_);
+      }
+      header_index_->match(content, matches);
       break;
     case Matching::consistent_hash: match_hash(content, matches); break;
     case Matching::unmodelled: break;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -9,6 +10,7 @@
 #include "core/amqp/content.hpp"
 #include "core/amqp/methods.hpp"
 #include "core/routing/binding.hpp"
+#include "core/routing/header_index.hpp"
 #include "core/routing/topic_trie.hpp"
 #include "core/support/pinned.hpp"
 
@@ -56,7 +58,10 @@ class Exchange : Pinned {
   std::optional<std::string> alternate_;
   Queue* store_ = nullptr;
   std::set<Binding> bindings_;
+  // Each is made when it is first needed, which for most exchanges of a large topology is never.
   mutable std::optional<TopicTrie> trie_;
+  mutable std::optional<HeaderIndex> header_index_;
+  std::optional<std::map<std::string, std::vector<const Binding*>>> by_destination_;
 };
 
 }  // namespace brokersim::core

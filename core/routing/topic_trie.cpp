@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace brokersim::core {
+namespace {
+
+bool precedes(const Binding* left, const Binding* right) { return *left < *right; }
+
+}  // namespace
 
 std::vector<std::string_view> topic_words(std::string_view key) {
   std::vector<std::string_view> words;
@@ -14,16 +19,26 @@ std::vector<std::string_view> topic_words(std::string_view key) {
   return words;
 }
 
-void TopicTrie::add(const Binding& binding) {
+TopicTrie::Node& TopicTrie::node_of(const Binding& binding) {
   std::uint32_t node = 0;
   for (const std::string_view word : topic_words(binding.key)) {
-    const auto [edge, is_new] = nodes_[node].children.try_emplace(word, nodes_.size());
+    const auto [edge, is_new] = nodes_[node].children.try_emplace(std::string(word), nodes_.size());
     node = edge->second;
     if (is_new) {
       nodes_.emplace_back().is_hash = word == "#";
     }
   }
-  nodes_[node].bindings.push_back(&binding);
+  return nodes_[node];
+}
+
+void TopicTrie::add(const Binding& binding) {
+  std::vector<const Binding*>& bindings = node_of(binding).bindings;
+  bindings.insert(std::upper_bound(bindings.begin(), bindings.end(), &binding, precedes), &binding);
+}
+
+void TopicTrie::remove(const Binding& binding) {
+  std::vector<const Binding*>& bindings = node_of(binding).bindings;
+  bindings.erase(std::lower_bound(bindings.begin(), bindings.end(), &binding, precedes));
 }
 
 void TopicTrie::enter(std::uint32_t node, std::vector<std::uint32_t>& states) const {
@@ -54,6 +69,10 @@ void TopicTrie::match(std::string_view routing_key, std::vector<const Binding*>&
     std::sort(next.begin(), next.end());
     states.assign(next.begin(), std::unique(next.begin(), next.end()));
   }
+  std::erase_if(states, [&](std::uint32_t state) { return nodes_[state].bindings.empty(); });
+  std::sort(states.begin(), states.end(), [&](std::uint32_t left, std::uint32_t right) {
+    return precedes(nodes_[left].bindings.front(), nodes_[right].bindings.front());
+  });
   for (const std::uint32_t state : states) {
     matches.insert(matches.end(), nodes_[state].bindings.begin(), nodes_[state].bindings.end());
   }
