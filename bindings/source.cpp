@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bindings/module.hpp"
+#include "sim/input/packing.hpp"
 #include "sim/output/document.hpp"
 
 namespace brokersim::bindings {
@@ -33,34 +34,9 @@ class PythonHandler final : public HandlerFunction {
 };
 
 // Text crosses as bytes, because neither a file's name nor its content need be UTF-8.
-py::tuple pickled(const Node& node) {
-  py::list items;
-  for (const Node& item : node.items) {
-    items.append(pickled(item));
-  }
-  const py::object source = node.where.source ? py::object(py::bytes(*node.where.source)) : py::none();
-  return py::make_tuple(static_cast<int>(node.kind), node.quoted, py::bytes(node.key), py::bytes(node.text), source,
-                        node.where.line, items);
-}
+py::bytes pickled(const Node& node) { return packed(node); }
 
-/// Values from one file share its name, and are told from others by that.
-using FileNames = std::map<std::string, std::shared_ptr<const std::string>>;
-
-Node unpickled(const py::tuple& state, FileNames& names) {
-  Node node{.kind = static_cast<Node::Kind>(state[0].cast<int>()),
-            .quoted = state[1].cast<bool>(),
-            .key = state[2].cast<std::string>(),
-            .text = state[3].cast<std::string>(),
-            .where = {.line = state[5].cast<int>()}};
-  if (!state[4].is_none()) {
-    const auto name = state[4].cast<std::string>();
-    node.where.source = names.try_emplace(name, std::make_shared<const std::string>(name)).first->second;
-  }
-  for (const py::handle item : state[6]) {
-    node.items.push_back(unpickled(item.cast<py::tuple>(), names));
-  }
-  return node;
-}
+Node unpickled(py::handle state, FileNames& names) { return unpacked(state.cast<std::string_view>(), names); }
 
 py::tuple state_of(const Source& source) {
   const Source::Parts& parts = source.parts();
@@ -87,8 +63,7 @@ Source source_from(const py::tuple& state) {
     parts.definitions = std::make_shared<const Node>(unpickled(state[4], names));
   }
   for (const auto& entry : state[5].cast<py::dict>()) {
-    parts.attachments[entry.first.cast<std::string>()] =
-        std::make_shared<const Node>(unpickled(entry.second.cast<py::tuple>(), names));
+    parts.attachments[entry.first.cast<std::string>()] = std::make_shared<const Node>(unpickled(entry.second, names));
   }
   for (const auto& entry : state[6].cast<py::dict>()) {
     parts.handlers[entry.first.cast<std::string>()] = std::make_shared<PythonHandler>(entry.second.cast<py::object>());
