@@ -22,6 +22,10 @@ void check_key_names(const Node& node, const Keys& keys) {
 
 void read_keys(const Node& node, const Keys& keys) {
   check_key_names(node, keys);
+  read_known_keys(node, keys);
+}
+
+void read_known_keys(const Node& node, const Keys& keys) {
   for (const Key& key : keys) {
     if (const Node* given = node.find(key.name)) {
       key.read(*given);
@@ -54,8 +58,8 @@ const std::vector<Node>& items_of(const Node& node) {
   return node.items;
 }
 
-Keys joined(Keys first, const Keys& second) {
-  first.insert(first.end(), second.begin(), second.end());
+Keys joined(Keys first, Keys second) {
+  first.insert(first.end(), std::make_move_iterator(second.begin()), std::make_move_iterator(second.end()));
   return first;
 }
 

@@ -31,6 +31,8 @@ inline constexpr std::string_view unset = "";
 
 /// Reads a mapping, keys in the order of their declaration. An unknown key is an error.
 void read_keys(const Node& node, const Keys& keys);
+/// The same, but unknown keys are passed over.
+void read_known_keys(const Node& node, const Keys& keys);
 /// Only what the mapping gives. Variables keep their values otherwise, and unknown keys are left to the caller.
 void read_given_keys(const Node& node, const Keys& keys);
 /// The same, but an unknown key is an error.
@@ -40,7 +42,7 @@ void check_key_names(const Node& node, const Keys& keys);
 /// The items of a list; none for a key without a value.
 const std::vector<Node>& items_of(const Node& node);
 
-Keys joined(Keys first, const Keys& second);
+Keys joined(Keys first, Keys second);
 
 template <typename T>
 struct Format {

@@ -30,7 +30,9 @@ class YamlEvents final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
     try {
-      static_cast<void>(nlohmann::json(text).dump());
+      if (std::any_of(text.begin(), text.end(), [](unsigned char byte) { return byte > 0x7F; })) {
+        static_cast<void>(nlohmann::json(text).dump());
+      }
     } catch (const nlohmann::json::type_error&) {
       throw InputError(tree_.at(mark.line + 1), "this is not UTF-8 text; save the file as UTF-8");
     }
@@ -102,7 +104,7 @@ class JsonEvents final : public nlohmann::json::json_sax_t {
   }
 
  private:
-  bool add(Kind kind, const std::string& text, bool quoted = false) {
+  bool add(Kind kind, std::string_view text, bool quoted = false) {
     tree_.add(kind, text, quoted, line_);
     return true;
   }
@@ -157,8 +159,11 @@ Node parse_json(const std::string& text, const std::string& source, bool has_lin
 
 std::string read_file(const std::filesystem::path& path) {
   constexpr std::size_t max_bytes = std::size_t{256} << 20U;
-  std::ifstream file(path, std::ios::binary);
   std::string text;
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  text.reserve(error || size > max_bytes ? 0 : size);
+  std::ifstream file(path, std::ios::binary);
   std::array<char, 65536> chunk{};
   while (text.size() <= max_bytes && file.read(chunk.data(), chunk.size()).gcount() > 0) {
     text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));

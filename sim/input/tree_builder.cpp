@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+#include <unordered_map>
 #include <utility>
 
 namespace brokersim {
@@ -9,6 +11,22 @@ namespace {
 
 constexpr std::size_t max_depth = 64;
 constexpr std::size_t max_memory = std::size_t{1} << 30U;
+
+/// Up to this size, a map is quicker to search than to index, and room that stays empty is no great loss.
+constexpr std::size_t few_items = 16;
+
+void refuse_duplicate_keys(const std::vector<Node>& items) {
+  std::unordered_map<std::string_view, const Node*> index;
+  for (const Node& item : items) {
+    const Node* first =
+        items.size() > few_items
+            ? index.try_emplace(item.key, &item).first->second
+            : &*std::find_if(items.begin(), items.end(), [&](const Node& other) { return other.key == item.key; });
+    if (first != &item) {
+      throw item.error(fmt::format("duplicate key '{}', first given on line {}", item.key, first->where.line));
+    }
+  }
+}
 
 }  // namespace
 
@@ -25,8 +43,8 @@ void TreeBuilder::account_for(const Node& node, std::size_t depth, int line) {
   }
 }
 
-void TreeBuilder::add(Node::Kind kind, std::string text, bool quoted, int line, std::size_t anchor) {
-  Node node{.kind = kind, .quoted = quoted, .text = std::move(text), .where = at(line)};
+void TreeBuilder::add(Node::Kind kind, std::string_view text, bool quoted, int line, std::size_t anchor) {
+  Node node{.kind = kind, .quoted = quoted, .text = std::string(text), .where = at(line)};
   account_for(node, levels_.size(), line);
   place(std::move(node), anchor);
 }
@@ -37,39 +55,54 @@ void TreeBuilder::alias(std::size_t anchor, int line) {
     throw InputError(at(line), "an alias refers to a value that contains it");
   }
   account_for(found->second, levels_.size(), line);
-  place(found->second, 0);
+  place(Node(found->second), 0);
 }
 
 void TreeBuilder::open(Node::Kind kind, int line, std::size_t anchor) {
   levels_.push_back({{.kind = kind, .where = at(line)}, anchor});
   account_for(levels_.back().node, levels_.size(), line);
+  last_sizes_.resize(std::max(last_sizes_.size(), levels_.size()));
+  levels_.back().node.items.reserve(last_sizes_[levels_.size() - 1]);
 }
 
-void TreeBuilder::close() {
-  Level level = std::move(levels_.back());
-  levels_.pop_back();
-  if (level.node.kind == Node::Kind::map) {
-    std::map<std::string, int> lines;
-    for (const Node& item : level.node.items) {
-      if (const auto [first, is_new] = lines.try_emplace(item.key, item.where.line); !is_new) {
-        throw item.error(fmt::format("duplicate key '{}', first given on line {}", item.key, first->second));
-      }
+void TreeBuilder::complete_map(Level& level) {
+  refuse_duplicate_keys(level.node.items);
+  if (level.merged.empty()) {
+    return;
+  }
+  std::set<std::string> keys;
+  for (const Node& item : level.node.items) {
+    keys.insert(item.key);
+  }
+  for (Node& other : level.merged) {
+    if (other.kind != Node::Kind::map) {
+      throw other.error("the merge key '<<' takes a mapping or a list of mappings");
     }
-    for (Node& other : level.merged) {
-      if (other.kind != Node::Kind::map) {
-        throw other.error("the merge key '<<' takes a mapping or a list of mappings");
-      }
-      for (Node& item : other.items) {
-        if (lines.try_emplace(item.key, 0).second) {
-          level.node.items.push_back(std::move(item));
-        }
+    for (Node& item : other.items) {
+      if (keys.insert(item.key).second) {
+        level.node.items.push_back(std::move(item));
       }
     }
   }
-  place(std::move(level.node), level.anchor);
 }
 
-void TreeBuilder::place(Node node, std::size_t anchor) {
+void TreeBuilder::close() {
+  Level& level = levels_.back();
+  if (level.node.kind == Node::Kind::map) {
+    complete_map(level);
+  }
+  Node node = std::move(level.node);
+  const std::size_t anchor = level.anchor;
+  levels_.pop_back();
+  last_sizes_[levels_.size()] = std::min(node.items.size(), few_items);
+  // The limit on memory counts values, not room for them.
+  if (node.items.capacity() > 2 * node.items.size()) {
+    node.items.shrink_to_fit();
+  }
+  place(std::move(node), anchor);
+}
+
+void TreeBuilder::place(Node&& node, std::size_t anchor) {
   if (anchor != 0) {
     anchors_[anchor] = node;
   }
@@ -86,19 +119,20 @@ void TreeBuilder::place(Node node, std::size_t anchor) {
     if (node.kind != Node::Kind::scalar) {
       throw node.error("a key must be plain text");
     }
-    level.key = std::move(node);
+    level.key = {std::move(node.text), node.quoted, std::move(node.where)};
     return;
   }
-  Node key = *std::exchange(level.key, std::nullopt);
-  if (key.text != "<<" || key.quoted) {
+  MapKey& key = *level.key;
+  if (key.text != std::string_view("<<") || key.quoted) {
     node.key = std::move(key.text);
-    node.where = key.where;
+    node.where = std::move(key.where);
     level.node.items.push_back(std::move(node));
   } else if (node.kind == Node::Kind::list) {
     std::move(node.items.begin(), node.items.end(), std::back_inserter(level.merged));
   } else {
     level.merged.push_back(std::move(node));
   }
+  level.key.reset();
 }
 
 }  // namespace brokersim

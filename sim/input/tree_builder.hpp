@@ -16,7 +16,7 @@ class TreeBuilder {
   [[nodiscard]] Location at(int line) const { return {source_, has_lines_ ? line : 0}; }
 
   /// In a map, keys and values alternate. An anchor other than 0 names the value for `alias`.
-  void add(Node::Kind kind, std::string text, bool quoted, int line, std::size_t anchor = 0);
+  void add(Node::Kind kind, std::string_view text, bool quoted, int line, std::size_t anchor = 0);
   void alias(std::size_t anchor, int line);
   void open(Node::Kind kind, int line, std::size_t anchor = 0);
   void close();
@@ -24,19 +24,30 @@ class TreeBuilder {
   Node finish() { return std::move(root_); }
 
  private:
+  struct MapKey {
+    std::string text;
+    bool quoted;
+    Location where;
+  };
+
+  /// A list or a map that is still open.
   struct Level {
     Node node;
     std::size_t anchor;
-    std::optional<Node> key{};
+    std::optional<MapKey> key{};
     std::vector<Node> merged{};
   };
 
-  void place(Node node, std::size_t anchor);
+  void place(Node&& node, std::size_t anchor);
   void account_for(const Node& node, std::size_t depth, int line);
+  static void complete_map(Level& level);
 
   std::shared_ptr<const std::string> source_;
   bool has_lines_;
   std::vector<Level> levels_;
+  /// The size of what was last closed at each depth. Neighbours tend to be alike, so the next one starts with that
+  /// room.
+  std::vector<std::size_t> last_sizes_;
   std::map<std::size_t, Node> anchors_;
   std::size_t weight_ = 0;
   Node root_;

@@ -25,7 +25,7 @@ class ClientDefaults {
  public:
   ClientDefaults(const Source& source, std::vector<std::string>& notes) : source_(source), notes_(notes) {}
 
-  Node complete(const Node& client, bool is_consumer) {
+  void complete(Node& client, bool is_consumer) {
     const Node* file = client.find("spring_config");
     const auto launch_key = std::find_if(client.items.begin(), client.items.end(), is_spring_launch_key);
     if (file == nullptr && launch_key != client.items.end()) {
@@ -37,7 +37,7 @@ class ClientDefaults {
       throw file->error("spring_config needs `client: spring-boot-3` or `spring-boot-4`, which read different keys");
     }
     if (preset == nullptr) {
-      return client;
+      return;
     }
     presets::Defaults defaults{.broker_heartbeat = proposed_heartbeat(source_.document())};
     if (file != nullptr) {
@@ -53,7 +53,7 @@ class ClientDefaults {
     Node result = presets::completed(client, defaults);
     std::erase_if(result.items, is_spring_launch_key);
     note_capped_wait(result, is_consumer ? "handler.retry" : "retry");
-    return result;
+    client = std::move(result);
   }
 
  private:
@@ -123,10 +123,19 @@ void leave_connection_to_first(Node& client, std::set<std::string>& connections)
   }
 }
 
+Node without_bindings(const Node& document) {
+  Node copy{.kind = document.kind, .where = document.where};
+  for (const Node& item : document.items) {
+    const bool is_left_out = item.key == "bindings" && item.kind == Node::Kind::list;
+    copy.items.push_back(is_left_out ? Node{.kind = item.kind, .key = item.key, .where = item.where} : item);
+  }
+  return copy;
+}
+
 }  // namespace
 
 Node with_client_defaults(const Source& source, std::vector<std::string>& notes) {
-  Node document = source.document();
+  Node document = without_bindings(source.document());
   ClientDefaults defaults(source, notes);
   std::set<std::string> connections;
   for (const std::string_view role : {"publishers", "consumers"}) {
@@ -134,7 +143,7 @@ Node with_client_defaults(const Source& source, std::vector<std::string>& notes)
     for (std::size_t index = 0; list != nullptr && list->kind == Node::Kind::list && index < list->items.size();
          ++index) {
       Node& client = list->items[index];
-      client = defaults.complete(client, role == "consumers");
+      defaults.complete(client, role == "consumers");
       leave_connection_to_first(client, connections);
     }
   }

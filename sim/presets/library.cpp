@@ -15,6 +15,15 @@ const std::map<std::string, std::string>& preset_texts() {
   return texts;
 }
 
+/// The preset's own file, and then those that it extends.
+std::vector<Node> files_of(const std::string& name) {
+  std::vector<Node> files;
+  for (std::string file = name; !file.empty(); file = files.back().text_of("extends")) {
+    files.push_back(parse_yaml(preset_texts().at(file), std::string(origin_prefix) + name, false));
+  }
+  return files;
+}
+
 }  // namespace
 
 const std::vector<std::string>& names() {
@@ -31,12 +40,15 @@ const std::vector<std::string>& names() {
 }
 
 std::vector<Node> rules_of(const std::string& name, std::string_view role) {
+  // Parsing a preset takes longer than reading the rest of a client. Each thread has its own, and so needs no lock.
+  thread_local std::map<std::string, std::vector<Node>> parsed;
+  if (!parsed.contains(name)) {
+    parsed.emplace(name, files_of(name));
+  }
   std::vector<Node> rules;
-  for (std::string file = name; !file.empty();) {
-    const Node preset = parse_yaml(preset_texts().at(file), std::string(origin_prefix) + name, false);
-    const std::vector<Node>& own = preset.find(role)->items;
+  for (const Node& file : parsed.at(name)) {
+    const std::vector<Node>& own = file.find(role)->items;
     rules.insert(rules.end(), own.begin(), own.end());
-    file = preset.text_of("extends");
   }
   return rules;
 }

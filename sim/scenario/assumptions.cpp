@@ -144,12 +144,22 @@ class Assumptions {
     const Key& outer = key_in(keys, path.front());
     prefix.insert(prefix.end(), path.begin(), path.end());
     scenario_.assumptions.emplace_back(
-        to_string(prefix), path.size() == 1 ? outer.fallback : key_in(outer.children(), path.back()).fallback);
+        to_string(prefix), path.size() == 1 ? outer.fallback : key_in(keys_inside(outer), path.back()).fallback);
+  }
+
+  const Keys& keys_inside(const Key& section) {
+    const auto [place, is_new] = sections_.try_emplace({section.name, section.help});
+    if (is_new) {
+      place->second = section.children();
+    }
+    return place->second;
   }
 
   Scenario& scenario_;
   const Node& document_;
   Keys schema_;
+  /// By name and help, which tell a publisher's section from a consumer's.
+  std::map<std::pair<std::string_view, std::string_view>, Keys> sections_;
 };
 
 }  // namespace

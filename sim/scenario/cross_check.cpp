@@ -4,6 +4,7 @@
 
 #include <map>
 #include <set>
+#include <unordered_set>
 
 #include "core/amqp/content.hpp"
 
@@ -24,25 +25,43 @@ const Node& nearest_node(std::initializer_list<const Node*> mappings, std::strin
   return **std::rbegin(mappings);
 }
 
-void check_known(const Node& node, const char* what, const std::string& name, const std::vector<std::string>& known) {
-  if (std::find(known.begin(), known.end(), name) == known.end()) {
-    throw node.error(fmt::format("there is no {} '{}'. {}", what, name, suggestion(name, known)));
-  }
-}
+/// Quick to search, and in the order of the file for suggestions.
+class NameList {
+ public:
+  NameList() = default;
+  explicit NameList(std::vector<std::string> names) : all_(std::move(names)), known_(all_.begin(), all_.end()) {}
 
-bool has(const std::vector<std::string>& names, const std::string& name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
+  void add(const std::string& name) {
+    all_.push_back(name);
+    known_.insert(name);
+  }
+
+  [[nodiscard]] bool has(const std::string& name) const { return known_.contains(name); }
+  [[nodiscard]] const std::vector<std::string>& all() const { return all_; }
+
+ private:
+  std::vector<std::string> all_;
+  std::unordered_set<std::string> known_;
+};
+
+void check_known(const Node& node, const char* what, const std::string& name, const NameList& known) {
+  if (!known.has(name)) {
+    throw node.error(fmt::format("there is no {} '{}'. {}", what, name, suggestion(name, known.all())));
+  }
 }
 
 class CrossCheck {
  public:
   CrossCheck(Scenario& scenario, const Node& document)
-      : scenario_(scenario), document_(document), vhosts_(scenario.topology.vhost_names()) {
-    for (const std::string& vhost : vhosts_) {
-      queues_[vhost] = scenario.topology.queue_names(vhost);
-      exchanges_[vhost] = scenario.topology.exchange_names(vhost);
-      for (const std::string& queue : queues_[vhost]) {
-        qualified_queues_.push_back(qualified_name(vhost, queue));
+      : scenario_(scenario),
+        document_(document),
+        vhosts_(scenario.topology.vhost_names()),
+        nodes_(scenario.broker.node_names()) {
+    for (const std::string& vhost : vhosts_.all()) {
+      queues_[vhost] = NameList(scenario.topology.queue_names(vhost));
+      exchanges_[vhost] = NameList(scenario.topology.exchange_names(vhost));
+      for (const std::string& queue : queues_[vhost].all()) {
+        qualified_queues_.add(qualified_name(vhost, queue));
       }
     }
   }
@@ -50,11 +69,11 @@ class CrossCheck {
   void run() {
     check_leaders();
     for (const DownstreamSpec& downstream : scenario_.downstreams) {
-      if (has(downstreams_, downstream.name)) {
-        throw item(document_, "downstreams", downstreams_.size())
+      if (downstreams_.has(downstream.name)) {
+        throw item(document_, "downstreams", downstreams_.all().size())
             .error("there are two downstreams called '" + downstream.name + "'");
       }
-      downstreams_.push_back(downstream.name);
+      downstreams_.add(downstream.name);
     }
     for (std::size_t index = 0; index < scenario_.publishers.size(); ++index) {
       check(scenario_.publishers[index], item(document_, "publishers", index));
@@ -72,7 +91,7 @@ class CrossCheck {
     for (const auto& [queue, node] : scenario_.broker.leaders) {
       const Node& given = *document_.find("broker")->find("leaders")->find(queue);
       check_known(given, "queue", queue, qualified_queues_);
-      check_known(given, "node", node, scenario_.broker.node_names());
+      check_known(given, "node", node, nodes_);
     }
   }
 
@@ -92,14 +111,14 @@ class CrossCheck {
   }
 
   void check_client(ClientSpec& client, const Node& node) {
-    if (client.name.empty() || std::find(clients_.begin(), clients_.end(), client.name) != clients_.end()) {
+    if (client.name.empty() || clients_.has(client.name)) {
       throw node.find("name")->error(fmt::format("the name '{}' is empty or taken by another client", client.name));
     }
-    clients_.push_back(client.name);
+    clients_.add(client.name);
     client.vhost = node.text_of("vhost", scenario_.topology.default_vhost);
     check_known(nearest_node({&node}, "vhost"), "vhost", client.vhost, vhosts_);
     if (const Node* given = node.find("node")) {
-      check_known(*given, "node", client.node, scenario_.broker.node_names());
+      check_known(*given, "node", client.node, nodes_);
     }
     if (!client.connection.empty()) {
       check_connection(client, node);
@@ -107,10 +126,8 @@ class CrossCheck {
   }
 
   void check_in_vhost(const Node& node, const char* what, const ClientSpec& client, const std::string& name,
-                      const std::map<std::string, std::vector<std::string>>& by_vhost) const {
-    const auto has_it = [&](const auto& entry) {
-      return std::find(entry.second.begin(), entry.second.end(), name) != entry.second.end();
-    };
+                      const std::map<std::string, NameList>& by_vhost) const {
+    const auto has_it = [&](const auto& entry) { return entry.second.has(name); };
     if (has_it(*by_vhost.find(client.vhost))) {
       return;
     }
@@ -123,7 +140,7 @@ class CrossCheck {
 
   void check(PublisherSpec& publisher, const Node& node) {
     check_client(publisher, node);
-    publishers_.push_back(publisher.name);
+    publishers_.add(publisher.name);
     const Node* classes = node.find("classes");
     std::set<std::string> names;
     for (std::size_t index = 0; index < publisher.classes.size(); ++index) {
@@ -132,7 +149,7 @@ class CrossCheck {
       if (!names.insert(message.name).second) {
         throw nearest_node({own, &node}, "name").error("there are two classes called '" + message.name + "'");
       }
-      classes_.push_back(message.name);
+      classes_.add(message.name);
       if (!message.exchange.empty()) {
         check_exchange(nearest_node({own, &node}, "exchange"), publisher, message.exchange);
       }
@@ -160,7 +177,7 @@ class CrossCheck {
 
   void check(ConsumerSpec& consumer, const Node& node) {
     check_client(consumer, node);
-    consumers_.push_back(consumer.name);
+    consumers_.add(consumer.name);
     check_in_vhost(*node.find("queue"), "queue", consumer, consumer.queue, queues_);
     check_handler(consumer, consumer.handler, nearest_node({&node}, "handler"));
     const std::uint32_t window = consumer.polls || consumer.ack == AckMode::no_ack ? 0 : consumer.prefetch;
@@ -221,7 +238,7 @@ class CrossCheck {
     const Victim victim = victim_of(fault.kind);
     const auto candidates = candidates_for(victim);
     const char* what = candidates.first;
-    const std::vector<std::string>& known = candidates.second;
+    const NameList& known = candidates.second;
     for (const std::string& target : fault.targets) {
       check_known(*node.find("target"), what, target, known);
     }
@@ -239,7 +256,7 @@ class CrossCheck {
       throw node.error(name_of(fault.kind) + ": no binding of the topology has this target, source and routing key");
     }
     const auto check_instance = [&](const ClientSpec& client) {
-      if (has(known, client.name) && fault.aims_at(client.name) && fault.instance > client.instances) {
+      if (known.has(client.name) && fault.aims_at(client.name) && fault.instance > client.instances) {
         throw node.find("instance")->error(fmt::format("instance: '{}' has only {}", client.name, client.instances));
       }
     };
@@ -247,7 +264,7 @@ class CrossCheck {
     std::for_each(scenario_.consumers.begin(), scenario_.consumers.end(), check_instance);
   }
 
-  [[nodiscard]] std::pair<const char*, std::vector<std::string>> candidates_for(Victim victim) const {
+  [[nodiscard]] std::pair<const char*, NameList> candidates_for(Victim victim) const {
     std::vector<std::string> names;
     switch (victim) {
       case Victim::node:
@@ -256,7 +273,7 @@ class CrossCheck {
         if (scenario_.broker.nodes > 1) {
           names.emplace_back("follower");
         }
-        return {"node", names};
+        return {"node", NameList(std::move(names))};
       case Victim::client: return {"client", clients_};
       case Victim::publisher: return {"publisher", publishers_};
       case Victim::consumer: return {"consumer", consumers_};
@@ -266,22 +283,23 @@ class CrossCheck {
         for (const Topology::Binding& binding : scenario_.topology.bindings) {
           names.push_back(qualified_name(binding.vhost, binding.declaration.destination));
         }
-        return {"destination of a binding", names};
+        return {"destination of a binding", NameList(std::move(names))};
     }
   }
 
   Scenario& scenario_;
   const Node& document_;
-  std::vector<std::string> vhosts_;
-  std::map<std::string, std::vector<std::string>> queues_;
-  std::map<std::string, std::vector<std::string>> exchanges_;
-  std::vector<std::string> clients_;
-  std::vector<std::string> publishers_;
-  std::vector<std::string> consumers_;
-  std::vector<std::string> downstreams_;
-  std::vector<std::string> qualified_queues_;
+  NameList vhosts_;
+  NameList nodes_;
+  std::map<std::string, NameList> queues_;
+  std::map<std::string, NameList> exchanges_;
+  NameList clients_;
+  NameList publishers_;
+  NameList consumers_;
+  NameList downstreams_;
+  NameList qualified_queues_;
   std::map<std::string, std::pair<const ClientSpec*, const Node*>> connections_;
-  std::vector<std::string> classes_;
+  NameList classes_;
 };
 
 }  // namespace

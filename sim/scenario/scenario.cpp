@@ -35,7 +35,7 @@ Scenario read_scenario(const Source& source) {
   Scenario scenario{.name = source.default_name()};
   const Node document = with_client_defaults(source, scenario.notes);
   read_keys(document, keys_of(scenario));
-  scenario.topology = read_topology(source.definitions(), &document);
+  scenario.topology = read_topology(source.definitions(), &source.document());
   settle_version(scenario.broker, scenario.topology, scenario.notes);
   if (const std::string file = scenario.broker.profile.file; !file.empty()) {
     scenario.broker.profile = read_profile(source.attachment(file), file);

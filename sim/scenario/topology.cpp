@@ -1,10 +1,15 @@
 #include "sim/scenario/topology.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <deque>
 #include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "core/queue/arguments.hpp"
+#include "core/support/pinned.hpp"
 #include "sim/input/policy_keys.hpp"
 #include "sim/scenario/unmodelled.hpp"
 
@@ -83,6 +88,9 @@ void check_argument_names(const Node& entry, const std::vector<std::string>& kno
 
 /// Stricter than the broker, which ignores what it does not know.
 void check_written_names(const Node& entry, std::string_view list, const Node* imported) {
+  if (list == "queues" && entry.find("arguments") == nullptr) {
+    return;
+  }
   std::vector<std::string> known;
   if (const Node* inherited = imported != nullptr ? imported->find("arguments") : nullptr) {
     for (const Node& argument : inherited->items) {
@@ -107,10 +115,37 @@ void check_written_names(const Node& entry, std::string_view list, const Node* i
   }
 }
 
+/// The indexes of entries, by their identity.
+using Places = std::unordered_map<std::string, std::size_t>;
+
 struct Entry {
-  Node node;
+  /// In a document, or in the reader if an override has changed it.
+  const Node* node;
   bool is_imported;
   bool is_removed = false;
+};
+
+/// Declares the keys once for a whole list, because that costs more than reading an object.
+template <typename Object>
+class ObjectReader : Pinned {
+ public:
+  explicit ObjectReader(std::string default_vhost)
+      : blank_{.vhost = std::move(default_vhost)}, keys_(joined(own_keys(object_), {vhost_key(object_.vhost)})) {}
+
+  Object read(const Node& node, bool is_imported) {
+    object_ = blank_;
+    object_.where = node.where;
+    object_.is_imported = is_imported;
+    object_.stated_type = node.text_of("type");
+    // The scenario's own keys were checked before the merge. Exports carry more, which say nothing about behaviour.
+    read_known_keys(node, keys_);
+    return std::move(object_);
+  }
+
+ private:
+  Object blank_;
+  Object object_;
+  Keys keys_;
 };
 
 class Reader {
@@ -169,7 +204,7 @@ class Reader {
     }
     const Node* arguments = entry.find("arguments");
     const bool has_arguments = arguments != nullptr && !arguments->items.empty();
-    return fmt::format("{} -> {} {} with key \"{}\"{}", qualified_name(vhost, entry.text_of("source")),
+    return fmt::format(FMT_COMPILE("{} -> {} {} with key \"{}\"{}"), qualified_name(vhost, entry.text_of("source")),
                        entry.text_of("destination_type", "queue"), entry.text_of("destination"),
                        entry.text_of("routing_key"),
                        has_arguments ? " " + core::to_string(read_value(*arguments)) : "");
@@ -178,13 +213,13 @@ class Reader {
   /// The imported entries, with the scenario's laid over them key by key.
   std::vector<Entry> merge(std::string_view list, const Keys& keys) {
     std::vector<Entry> entries;
-    std::map<std::string, std::size_t> places;
+    Places places(list_in(definitions_, list).size() + list_in(scenario_, list).size());
     for (const Node& item : list_in(definitions_, list)) {
       if (item.kind != Node::Kind::map) {
         throw expected(item, "a mapping");
       }
       if (places.try_emplace(identity_of(item, list), entries.size()).second || list == "parameters") {
-        entries.push_back({item, true});
+        entries.push_back({&item, true});
       }
     }
     for (const Node& item : list_in(scenario_, list)) {
@@ -195,7 +230,7 @@ class Reader {
       check_key_names(item, keys);
       const auto [place, is_new] = places.try_emplace(identity_of(item, list), entries.size());
       if (list != "bindings") {
-        check_written_names(item, list, is_new ? nullptr : &entries[place->second].node);
+        check_written_names(item, list, is_new ? nullptr : entries[place->second].node);
       }
       const Node* remove = item.find("remove");
       const bool removes = remove != nullptr && read_flag(*remove);
@@ -203,26 +238,26 @@ class Reader {
         throw item.error(nothing_to_remove(place->first, places));
       }
       if (is_new) {
-        entries.push_back({item, false});
+        entries.push_back({&item, false});
       } else if (Entry& entry = entries[place->second]; entry.is_imported) {
-        note_dropped_arguments(place->first, entry.node, item);
-        overlay(entry.node, item);
-        entry = {std::move(entry.node), false, removes};
+        note_dropped_arguments(place->first, *entry.node, item);
+        entry = {&overlaid(*entry.node, item), false, removes};
       } else if (list != "bindings") {
         throw item.error(
-            fmt::format("'{}' is in {} twice; the first is on line {}", place->first, list, entry.node.where.line));
+            fmt::format("'{}' is in {} twice; the first is on line {}", place->first, list, entry.node->where.line));
       }
     }
     return entries;
   }
 
-  static std::string nothing_to_remove(const std::string& identity, const std::map<std::string, std::size_t>& places) {
+  static std::string nothing_to_remove(const std::string& identity, const Places& places) {
     std::vector<std::string> others;
     for (const auto& [other, place] : places) {
       if (other != identity) {
         others.push_back(other);
       }
     }
+    std::sort(others.begin(), others.end());
     return fmt::format("the definitions have no '{}' to remove. {}", identity, suggestion(identity, others));
   }
 
@@ -242,38 +277,28 @@ class Reader {
     }
   }
 
-  static void overlay(Node& base, const Node& changes) {
+  const Node& overlaid(const Node& original, const Node& changes) {
+    Node& base = changed_.emplace_back(original);
     base.where = changes.where;
     for (const Node& change : changes.items) {
       std::erase_if(base.items, [&](const Node& item) { return item.key == change.key; });
       base.items.push_back(change);
     }
-  }
-
-  template <typename Object>
-  Object read_object(Node node, bool is_imported) const {
-    Object object{.vhost = topology_.default_vhost,
-                  .where = node.where,
-                  .is_imported = is_imported,
-                  .stated_type = node.text_of("type")};
-    const Keys keys = joined(own_keys(object), {vhost_key(object.vhost)});
-    // The scenario's own keys were checked before the merge. Exports carry more, which say nothing about behaviour.
-    std::erase_if(node.items, [&](const Node& item) {
-      return std::none_of(keys.begin(), keys.end(), [&](const Key& key) { return key.name == item.key; });
-    });
-    read_keys(node, keys);
-    return object;
+    return base;
   }
 
   template <typename Object>
   std::vector<Object> read_objects(std::string_view list) {
     Object example;
+    const std::vector<Entry> entries = merge(list, all_keys(example));
+    ObjectReader<Object> reader(topology_.default_vhost);
     std::vector<Object> objects;
-    for (Entry& entry : merge(list, all_keys(example))) {
+    objects.reserve(entries.size());
+    for (const Entry& entry : entries) {
       if (entry.is_removed) {
-        removed_.insert(std::string(list) + identity_of(entry.node, list));
+        removed_.insert(std::string(list) + identity_of(*entry.node, list));
       } else {
-        objects.push_back(read_object<Object>(std::move(entry.node), entry.is_imported));
+        objects.push_back(reader.read(*entry.node, entry.is_imported));
       }
     }
     return objects;
@@ -281,46 +306,52 @@ class Reader {
 
   /// Takes the operator policies, and returns the other parameters.
   std::vector<Node> read_parameters() {
+    ObjectReader<Topology::Policy> reader(topology_.default_vhost);
     std::vector<Node> others;
-    for (Entry& entry : merge("parameters", parameter_keys())) {
-      const Node* value = entry.node.find("value");
+    for (const Entry& entry : merge("parameters", parameter_keys())) {
+      const Node* value = entry.node->find("value");
       if (entry.is_removed) {
         continue;
       }
-      if (entry.node.text_of("component") != "operator_policy" || value == nullptr) {
-        others.push_back(std::move(entry.node));
+      if (entry.node->text_of("component") != "operator_policy" || value == nullptr) {
+        others.push_back(*entry.node);
         continue;
       }
-      overlay(entry.node, Node(*value));
-      topology_.policies.push_back(read_object<Topology::Policy>(std::move(entry.node), entry.is_imported));
+      topology_.policies.push_back(reader.read(overlaid(*entry.node, *value), entry.is_imported));
       topology_.policies.back().declaration.is_operator_policy = true;
     }
     return others;
   }
 
   void connect(std::vector<Topology::Binding> bindings) {
-    std::set<std::string> existing;
+    std::unordered_set<std::string> exchanges;
+    std::unordered_set<std::string> queues;
     for (const std::string& vhost : topology_.vhost_names()) {
       for (const std::string& name : topology_.exchange_names(vhost)) {
-        existing.insert("exchanges" + qualified_name(vhost, name));
+        exchanges.insert(qualified_name(vhost, name));
       }
     }
     for (const Topology::Queue& queue : topology_.queues) {
-      existing.insert("queues" + qualified_name(queue.vhost, queue.declaration.queue));
+      queues.insert(qualified_name(queue.vhost, queue.declaration.queue));
     }
-    for (Topology::Binding& binding : bindings) {
+    std::erase_if(bindings, [&](const Topology::Binding& binding) {
       const core::method::Bind& bind = binding.declaration;
-      const std::string source = "exchanges" + qualified_name(binding.vhost, bind.source);
-      const std::string destination =
-          (bind.to_exchange ? "exchanges" : "queues") + qualified_name(binding.vhost, bind.destination);
-      if (existing.contains(source) && existing.contains(destination) && !bind.source.empty()) {
-        topology_.bindings.push_back(std::move(binding));
-      } else if (!binding.is_imported) {
-        throw InputError(binding.where, binding_mistake(binding, existing.contains(source)));
-      } else if (!removed_.contains(source) && !removed_.contains(destination) && !bind.source.empty()) {
-        topology_.dangling_bindings.push_back(std::move(binding));
+      const std::string source = qualified_name(binding.vhost, bind.source);
+      const std::string destination = qualified_name(binding.vhost, bind.destination);
+      if (exchanges.contains(source) && (bind.to_exchange ? exchanges : queues).contains(destination) &&
+          !bind.source.empty()) {
+        return false;
       }
-    }
+      if (!binding.is_imported) {
+        throw InputError(binding.where, binding_mistake(binding, exchanges.contains(source)));
+      }
+      if (!removed_.contains("exchanges" + source) &&
+          !removed_.contains((bind.to_exchange ? "exchanges" : "queues") + destination) && !bind.source.empty()) {
+        topology_.dangling_bindings.push_back(binding);
+      }
+      return true;
+    });
+    topology_.bindings = std::move(bindings);
   }
 
   [[nodiscard]] std::string binding_mistake(const Topology::Binding& binding, bool source_exists) const {
@@ -352,6 +383,7 @@ class Reader {
   const Node* definitions_;
   const Node* scenario_;
   Topology topology_;
+  std::deque<Node> changed_;
   std::set<std::string> removed_;
 };
 
