@@ -87,11 +87,7 @@ def trace_frame(columns: TraceColumns) -> pd.DataFrame:
 
 
 def _categorical(codes: NDArray[Any], names: list[str]) -> "pd.Categorical[str]":
-    # Two publishers may each have a class of one name, and an empty name is a missing value.
-    positions = {name: position for position, name in enumerate(dict.fromkeys(filter(None, names)))}
-    # The code -1 picks the entry added at the end.
-    recoded = np.array([*(positions.get(name, -1) for name in names), -1], dtype=codes.dtype)[codes]
-    return pd.Categorical.from_codes(recoded, categories=pd.Index(list(positions), dtype=str))
+    return pd.Categorical.from_codes(codes, categories=pd.Index(names, dtype=str))
 
 
 def comparison_frame(comparison: JsonObject) -> pd.DataFrame:

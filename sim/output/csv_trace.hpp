@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/format.h>
+#include <vector>
 
 #include "sim/ledger/trace.hpp"
 #include "sim/output/output_file.hpp"
@@ -23,7 +23,13 @@ class CsvTrace final : public TraceSink {
   OutputFile& file_;
   /// Ready to be written as cells.
   TraceNames cells_;
-  fmt::memory_buffer buffer_;
+  /// Has room for a chunk and one more row.
+  std::vector<char> buffer_;
+  std::size_t used_ = 0;
+  /// Several rows in a row have the same time, so its text is kept.
+  Time time_ = -1;
+  std::array<char, 32> time_text_{};
+  std::size_t time_size_ = 0;
 };
 
 }  // namespace brokersim

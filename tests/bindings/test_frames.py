@@ -22,6 +22,25 @@ def test_the_trace_is_the_command_lines(write_scenario, tmp_path, cli, trace):
     assert result.trace is result.trace
 
 
+@pytest.mark.parametrize(("queues", "count"), [(125, 2), (126, 2), (127, 2), (33_000, 2), (1, 80_000)])
+def test_a_wide_or_long_trace_is_the_command_lines(tmp_path, cli, queues, count):
+    last = f"q{queues - 1}"
+    scenario = brokersim.Scenario(
+        queues=[{"name": f"q{index}"} for index in range(queues)],
+        publishers=[{"name": "p" * 1000 if count == 2 else "p", "routing_key": last, "count": count}],
+        consumers=[{"name": "c", "queue": last}],
+    )
+    scenario.save(tmp_path / "scenario.json")
+    cli("run", tmp_path / "scenario.json", "--trace", tmp_path / "trace.csv")
+
+    trace = scenario.run(trace=True).trace
+
+    texts = dict.fromkeys(trace.select_dtypes("category"), object)
+    written = pd.read_csv(tmp_path / "trace.csv", dtype=texts)
+    pd.testing.assert_frame_equal(trace.astype(texts), written, rtol=0, atol=1e-10)
+    assert (trace["queue"] == last).any()
+
+
 def test_a_run_without_messages_has_an_empty_trace(orders_file):
     assert brokersim.load(orders_file).set("publishers.shop.count", 0).run().trace.shape == (0, 8)
 
