@@ -15,7 +15,15 @@ using core::method::Outcome;
 /// A state is one stay in a queue, or one delivery from it. Routes and handlers are those that a run would use.
 class PathChain {
  public:
-  PathChain(Cast& cast, std::uint32_t kind) : cast_(cast), kind_(kind) {}
+  PathChain(Cast& cast, std::uint32_t kind) : cast_(cast), kind_(kind) {
+    const Ledger& ledger = cast.cluster.ledger();
+    const std::string& name = ledger.names().classes[static_cast<std::size_t>(ledger.kind(kind).class_name)];
+    for (const Consumer& consumer : cast.consumers) {
+      if (const auto& give_up = consumer.spec().handler_for(name).give_up) {
+        patiences_.emplace_back(&consumer.queue(), give_up->after);
+      }
+    }
+  }
 
   PathEstimate solve(const core::Queue& queue, const core::Content& content) {
     constexpr std::size_t most_states = 100'000;
@@ -62,10 +70,8 @@ class PathChain {
   /// Two copies are in the same state if nothing that decides their future differs, however many laps they have made.
   std::size_t state_of(const core::Queue& queue, const core::Content& content, std::uint64_t returns) {
     std::vector<std::int64_t> history{content.ttl(), Laps::of(content).retries};
-    for (Consumer& consumer : cast_.consumers) {
-      if (const auto& give_up = consumer.behaviour_for(kind_).handler.give_up) {
-        history.push_back(std::min<std::int64_t>(content.rejections_in(consumer.queue().name()), give_up->after));
-      }
+    for (const auto& [source, most] : patiences_) {
+      history.push_back(std::min<std::int64_t>(content.rejections_in(source->name()), most));
     }
     queues_.insert(&queue);
     for (const core::Queue* earlier : queues_) {
@@ -194,6 +200,8 @@ class PathChain {
 
   Cast& cast_;
   std::uint32_t kind_;
+  /// The queue of each consumer that gives such a message up, and after how many rejections it does.
+  std::vector<std::pair<const core::Queue*, std::int64_t>> patiences_;
   std::vector<State> states_;
   std::vector<Transition> transitions_;
   std::set<const core::Queue*> queues_;
