@@ -18,7 +18,11 @@ Estimate estimate_mean(const std::vector<double>& values) {
   if (values.size() < 2) {
     return {mean, std::nullopt};
   }
-  return {mean, quantile(boost::math::students_t(count - 1), 0.975) * std::sqrt(squares / (count - 1) / count)};
+  // Otherwise Boost's own start-up code throws where a long double is short, as it is under Valgrind.
+  namespace policies = boost::math::policies;
+  using Student =
+      boost::math::students_t_distribution<double, policies::policy<policies::overflow_error<policies::ignore_error>>>;
+  return {mean, quantile(Student(count - 1), 0.975) * std::sqrt(squares / (count - 1) / count)};
 }
 
 double share_unseen_in(std::size_t runs) { return 1 - std::pow(0.05, 1 / static_cast<double>(runs)); }
