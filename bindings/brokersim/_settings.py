@@ -1,6 +1,7 @@
 """A scenario's effective values."""
 
 import json
+from functools import cached_property
 
 from brokersim import _core
 from brokersim._json import JsonObject
@@ -11,7 +12,6 @@ class Settings:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._rows: dict[str, JsonObject] = {row["path"]: row for row in self.to_dict()["settings"]}
 
     def __repr__(self) -> str:
         return _core.listing_of(self._text).rstrip("\n")
@@ -24,3 +24,7 @@ class Settings:
         """What `brokersim show --json` prints, parsed."""
         document: JsonObject = json.loads(self._text)
         return document
+
+    @cached_property
+    def _rows(self) -> dict[str, JsonObject]:
+        return {row["path"]: row for row in self.to_dict()["settings"]}

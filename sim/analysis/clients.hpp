@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/analysis/result.hpp"
 #include "sim/consumers/consumer.hpp"
 #include "sim/output/json.hpp"
 #include "sim/publishers/publisher.hpp"
@@ -7,8 +8,8 @@
 /// The clients' parts of a result. `end` is the length of the run.
 namespace brokersim {
 
-Json describe_publisher(const Publisher& publisher, const Ledger::Arrivals& arrivals, Time end);
-Json describe_consumer(const Consumer& consumer, const Ledger& ledger, Time end);
+Json describe_publisher(const Publisher& publisher, const Ledger::Arrivals& arrivals, Time end, Detail detail);
+Json describe_consumer(const Consumer& consumer, const Ledger& ledger, Time end, Detail detail);
 Json describe_downstream(const Downstream& downstream);
 
 }  // namespace brokersim

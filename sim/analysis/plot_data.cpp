@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "sim/analysis/route_map.hpp"
+#include "sim/output/json_object.hpp"
 
 namespace brokersim {
 namespace {
@@ -17,18 +18,21 @@ Json distribution_of(const Histogram& histogram) {
     const double fraction = std::max(plotted_percentiles.at(index) / 100, 0.5 / static_cast<double>(histogram.size()));
     values.push_back(to_milliseconds(histogram.quantile(fraction)));
   }
-  return {{"count", histogram.size()}, {"ms", values}};
+  return object_of({{"count", histogram.size()}, {"ms", values}});
 }
 
 Json describe_distributions(const World& world) {
-  Json latency{{"percentiles", plotted_percentiles}, {"publishers", Json::object()}, {"consumers", Json::object()}};
+  Json publishers = Json::object();
   for (const Publisher& publisher : world.publishers()) {
-    latency["publishers"][publisher.name()] = distribution_of(publisher.statistics().confirm_latency);
+    append(publishers, publisher.name(), distribution_of(publisher.statistics().confirm_latency));
   }
+  Json consumers = Json::object();
   for (const Consumer& consumer : world.consumers()) {
-    latency["consumers"][consumer.name()] = distribution_of(consumer.statistics().latency);
+    append(consumers, consumer.name(), distribution_of(consumer.statistics().latency));
   }
-  return latency;
+  return object_of({{"percentiles", plotted_percentiles},
+                    {"publishers", std::move(publishers)},
+                    {"consumers", std::move(consumers)}});
 }
 
 Json describe_flows(const World& world, const Totals& totals) {
@@ -36,11 +40,12 @@ Json describe_flows(const World& world, const Totals& totals) {
   for (const Publisher& publisher : world.publishers()) {
     const FateCounts& others = totals.unprocessed[flows.size()];
     const std::uint64_t unprocessed = std::accumulate(others.begin(), others.end(), std::uint64_t{0});
-    flows[publisher.name()] = {{"processed", publisher.workload().produced() - unprocessed},
-                               {"pending", others[Fate::pending]},
-                               {"unmodelled", others[Fate::unmodelled]},
-                               {"failed", others[Fate::failed]},
-                               {"lost", others[Fate::lost]}};
+    append(flows, publisher.name(),
+           object_of({{"processed", publisher.workload().produced() - unprocessed},
+                      {"pending", others[Fate::pending]},
+                      {"unmodelled", others[Fate::unmodelled]},
+                      {"failed", others[Fate::failed]},
+                      {"lost", others[Fate::lost]}}));
   }
   return flows;
 }
@@ -105,10 +110,10 @@ Json PlotData::describe_depths() {
 }
 
 Json PlotData::describe() {
-  return {{"depth", describe_depths()},
-          {"latency", describe_distributions(world_)},
-          {"flows", describe_flows(world_, world_.cluster().ledger().totals())},
-          {"topology", routes_}};
+  return object_of({{"depth", describe_depths()},
+                    {"latency", describe_distributions(world_)},
+                    {"flows", describe_flows(world_, world_.cluster().ledger().totals())},
+                    {"topology", std::move(routes_)}});
 }
 
 }  // namespace brokersim

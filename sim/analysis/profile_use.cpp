@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <nlohmann/json.hpp>
+#include "sim/output/json_object.hpp"
 
 namespace brokersim {
 namespace {
@@ -54,12 +54,12 @@ void add_profile(Json& result, World& world) {
   const Profile& profile = world.scenario().broker.profile;
   const std::vector<std::string> outside = profile.fitted_range.exceeded_by(extent_of(world));
   const auto error = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
-  result["profile"] = {
-      {"name", profile.name()},
-      {"built_in", profile.file.empty()},
-      {"throughput_error",
-       {{"median", error(profile.throughput_error_median)}, {"p90", error(profile.throughput_error_p90)}}},
-      {"outside_fitted_range", outside}};
+  append(result, "profile",
+         {{"name", profile.name()},
+          {"built_in", profile.file.empty()},
+          {"throughput_error",
+           {{"median", error(profile.throughput_error_median)}, {"p90", error(profile.throughput_error_p90)}}},
+          {"outside_fitted_range", outside}});
   result["notes"].push_back(note_on(profile, outside));
 }
 

@@ -1,11 +1,10 @@
 #include "sim/analysis/result.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "sim/analysis/clients.hpp"
 #include "sim/analysis/notes.hpp"
 #include "sim/analysis/profile_use.hpp"
 #include "sim/analysis/remedy.hpp"
+#include "sim/output/json_object.hpp"
 
 namespace brokersim {
 namespace {
@@ -16,7 +15,7 @@ constexpr std::array site_names{"publisher", "network", "queue", "consumer"};
 
 void add_fates(Json& object, const FateCounts& counts) {
   for (std::size_t fate = 0; fate < fate_names.size(); ++fate) {
-    object[fate_names.at(fate)] = counts.at(fate);
+    append(object, fate_names.at(fate), counts.at(fate));
   }
 }
 
@@ -25,21 +24,21 @@ Json describe_messages(const World& world, const Totals& totals) {
   for (const Publisher& publisher : world.publishers()) {
     not_produced += publisher.workload().skipped();
   }
-  Json messages{{"produced", totals.produced}};
+  Json messages = object_of({{"produced", totals.produced}});
   add_fates(messages, totals.fates);
-  messages.update({{"confirmed", totals.confirmed},
-                   {"confirmed_lost", totals.confirmed_lost},
-                   {"duplicates", totals.duplicates},
-                   {"reordered", totals.reordered},
-                   {"dead_lettered", totals.dead_lettered},
-                   {"not_produced", not_produced}});
+  append(messages, {{"confirmed", totals.confirmed},
+                    {"confirmed_lost", totals.confirmed_lost},
+                    {"duplicates", totals.duplicates},
+                    {"reordered", totals.reordered},
+                    {"dead_lettered", totals.dead_lettered},
+                    {"not_produced", not_produced}});
   for (const auto& [name, motion] :
        {std::pair{"moving", Motion::moving}, {"parked", Motion::parked}, {"stuck", Motion::stuck}}) {
     std::uint64_t count = 0;
     for (const auto& [place, motions] : totals.pending) {
       count += motions[motion];
     }
-    messages[name] = count;
+    append(messages, name, count);
   }
   return messages;
 }
@@ -50,23 +49,21 @@ void add_causes(Json& result, const World& world, const Ledger& ledger) {
   std::stable_sort(ranked.begin(), ranked.end(), [](const auto& left, const auto& right) {
     return std::pair(left.first.first, left.second.count) > std::pair(right.first.first, right.second.count);
   });
-  result["lost_by_cause"] = Json::object();
-  result["failed_by_cause"] = Json::object();
-  result["causes"] = Json::array();
+  append(result, {{"lost_by_cause", Json::object()}, {"failed_by_cause", Json::object()}, {"causes", Json::array()}});
   for (const auto& [key, example] : ranked) {
     const auto [fate, cause] = key;
     const std::string fate_name = fate_names.at(static_cast<std::size_t>(fate));
     const CauseText& text = text_of(cause);
     result[fate_name + "_by_cause"][std::string(text.name)] = example.count;
-    result["causes"].push_back({{"fate", fate_name},
-                                {"cause", text.name},
-                                {"count", example.count},
-                                {"meaning", text.meaning},
-                                {"example", ledger.name_of(example.kind, example.number)},
-                                {"example_queue", ledger.names().queues[example.account]},
-                                {"example_seconds", to_seconds(example.time)},
-                                {"trigger", example.trigger.empty() ? Json() : Json(example.trigger)},
-                                {"prevented_by", remedy_for(world, ledger, fate, cause, example)}});
+    result["causes"].push_back(object_of({{"fate", fate_name},
+                                          {"cause", text.name},
+                                          {"count", example.count},
+                                          {"meaning", text.meaning},
+                                          {"example", ledger.name_of(example.kind, example.number)},
+                                          {"example_queue", ledger.names().queues[example.account]},
+                                          {"example_seconds", to_seconds(example.time)},
+                                          {"trigger", example.trigger.empty() ? Json() : Json(example.trigger)},
+                                          {"prevented_by", remedy_for(world, ledger, fate, cause, example)}}));
   }
 }
 
@@ -88,7 +85,7 @@ Json describe_repeats(const Totals& totals) {
                              "republished", "restored",        "handler_retry"};
   Json counts = Json::object();
   for (std::size_t repeat = 0; repeat < names.size(); ++repeat) {
-    counts[names.at(repeat)] = totals.repeats.at(repeat);
+    append(counts, names.at(repeat), totals.repeats.at(repeat));
   }
   return counts;
 }
@@ -100,11 +97,6 @@ Json describe_example(const Ledger& ledger, const Totals::Example& example, Time
   return {{"message", ledger.name_of(example.kind, example.number)},
           {"queue", ledger.names().queues[example.account]},
           {"age_seconds", to_seconds(end - example.produced_at)}};
-}
-
-/// Appends without the search for an equal key that makes filling a large ordered object quadratic.
-void append(Json& object, const std::string& key, Json value) {
-  object.get_ref<Json::object_t&>().emplace_back(key, std::move(value));
 }
 
 Json describe_queues(Cluster& cluster) {
@@ -125,15 +117,15 @@ Json describe_queues(Cluster& cluster) {
   for (Account account = unrouted + 1; account < names.size(); ++account) {
     const State& state = states[account];
     const Totals::Queue& totals = cluster.ledger().totals().queues[account];
-    Json queue{{"ready", state.ready},
-               {"unacked", state.unacked},
-               {"max_depth", state.max_ready},
-               {"max_unacked", state.max_unacked},
-               {"dead_lettered", totals.dead_lettered},
-               {"max_overstay_ms", to_milliseconds(state.max_overstay)},
-               {"handed_on", totals.handed_on},
-               {"duplicates", totals.duplicates},
-               {"reordered", totals.reordered}};
+    Json queue = object_of({{"ready", state.ready},
+                            {"unacked", state.unacked},
+                            {"max_depth", state.max_ready},
+                            {"max_unacked", state.max_unacked},
+                            {"dead_lettered", totals.dead_lettered},
+                            {"max_overstay_ms", to_milliseconds(state.max_overstay)},
+                            {"handed_on", totals.handed_on},
+                            {"duplicates", totals.duplicates},
+                            {"reordered", totals.reordered}});
     add_fates(queue, totals.fates);
     append(queues, names[account], std::move(queue));
   }
@@ -143,19 +135,21 @@ Json describe_queues(Cluster& cluster) {
 Json describe_fault(const Fault& fault, Time duration) {
   Json strikes = Json::array();
   for (const Fault::Strike& strike : fault.strikes()) {
-    strikes.push_back(
-        {{"at", to_seconds(strike.at)}, {"for", to_seconds(std::min(strike.downtime, duration - strike.at))}});
+    strikes.push_back(object_of(
+        {{"at", to_seconds(strike.at)}, {"for", to_seconds(std::min(strike.downtime, duration - strike.at))}}));
   }
   const Exposure& caught = fault.caught();
   const FaultSpec& spec = fault.spec();
-  return {{"kind", name_of(spec.kind)},
-          {"name", spec.name},
-          {"target", spec.target()},
-          {"fired", fault.fired()},
-          {"caught", {{"publishes", caught.publishes}, {"queued", caught.queued}, {"deliveries", caught.deliveries}}},
-          {"met_nothing", fault.fired() > 0 && caught.publishes + caught.queued + caught.deliveries == 0},
-          {"drain_seconds", fault.drain_time() ? Json(to_seconds(*fault.drain_time())) : Json()},
-          {"strikes", std::move(strikes)}};
+  return object_of(
+      {{"kind", name_of(spec.kind)},
+       {"name", spec.name},
+       {"target", spec.target()},
+       {"fired", fault.fired()},
+       {"caught",
+        object_of({{"publishes", caught.publishes}, {"queued", caught.queued}, {"deliveries", caught.deliveries}})},
+       {"met_nothing", fault.fired() > 0 && caught.publishes + caught.queued + caught.deliveries == 0},
+       {"drain_seconds", fault.drain_time() ? Json(to_seconds(*fault.drain_time())) : Json()},
+       {"strikes", std::move(strikes)}});
 }
 
 Json describe_timeline(const Timeline& timeline, Time length) {
@@ -170,9 +164,54 @@ Json describe_timeline(const Timeline& timeline, Time length) {
       values[index] =
           timeline.intervals()[index][series] + (series == Timeline::queued && index > 0 ? values[index - 1] : 0);
     }
-    object[names.at(series)] = values;
+    append(object, names.at(series), values);
   }
   return object;
+}
+
+Json describe_waits(const World& world) {
+  Json waits = Json::array();
+  for (const World::Wait& wait : world.waits()) {
+    waits.push_back(object_of({{"who", wait.who}, {"why", wait.what}}));
+  }
+  return waits;
+}
+
+void add_clients(Json& result, const World& world, const Ledger& ledger, Detail detail) {
+  Json publishers = Json::object();
+  for (const auto& publisher : world.publishers()) {
+    const Ledger::Arrivals& arrivals = ledger.arrivals(static_cast<std::uint32_t>(publishers.size()));
+    append(publishers, publisher.name(), describe_publisher(publisher, arrivals, world.length(), detail));
+  }
+  Json consumers = Json::object();
+  for (const auto& consumer : world.consumers()) {
+    append(consumers, consumer.name(), describe_consumer(consumer, ledger, world.length(), detail));
+  }
+  append(result, {{"publishers", std::move(publishers)}, {"consumers", std::move(consumers)}});
+}
+
+Json describe_downstreams(const World& world) {
+  Json downstreams = Json::object();
+  for (const Downstream& downstream : world.downstreams()) {
+    append(downstreams, downstream.name(), describe_downstream(downstream));
+  }
+  return downstreams;
+}
+
+Json describe_faults(const World& world) {
+  Json faults = Json::array();
+  for (const auto& fault : world.faults()) {
+    faults.push_back(describe_fault(fault, world.scenario().duration));
+  }
+  return faults;
+}
+
+Json describe_assumptions(const Scenario& scenario) {
+  Json assumed = Json::object();
+  for (const auto& [path, value] : scenario.assumptions) {
+    append(assumed, path, value);
+  }
+  return assumed;
 }
 
 }  // namespace
@@ -180,62 +219,55 @@ Json describe_timeline(const Timeline& timeline, Time length) {
 Json describe_world(World& world, Detail detail) {
   const Scenario& scenario = world.scenario();
   const Ledger& ledger = world.cluster().ledger();
-  Json result{{"format_version", result_format_version},
-              {"name", scenario.name},
-              {"seed", scenario.seed},
-              {"outcome", outcome_names.at(static_cast<std::size_t>(world.outcome()))},
-              {"virtual_seconds", to_seconds(world.length())},
-              {"messages", describe_messages(world, ledger.totals())}};
+  const Totals& totals = ledger.totals();
+  Json result = object_of({{"format_version", result_format_version},
+                           {"name", scenario.name},
+                           {"seed", scenario.seed},
+                           {"outcome", outcome_names.at(static_cast<std::size_t>(world.outcome()))},
+                           {"virtual_seconds", to_seconds(world.length())},
+                           {"messages", describe_messages(world, totals)}});
   add_causes(result, world, ledger);
-  if (detail == Detail::fates) {
-    return result;
+  if (detail >= Detail::actors) {
+    append(result, {{"duplicates_by_cause", describe_repeats(totals)},
+                    {"pending_by_place", describe_pending(ledger)},
+                    {"oldest_unfinished", describe_example(ledger, totals.oldest_unfinished, world.length())},
+                    {"looping", describe_example(ledger, totals.oldest_looping, world.length())},
+                    {"waiting", describe_waits(world)}});
   }
-  result["duplicates_by_cause"] = describe_repeats(ledger.totals());
-  result["pending_by_place"] = describe_pending(ledger);
-  result["oldest_unfinished"] = describe_example(ledger, ledger.totals().oldest_unfinished, world.length());
-  result["looping"] = describe_example(ledger, ledger.totals().oldest_looping, world.length());
-  result["waiting"] = Json::array();
-  for (const World::Wait& wait : world.waits()) {
-    result["waiting"].push_back({{"who", wait.who}, {"why", wait.what}});
+  if (detail >= Detail::speeds) {
+    add_clients(result, world, ledger, detail);
   }
-
-  Json publishers = Json::object();
-  for (const auto& publisher : world.publishers()) {
-    append(
-        publishers, publisher.name(),
-        describe_publisher(publisher, ledger.arrivals(static_cast<std::uint32_t>(publishers.size())), world.length()));
+  if (detail >= Detail::actors) {
+    const ResourceAlarms& alarms = world.cluster().alarms();
+    append(result,
+           {{"downstreams", describe_downstreams(world)},
+            {"alarms", object_of({{"raised", alarms.times_raised()}, {"seconds", to_seconds(alarms.time_on())}})},
+            {"queues", describe_queues(world.cluster())}});
   }
-  Json consumers = Json::object();
-  for (const auto& consumer : world.consumers()) {
-    append(consumers, consumer.name(), describe_consumer(consumer, ledger, world.length()));
+  if (detail >= Detail::speeds) {
+    append(result, "faults", describe_faults(world));
   }
-  Json faults = Json::array();
-  for (const auto& fault : world.faults()) {
-    faults.push_back(describe_fault(fault, scenario.duration));
+  if (detail == Detail::all) {
+    append(result, {{"not_modelled", describe_unmodelled(scenario.topology)},
+                    {"assumed", describe_assumptions(scenario)},
+                    {"notes", notes_on(world)}});
+    add_profile(result, world);
+    append(result, "timeline", describe_timeline(ledger.timeline(), world.length()));
   }
-  Json assumed = Json::object();
-  for (const auto& [path, value] : scenario.assumptions) {
-    append(assumed, path, value);
-  }
-  result["publishers"] = std::move(publishers);
-  result["consumers"] = std::move(consumers);
-  result["downstreams"] = Json::object();
-  for (const Downstream& downstream : world.downstreams()) {
-    result["downstreams"][downstream.name()] = describe_downstream(downstream);
-  }
-  const ResourceAlarms& alarms = world.cluster().alarms();
-  result["alarms"] = {{"raised", alarms.times_raised()}, {"seconds", to_seconds(alarms.time_on())}};
-  result["queues"] = describe_queues(world.cluster());
-  result["faults"] = std::move(faults);
-  if (detail == Detail::actors) {
-    return result;
-  }
-  result["not_modelled"] = describe_unmodelled(scenario.topology);
-  result["assumed"] = std::move(assumed);
-  result["notes"] = notes_on(world);
-  add_profile(result, world);
-  result["timeline"] = describe_timeline(ledger.timeline(), world.length());
   return result;
+}
+
+Detail detail_needed(World& world, Detail least, const std::function<void(Json)>& read) {
+  for (Detail detail = least;; detail = static_cast<Detail>(static_cast<int>(detail) + 1)) {
+    try {
+      read(describe_world(world, detail));
+      return detail;
+    } catch (const InputError&) {
+      if (detail == Detail::all) {
+        throw;
+      }
+    }
+  }
 }
 
 Json describe_unmodelled(const Topology& topology) {

@@ -2,15 +2,20 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <deque>
-#include <nlohmann/json.hpp>
 #include <set>
+
+#include "sim/output/json_object.hpp"
 
 namespace brokersim {
 namespace {
 
 class RouteMapper {
  public:
-  explicit RouteMapper(World& world) : world_(world) {}
+  explicit RouteMapper(World& world) : world_(world) {
+    for (const Consumer& consumer : world.consumers()) {
+      consumers_[&consumer.queue()].push_back(&consumer);
+    }
+  }
 
   Json map() {
     for (const PublisherSpec& publisher : world_.scenario().publishers) {
@@ -30,7 +35,7 @@ class RouteMapper {
       const std::size_t queue = queue_node(consumer.queue());
       edge(queue, node("consumer", consumer.name()), "consume");
     }
-    return {{"nodes", nodes_}, {"edges", edges_}};
+    return object_of({{"nodes", std::move(nodes_)}, {"edges", std::move(edges_)}});
   }
 
  private:
@@ -47,7 +52,7 @@ class RouteMapper {
   std::size_t node(const std::string& kind, const std::string& name, const std::string& type = {}) {
     const auto [place, is_new] = node_indexes_.try_emplace({kind, name}, nodes_.size());
     if (is_new) {
-      nodes_.push_back({{"kind", kind}, {"name", name}, {"type", type}});
+      nodes_.push_back(object_of({{"kind", kind}, {"name", name}, {"type", type}}));
     }
     return place->second;
   }
@@ -59,7 +64,7 @@ class RouteMapper {
 
   void edge(std::size_t from, std::size_t to, const std::string& kind, const std::string& key = {}) {
     if (drawn_.emplace(from, to, kind, key).second) {
-      edges_.push_back({{"from", from}, {"to", to}, {"kind", kind}, {"key", key}});
+      edges_.push_back(object_of({{"from", from}, {"to", to}, {"kind", kind}, {"key", key}}));
     }
   }
 
@@ -115,10 +120,8 @@ class RouteMapper {
     if (const auto& address = queue->settings().dead_letters) {
       hops_.push_back({here, "dead_letter", address->exchange, address->routing_key.value_or(hop.key), hop.headers});
     }
-    for (const Consumer& consumer : world_.consumers()) {
-      if (&consumer.queue() == queue) {
-        follow_copies(consumer);
-      }
+    for (const Consumer* consumer : consumers_[queue]) {
+      follow_copies(*consumer);
     }
   }
 
@@ -138,6 +141,7 @@ class RouteMapper {
   }
 
   World& world_;
+  std::map<const core::Queue*, std::vector<const Consumer*>> consumers_;
   std::vector<Json> nodes_;
   std::vector<Json> edges_;
   std::map<std::pair<std::string, std::string>, std::size_t> node_indexes_;

@@ -1,39 +1,36 @@
 #include "sim/analysis/run.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "sim/analysis/plot_data.hpp"
 #include "sim/analysis/result.hpp"
 #include "sim/analysis/verdict.hpp"
+#include "sim/output/json_object.hpp"
 
 namespace brokersim {
-namespace {
-
-/// So that a slip in `expect` shows before a long run and not after it.
-void check_paths(World& world) {
-  if (world.scenario().expectations) {
-    check_expectations(world.scenario(), describe_world(world));
-  }
-}
-
-}  // namespace
 
 void validate(const Source& source) {
   const Scenario scenario = read_scenario(source);
   World world(scenario);
-  check_paths(world);
+  detail_for_expectations(world);
 }
 
 Json run(const Source& source, const RunOptions& options) {
   const Scenario scenario = read_scenario(source);
   World world(scenario, options.trace);
-  check_paths(world);
+  // So that a slip in `expect` shows before a long run and not after it.
+  detail_for_expectations(world);
   PlotData plots(world);
   world.run(options.progress);
   Json result = describe_world(world);
-  result["expect"] = check_expectations(scenario, result);
-  result["plots"] = plots.describe();
+  append(result, {{"expect", check_expectations(scenario, result)}, {"plots", plots.describe()}});
   return result;
+}
+
+Json run_for_verdict(const Source& source) {
+  const Scenario scenario = read_scenario(source);
+  World world(scenario);
+  const Detail detail = detail_for_expectations(world);
+  world.run({});
+  return check_expectations(scenario, describe_world(world, detail));
 }
 
 bool breaks_expectations(const Json& result) {

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <limits>
-#include <nlohmann/json.hpp>
 
 #include "sim/ledger/cause.hpp"
+#include "sim/output/json_object.hpp"
 
 namespace brokersim {
 namespace {
@@ -16,6 +17,25 @@ std::vector<std::string> keys_in(const Json& value) {
     keys.push_back(item.key());
   }
   return value.is_structured() ? keys : std::vector<std::string>{};
+}
+
+/// Null if it has no such key or index.
+const Json* part_of(const Json& value, const std::string& part) {
+  if (value.is_array()) {
+    std::size_t index = 0;
+    std::from_chars(part.data(), part.data() + part.size(), index);
+    return index < value.size() && std::to_string(index) == part ? &value[index] : nullptr;
+  }
+  const auto found = value.find(part);
+  return found != value.end() ? &*found : nullptr;
+}
+
+std::vector<std::string> cause_names() {
+  std::vector<std::string> names;
+  for (std::size_t cause = 1; cause < cause_count; ++cause) {
+    names.emplace_back(text_of(static_cast<Cause>(cause)).name);
+  }
+  return names;
 }
 
 /// With a bare name as `messages.NAME`.
@@ -51,7 +71,8 @@ Json check(const Expectation& expectation, const Json& result) {
     wanted += fmt::format("{}at most {}", wanted.empty() ? "" : " and ", *expectation.max);
     passed = passed && actual.get<double>() <= *expectation.max;
   }
-  return {{"path", to_string(path)}, {"expected", wanted}, {"actual", actual}, {"passed", passed}, {"implied", false}};
+  return object_of(
+      {{"path", to_string(path)}, {"expected", wanted}, {"actual", actual}, {"passed", passed}, {"implied", false}});
 }
 
 /// What fails any `expect` that does not speak of it.
@@ -66,7 +87,8 @@ void add_implied_checks(const std::vector<Expectation>& expectations, const Json
     checks.push_back({{"path", path}, {"expected", wanted}, {"actual", actual}, {"passed", false}, {"implied", true}});
   };
   const Json& messages = result["messages"];
-  const bool is_jammed = result["outcome"] == "stalled" || result["outcome"] == "livelock";
+  const auto& outcome = result["outcome"].get_ref<const std::string&>();
+  const bool is_jammed = outcome == "stalled" || outcome == "livelock";
   if (is_jammed && !names("outcome")) {
     fail("outcome", "neither stalled nor livelock", result["outcome"]);
   }
@@ -75,8 +97,7 @@ void add_implied_checks(const std::vector<Expectation>& expectations, const Json
   }
   for (const std::string count : {"stuck", "failed", "unmodelled"}) {
     // Whoever expects a stall expects its stuck messages.
-    const bool is_named = names(count) || (count == "stuck" && is_jammed && names("outcome"));
-    if (messages[count] != 0 && !is_named) {
+    if (messages[count] != 0 && !names(count) && !(count == "stuck" && is_jammed && names("outcome"))) {
       fail("messages." + count, "0", messages[count]);
     }
   }
@@ -88,12 +109,12 @@ Json value_at(const Expectation& expectation, const Json& result, const std::str
   const Path path = full_path(expectation.path, result);
   const Json* value = &result;
   for (const std::string& part : path) {
-    std::vector<std::string> keys = keys_in(*value);
     // A cause that took nothing is not listed, and counts as 0.
     const bool is_cause = &part == &path.back() && path.size() == 2 &&
                           (path.front() == "lost_by_cause" || path.front() == "failed_by_cause");
-    for (std::size_t cause = 1; is_cause && cause < cause_count; ++cause) {
-      keys.emplace_back(text_of(static_cast<Cause>(cause)).name);
+    static const std::vector<std::string> causes = cause_names();
+    if (is_cause && std::find(causes.begin(), causes.end(), part) != causes.end()) {
+      return value->value(part, std::uint64_t{0});
     }
     // How long these lists are is known only after the run.
     if (value->is_array() &&
@@ -105,17 +126,19 @@ Json value_at(const Expectation& expectation, const Json& result, const std::str
         return {};
       }
     }
-    if (std::find(keys.begin(), keys.end(), part) == keys.end()) {
+    const Json* inner = part_of(*value, part);
+    if (inner == nullptr) {
+      std::vector<std::string> keys = keys_in(*value);
+      if (is_cause) {
+        keys.insert(keys.end(), causes.begin(), causes.end());
+      }
       if (expectation.path.size() == 1) {
         keys.insert(keys.end(), {"outcome", "virtual_seconds"});
       }
       throw InputError(expectation.where, prefix + fmt::format("the result has no '{}' in {}. {}", part,
                                                                to_string(path), suggest_part(part, keys)));
     }
-    if (is_cause) {
-      return value->value(part, std::uint64_t{0});
-    }
-    value = value->is_array() ? &value->at(std::stoul(part)) : &value->at(part);
+    value = inner;
   }
   if (value->is_structured()) {
     throw InputError(expectation.where, prefix + fmt::format("{} is not a single value. {}", to_string(path),
@@ -132,15 +155,19 @@ const Scenario& nothing_lost() {
 Json check_expectations(const Scenario& scenario, const Json& result) {
   Json checks = Json::array();
   if (!scenario.expectations) {
-    return {{"passed", nullptr}, {"checks", checks}};
+    return object_of({{"passed", nullptr}, {"checks", std::move(checks)}});
   }
   for (const Expectation& expectation : *scenario.expectations) {
     checks.push_back(check(expectation, result));
   }
   add_implied_checks(*scenario.expectations, result, checks);
-  return {
-      {"passed", std::all_of(checks.begin(), checks.end(), [](const Json& each) { return each["passed"] == true; })},
-      {"checks", checks}};
+  const bool passed =
+      std::all_of(checks.begin(), checks.end(), [](const Json& each) { return each["passed"] == true; });
+  return object_of({{"passed", passed}, {"checks", std::move(checks)}});
+}
+
+Detail detail_for_expectations(World& world) {
+  return detail_needed(world, Detail::fates, [&](const Json& result) { check_expectations(world.scenario(), result); });
 }
 
 }  // namespace brokersim

@@ -1,7 +1,7 @@
-#include <nlohmann/json.hpp>
 
 #include "sim/analysis/result.hpp"
 #include "sim/audit/report.hpp"
+#include "sim/output/json_object.hpp"
 
 namespace brokersim::audit {
 
@@ -12,9 +12,15 @@ std::string json_text_of(const Report& report) {
   }
   Json findings = Json::array();
   for (const Finding& finding : report.findings) {
-    Json entry{{"id", finding.id()},         {"rule", finding.rule->name}, {"severity", name_of(finding.severity)},
-               {"vhost", finding.vhost()},   {"object", finding.object},   {"message", finding.message},
-               {"risk", finding.rule->risk}, {"fix", finding.rule->fix},   {"accepted", finding.accepted}};
+    Json entry = object_of({{"id", finding.id()},
+                            {"rule", finding.rule->name},
+                            {"severity", name_of(finding.severity)},
+                            {"vhost", finding.vhost()},
+                            {"object", finding.object},
+                            {"message", finding.message},
+                            {"risk", finding.rule->risk},
+                            {"fix", finding.rule->fix},
+                            {"accepted", finding.accepted}});
     if (!finding.proof.empty()) {
       entry["proof"] = finding.proof;
     } else if (!finding.no_proof.empty()) {
@@ -23,13 +29,13 @@ std::string json_text_of(const Report& report) {
     }
     findings.push_back(std::move(entry));
   }
-  return to_text(Json{{"format_version", result_format_version},
-                      {"version", name_of(report.file.broker.release.version())},
-                      {"notes", report.file.notes},
-                      {"counts", std::move(counts)},
-                      {"findings", std::move(findings)},
-                      {"stale_baseline", report.stale},
-                      {"not_modelled", describe_unmodelled(report.file.topology)}});
+  return to_text(object_of({{"format_version", result_format_version},
+                            {"version", name_of(report.file.broker.release.version())},
+                            {"notes", report.file.notes},
+                            {"counts", std::move(counts)},
+                            {"findings", std::move(findings)},
+                            {"stale_baseline", report.stale},
+                            {"not_modelled", describe_unmodelled(report.file.topology)}}));
 }
 
 }  // namespace brokersim::audit

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "core/support/hash.hpp"
@@ -9,6 +10,7 @@
 #include "sim/audit/excerpt.hpp"
 #include "sim/audit/yaml_text.hpp"
 #include "sim/output/output_file.hpp"
+#include "sim/sweep/parallel.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -46,10 +48,9 @@ std::string scenario_for(const Finding& finding, const Experiment& plan) {
 }
 
 /// Empty unless the run shows the symptom.
-std::string tried_scenario(const Finding& finding, const Experiment& plan) {
-  std::string text = scenario_for(finding, plan);
-  const Json result = run(Source(parse_yaml(text, "the proof", false), {}, "proof"));
-  for (const Json& check : result["expect"]["checks"]) {
+std::string tried_scenario(std::string text) {
+  const Json verdict = run_for_verdict(Source(parse_yaml(text, "the proof", false), {}, "proof"));
+  for (const Json& check : verdict["checks"]) {
     if (check["passed"] == true) {
       continue;
     }
@@ -78,14 +79,17 @@ std::string file_name_for(const Finding& finding) {
   return name + ".yaml";
 }
 
-/// Sets `no_proof` if there is none.
-std::string find_proof(Finding& finding) {
+/// Sets `no_proof` if there is none. All findings share one broker, which fills its caches as it is asked.
+std::string find_proof(Finding& finding, std::mutex& broker_mutex) {
   std::string reason = finding.experiments.empty()
                            ? "the settings involved make no difference that a run can show"
                            : "no trial run showed it; another setting or another copy may hide it";
   for (const Experiment& plan : finding.experiments) {
     try {
-      if (std::string text = tried_scenario(finding, plan); !text.empty()) {
+      std::unique_lock lock(broker_mutex);
+      std::string draft = scenario_for(finding, plan);
+      lock.unlock();
+      if (std::string text = tried_scenario(std::move(draft)); !text.empty()) {
         return text;
       }
     } catch (const InputError& error) {
@@ -105,14 +109,17 @@ void write_proofs(Findings& findings, const std::filesystem::path& directory,
   if (error) {
     throw InputError("cannot make the directory " + directory.string() + ": " + error.message());
   }
-  for (Finding& finding : findings) {
-    if (const std::string text = find_proof(finding); !text.empty()) {
+  std::mutex broker_mutex;
+  const auto prove = [&](std::size_t index, std::size_t /*worker*/, const Progress& /*beat*/) {
+    Finding& finding = findings[index];
+    if (const std::string text = find_proof(finding, broker_mutex); !text.empty()) {
       finding.proof = (directory / file_name_for(finding)).string();
       OutputFile file(finding.proof, inputs);
       file.write(text);
       file.commit();
     }
-  }
+  };
+  in_parallel(findings.size(), threads_for(0), prove, {});
 }
 
 }  // namespace brokersim::audit

@@ -91,7 +91,7 @@ Prediction Replica::predict(const Parameters& parameters) const {
   scenario.broker.profile.parameters = parameters;
   World world(scenario);
   world.run();
-  const Json result = describe_world(world);
+  const Json result = describe_world(world, Detail::speeds);
   return {.per_second = total_throughput(result[drains_ ? "consumers" : "publishers"]),
           .delivered_per_second = total_throughput(result["consumers"]),
           .p50_ms = mean_latency(result["publishers"], "p50"),

@@ -2,10 +2,10 @@
 
 #include <boost/program_options/value_semantic.hpp>
 #include <iostream>
-#include <nlohmann/json.hpp>
 
 #include "sim/cli/command.hpp"
 #include "sim/output/json.hpp"
+#include "sim/output/json_object.hpp"
 #include "sim/output/text.hpp"
 
 namespace brokersim::cli {
@@ -17,11 +17,15 @@ ExitStatus execute_script(const Invocation& invocation) {
   if (invocation.has("json")) {
     Json steps = Json::array();
     for (const Transcript::Line& line : transcript.lines) {
-      steps.push_back({{"frames", json_of({line.frames})}});
+      Json frames = Json::array();
+      for (const core::Value& frame : line.frames) {
+        frames.push_back(json_of(frame));
+      }
+      steps.push_back(object_of({{"frames", std::move(frames)}}));
     }
-    Json result{{"steps", std::move(steps)}};
+    Json result = object_of({{"steps", std::move(steps)}});
     if (!transcript.note.empty()) {
-      result["notes"] = Json::array({transcript.note});
+      append(result, "notes", Json::array({transcript.note}));
     }
     print(to_text(result));
   } else {

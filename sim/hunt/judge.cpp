@@ -80,16 +80,7 @@ const Breach* Verdict::find(const Breach& like) const {
 
 Judge::Judge(const Scenario& scenario) {
   World unrun(scenario);
-  for (const Detail detail : {Detail::all, Detail::actors, Detail::fates}) {
-    try {
-      check_expectations(scenario, describe_world(unrun, detail));
-      detail_ = detail;
-    } catch (const InputError&) {
-      if (detail == Detail::all) {
-        throw;
-      }
-    }
-  }
+  detail_ = detail_for_expectations(unrun);
 }
 
 Verdict Judge::run(const Scenario& scenario, const Progress& beat, TraceSink* trace) const {
@@ -123,7 +114,8 @@ Verdict Judge::assess(World& world) const {
     verdict.met_a_message |= fault.caught().publishes + fault.caught().queued + fault.caught().deliveries > 0;
   }
   const std::vector<Expectation>& expectations = *world.scenario().expectations;
-  const Json checks = check_expectations(world.scenario(), result)["checks"];
+  const Json checked = check_expectations(world.scenario(), result);
+  const Json& checks = checked["checks"];
   for (std::size_t index = 0; index < checks.size(); ++index) {
     const bool is_written = index < expectations.size();
     if (is_written) {

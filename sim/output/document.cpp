@@ -2,9 +2,8 @@
 
 #include <yaml-cpp/emitter.h>
 
-#include <nlohmann/json.hpp>
-
 #include "sim/input/scalars.hpp"
+#include "sim/output/json_object.hpp"
 
 namespace brokersim {
 namespace {
@@ -22,8 +21,12 @@ Json typed_json(const Node& node, bool is_typed) {
   }
   Json items = node.kind == Node::Kind::list ? Json::array() : Json::object();
   for (const Node& item : node.items) {
-    (node.kind == Node::Kind::list ? items.emplace_back() : items[item.key]) =
-        typed_json(item, is_typed || holds_typed_values(node));
+    Json value = typed_json(item, is_typed || holds_typed_values(node));
+    if (node.kind == Node::Kind::list) {
+      items.push_back(std::move(value));
+    } else {
+      append(items, item.key, std::move(value));
+    }
   }
   return items;
 }

@@ -1,6 +1,6 @@
 #include "sim/output/json.hpp"
 
-#include <nlohmann/json.hpp>
+#include "sim/output/json_object.hpp"
 
 namespace brokersim {
 namespace {
@@ -20,7 +20,7 @@ struct Converter {
   Json operator()(const core::Table& table) const {
     Json object = Json::object();
     for (const auto& [key, item] : table) {
-      object[key] = json_of(item);
+      append(object, key, json_of(item));
     }
     return object;
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/version.hpp"
+#include "sim/output/json_object.hpp"
 #include "sim/presets/defaults.hpp"
 #include "sim/presets/rules.hpp"
 #include "sim/presets/show_rows.hpp"
@@ -180,9 +181,9 @@ Json show(const Source& source) {
   World world(scenario);
   std::vector<std::string> notes = scenario.notes;
   notes.insert(notes.end(), scenario.topology.notes.begin(), scenario.topology.notes.end());
-  return {{"scenario", scenario.name},
-          {"settings", presets::Showing(source, scenario).run(world.cluster().broker())},
-          {"notes", notes}};
+  return object_of({{"scenario", scenario.name},
+                    {"settings", presets::Showing(source, scenario).run(world.cluster().broker())},
+                    {"notes", notes}});
 }
 
 }  // namespace brokersim

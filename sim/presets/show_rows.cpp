@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/output/json_object.hpp"
 #include "sim/presets/library.hpp"
 #include "sim/presets/rules.hpp"
 
@@ -24,13 +25,13 @@ Origin Rows::origin_of(const Location& where) const {
 
 void Rows::add(const Path& owner, const std::string& key, Json value, const Origin& origin, const std::string& remark) {
   const std::string name = to_string(owner);
-  rows_.push_back({{"path", name.empty() || key.starts_with('[') ? name + key : name + "." + key},
-                   {"owner", name},
-                   {"key", key},
-                   {"value", std::move(value)},
-                   {"origin", origin.kind},
-                   {"where", origin.where.empty() ? Json() : Json(origin.where)},
-                   {"remark", remark.empty() ? Json() : Json(remark)}});
+  rows_.push_back(object_of({{"path", name.empty() || key.starts_with('[') ? name + key : name + "." + key},
+                             {"owner", name},
+                             {"key", key},
+                             {"value", std::move(value)},
+                             {"origin", origin.kind},
+                             {"where", origin.where.empty() ? Json() : Json(origin.where)},
+                             {"remark", remark.empty() ? Json() : Json(remark)}}));
 }
 
 void Rows::add(const Path& owner, const std::string& key, const Node& written) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include "sim/output/json_object.hpp"
 #include "sim/presets/show_rows.hpp"
 
 namespace brokersim::presets {
@@ -46,6 +47,13 @@ const std::vector<QueueSetting>& queue_settings() {
   return settings;
 }
 
+/// The operator policy and the policy that apply to an object. Either may be null.
+using Winners = std::array<const core::Policy*, 2>;
+
+Winners winners_for(const core::VirtualHost& vhost, const core::PolicyTarget& target) {
+  return {vhost.policies().winner(target, true), vhost.policies().winner(target, false)};
+}
+
 /// A value that an argument or a policy asks for.
 struct Claim {
   core::Value value;
@@ -79,7 +87,7 @@ class TopologyRows {
     add_key(owner, "auto_delete", declared.auto_delete);
     add_key(owner, "internal", declared.internal);
     const std::vector<Claim> claims = claims_on(owner, "alternate-exchange", "alternate-exchange", declared.arguments,
-                                                vhost, {declared.exchange, std::nullopt});
+                                                vhost, winners_for(vhost, {declared.exchange, std::nullopt}));
     rows_.add(owner, "alternate-exchange", claims.empty() ? Json() : json_of(claims.front().value),
               claims.empty() ? Origin{"default"} : claims.front().origin);
     for (const auto& [name, value] : declared.arguments) {
@@ -107,12 +115,12 @@ class TopologyRows {
                                    : "");
     add_key(owner, "durable", written.declaration.durable);
     add_key(owner, "auto_delete", written.declaration.auto_delete);
+    const Winners winners = winners_for(vhost, vhost.policy_target(queue.name(), queue.type()));
     std::set<std::string> shown{"x-queue-type"};
     for (const QueueSetting& setting : queue_settings()) {
       const std::string argument = std::string("x-") + setting.name;
       shown.insert(argument);
-      const std::vector<Claim> claims =
-          claims_on(owner, argument, setting.name, arguments, vhost, vhost.policy_target(queue.name(), queue.type()));
+      const std::vector<Claim> claims = claims_on(owner, argument, setting.name, arguments, vhost, winners);
       if (claims.empty() && !is_quorum && argument == "x-delivery-limit") {
         rows_.add(owner, setting.name, Json(), {"default"}, "only quorum queues have one");
       } else {
@@ -128,9 +136,9 @@ class TopologyRows {
 
   void add(const Topology::Binding& binding, std::size_t index) {
     const core::method::Bind& bind = binding.declaration;
-    Json value{{"source", qualified_name(binding.vhost, bind.source)},
-               {bind.to_exchange ? "exchange" : "queue", bind.destination},
-               {"routing_key", bind.routing_key}};
+    Json value = object_of({{"source", qualified_name(binding.vhost, bind.source)},
+                            {bind.to_exchange ? "exchange" : "queue", bind.destination},
+                            {"routing_key", bind.routing_key}});
     if (!bind.arguments.empty()) {
       value["arguments"] = json_of({bind.arguments});
     }
@@ -183,14 +191,14 @@ class TopologyRows {
   /// The argument's first, then the operator policy's, then the policy's.
   [[nodiscard]] std::vector<Claim> claims_on(const Path& owner, const std::string& argument, const std::string& key,
                                              const core::Table& arguments, const core::VirtualHost& vhost,
-                                             const core::PolicyTarget& target) const {
+                                             const Winners& winners) const {
     std::vector<Claim> claims;
     if (const core::Value* value = core::find(arguments, argument)) {
       claims.push_back({*value, origin_of(owner, "arguments", argument), true});
     }
-    for (const bool is_operator : {true, false}) {
-      const core::Policy* policy = vhost.policies().winner(target, is_operator);
+    for (const core::Policy* policy : winners) {
       if (const core::Value* value = policy != nullptr ? core::find(policy->definition, key) : nullptr) {
+        const bool is_operator = policy->is_operator_policy;
         const Origin origin = origin_in(*policies_.at({vhost.name(), policy->name, is_operator}), key);
         claims.push_back(
             {*value,

@@ -15,6 +15,7 @@ Transcript play_script(const std::filesystem::path& path, const std::string& rel
   bool permits_transient_queues = false;
   std::vector<Step> steps;
   const auto read_steps = [&](const Node& list) {
+    steps.reserve(list.items.size());
     for (const Node& item : items_of(list)) {
       steps.push_back(read_step(item));
     }
@@ -30,6 +31,7 @@ Transcript play_script(const std::filesystem::path& path, const std::string& rel
   core::Limits limits = chosen.limits();
   limits.permits_transient_queues |= permits_transient_queues;
   Session session(limits);
+  transcript.lines.reserve(steps.size());
   for (Step& step : steps) {
     core::List frames = session.perform(step);
     if (const auto difference = step.expected ? first_difference(*step.expected, frames) : std::nullopt) {

@@ -197,7 +197,7 @@ Step read_step(const Node& node) {
   const auto read_expected = [&](const Node& frames) {
     step.expected.emplace();
     for (const Node& frame : items_of(frames)) {
-      step.expected->push_back({read_table(frame)});
+      step.expected->emplace_back().data = read_table(frame);
     }
   };
   read_keys(node, joined(operation->second(step.action), {{"op", {}, required, {}, read_text},

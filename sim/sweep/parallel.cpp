@@ -25,11 +25,12 @@ void one_by_one(std::size_t count, const Task& task, const Progress& progress) {
 
 }  // namespace
 
-std::size_t threads_for(const Source& source, std::size_t jobs) {
-  if (!source.handlers().empty()) {
-    return 1;
-  }
+std::size_t threads_for(std::size_t jobs) {
   return std::clamp<std::size_t>(jobs > 0 ? jobs : std::thread::hardware_concurrency(), 1, most_jobs);
+}
+
+std::size_t threads_for(const Source& source, std::size_t jobs) {
+  return source.handlers().empty() ? threads_for(jobs) : 1;
 }
 
 void in_parallel(std::size_t count, std::size_t threads, const Task& task, const Progress& progress) {

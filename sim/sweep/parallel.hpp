@@ -12,6 +12,8 @@ inline constexpr std::size_t most_jobs = 1024;
 /// One piece of work. `worker` is below the number of threads. A long task calls `beat`, which throws to end it.
 using Task = std::function<void(std::size_t index, std::size_t worker, const Progress& beat)>;
 
+/// 0 jobs are all cores.
+std::size_t threads_for(std::size_t jobs);
 /// The threads for `jobs`, where 0 stands for all cores. Handler functions get one, so that their calls keep an order.
 std::size_t threads_for(const Source& source, std::size_t jobs);
 

@@ -1,8 +1,7 @@
 #include "sim/sweep/sweep.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "sim/analysis/verdict.hpp"
+#include "sim/output/json_object.hpp"
 #include "sim/sweep/parallel.hpp"
 
 namespace brokersim {
@@ -28,7 +27,7 @@ void Sweep::find_valid_cell() {
   std::string first_mistake;
   for (std::size_t index = 0; index < study_.grid.size(); ++index) {
     try {
-      const Cell cell = read_cell(index);
+      const Cell& cell = spare_.emplace(read_cell(index));
       study_.name = source_.document().text_of("name", source_.default_name());
       study_.first_seed = cell.scenario.seed;
       study_.notes = cell.scenario.notes;
@@ -47,18 +46,13 @@ Sweep::Cell Sweep::read_cell(std::size_t index) const {
   Cell cell{index, study_.grid.source_of(source_, index)};
   cell.scenario = read_scenario(cell.source);
   World unrun(cell.scenario);
-  try {
-    static_cast<void>(sample(unrun, cell.detail));
-  } catch (const InputError&) {
-    cell.detail = Detail::all;
-    static_cast<void>(sample(unrun, cell.detail));
-  }
+  cell.detail = detail_needed(unrun, Detail::speeds,
+                              [&](Json result) { static_cast<void>(sample(cell.scenario, std::move(result))); });
   return cell;
 }
 
-Sample Sweep::sample(World& world, Detail detail) const {
-  Json result = describe_world(world, detail);
-  result["expect"] = check_expectations(world.scenario(), result);
+Sample Sweep::sample(const Scenario& scenario, Json result) const {
+  append(result, "expect", check_expectations(scenario, result));
   return study_.metrics.sample(result);
 }
 
@@ -71,7 +65,7 @@ Sample Sweep::attempt(std::size_t run, std::optional<Cell>& cell, const Progress
     reseed(cell->scenario, cell->source, study_.first_seed + run % study_.seeds);
     World world(cell->scenario);
     world.run(beat);
-    return sample(world, cell->detail);
+    return sample(cell->scenario, describe_world(world, cell->detail));
   } catch (const std::runtime_error& error) {
     return {.error = error.what(), .is_internal_error = dynamic_cast<const InputError*>(&error) == nullptr};
   } catch (const std::logic_error& error) {
@@ -83,6 +77,7 @@ Sample Sweep::attempt(std::size_t run, std::optional<Cell>& cell, const Progress
 
 void Sweep::run(std::size_t first, std::size_t last, std::size_t jobs, const Progress& progress) {
   std::vector<std::optional<Cell>> cells(threads_for(source_, jobs));
+  cells.front() = std::exchange(spare_, std::nullopt);
   const auto task = [&](std::size_t index, std::size_t worker, const Progress& beat) {
     study_.samples.at(first + index) = attempt(first + index, cells[worker], beat);
   };

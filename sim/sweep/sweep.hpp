@@ -42,16 +42,18 @@ class Sweep {
     std::size_t index;
     Source source;
     Scenario scenario;
-    Detail detail = Detail::actors;
+    Detail detail = Detail::all;
   };
 
   [[nodiscard]] Cell read_cell(std::size_t index) const;
-  [[nodiscard]] Sample sample(World& world, Detail detail) const;
+  [[nodiscard]] Sample sample(const Scenario& scenario, Json result) const;
   [[nodiscard]] Sample attempt(std::size_t run, std::optional<Cell>& cell, const Progress& beat) const;
   void find_valid_cell();
 
   Source source_;
   Study study_;
+  /// The first valid one, until a run takes it.
+  std::optional<Cell> spare_;
 };
 
 }  // namespace brokersim

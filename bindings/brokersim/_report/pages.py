@@ -105,7 +105,7 @@ def _verdict(result: JsonObject, label: str = "") -> Html:
         or result["outcome"] in ("stalled", "livelock")
         or any(messages[count] for count in ("lost", "failed", "stuck", "unmodelled"))
     )
-    verdict = _core.verdict_of(json.dumps(result))
+    verdict = _core.verdict_of(json.dumps({"messages": messages, "outcome": result["outcome"]}))
     sentence = join([tag("strong", f"{label}:"), verdict]) if label else tag("strong", verdict[0].upper() + verdict[1:])
     expectations = {None: "", True: " Expectations met.", False: " EXPECTATIONS FAILED."}[passed]
     return tag("p", sentence, expectations, css="verdict harmed" if is_harmed else "verdict")
