@@ -5,8 +5,7 @@ option(BROKERSIM_PYTHON "Build the Python module" OFF)
 option(BROKERSIM_MEASURE "Build the program behind `brokersim measure`" ON)
 option(BROKERSIM_TESTS "Build the C++ tests" ON)
 option(BROKERSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(BROKERSIM_UNITY "Compile each folder as one unit" ON)
-option(BROKERSIM_LTO "Optimise across files in release builds" ON)
+option(BROKERSIM_UNITY "Compile many files as one unit, for a faster build and a faster simulator" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -18,10 +17,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${BROKERSIM_LTO})
 
 # Fused multiply-adds would make results depend on the processor.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
 if(BROKERSIM_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
@@ -40,9 +38,11 @@ find_library(YAML_CPP_SHARED yaml-cpp REQUIRED)
 # Debian's archive is not position-independent, so the Python module takes the shared library and the wheel carries it.
 set(YAML_CPP_LIBRARY "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>,${YAML_CPP_SHARED},${YAML_CPP_STATIC}>")
 
-# Parsing the headers is most of the cost of a build, and of clang-tidy.
-function(compile_by_folder target)
+# Parsing the headers is most of the cost of a build, and of clang-tidy. So each folder is one unit, and code that a
+# run spends no time in is optimised only to the given level.
+function(compile_by_folder target level)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${BROKERSIM_UNITY} UNITY_BUILD_MODE GROUP)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${level}>)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source)
@@ -52,44 +52,36 @@ function(compile_by_folder target)
   endforeach()
 endfunction()
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
-add_library(brokersim_core STATIC ${core_sources})
-target_include_directories(brokersim_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(brokersim_core PUBLIC fmt::fmt-header-only PRIVATE ${PCRE2_LIBRARY})
-
-# For code that a run spends no time in. Optimising it fully, again for each program, would double the time of a build.
-function(optimise_lightly target level)
-  compile_by_folder(${target})
-  if(BROKERSIM_LTO)
-    target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:${level};-fno-lto>")
-  endif()
-endfunction()
-
-# The folders of sim, by how much their speed matters.
-function(add_sim_part name)
-  list(TRANSFORM ARGN REPLACE "(.+)" "sim/\\1/*.cpp" OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+function(add_part name)
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   add_library(${name} OBJECT ${sources})
-  target_link_libraries(${name} PRIVATE brokersim_core Boost::headers nlohmann_json::nlohmann_json Eigen3::Eigen)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE fmt::fmt-header-only Boost::headers nlohmann_json::nlohmann_json Eigen3::Eigen)
 endfunction()
-add_sim_part(brokersim_run clients consumers faults ledger network node publishers scenario storage world)
-add_sim_part(brokersim_files input output)
-add_sim_part(brokersim_jobs analysis audit calibration explain hunt presets script sweep theory)
+
+# All that a message passes through is one unit, so that the compiler can inline across it. Vectorising is off, because
+# its wide loads of fields that were just written one by one stall the processor.
+add_part(brokersim_run core sim/clients sim/consumers sim/faults sim/ledger sim/network sim/node sim/publishers sim/storage sim/world)
+set_target_properties(brokersim_run PROPERTIES UNITY_BUILD ${BROKERSIM_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(brokersim_run PRIVATE -fno-tree-vectorize)
+
+add_part(brokersim_files sim/input sim/output sim/scenario)
+add_part(brokersim_jobs sim/analysis sim/audit sim/calibration sim/explain sim/hunt sim/presets sim/script sim/sweep sim/theory)
+compile_by_folder(brokersim_files -O2)
+compile_by_folder(brokersim_jobs -O1)
 include(sim/presets/embed.cmake)
 
 add_library(brokersim_sim STATIC $<TARGET_OBJECTS:brokersim_run> $<TARGET_OBJECTS:brokersim_files> $<TARGET_OBJECTS:brokersim_jobs>)
-target_link_libraries(brokersim_sim PUBLIC brokersim_core Boost::headers nlohmann_json::nlohmann_json PRIVATE Threads::Threads ${YAML_CPP_LIBRARY})
+target_include_directories(brokersim_sim PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(brokersim_sim PUBLIC fmt::fmt-header-only Boost::headers nlohmann_json::nlohmann_json
+                                    PRIVATE Threads::Threads ${PCRE2_LIBRARY} ${YAML_CPP_LIBRARY})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.cpp)
 add_executable(brokersim ${cli_sources})
 target_compile_definitions(brokersim PRIVATE BROKERSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(brokersim PRIVATE brokersim_sim Boost::program_options)
-
-compile_by_folder(brokersim_core)
-compile_by_folder(brokersim_run)
-optimise_lightly(brokersim_files -O2)
-optimise_lightly(brokersim_jobs -O1)
-optimise_lightly(brokersim -O1)
+compile_by_folder(brokersim -O1)
 
 if(BROKERSIM_MEASURE)
   add_subdirectory(measure)

@@ -3,7 +3,7 @@ find_package(pybind11 2.12 CONFIG REQUIRED)
 
 file(GLOB module_sources CONFIGURE_DEPENDS *.cpp)
 pybind11_add_module(_core NO_EXTRAS ${module_sources})
-optimise_lightly(_core -O2)
+compile_by_folder(_core -O2)
 target_compile_definitions(_core PRIVATE BROKERSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE brokersim_sim)
 # Static libraries stay private, so that they cannot clash with the copies in other modules.

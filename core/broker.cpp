@@ -87,6 +87,14 @@ void Broker::close(Connection& connection, const AmqpError* reason) {
   settle();
 }
 
+bool Broker::send_confirms() {
+  for (Channel* channel : runtime_.confirming) {
+    channel->send_confirms();
+  }
+  runtime_.confirming.clear();
+  return !runtime_.mailbox.empty();
+}
+
 void Broker::ring(Time now, Alarm& alarm) {
   runtime_.now = now;
   alarm.ring();

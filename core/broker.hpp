@@ -33,7 +33,7 @@ class Broker : Pinned {
   Channel& open_channel(Time now, Connection& connection, Label label);
   /// The client closed it, or its socket broke.
   void disconnect(Time now, Connection& connection);
-  void set_writable(Time now, Connection& connection, bool is_writable);
+  [[gnu::noinline]] void set_writable(Time now, Connection& connection, bool is_writable);
 
   /// A method from a client, on an open channel. An error closes the channel or its connection.
   template <typename Method>
@@ -68,29 +68,26 @@ class Broker : Pinned {
   [[nodiscard]] Time next_timeout() const;
 
  private:
-  void fail(Channel& channel, const AmqpError& error);
+  [[gnu::noinline]] void fail(Channel& channel, const AmqpError& error);
   void close(Connection& connection, const AmqpError* reason);
   std::vector<Connection*> close_channels_on(NodeId node);
   [[nodiscard]] bool shares_fate(const Queue& queue, NodeId node) const;
   /// Holds or refuses a letter that cannot cross the partition.
-  bool intercept(const Runtime::Letter& letter);
+  [[gnu::noinline]] bool intercept(const Runtime::Letter& letter);
   static void throttle_sender(const Runtime::Letter& letter, bool on);
   void stop_queues(NodeId node, const std::function<std::optional<Position>(const Queue&)>& surviving);
 
   void settle() {
-    while (!runtime_.mailbox.empty() || !runtime_.confirming.empty()) {
-      while (!runtime_.mailbox.empty()) {
-        const Runtime::Letter letter = runtime_.mailbox.pop();
+    do {
+      runtime_.mailbox.drain([this](const Runtime::Letter& letter) {
         if (!is_divided_ || !intercept(letter)) [[likely]] {
           letter.queue->receive(letter.command);
         }
-      }
-      for (Channel* channel : runtime_.confirming) {
-        channel->send_confirms();
-      }
-      runtime_.confirming.clear();
-    }
+      });
+    } while (!runtime_.confirming.empty() && send_confirms());
   }
+  /// Says whether that left anything in the mailbox.
+  [[gnu::noinline]] bool send_confirms();
 
   Runtime runtime_;
   NodeId nodes_;

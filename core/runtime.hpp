@@ -6,7 +6,7 @@
 #include "core/host.hpp"
 #include "core/limits.hpp"
 #include "core/queue/command.hpp"
-#include "core/support/ring.hpp"
+#include "core/support/mailbox.hpp"
 
 namespace brokersim::core {
 
@@ -22,7 +22,7 @@ struct Runtime {
 
   Runtime(Host& outside, const Limits& settings) : host(outside), limits(settings) {}
 
-  void post(NodeId from, Queue& queue, Command command) {
+  [[gnu::always_inline]] void post(NodeId from, Queue& queue, Command command) {
     command.from = from;
     mailbox.push({&queue, command});
   }
@@ -32,7 +32,7 @@ struct Runtime {
   Partition partition;
   Time now = 0;
   bool is_starting = false;
-  Ring<Letter> mailbox;
+  Mailbox<Letter> mailbox;
   /// Channels with confirms to send once the mailbox is empty, so that one frame can cover many.
   std::vector<Channel*> confirming;
   std::uint32_t alarm_count = 0;

@@ -46,7 +46,7 @@ class VirtualHost : Pinned {
   const Route& route(const Content& content) {
     Route& route = content.cached_route();
     if (route.topology_version != topology_version_) [[unlikely]] {
-      route = find_route(find_exchange(content.exchange()), content);
+      refresh_route(content);
     }
     return route;
   }
@@ -58,6 +58,9 @@ class VirtualHost : Pinned {
   [[nodiscard]] AmqpError not_found(const char* kind, const std::string& name) const;
 
  private:
+  [[gnu::noinline]] void refresh_route(const Content& content) {
+    content.cached_route() = find_route(find_exchange(content.exchange()), content);
+  }
   [[nodiscard]] Route find_route(const Exchange* entrance, const Content& content) const;
   void unbind_everywhere(const std::string& destination, bool is_exchange, bool deletes_abandoned = true);
   void apply_policies();

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,7 @@ class Channel final : public Sender {
   [[nodiscard]] bool is_open() const { return is_open_; }
   [[nodiscard]] bool answers_publishes() const { return is_confirming_ || transaction_; }
   [[nodiscard]] std::size_t unacked() const { return unacked_.size(); }
+  [[nodiscard]] const std::vector<std::unique_ptr<Consumer>>& consumers() const { return consumers_; }
   [[nodiscard]] Connection& connection() const { return connection_; }
   /// A quorum queue is behind, so the connection gets no more credit for publishes.
   [[nodiscard]] bool is_throttled() const { return throttling_queues_ > 0; }
@@ -54,7 +56,7 @@ class Channel final : public Sender {
   void handle(const method::ChannelClose& method);
 
   // From queues.
-  void confirmed(std::uint64_t sequence, Queue& queue) override;
+  [[gnu::flatten]] void confirmed(std::uint64_t sequence, Queue& queue) override;
   void refused(std::uint64_t sequence, Queue& queue) override;
   void throttle(bool on) override;
   /// Whether a classic queue may deliver now. If not, it will get `resume`.
@@ -71,7 +73,7 @@ class Channel final : public Sender {
 
   // From the broker.
   void send_confirms();
-  void resume_deliveries();
+  [[gnu::noinline]] void resume_deliveries();
   void fail(const AmqpError& error);
   void close();
   /// The partition has changed.
@@ -111,17 +113,21 @@ class Channel final : public Sender {
 
   void post(Queue& queue, const Command& command) { runtime_.post(connection_.node, queue, command); }
   void reply(Frame::Method method, bool no_wait = false) const;
-  [[nodiscard]] AmqpError refusal_of(const method::Publish& method, const Route& route) const;
+  [[nodiscard, gnu::noinline]] AmqpError refusal_of(const method::Publish& method, const Route& route) const;
   void dispatch(const method::Publish& method, const Route& route, std::uint64_t sequence);
+  [[gnu::noinline]] void add_to_transaction(const method::Publish& method, const Route& route);
   void note_confirm_news();
   Transaction& transaction();
   void abandon_publishes();
 
+  [[gnu::noinline]] void hold_back(Queue& queue);
+  [[gnu::noinline]] void settle_collected(const method::Settle& method);
   void collect(std::uint64_t tag, bool multiple);
   void settle(std::vector<Unacked>& deliveries, method::Outcome outcome, bool is_reject = false);
+  void settle_in_order(std::span<const Unacked> deliveries, method::Outcome outcome, bool is_reject);
   std::uint64_t record_delivery(Queue& queue, Consumer* consumer, std::uint64_t number);
   [[nodiscard]] Consumer* find_consumer(const std::string& tag) const;
-  [[nodiscard]] Time first_tick_after(Time time) const;
+  [[nodiscard, gnu::noinline]] Time first_tick_after(Time time) const;
   void check_consumer_timeout();
   // Where each delivery has its own timeout.
   [[nodiscard]] static Time deadline_of(const Unacked& delivery);

@@ -108,13 +108,17 @@ bool Channel::reserve_delivery(const Consumer& consumer) {
   const bool is_limited = global_prefetch_ != 0;
   if (!is_open_ || !connection_.is_writable || consumer.is_cut_off ||
       (is_limited && global_volume_ >= global_prefetch_)) {
-    if (std::find(held_back_.begin(), held_back_.end(), consumer.queue) == held_back_.end()) {
-      held_back_.push_back(consumer.queue);
-    }
+    hold_back(*consumer.queue);
     return false;
   }
   global_volume_ += is_limited && !consumer.no_ack ? 1 : 0;
   return true;
+}
+
+void Channel::hold_back(Queue& queue) {
+  if (std::find(held_back_.begin(), held_back_.end(), &queue) == held_back_.end()) {
+    held_back_.push_back(&queue);
+  }
 }
 
 void Channel::resume_deliveries() {
@@ -194,6 +198,16 @@ void Channel::collect(std::uint64_t tag, bool multiple) {
 }
 
 void Channel::handle(const method::Settle& method) {
+  if (!method.multiple && !transaction_) [[likely]] {
+    if (const std::optional<Unacked> delivery = unacked_.take(method.delivery_tag)) {
+      settle_in_order({&*delivery, 1}, method.outcome, method.is_reject);
+      return;
+    }
+  }
+  settle_collected(method);
+}
+
+void Channel::settle_collected(const method::Settle& method) {
   collect(method.delivery_tag, method.multiple);
   if (!transaction_) {
     settle(collected_, method.outcome, method.is_reject);
@@ -228,6 +242,10 @@ void Channel::settle(std::vector<Unacked>& deliveries, method::Outcome outcome, 
     std::sort(deliveries.begin(), deliveries.end(),
               [&](const Unacked& left, const Unacked& right) { return rank(left) < rank(right); });
   }
+  settle_in_order(deliveries, outcome, is_reject);
+}
+
+void Channel::settle_in_order(std::span<const Unacked> deliveries, method::Outcome outcome, bool is_reject) {
   for (std::size_t index = 0; index < deliveries.size(); ++index) {
     const Unacked& delivery = deliveries[index];
     const bool more = delivery.consumer != nullptr && index + 1 < deliveries.size() &&

@@ -12,10 +12,14 @@ void Channel::handle(const method::Publish& method) {
     runtime_.host.observe({.kind = Observation::Kind::abandoned, .exit = Exit::refused, .message = method.message});
     throw refusal_of(method, route);
   }
-  if (!transaction_) {
+  if (transaction_) {
+    add_to_transaction(method, route);
+  } else {
     dispatch(method, route, is_confirming_ ? next_sequence_++ : 0);
-    return;
   }
+}
+
+void Channel::add_to_transaction(const method::Publish& method, const Route& route) {
   std::vector<Route>& routes = transaction_->routes;
   if (routes.empty() || routes.back() != route) {
     routes.push_back(route);

@@ -37,7 +37,7 @@ bool ClassicConsumers::remove_all_of(const Channel& channel) {
 
 void ClassicConsumers::forget(Consumer& consumer) {
   rotation_.remove(consumer);
-  std::erase(blocked_, &consumer);
+  consumer.blocked_as = 0;
   consumer.prefetch = 0;
   if (active_ == &consumer) {
     active_ = nullptr;
@@ -55,9 +55,9 @@ Consumer* ClassicConsumers::take_turn() {
     return active_ != nullptr && active_->in_rotation && spend_or_block(*active_) ? active_ : nullptr;
   }
   while (!rotation_.empty()) {
-    Consumer& consumer = rotation_.pop();
+    Consumer& consumer = rotation_.front();
     if (spend_or_block(consumer)) {
-      rotation_.push(consumer);
+      rotation_.rotate();
       return &consumer;
     }
   }
@@ -67,22 +67,38 @@ Consumer* ClassicConsumers::take_turn() {
 bool ClassicConsumers::spend_or_block(Consumer& consumer) {
   const bool limited = is_limited(consumer);
   if ((limited && consumer.credit == 0) || !consumer.channel->reserve_delivery(consumer)) {
-    rotation_.remove(consumer);
-    blocked_.push_back(&consumer);
+    block(consumer);
     return false;
   }
   consumer.credit -= limited ? 1 : 0;
   return true;
 }
 
-void ClassicConsumers::unblock(const Channel& channel) {
-  std::erase_if(blocked_, [&](Consumer* consumer) {
-    if (consumer->channel != &channel || (is_limited(*consumer) && consumer->credit == 0)) {
-      return false;
+void ClassicConsumers::block(Consumer& consumer) {
+  rotation_.remove(consumer);
+  consumer.blocked_as = ++blockings_;
+}
+
+void ClassicConsumers::unblock(const Channel& channel, const Queue& queue) {
+  unblocking_.clear();
+  for (const auto& consumer : channel.consumers()) {
+    if (consumer->queue == &queue && consumer->blocked_as != 0 && !(is_limited(*consumer) && consumer->credit == 0)) {
+      unblocking_.push_back(consumer.get());
     }
+  }
+  std::sort(unblocking_.begin(), unblocking_.end(),
+            [](const Consumer* left, const Consumer* right) { return left->blocked_as < right->blocked_as; });
+  for (Consumer* consumer : unblocking_) {
+    consumer->blocked_as = 0;
     rotation_.push(*consumer);
-    return true;
-  });
+  }
+}
+
+void ClassicConsumers::clear() {
+  for (Consumer* consumer : all_) {
+    consumer->blocked_as = 0;
+  }
+  *this = ClassicConsumers(single_active_);
 }
 
 }  // namespace brokersim::core

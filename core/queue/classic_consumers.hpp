@@ -27,11 +27,13 @@ class ClassicConsumers {
   Consumer* take_turn();
   /// Says whether the consumer had been full.
   static bool refund(Consumer& consumer) { return is_limited(consumer) && consumer.credit++ == 0; }
-  void unblock(const Channel& channel);
+  [[gnu::noinline]] void unblock(const Channel& channel, const Queue& queue);
+  void clear();
 
  private:
   static bool is_limited(const Consumer& consumer) { return consumer.prefetch != 0 && !consumer.no_ack; }
   bool spend_or_block(Consumer& consumer);
+  [[gnu::noinline]] void block(Consumer& consumer);
   void forget(Consumer& consumer);
   void elect();
 
@@ -39,7 +41,8 @@ class ClassicConsumers {
   Consumer* active_ = nullptr;
   std::vector<Consumer*> all_;
   Rotation rotation_;
-  std::vector<Consumer*> blocked_;
+  std::uint64_t blockings_ = 0;
+  std::vector<Consumer*> unblocking_;
 };
 
 }  // namespace brokersim::core

@@ -122,7 +122,8 @@ void ClassicIndex::flush() {
   buffered_entries_ = 0;
   buffered_removals_ = 0;
   if (flushed_ != end_) {
-    const bool has_message = std::exchange(flushed_, end_).entries != end_.entries;
+    const bool has_message = std::exchange(flushed_.entries, end_.entries) != end_.entries;
+    flushed_.removals = end_.removals;
     runtime_.host.write(queue_, flushed_, has_message);
   }
 }

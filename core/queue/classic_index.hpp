@@ -43,10 +43,10 @@ class ClassicIndex : Pinned {
   };
 
   void observe(Observation::Kind kind, const Entry& entry) const;
-  void drop_segment(std::uint64_t segment);
+  [[gnu::noinline]] void drop_segment(std::uint64_t segment);
   void forget_empty_segments();
   void buffer_changed();
-  void append_to_journal(std::uint32_t records);
+  [[gnu::noinline]] void append_to_journal(std::uint32_t records);
   void watch_for_idleness();
   [[nodiscard]] Time patience() const;
   void on_idle_check();

@@ -48,9 +48,18 @@ void ClassicQueue::touch() {
 
 void ClassicQueue::handle(const Command& command) {
   index_.note_activity();
+  if (command.kind == Command::Kind::enqueue) {
+    enqueue(command);
+  } else if (command.kind == Command::Kind::settle) {
+    settle(command);
+  } else {
+    manage(command);
+  }
+  record_depth(backlog_.size(), checkouts_.size());
+}
+
+void ClassicQueue::manage(const Command& command) {
   switch (command.kind) {
-    case Command::Kind::enqueue: enqueue(command); break;
-    case Command::Kind::settle: settle(command); break;
     case Command::Kind::subscribe:
       had_consumer_since_start_ = statistics_.had_consumers = true;
       consumers_.add(*command.consumer);
@@ -62,14 +71,12 @@ void ClassicQueue::handle(const Command& command) {
     case Command::Kind::purge: purge(command); break;
     case Command::Kind::channel_down: channel_down(channel_of(command)); break;
     case Command::Kind::resume:
-      consumers_.unblock(channel_of(command));
+      consumers_.unblock(channel_of(command), *this);
       dispatch();
       break;
     case Command::Kind::reconfigure: configure(current_settings()); break;
-    case Command::Kind::time_out:
-    case Command::Kind::node_up: break;
+    default: break;
   }
-  record_depth(backlog_.size(), checkouts_.size());
 }
 
 void ClassicQueue::enqueue(const Command& command) {
@@ -172,8 +179,8 @@ void ClassicQueue::settle(const Command& command) {
     if (command.outcome == method::Outcome::ack) {
       remove(held->entry, Exit::acknowledged);
     } else {
-      held->entry.failures += command.is_reject && counts_failures() ? 1 : 0;
-      settling_.push_back(held->entry);
+      settling_.push_back(Entry(held->entry));
+      settling_.back().failures += command.is_reject && counts_failures() ? 1 : 0;
     }
   }
   if (command.more) {
@@ -181,7 +188,7 @@ void ClassicQueue::settle(const Command& command) {
   }
   const bool unblocks = std::exchange(settling_unblocks_, false);
   if (unblocks) {
-    consumers_.unblock(channel_of(command));
+    consumers_.unblock(channel_of(command), *this);
   }
   if (command.outcome == method::Outcome::requeue) {
     requeue_settling();
@@ -363,7 +370,7 @@ void ClassicQueue::forget_clients() {
     consumer->channel->cancel_by_broker(*consumer);
   }
   backlog_ = ClassicBacklog(settings_.max_priority);
-  consumers_ = ClassicConsumers(settings_.single_active_consumer);
+  consumers_.clear();
   checkouts_.clear();
   awaited_.clear();
   had_consumer_since_start_ = false;

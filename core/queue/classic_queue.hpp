@@ -40,25 +40,26 @@ class ClassicQueue final : public Queue {
     Sender* sender;
   };
 
-  void handle(const Command& command) override;
+  [[gnu::flatten]] void handle(const Command& command) override;
   void dismantle() override;
 
   void enqueue(const Command& command);
   void store(const Entry& entry, const Command& command);
   void settle(const Command& command);
+  [[gnu::noinline]] void manage(const Command& command);
   void get(const Command& command);
   void purge(const Command& command);
   void cancel(Consumer& consumer);
   void channel_down(const Channel& channel);
   void configure(const QueueSettings& settings);
 
-  void dispatch();
+  [[gnu::noinline, gnu::flatten]] void dispatch();
   std::uint64_t check_out(const Entry& entry, Channel& channel, Consumer* consumer);
-  void requeue_settling();
-  void discard_settling();
+  [[gnu::noinline]] void requeue_settling();
+  [[gnu::noinline]] void discard_settling();
   void remove(const Entry& entry, Exit exit);
-  bool drop_overflow();
-  void drop_expired();
+  [[gnu::noinline]] bool drop_overflow();
+  [[gnu::noinline]] void drop_expired();
   bool delete_if_abandoned();
   void forget_clients();
 

@@ -37,6 +37,8 @@ struct Consumer {
   std::int64_t credit = 0;
   std::uint64_t unsettled = 0;
   std::uint64_t seniority = 0;
+  /// Its place among those that a classic queue has set aside, or 0.
+  std::uint64_t blocked_as = 0;
 };
 
 /// Consumers that wait for their turn: the highest priority first, and equals in the order in which they joined.
@@ -66,8 +68,18 @@ class Rotation {
     return consumer;
   }
 
+  /// The first goes behind its equals.
+  void rotate() {
+    if (size_ > 1) {
+      Ring<Consumer*>& equals = first_level();
+      equals.push(equals.pop());
+    }
+  }
+
   void remove(Consumer& consumer) {
-    if (consumer.in_rotation) {
+    if (consumer.in_rotation && &front() == &consumer) {
+      pop();
+    } else if (consumer.in_rotation) {
       for (Level& level : levels_) {
         level.consumers.erase_if([&](const Consumer* other) { return other == &consumer; });
       }

@@ -96,7 +96,7 @@ class Queue : Pinned {
     }
   }
 
-  void refuse(const Command& enqueue, Exit exit = Exit::refused);
+  [[gnu::noinline]] void refuse(const Command& enqueue, Exit exit = Exit::refused);
 
   /// For a classic queue with a journal: the entries up to the last whose body is too large for it. Such a body is not
   /// synced.
@@ -142,7 +142,7 @@ class Queue : Pinned {
   }
 
   /// Dead-letters at most once, if there is anywhere to. The caller then lets the copy leave by the exit returned.
-  [[nodiscard]] Exit dead_letter(const Message& message, DeathReason reason, std::uint32_t failures = 0);
+  [[nodiscard, gnu::noinline]] Exit dead_letter(const Message& message, DeathReason reason, std::uint32_t failures = 0);
   void forward(const Message& message, Queue& target);
   void record_depth(std::uint64_t ready, std::uint64_t unacked) {
     statistics_.max_ready = std::max(statistics_.max_ready, ready);
@@ -160,7 +160,7 @@ class Queue : Pinned {
   Statistics statistics_;
 
  private:
-  void receive_when_absent(const Command& command);
+  [[gnu::noinline]] void receive_when_absent(const Command& command);
 
   VirtualHost& vhost_;
   method::QueueDeclare declaration_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cassert>
 #include <cstddef>
 #include <memory>
@@ -14,22 +15,34 @@ class Ring {
   [[nodiscard]] bool empty() const { return head_ == tail_; }
   [[nodiscard]] std::size_t size() const { return tail_ - head_; }
 
-  T& operator[](std::size_t index) { return items_[(head_ + index) & (capacity_ - 1)]; }
-  const T& operator[](std::size_t index) const { return items_[(head_ + index) & (capacity_ - 1)]; }
+  T& operator[](std::size_t index) { return items_[(head_ + index) & mask_]; }
+  const T& operator[](std::size_t index) const { return items_[(head_ + index) & mask_]; }
   T& front() { return (*this)[0]; }
   [[nodiscard]] const T& front() const { return (*this)[0]; }
   T& back() { return (*this)[size() - 1]; }
 
-  void push(const T& item) {
-    if (size() == capacity_) [[unlikely]] {
+  [[gnu::always_inline]] void push(const T& item) {
+    if (size() == mask_ + 1) [[unlikely]] {
       grow();
     }
-    items_[tail_++ & (capacity_ - 1)] = item;
+    items_[tail_++ & mask_] = item;
+    prefetch(tail_);
   }
 
   T pop() {
     assert(!empty());
-    return items_[head_++ & (capacity_ - 1)];
+    const T& item = front();
+    drop_front();
+    return item;
+  }
+
+  /// An empty ring starts again where it has just been, which is still in the cache.
+  void drop_front() {
+    if (++head_ == tail_) {
+      head_ = tail_ = 0;
+    } else {
+      prefetch(head_);
+    }
   }
 
   void clear() { head_ = tail_; }
@@ -54,20 +67,26 @@ class Ring {
   }
 
  private:
+  /// With a thousand clients, a slot has left the cache long before its turn. Its start came with the slot before it.
+  void prefetch(std::size_t position) const {
+    __builtin_prefetch(reinterpret_cast<const char*>(&items_[position & mask_]) + sizeof(T) - 1);
+  }
+
   [[gnu::noinline]] void grow() {
-    const std::size_t capacity = capacity_ == 0 ? 4 : 2 * capacity_;
+    const std::size_t capacity = std::max<std::size_t>(4, 2 * size());
     auto larger = std::make_unique_for_overwrite<T[]>(capacity);
     for (std::size_t index = 0; index < size(); ++index) {
       larger[index] = (*this)[index];
     }
     tail_ = size();
     head_ = 0;
-    capacity_ = capacity;
+    mask_ = capacity - 1;
     items_ = std::move(larger);
   }
 
   std::unique_ptr<T[]> items_;
-  std::size_t capacity_ = 0;
+  /// One less than the capacity.
+  std::size_t mask_ = ~std::size_t{0};
   std::size_t head_ = 0;
   std::size_t tail_ = 0;
 };

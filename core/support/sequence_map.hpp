@@ -18,7 +18,7 @@ class SequenceMap {
   [[nodiscard]] std::uint64_t first_key() const { return slots_.front().key; }
   [[nodiscard]] const T& first() const { return slots_.front().value; }
 
-  void append(std::uint64_t key, const T& value) {
+  [[gnu::always_inline]] void append(std::uint64_t key, const T& value) {
     slots_.push({key, value, true});
     ++size_;
   }
@@ -54,7 +54,9 @@ class SequenceMap {
     bool live;
   };
 
-  Slot* locate(std::uint64_t key) {
+  Slot* locate(std::uint64_t key) { return !empty() && key == first_key() ? &slots_.front() : search(key); }
+
+  [[gnu::noinline]] Slot* search(std::uint64_t key) {
     if (empty() || key < first_key()) {
       return nullptr;
     }
@@ -74,16 +76,23 @@ class SequenceMap {
 
   T remove(Slot& slot) {
     const T value = slot.value;
+    if (slots_.size() == size_-- && &slot == &slots_.front()) [[likely]] {
+      slots_.drop_front();
+    } else {
+      leave_gap(slot);
+    }
+    return value;
+  }
+
+  [[gnu::noinline]] void leave_gap(Slot& slot) {
     slot.live = false;
-    --size_;
     while (!slots_.empty() && !slots_.front().live) {
-      slots_.pop();
+      slots_.drop_front();
     }
     // One old key that stays must not pin every slot behind it.
     if (slots_.size() > 2 * size_ + 64) [[unlikely]] {
       slots_.erase_if([](const Slot& candidate) { return !candidate.live; });
     }
-    return value;
   }
 
   Ring<Slot> slots_;

@@ -64,7 +64,7 @@ class Process final : public Socket::Owner {
   void crash(Time until);
   void pause(Time until);
   /// A handler keeps the thread that serves the connection.
-  void block_io(Time since, Time until);
+  [[gnu::noinline]] void block_io(Time since, Time until);
   void add_exposure(Exposure& exposure, bool is_crash) const;
   void add_traffic(Exposure& traffic) const;
 

@@ -2,8 +2,6 @@
 
 namespace brokersim {
 
-using core::method::Outcome;
-
 namespace {
 
 const MessageClass& class_of(Cluster& cluster, std::uint32_t kind) {
@@ -29,14 +27,14 @@ bool outlasts_its_channel(const BrokerSpec& broker, const core::Queue& queue, co
 
 }  // namespace
 
-std::optional<Outcome> outcome_of(Verb verb) {
+std::optional<core::method::Outcome> outcome_of(Verb verb) {
   switch (verb) {
     case Verb::reject:
-    case Verb::nack: return Outcome::discard;
+    case Verb::nack: return core::method::Outcome::discard;
     case Verb::reject_requeue:
-    case Verb::nack_requeue: return Outcome::requeue;
+    case Verb::nack_requeue: return core::method::Outcome::requeue;
     case Verb::hold: return std::nullopt;
-    default: return Outcome::ack;
+    default: return core::method::Outcome::ack;
   }
 }
 
@@ -115,13 +113,14 @@ bool Behaviour::comes_back(const Conclusion& conclusion, const core::Queue& queu
   if (!always_fails || !all_end_alike_ || !restarts_for_ever_) {
     return false;
   }
-  const std::optional<Outcome> outcome = outcome_of(conclusion.verb);
-  if (outcome == Outcome::requeue || (!outcome && handler.takes_down >= Casualty::channel)) {
+  const std::optional<core::method::Outcome> outcome = outcome_of(conclusion.verb);
+  if (outcome == core::method::Outcome::requeue || (!outcome && handler.takes_down >= Casualty::channel)) {
     return requeues_to_the_end && !(handler.give_up && conclusion.route);
   }
   // It has been round twice, so the way back does not depend on anything that changes from lap to lap.
   const bool is_last_resort = !handler.give_up || &conclusion == &give_up;
-  return outcome == Outcome::discard && is_last_resort ? content.rejections_in(queue.name()) >= 2 : has_gone_round;
+  return outcome == core::method::Outcome::discard && is_last_resort ? content.rejections_in(queue.name()) >= 2
+                                                                     : has_gone_round;
 }
 
 }  // namespace brokersim

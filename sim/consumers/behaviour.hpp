@@ -50,8 +50,8 @@ class Behaviour {
 
  private:
   [[nodiscard]] bool has_run_out(const core::Queue& queue, const core::Content& content) const;
-  [[nodiscard]] bool comes_back(const Conclusion& conclusion, const core::Queue& queue, const core::Message& message,
-                                const Record& record) const;
+  [[nodiscard, gnu::noinline]] bool comes_back(const Conclusion& conclusion, const core::Queue& queue,
+                                               const core::Message& message, const Record& record) const;
   void compare_rivals(const Cluster& cluster, const ConsumerSpec& consumer, const core::Queue& queue,
                       const std::string& name);
 

@@ -90,7 +90,7 @@ class Consumer : Pinned {
   [[nodiscard]] bool is_jammed() const;
 
  private:
-  const Behaviour& add_behaviour(std::uint32_t kind);
+  [[gnu::noinline]] const Behaviour& add_behaviour(std::uint32_t kind);
 
   Cluster& cluster_;
   const ConsumerSpec& spec_;

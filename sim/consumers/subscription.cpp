@@ -56,26 +56,31 @@ void Subscription::receive(const Reply& reply) {
     // This stays the cause only if the broker gets an ack for it that its own handler never meant.
     ledger_.debt(ticket, consumer_.account()).cause = Cause::acked_by_another;
   }
-  Delivery delivery{reply.message, reply.tag, now(), epoch_, true};
   const Behaviour& behaviour = consumer_.behaviour_for(record.kind);
   const Time due = record.produced_at +
                    behaviour.handler.delay.draw_with([&] { return behaviour.dice.with("delay").with(record.number); });
-  if (reads_ahead_ || due > now()) {
-    read(delivery);
+  const bool stays_unread = !reads_ahead_ && due <= now();
+  if (!stays_unread) {
+    socket_->mark_read(reply.bytes());
   }
   if (due > now()) [[unlikely]] {
-    delayed_.emplace(due, delivery);
-    delay_timer_.set(delayed_.begin()->first);
+    delay({reply.message, reply.tag, now(), epoch_}, due);
   } else {
-    buffer_.push(delivery);
+    buffer_.push(
+        {reply.message, reply.tag, now(), epoch_, static_cast<std::uint32_t>(stays_unread ? reply.bytes() : 0)});
   }
   statistics.max_buffered = std::max<std::uint64_t>(statistics.max_buffered, buffer_.size() + delayed_.size());
 }
 
 void Subscription::read(Delivery& delivery) {
-  if (std::exchange(delivery.is_unread, false) && socket_ != nullptr) {
-    socket_->mark_read(delivery.message.size + message_overhead_bytes);
+  if (const std::uint32_t bytes = std::exchange(delivery.unread_bytes, 0); bytes > 0 && socket_ != nullptr) {
+    socket_->mark_read(bytes);
   }
+}
+
+void Subscription::delay(const Delivery& delivery, Time due) {
+  delayed_.emplace(due, delivery);
+  delay_timer_.set(delayed_.begin()->first);
 }
 
 void Subscription::release_delayed() {
@@ -109,17 +114,20 @@ bool Subscription::has_batch() {
   return is_due;
 }
 
+Worker& Subscription::add_worker() {
+  ++worker_count_;
+  return *idle_.emplace_back(&workers_.emplace_back(*this));
+}
+
 void Subscription::hand_out() {
-  if (idle_.empty()) {
-    idle_.push_back(&workers_.emplace_back(*this));
-  }
-  Worker& worker = *idle_.back();
+  Worker& worker = idle_.empty() ? add_worker() : *idle_.back();
   for (std::uint32_t taken = 0; taken < spec_.batch.size && !buffer_.empty(); ++taken) {
-    Delivery delivery = buffer_.pop();
+    Delivery& delivery = buffer_.front();
     read(delivery);
     if (spec_.deduplicate == Deduplication::none || !skip_if_finished(delivery)) {
       worker.add(delivery);
     }
+    buffer_.drop_front();
   }
   if (!worker.batch().empty()) {
     idle_.pop_back();
@@ -172,9 +180,7 @@ void Subscription::settle(const Delivery& delivery, Verb verb, bool may_cover_ot
   const bool is_stale = !is_live(delivery);
   if (!outcome) {
     if (!is_stale) {
-      held_.push_back(delivery);
-      ledger_.hold(delivery.message.ticket);
-      ledger_.note(Event::held, delivery.message.ticket, consumer_.account(), consumer_.index());
+      hold(delivery);
     }
     return;
   }
@@ -186,7 +192,7 @@ void Subscription::settle(const Delivery& delivery, Verb verb, bool may_cover_ot
   }
   const bool is_reject = verb == Verb::reject || verb == Verb::reject_requeue;
   const bool multiple = may_cover_others && spec_.settles_multiple && !is_reject;
-  if (is_stale || (multiple && (workers_.size() > 1 || !held_.empty() || !delayed_.empty()))) {
+  if (is_stale || (multiple && (worker_count_ > 1 || !held_.empty() || !delayed_.empty()))) {
     cover_others(delivery, multiple);
   }
   send({.kind = Request::Kind::settle,
@@ -194,6 +200,12 @@ void Subscription::settle(const Delivery& delivery, Verb verb, bool may_cover_ot
         .multiple = multiple,
         .is_reject = is_reject,
         .tag = delivery.tag});
+}
+
+void Subscription::hold(const Delivery& delivery) {
+  held_.push_back(delivery);
+  ledger_.hold(delivery.message.ticket);
+  ledger_.note(Event::held, delivery.message.ticket, consumer_.account(), consumer_.index());
 }
 
 void Subscription::cover_others(const Delivery& delivery, bool multiple) {
@@ -264,7 +276,7 @@ void Subscription::on_lost(bool is_reset) {
     ledger_.release(delivery.message.ticket);
   }
   const bool keeps = spec_.ack == AckMode::no_ack || spec_.handles_buffer_after_close;
-  discard_if([&](const Delivery& delivery) { return !keeps || (is_reset && delivery.is_unread); });
+  discard_if([&](const Delivery& delivery) { return !keeps || (is_reset && delivery.unread_bytes > 0); });
 }
 
 void Subscription::on_crash() {

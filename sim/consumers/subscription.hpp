@@ -31,7 +31,7 @@ class Subscription final : public ClientChannel {
   void blame_all(const std::shared_ptr<const std::string>& trigger) const;
 
   /// Gives waiting deliveries to idle workers.
-  void work();
+  [[gnu::noinline, gnu::flatten]] void work();
   void pause(Time span);
   void on_crash();
 
@@ -46,7 +46,7 @@ class Subscription final : public ClientChannel {
  private:
   void set_up(Socket& socket, core::Label channel) override;
   void on_ready() override { work(); }
-  void on_reply(const Reply& reply) override;
+  [[gnu::flatten]] void on_reply(const Reply& reply) override;
   void on_undelivered(const Reply& reply) override;
   void on_error(const std::string& error) override { blame_all(std::make_shared<const std::string>(error)); }
   void on_lost(bool is_reset) override;
@@ -55,13 +55,16 @@ class Subscription final : public ClientChannel {
   void receive(const Reply& reply);
   void read(Delivery& delivery);
   void release_delayed();
-  [[nodiscard]] bool has_free_worker() const { return !idle_.empty() || workers_.size() < most_workers_; }
+  [[nodiscard]] bool has_free_worker() const { return !idle_.empty() || worker_count_ < most_workers_; }
   [[nodiscard]] bool has_batch();
   void hand_out();
-  bool skip_if_finished(const Delivery& delivery);
-  void poll();
-  void rest(Time extra);
-  void cover_others(const Delivery& delivery, bool multiple);
+  [[gnu::noinline]] Worker& add_worker();
+  [[gnu::noinline]] void delay(const Delivery& delivery, Time due);
+  [[gnu::noinline]] void hold(const Delivery& delivery);
+  [[gnu::noinline]] bool skip_if_finished(const Delivery& delivery);
+  [[gnu::noinline]] void poll();
+  [[gnu::noinline]] void rest(Time extra);
+  [[gnu::noinline]] void cover_others(const Delivery& delivery, bool multiple);
   void for_each_in_network(const std::function<void(Ticket)>& visit) const;
   template <typename Visit>
   void for_each_delivery(Visit visit, bool with_buffer) const;
@@ -82,6 +85,7 @@ class Subscription final : public ClientChannel {
   std::vector<Delivery> held_;
   std::deque<Worker> workers_;
   std::vector<Worker*> idle_;
+  std::size_t worker_count_ = 0;
   bool is_handing_out_ = false;
   bool is_getting_ = false;
   std::uint64_t polls_ = 0;

@@ -18,9 +18,11 @@ Worker::Worker(Subscription& subscription)
 
 void Worker::add(const Delivery& delivery) {
   consumer_.statistics().client_wait.add(engine_.now() - delivery.arrived_at);
-  batch_.push_back({delivery, &consumer_.behaviour_for(ledger_[delivery.message.ticket].kind)});
+  Item& item = batch_.emplace_back();
+  item.delivery = {delivery.message, delivery.tag, delivery.arrived_at, delivery.epoch};
+  item.behaviour = &consumer_.behaviour_for(ledger_[delivery.message.ticket].kind);
   if (spec_.ack == AckMode::before_handler) {
-    subscription_.settle(delivery, Verb::ack, true);
+    subscription_.settle(item.delivery, Verb::ack, true);
   }
 }
 
@@ -41,7 +43,12 @@ void Worker::advance() {
   while (phase_ != Phase::idle && !timer_.is_set()) {
     switch (phase_) {
       case Phase::sleeping: begin_call(); break;
-      case Phase::working: call_downstream(); break;
+      case Phase::working:
+        if (calls_downstream_) {
+          call_downstream();
+          break;
+        }
+        [[fallthrough]];
       case Phase::downstream: end_call(); break;
       case Phase::confirming: settle(); break;
       default: phase_ = Phase::idle; subscription_.on_idle(*this);
@@ -71,6 +78,7 @@ void Worker::begin_call() {
   ++instance_.statistics().calls;
   statistics.call_rate.add(now);
   culprit_ = nullptr;
+  calls_downstream_ = false;
   Time time = 0;
   for (Item& item : batch_) {
     const Ticket ticket = item.delivery.message.ticket;
@@ -78,11 +86,7 @@ void Worker::begin_call() {
     const HandlerSpec& handler = item.behaviour->handler;
     const std::uint32_t earlier_calls = ledger_.debt(ticket, account_).calls++;
     if (earlier_calls > 0) [[unlikely]] {
-      if (const Time* failed_at = consumer_.commons().failures[account_].find(ticket, record);
-          failed_at != nullptr && *failed_at != never) {
-        statistics.retries.add(earlier_calls, now - *failed_at);
-        consumer_.commons().failures[account_].set(ticket, record, never);
-      }
+      note_retry(ticket, earlier_calls);
     }
     record.met_chance = record.met_chance || item.behaviour->is_uncertain(earlier_calls);
     item.dice = item.behaviour->dice.with(record.number).with(earlier_calls);
@@ -93,11 +97,20 @@ void Worker::begin_call() {
     if (handler.function) [[unlikely]] {
       reply = ask_function(item, earlier_calls + 1);
     }
+    calls_downstream_ |= item.behaviour->downstream != nullptr;
     time = std::min(time + reply.time, longest_span);
     culprit_ = reply.fails && culprit_ == nullptr ? &item : culprit_;
   }
   had_effect_ = culprit_ != nullptr && culprit_->behaviour->handler.fails_after_effect;
   wait(Phase::working, now + time + spec_.batch.time.draw_with([&] { return batch_.front().dice.with("batch"); }));
+}
+
+void Worker::note_retry(Ticket ticket, std::uint32_t earlier_calls) {
+  MessageMarks<Time>& failures = consumer_.commons().failures[account_];
+  if (const Time* failed_at = failures.find(ticket, ledger_[ticket]); failed_at != nullptr && *failed_at != never) {
+    consumer_.statistics().retries.add(earlier_calls, engine_.now() - *failed_at);
+    failures.set(ticket, ledger_[ticket], never);
+  }
 }
 
 HandlerFunction::Reply Worker::ask_function(const Item& item, std::uint32_t attempt) const {
@@ -109,8 +122,8 @@ HandlerFunction::Reply Worker::ask_function(const Item& item, std::uint32_t atte
 void Worker::call_downstream() {
   const auto caller = std::find_if(batch_.begin(), batch_.end(),
                                    [](const Item& item) { return item.behaviour->downstream != nullptr; });
-  if (caller == batch_.end() || (culprit_ != nullptr && !had_effect_)) {
-    end_call();
+  if (culprit_ != nullptr && !had_effect_) {
+    phase_ = Phase::downstream;
     return;
   }
   const Downstream::Answer answer = caller->behaviour->downstream->call(engine_.now(), caller->dice.with("downstream"));
@@ -122,16 +135,24 @@ void Worker::call_downstream() {
 }
 
 void Worker::end_call() {
-  Consumer::Statistics& statistics = consumer_.statistics();
-  statistics.last_finished_at = engine_.now();
-  if (culprit_ == nullptr) [[likely]] {
-    for (Item& item : batch_) {
-      succeed(item);
-    }
-    publish_copies();
+  consumer_.statistics().last_finished_at = engine_.now();
+  if (culprit_ != nullptr) [[unlikely]] {
+    end_failed_call();
     return;
   }
-  ++statistics.failures;
+  bool goes_onward = false;
+  for (Item& item : batch_) {
+    succeed(item);
+    goes_onward |= item.conclusion->route != nullptr;
+  }
+  phase_ = Phase::confirming;
+  if (goes_onward) {
+    publish_copies();
+  }
+}
+
+void Worker::end_failed_call() {
+  ++consumer_.statistics().failures;
   const HandlerSpec& handler = culprit_->behaviour->handler;
   const bool tries_again =
       handler.retry && handler.takes_down == Casualty::call && attempts_ < handler.retry->max_attempts;
@@ -204,11 +225,7 @@ void Worker::publish_copies() {
       deadline = onward.confirms && onward.timeout ? std::min(deadline, engine_.now() + *onward.timeout) : deadline;
     }
   }
-  if (unconfirmed_ > 0) {
-    wait(Phase::confirming, deadline);
-  } else {
-    settle();
-  }
+  wait(Phase::confirming, unconfirmed_ > 0 ? deadline : engine_.now());
 }
 
 void Worker::on_confirm(std::uint64_t round, std::size_t index, bool is_stored) {

@@ -17,8 +17,8 @@ struct Delivery {
   Time arrived_at = 0;
   /// Which of its subscription's channels it came on.
   std::uint32_t epoch = 0;
-  /// It still takes room in the socket.
-  bool is_unread = false;
+  /// The room that it still takes in the socket.
+  std::uint32_t unread_bytes = 0;
 };
 
 /// A thread that calls the handler for a delivery or a batch, tries again if it may, and settles.
@@ -26,7 +26,7 @@ class Worker : Pinned {
  public:
   struct Item {
     Delivery delivery;
-    const Behaviour* behaviour;
+    const Behaviour* behaviour = nullptr;
     Dice dice{0};
     const Conclusion* conclusion = nullptr;
     /// Whether a copy of it has left; and has been confirmed, if need be.
@@ -52,20 +52,22 @@ class Worker : Pinned {
   enum class Phase : std::uint8_t { idle, sleeping, working, downstream, confirming, restarting };
 
   void wake();
-  void advance();
+  [[gnu::noinline, gnu::flatten]] void advance();
   void wait(Phase phase, Time until);
   void begin_call();
-  [[nodiscard]] HandlerFunction::Reply ask_function(const Item& item, std::uint32_t attempt) const;
-  void call_downstream();
+  [[nodiscard, gnu::noinline]] HandlerFunction::Reply ask_function(const Item& item, std::uint32_t attempt) const;
+  [[gnu::noinline]] void call_downstream();
   void end_call();
   void succeed(Item& item);
+  [[gnu::noinline]] void end_failed_call();
+  [[gnu::noinline]] void note_retry(Ticket ticket, std::uint32_t earlier_calls);
   void fail(Item& item, bool tries_again);
-  [[nodiscard]] std::shared_ptr<const std::string> trigger(const char* what) const;
-  void publish_copies();
+  [[nodiscard, gnu::noinline]] std::shared_ptr<const std::string> trigger(const char* what) const;
+  [[gnu::noinline]] void publish_copies();
   void settle();
   void settle(const Item& item, bool is_covered_by_next);
   [[nodiscard]] static Verb verb_of(const Item& item);
-  void take_down(Casualty casualty, const std::shared_ptr<const std::string>& cause);
+  [[gnu::noinline]] void take_down(Casualty casualty, const std::shared_ptr<const std::string>& cause);
   void release_batch();
 
   Subscription& subscription_;
@@ -84,6 +86,7 @@ class Worker : Pinned {
   /// The first of the batch that failed in the latest call.
   const Item* culprit_ = nullptr;
   bool had_effect_ = false;
+  bool calls_downstream_ = false;
   std::size_t unconfirmed_ = 0;
   Time began_at_ = 0;
   Time paused_until_ = 0;

@@ -47,10 +47,10 @@ class Timer : Pinned {
   [[nodiscard]] Time due() const { return due_; }
 
   /// Replaces the earlier setting. `time` must be neither in the past nor `never`.
-  void set(Time time) {
+  [[gnu::always_inline]] void set(Time time) {
     engine_.foreground_ += is_set() ? 0 : weight_;
     due_ = time;
-    engine_.events_.push({time, this, ++generation_});
+    engine_.events_.push(time, this, ++generation_);
   }
 
   /// O(1): the event stays in the heap and is skipped.
@@ -79,11 +79,12 @@ class Timer : Pinned {
 
 inline bool Engine::step(Time limit) {
   while (events_.next_time() <= limit) {
-    const Event event = events_.pop();
-    if (event.generation == event.timer->generation_) {
+    const Event& event = events_.pop();
+    if (Timer& timer = *event.timer; event.generation == timer.generation_) {
       now_ = event.time;
-      event.timer->cancel();
-      event.timer->callback_();
+      foreground_ -= timer.weight_;
+      timer.due_ = never;
+      timer.callback_();
       return true;
     }
   }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/support/pinned.hpp"
 #include "core/support/time.hpp"
 
 namespace brokersim {
@@ -16,41 +17,44 @@ namespace brokersim {
 ///
 /// An event lies in the bucket of the highest digit in which its time differs from the last, and of that digit's value.
 /// A push is O(1), and a pop moves events only to lower buckets, with sequential memory access, so the cost barely
-/// grows with their number. The next few events lie in a sorted run instead, which is all that a small model ever
-/// touches. An event is told to `prefetch` what it will need when it joins that run.
+/// grows with their number. The next few events lie on a sorted stack instead, which is all that a small model ever
+/// touches. An event is told to `prefetch` what it will need when it moves there from a bucket.
 template <typename Event>
-class RadixHeap {
+class RadixHeap : Pinned {
  public:
+  RadixHeap() { stack_.front().time = never; }
+
   /// `never` if there is none.
   [[nodiscard]] Time next_time() const {
-    if (taken_ < run_.size()) [[likely]] {
-      return run_[taken_].time;
+    if (top_->time != never) [[likely]] {
+      return top_->time;
     }
     return occupied_levels_ == 0 ? never : levels_[lowest_level()].first().earliest;
   }
 
-  void push(const Event& event) {
-    assert(event.time >= last_);
-    if (event.time > horizon_) {
-      file(event);
-      return;
-    }
-    insert(event);
-    if (run_.size() > 4 * few) [[unlikely]] {
-      shorten_run();
+  /// Takes the fields apart, so that the event is never built in memory only to be copied.
+  template <typename... Fields>
+  [[gnu::always_inline]] void push(Time time, Fields... fields) {
+    assert(time >= last_);
+    if (time < horizon_ && top_ < ceiling_) [[likely]] {
+      *make_room(time) = {time, fields...};
+    } else {
+      push_far(time, fields...);
     }
   }
 
-  Event pop() {
-    if (taken_ == run_.size()) [[unlikely]] {
+  /// Valid until the next push or pop.
+  const Event& pop() {
+    if (top_->time == never) [[unlikely]] {
       refill();
     }
-    last_ = run_[taken_].time;
-    return run_[taken_++];
+    last_ = top_->time;
+    return *top_--;
   }
 
  private:
   static constexpr std::size_t few = 12;
+  static constexpr std::size_t most_stacked = 2 * few;
   static constexpr unsigned digit_bits = 6;
   static constexpr unsigned digit_values = 1U << digit_bits;
 
@@ -69,68 +73,72 @@ class RadixHeap {
 
   [[nodiscard]] unsigned lowest_level() const { return static_cast<unsigned>(std::countr_zero(occupied_levels_)); }
 
-  void insert(const Event& event) {
-    run_.push_back(event);
-    Event* place = &run_.back();
-    for (const Event* first = &run_[taken_]; place != first && place[-1].time > event.time; --place) {
+  [[gnu::always_inline]] Event* make_room(Time time) {
+    Event* place = ++top_;
+    for (; place[-1].time <= time; --place) {
       *place = place[-1];
     }
-    *place = event;
+    return place;
   }
 
-  void file(const Event& event) {
+  template <typename... Fields>
+  [[gnu::noinline]] void push_far(Time time, Fields... fields) {
+    if (time < horizon_) [[unlikely]] {
+      spill();
+    }
+    file({time, fields...});
+  }
+
+  [[gnu::always_inline]] void file(const Event& event) {
     const auto time = static_cast<std::uint64_t>(event.time);
     const auto index =
-        static_cast<unsigned>(63 - std::countl_zero(time ^ static_cast<std::uint64_t>(base_))) / digit_bits;
+        static_cast<unsigned>(63 - std::countl_zero((time ^ static_cast<std::uint64_t>(base_)) | 1U)) / digit_bits;
     const auto digit = static_cast<unsigned>(time >> (index * digit_bits)) % digit_values;
     Level& level = levels_[index];
     if (level.buckets.empty()) [[unlikely]] {
       level.buckets.resize(digit_values);
     }
     Bucket& bucket = level.buckets[digit];
-    bucket.events.push_back(event);
+    bucket.events.push_back(Event(event));
     bucket.earliest = std::min(bucket.earliest, event.time);
     level.occupied |= std::uint64_t{1} << digit;
     occupied_levels_ |= 1U << index;
   }
 
-  /// Drops what has been taken. If much is left, all but the ties with the last event go to the buckets.
-  [[gnu::noinline]] void shorten_run() {
-    const bool is_long = run_.size() - taken_ > 2 * few;
-    if (is_long && horizon_ > last_) {
-      base_ = occupied_levels_ == 0 ? last_ : base_;
-      horizon_ = last_;
-      const auto later =
-          std::partition_point(run_.begin(), run_.end(), [&](const Event& event) { return event.time <= last_; });
-      std::for_each(later, run_.end(), [&](const Event& event) { file(event); });
-      run_.erase(later, run_.end());
-    }
-    if (2 * taken_ >= run_.size()) {
-      run_.erase(run_.begin(), run_.begin() + static_cast<std::ptrdiff_t>(std::exchange(taken_, 0)));
+  /// The stack is full, and all of it goes to the buckets.
+  [[gnu::noinline]] void spill() {
+    base_ = occupied_levels_ == 0 ? last_ : base_;
+    horizon_ = last_;
+    for (; top_->time != never; --top_) {
+      file(*top_);
     }
   }
 
   [[gnu::noinline]] void refill() {
-    run_.clear();
-    taken_ = 0;
-    while (occupied_levels_ != 0) {
+    for (std::size_t stacked = 0; occupied_levels_ != 0; stacked = static_cast<std::size_t>(top_ - stack_.data())) {
       const unsigned index = lowest_level();
       Level& level = levels_[index];
       Bucket& bucket = level.buckets[static_cast<unsigned>(std::countr_zero(level.occupied))];
-      const bool fits = run_.size() + bucket.events.size() <= few;
-      if (!fits && !run_.empty()) {
+      const bool fits = stacked + bucket.events.size() <= few;
+      if (!fits && stacked > 0) {
         return;
       }
       level.occupied &= level.occupied - 1;
       occupied_levels_ &= level.occupied == 0 ? occupied_levels_ - 1 : occupied_levels_;
       const Time earliest = std::exchange(bucket.earliest, never);
-      base_ = run_.empty() ? earliest : base_;
-      horizon_ = fits ? earliest | ((Time{1} << (index * digit_bits)) - 1) : earliest;
-      for (const Event& event : bucket.events) {
-        if (event.time <= horizon_) {
+      base_ = stacked == 0 ? earliest : base_;
+      if (fits) {
+        horizon_ = std::min(earliest | ((Time{1} << (index * digit_bits)) - 1), never - 1) + 1;
+        for (const Event& event : bucket.events) {
           event.prefetch();
-          insert(event);
-        } else {
+          *make_room(event.time) = event;
+        }
+      } else if (index == 0) {
+        stack_ties(bucket.events);
+        bucket.events.clear();
+        return;
+      } else {
+        for (const Event& event : bucket.events) {
           file(event);
         }
       }
@@ -139,13 +147,23 @@ class RadixHeap {
     horizon_ = never;
   }
 
-  Time last_ = 0;
-  /// What the buckets' digits are compared with. It is no later than `last_`, once the run's first event is taken.
-  Time base_ = 0;
-  /// The events up to `horizon_`, in order, and how many of them are gone.
+  /// However many there are. Whatever is pushed meanwhile comes after them, and goes to the buckets.
+  void stack_ties(const std::vector<Event>& ties) {
+    stack_.resize(std::max(stack_.size(), ties.size() + 1));
+    ceiling_ = &stack_[most_stacked];
+    top_ = &stack_[ties.size()];
+    std::reverse_copy(ties.begin(), ties.end(), stack_.begin() + 1);
+    horizon_ = top_->time;
+  }
+
+  /// The events before `horizon_`, the soonest on top, over one at `never` that stops every search.
+  std::vector<Event> stack_ = std::vector<Event>(most_stacked + 1);
+  Event* top_ = stack_.data();
+  Event* ceiling_ = &stack_[most_stacked];
   Time horizon_ = never;
-  std::vector<Event> run_;
-  std::size_t taken_ = 0;
+  Time last_ = 0;
+  /// What the buckets' digits are compared with. It is no later than `last_`, once the stack's top is taken.
+  Time base_ = 0;
   unsigned occupied_levels_ = 0;
   std::array<Level, (63 + digit_bits - 1) / digit_bits> levels_;
 };

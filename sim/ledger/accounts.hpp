@@ -22,7 +22,7 @@ class Accounts {
   }
 
  private:
-  Account of_redeclared(const core::Queue& queue);
+  [[gnu::noinline]] Account of_redeclared(const core::Queue& queue);
 
   std::vector<std::string> names_{"(unrouted)"};
   std::map<std::pair<const core::VirtualHost*, std::string>, Account> by_name_;

@@ -7,7 +7,6 @@ namespace brokersim {
 namespace {
 
 using core::Exit;
-using Kind = core::Observation::Kind;
 
 /// Every queue that the message could get to from these, by dead-lettering or after a delay.
 void collect_later_queues(const core::Route& route, const core::Content& content, std::set<const core::Queue*>& found) {
@@ -61,6 +60,7 @@ void Bookkeeper::plan(std::uint32_t kind, core::VirtualHost& vhost, const core::
 }
 
 void Bookkeeper::observe(const core::Observation& observation) {
+  using Kind = core::Observation::Kind;
   const Ticket ticket = observation.message.ticket;
   const Account account = observation.queue != nullptr ? accounts_.of(*observation.queue) : unrouted;
   switch (observation.kind) {

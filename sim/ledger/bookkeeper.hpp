@@ -38,9 +38,9 @@ class Bookkeeper {
     origin_ = unrouted;
   }
   /// The error of a channel, with the name of the announced message if there is one.
-  [[nodiscard]] std::shared_ptr<const std::string> trigger_for(const std::string& error) const;
+  [[nodiscard, gnu::noinline]] std::shared_ptr<const std::string> trigger_for(const std::string& error) const;
   /// A publish will never reach the broker. This releases its hold.
-  void drop_attempt(Ticket ticket, Account origin, Cause cause);
+  [[gnu::noinline]] void drop_attempt(Ticket ticket, Account origin, Cause cause);
 
   /// What all queues hold.
   [[nodiscard]] std::int64_t queued_messages() const { return queued_messages_; }
@@ -68,15 +68,15 @@ class Bookkeeper {
   };
 
   void published(Ticket ticket, const core::Route& route);
-  void published_onward(const core::Message& message, const core::Route& route);
+  [[gnu::noinline]] void published_onward(const core::Message& message, const core::Route& route);
   void count_queued(const core::Message& message, std::int64_t copies) {
     queued_messages_ += copies;
     queued_bytes_ += copies * message.size;
   }
   static Plan plan_of(const core::Route& route);
-  void owe_missing_routes(Ticket ticket, const Plan& plan, const core::Route& route);
+  [[gnu::noinline]] void owe_missing_routes(Ticket ticket, const Plan& plan, const core::Route& route);
   void left(const core::Observation& observation, Account account);
-  [[nodiscard]] Cause cause_of(const core::Observation& observation) const;
+  [[nodiscard, gnu::noinline]] Cause cause_of(const core::Observation& observation) const;
 
   Ledger& ledger_;
   Accounts& accounts_;

@@ -49,7 +49,7 @@ void Ledger::count_loop(Ticket ticket) {
   const Record& record = (*this)[ticket];
   Totals::Example& oldest = totals_.oldest_looping;
   if (std::tie(record.produced_at, record.number) < std::tie(oldest.produced_at, oldest.number)) {
-    const auto looping =
+    const auto* looping =
         std::find_if(record.debts.begin(), record.debts.end(), [](const Debt& owed) { return owed.is_looping; });
     oldest = {record.kind, record.number, looping != record.debts.end() ? looping->account : unrouted, Site::queue,
               record.produced_at};
@@ -83,9 +83,22 @@ Ledger::Verdict Ledger::judge(const Record& record, const Debt& debt, Whereabout
 }
 
 void Ledger::retire(Ticket ticket) {
+  const Record& record = (*this)[ticket];
+  const Debt* only = record.debts.only();
+  const bool is_plain = only != nullptr && only->is_processed && only->effects == 1 && !record.has_trigger;
+  if (is_plain && (trace_ == nullptr || !trace_->wants_verdict(row_about(record)))) [[likely]] {
+    ++totals_.queues[only->account].fates[Fate::processed];
+    ++totals_.fates[Fate::processed];
+  } else {
+    settle_fate(ticket);
+  }
+  free_.push_back(ticket);
+}
+
+void Ledger::settle_fate(Ticket ticket) {
   Record& record = (*this)[ticket];
   if (record.debts.empty()) {
-    record.debts.emplace_back();
+    record.debts[unrouted];
   }
   Whereabouts elsewhere;
   // A handler that still has the message will publish it onward again.
@@ -136,7 +149,6 @@ void Ledger::retire(Ticket ticket) {
   if (record.has_trigger) [[unlikely]] {
     triggers_.erase(ticket);
   }
-  free_.push_back(ticket);
 }
 
 Settlement Ledger::settlement_of(Ticket ticket, const Record& record, const Verdict& verdict) const {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "core/support/time.hpp"
@@ -14,16 +15,13 @@ namespace brokersim {
 class Histogram {
  public:
   void add(Time value) {
-    const auto magnitude = static_cast<std::uint64_t>(value);
-    const auto shift = static_cast<unsigned>(std::bit_width(magnitude | (2 * steps - 1))) - step_bits - 1;
-    const std::size_t index = (std::size_t{shift} << step_bits) + (magnitude >> shift);
-    if (index >= counts_.size()) [[unlikely]] {
-      counts_.resize(index + 1);
+    if (value < min_ || value > max_) [[unlikely]] {
+      cover(value);
     }
-    ++counts_[index];
-    ++size_;
-    min_ = std::min(min_, value);
-    max_ = std::max(max_, value);
+    // A value is counted one call later, by when its bucket is in the cache however many histograms there are.
+    counts_[uncounted_] += size_++ > 0 ? 1 : 0;
+    uncounted_ = index_of(value) - first_;
+    __builtin_prefetch(&counts_[uncounted_]);
   }
 
   [[nodiscard]] bool empty() const { return size_ == 0; }
@@ -32,10 +30,11 @@ class Histogram {
 
   [[nodiscard]] Time quantile(double fraction) const {
     const auto rank = static_cast<std::uint64_t>(std::ceil(fraction * static_cast<double>(size_)));
-    std::size_t index = 0;
-    for (std::uint64_t seen = counts_[0]; seen < rank; seen += counts_[index]) {
-      ++index;
+    std::size_t place = 0;
+    for (std::uint64_t seen = count_at(0); seen < rank; seen += count_at(place)) {
+      ++place;
     }
+    const std::size_t index = first_ + place;
     const std::size_t shift = index < 2 * steps ? 0 : (index >> step_bits) - 1;
     const std::uint64_t low = (index - (shift << step_bits)) << shift;
     return std::clamp(static_cast<Time>(low + (std::uint64_t{1} << shift) / 2), min_, max_);
@@ -46,7 +45,33 @@ class Histogram {
   static constexpr unsigned step_bits = 7;
   static constexpr std::uint64_t steps = 1U << step_bits;
 
+  static std::size_t index_of(Time value) {
+    const auto magnitude = static_cast<std::uint64_t>(value);
+    const auto shift = static_cast<unsigned>(std::bit_width(magnitude | (2 * steps - 1))) - step_bits - 1;
+    return (std::size_t{shift} << step_bits) + (magnitude >> shift);
+  }
+
+  [[nodiscard]] std::uint64_t count_at(std::size_t place) const {
+    return counts_[place] + (place == uncounted_ ? 1 : 0);
+  }
+
+  [[gnu::noinline]] void cover(Time value) {
+    const std::size_t index = index_of(value);
+    if (empty()) {
+      first_ = index;
+    } else if (index < first_) {
+      counts_.insert(counts_.begin(), first_ - index, 0);
+      uncounted_ += std::exchange(first_, index) - index;
+    }
+    counts_.resize(std::max(counts_.size(), index - first_ + 1));
+    min_ = std::min(min_, value);
+    max_ = std::max(max_, value);
+  }
+
+  /// From the bucket `first_` on.
   std::vector<std::uint64_t> counts_;
+  std::size_t first_ = 0;
+  std::size_t uncounted_ = 0;
   std::uint64_t size_ = 0;
   Time min_ = never;
   Time max_ = 0;

@@ -41,16 +41,6 @@ void Ledger::grow() {
   }
 }
 
-Debt& Ledger::find_or_open(Record& record, Account account) {
-  auto& debts = record.debts;
-  if (debts.empty() || debts.back().account < account) {
-    return debts.emplace_back(Debt{.account = account});
-  }
-  const auto place = std::lower_bound(debts.begin(), debts.end(), account,
-                                      [](const Debt& debt, Account wanted) { return debt.account < wanted; });
-  return place->account == account ? *place : *debts.insert(place, {.account = account});
-}
-
 Ticket Ledger::produce(std::uint32_t kind, std::uint64_t number) {
   if (free_.empty()) [[unlikely]] {
     grow();
@@ -101,8 +91,8 @@ void Ledger::forget(Ticket ticket, Cause cause) {
   Record& record = (*this)[ticket];
   record.unrouted_cause = cause;
   record.last_loss_at = engine_.now();
-  for (Debt& owed : record.debts) {
-    owed.cause = cause;
+  for (const Debt& owed : record.debts) {
+    record.debts[owed.account].cause = cause;
   }
   note(Event::dropped, ticket, unrouted, -1, cause);
 }
@@ -260,7 +250,9 @@ bool Ledger::succeed(Ticket ticket, Account account, int consumer, bool goes_onw
 
   const Record& record = (*this)[ticket];
   std::vector<std::uint64_t>& by_publisher = latest_processed_[account];
-  by_publisher.resize(names_.publishers.size());
+  if (by_publisher.empty()) [[unlikely]] {
+    by_publisher = std::vector<std::uint64_t>(names_.publishers.size());
+  }
   if (std::uint64_t& latest = by_publisher[kinds_[record.kind].publisher]; record.number < latest) {
     ++totals_.reordered;
     ++totals_.queues[account].reordered;

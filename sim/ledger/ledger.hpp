@@ -44,12 +44,9 @@ class Ledger : Pinned {
 
   Record& operator[](Ticket ticket) { return (*chunks_[ticket / chunk_size])[ticket % chunk_size]; }
   /// Opens it if need be.
-  Debt& debt(Ticket ticket, Account account) {
-    Record& record = (*this)[ticket];
-    return record.debts.size() == 1 && record.debts[0].account == account ? record.debts[0]
-                                                                          : find_or_open(record, account);
-  }
+  Debt& debt(Ticket ticket, Account account) { return (*this)[ticket].debts[account]; }
 
+  void prefetch(Ticket ticket) { __builtin_prefetch(&(*this)[ticket]); }
   void hold(Ticket ticket) { ++(*this)[ticket].holds; }
   void release(Ticket ticket) {
     if (--(*this)[ticket].holds == 0) {
@@ -72,9 +69,9 @@ class Ledger : Pinned {
   /// It would have sent the message, or sent it again, and now never will.
   void forget(Ticket ticket, Cause cause);
   /// An attempt ended before it reached any queue. This releases its hold.
-  void drop_attempt(Ticket ticket, Cause cause);
+  [[gnu::noinline]] void drop_attempt(Ticket ticket, Cause cause);
   /// It should reach this queue, though this attempt does not.
-  void owe(Ticket ticket, Account account, Cause cause, bool is_indirect = false);
+  [[gnu::noinline]] void owe(Ticket ticket, Account account, Cause cause, bool is_indirect = false);
   /// An alternate exchange has caught what it should have brought there.
   void excuse(Ticket ticket, Account account);
 
@@ -90,7 +87,7 @@ class Ledger : Pinned {
   void hand_on(Ticket ticket, Account account);
   void leave_model(Ticket ticket, Account account);
   /// A copy was destroyed, in the broker or in a consumer. This releases nothing.
-  void drop(Ticket ticket, Account account, Cause cause, int consumer = -1);
+  [[gnu::noinline]] void drop(Ticket ticket, Account account, Cause cause, int consumer = -1);
 
   // The consumer's side. `succeed` says whether this was the first time.
   bool succeed(Ticket ticket, Account account, int consumer, bool goes_onward);
@@ -99,7 +96,7 @@ class Ledger : Pinned {
   /// A handler publishes it onward, which adds a hold. Its queue answers for it until that publish is routed.
   void send_onward(Ticket ticket, Account account, int consumer);
   /// Should it be lost for what has just happened to its channel or batch, this is what started it.
-  void blame(Ticket ticket, const std::shared_ptr<const std::string>& trigger);
+  [[gnu::noinline]] void blame(Ticket ticket, const std::shared_ptr<const std::string>& trigger);
   void fail(Ticket ticket, Account account, int consumer, bool had_effect);
 
   // The census at the end of a run: every copy that is left, then `close`.
@@ -118,17 +115,17 @@ class Ledger : Pinned {
     Whereabouts whereabouts;
   };
 
-  static Debt& find_or_open(Record& record, Account account);
   static Verdict judge(const Record& record, const Debt& debt, Whereabouts elsewhere, Whereabouts upstream);
-  void grow();
-  void retire(Ticket ticket);
+  [[gnu::noinline]] void grow();
+  [[gnu::noinline]] void retire(Ticket ticket);
+  [[gnu::noinline]] void settle_fate(Ticket ticket);
   void count_casualty(Ticket ticket, const Verdict& verdict);
   void count_pending(const Record& record, const Verdict& verdict);
   void add_effect(Ticket ticket, Debt& debt);
   [[nodiscard]] Settlement settlement_of(Ticket ticket, const Record& record, const Verdict& verdict) const;
   void take_over(Ticket ticket, Account account, Repeat how);
   [[nodiscard]] TraceRow row_about(const Record& record) const;
-  void write_row(Event event, const Record& record, Account account, int consumer, Cause cause);
+  [[gnu::noinline]] void write_row(Event event, const Record& record, Account account, int consumer, Cause cause);
 
   const Engine& engine_;
   TraceNames names_;

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
 #include <cstdint>
+#include <memory>
+#include <vector>
 
 #include "core/support/time.hpp"
 #include "sim/ledger/cause.hpp"
@@ -57,7 +58,47 @@ struct Debt {
   bool came_from_handler : 1 = false;
 };
 
-struct Record {
+/// A message's debts, sorted by account. Nearly always there is one, which lies in the record's own cache line.
+class Debts {
+ public:
+  [[nodiscard]] const Debt* begin() const { return are_many() ? many_->data() : &only_; }
+  [[nodiscard]] const Debt* end() const { return begin() + (are_many() ? many_->size() : empty() ? 0 : 1); }
+  [[nodiscard]] bool empty() const { return only_.account == none; }
+  /// Null unless there is exactly one.
+  [[nodiscard]] const Debt* only() const { return only_.account < several ? &only_ : nullptr; }
+
+  /// Opens it if need be, which may move the others.
+  Debt& operator[](Account account) {
+    if (only_.account == account) [[likely]] {
+      return only_;
+    }
+    return empty() ? only_ = {.account = account} : among_many(account);
+  }
+
+  void clear() { only_.account = none; }
+
+ private:
+  static constexpr Account none = ~Account{0};
+  static constexpr Account several = none - 1;
+
+  [[nodiscard]] bool are_many() const { return only_.account == several; }
+
+  [[gnu::noinline]] Debt& among_many(Account account) {
+    if (!are_many()) {
+      many_ = many_ ? std::move(many_) : std::make_unique<std::vector<Debt>>();
+      many_->assign(1, only_);
+      only_.account = several;
+    }
+    const auto place = std::lower_bound(many_->begin(), many_->end(), account,
+                                        [](const Debt& debt, Account wanted) { return debt.account < wanted; });
+    return place != many_->end() && place->account == account ? *place : *many_->insert(place, {.account = account});
+  }
+
+  Debt only_{.account = none};
+  std::unique_ptr<std::vector<Debt>> many_;
+};
+
+struct alignas(64) Record {
   std::uint64_t number = 0;
   Time produced_at = 0;
   Time last_loss_at = 0;
@@ -81,8 +122,7 @@ struct Record {
   bool met_chance : 1 = false;
   /// An outbox sends it again and again, and it always comes back.
   bool is_bouncing : 1 = false;
-  /// Sorted by account.
-  boost::container::small_vector<Debt, 1> debts;
+  Debts debts;
 
   [[nodiscard]] bool is_looping() const {
     return is_bouncing || std::any_of(debts.begin(), debts.end(), [](const Debt& debt) { return debt.is_looping; });

@@ -4,12 +4,13 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/support/pinned.hpp"
 #include "core/support/time.hpp"
 
 namespace brokersim {
 
 /// Counts over time, in at most 500 intervals whatever the length of the run. They widen as it goes on.
-class Timeline {
+class Timeline : Pinned {
  public:
   /// `queued` is the change in the number of copies that queues hold.
   enum Series : std::uint8_t { produced, sent, confirmed, processed, duplicates, queued, lost, failed, series_count };
@@ -19,22 +20,23 @@ class Timeline {
   [[nodiscard]] const std::vector<Counts>& intervals() const { return intervals_; }
 
   void add(Series series, Time time, std::int64_t amount = 1) {
-    if (time < current_start_ || time - current_start_ >= interval_) [[unlikely]] {
+    if (static_cast<std::uint64_t>(time - current_start_) >= static_cast<std::uint64_t>(interval_)) [[unlikely]] {
       move_to(time);
     }
-    intervals_[current_][series] += amount;
+    (*current_)[series] += amount;
   }
 
  private:
   static constexpr Time most_intervals = 500;
 
-  void move_to(Time time) {
+  [[gnu::noinline]] void move_to(Time time) {
     while (time / interval_ >= most_intervals) {
       widen();
     }
-    current_ = static_cast<std::size_t>(time / interval_);
+    const auto index = static_cast<std::size_t>(time / interval_);
     current_start_ = time / interval_ * interval_;
-    intervals_.resize(std::max(intervals_.size(), current_ + 1));
+    intervals_.resize(std::max(intervals_.size(), index + 1));
+    current_ = &intervals_[index];
   }
 
   // Through 1, 2, 10, 20, 100 ms and so on: round, and each a multiple of the last.
@@ -53,7 +55,7 @@ class Timeline {
   Time interval_ = millisecond;
   unsigned widenings_ = 0;
   std::vector<Counts> intervals_{1};
-  std::size_t current_ = 0;
+  Counts* current_ = intervals_.data();
   Time current_start_ = 0;
 };
 

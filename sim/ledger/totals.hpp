@@ -13,8 +13,8 @@ namespace brokersim {
 
 template <typename Enum, std::size_t Size>
 struct CountBy : std::array<std::uint64_t, Size> {
-  std::uint64_t& operator[](Enum key) { return this->at(static_cast<std::size_t>(key)); }
-  std::uint64_t operator[](Enum key) const { return this->at(static_cast<std::size_t>(key)); }
+  std::uint64_t& operator[](Enum key) { return this->data()[static_cast<std::size_t>(key)]; }
+  std::uint64_t operator[](Enum key) const { return this->data()[static_cast<std::size_t>(key)]; }
 };
 
 using FateCounts = CountBy<Fate, 5>;

@@ -19,11 +19,11 @@ struct Request {
 
   Kind kind{};
   core::method::Outcome outcome{};
-  bool mandatory : 1 = false;
-  bool multiple : 1 = false;
+  bool mandatory = false;
+  bool multiple = false;
   /// basic.reject, and not basic.nack.
-  bool is_reject : 1 = false;
-  bool no_ack : 1 = false;
+  bool is_reject = false;
+  bool no_ack = false;
   core::Label channel = 0;
   /// A delivery tag. For a publish by a handler, the account of its queue.
   std::uint64_t tag = 0;

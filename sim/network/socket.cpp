@@ -80,6 +80,7 @@ void Socket::read_requests() {
         break;
       }
       is_taking_in_ = true;
+      ledger_.prefetch(request.message.ticket);
       up_timer_.set(processor_.take_in(engine_.now(), stream_, connection_.vhost->route(*request.message.content),
                                        request.message, lines_[request.channel].channel->answers_publishes()));
       break;
@@ -95,13 +96,21 @@ void Socket::read_requests() {
   }
   wake_reader();
   if (!confirm_lag_.empty() && broker_end_is_open_) {
-    confirm_lag_.release(is_saturated() && is_taking_in_,
-                         [this](const Reply& confirm) { push_reply(engine_.now(), confirm); });
+    release_confirms();
   }
   if (client_is_waiting_) {
-    read_ahead();
+    make_room();
   }
-  if (client_is_waiting_ && client_end_is_open_ && up_.has_room_again()) {
+}
+
+void Socket::release_confirms() {
+  confirm_lag_.release(is_saturated() && is_taking_in_,
+                       [this](const Reply& confirm) { push_reply(engine_.now(), confirm); });
+}
+
+void Socket::make_room() {
+  read_ahead();
+  if (client_end_is_open_ && up_.has_room_again()) {
     client_is_waiting_ = false;
     for (std::size_t channel = 0; channel < lines_.size() && client_end_is_open_; ++channel) {
       if (lines_[channel].client_end_is_open) {
@@ -147,6 +156,17 @@ void Socket::unblock() {
 }
 
 void Socket::carry_out(const Request& request) {
+  if (request.kind == Request::Kind::publish) {
+    publish(lines_[request.channel], request);
+  } else if (request.kind != Request::Kind::settle) {
+    manage(request);
+  } else if (core::Channel& channel = *lines_[request.channel].channel; channel.is_open()) {
+    broker_.handle(engine_.now(), channel,
+                   core::method::Settle{request.tag, request.outcome, request.multiple, request.is_reject});
+  }
+}
+
+void Socket::manage(const Request& request) {
   const Time now = engine_.now();
   if (request.kind == Request::Kind::hang_up) {
     close_broker_end(Cause::uncommitted);
@@ -158,14 +178,10 @@ void Socket::carry_out(const Request& request) {
     return;
   }
   Line& line = lines_[request.channel];
-  if (request.kind == Request::Kind::publish) {
-    publish(line, request);
-  } else if (!line.channel->is_open()) {
+  if (!line.channel->is_open()) {
     return;
-  } else if (request.kind == Request::Kind::settle) {
-    broker_.handle(now, *line.channel,
-                   core::method::Settle{request.tag, request.outcome, request.multiple, request.is_reject});
-  } else if (request.kind == Request::Kind::get) {
+  }
+  if (request.kind == Request::Kind::get) {
     broker_.handle(now, *line.channel, core::method::Get{line.source->name(), request.no_ack});
   } else if (request.kind == Request::Kind::commit) {
     broker_.handle(now, *line.channel, core::method::TxCommit{});
@@ -228,23 +244,13 @@ void Socket::transmit(core::Label channel, const core::Frame& frame) {
     case Method::basic_return:
       ledger_.hold(frame.message.ticket);
       if (!client_end_is_open_) {
-        lose(reply);
+        lose(Reply(reply));
         return;
       }
       down_.occupy(reply.bytes());
       connection_.is_writable = connection_.is_writable && !down_.is_full();
       break;
-    case Method::channel_close: {
-      Line& line = lines_[channel];
-      line.error = frame.text;
-      line.trigger = bookkeeper_.trigger_for(line.error);
-      line.channel->for_each_uncommitted(
-          [&](const core::Message& message) { ledger_.blame(message.ticket, line.trigger); });
-      // Nobody will give credit back for a closed channel, and the reader must get to the client's answer.
-      grant_credit(line, initial_credit);
-      wake_reader();
-      break;
-    }
+    case Method::channel_close: note_error(lines_[channel], frame.text); break;
     case Method::ack:
     case Method::nack:
     case Method::tx_commit_ok:
@@ -262,6 +268,16 @@ void Socket::transmit(core::Label channel, const core::Frame& frame) {
     default: return;
   }
   push_reply(departure, reply);
+}
+
+void Socket::note_error(Line& line, std::string_view error) {
+  line.error = error;
+  line.trigger = bookkeeper_.trigger_for(line.error);
+  line.channel->for_each_uncommitted(
+      [&](const core::Message& message) { ledger_.blame(message.ticket, line.trigger); });
+  // Nobody will give credit back for a closed channel, and the reader must get to the client's answer.
+  grant_credit(line, initial_credit);
+  wake_reader();
 }
 
 void Socket::push_reply(Time departure, const Reply& reply) {
@@ -285,13 +301,21 @@ void Socket::write_replies() {
 }
 
 void Socket::pass_on(const Reply& reply) {
-  if (reply.method == Method::connection_close) [[unlikely]] {
+  if (reply.method <= Method::get_empty && lines_[reply.channel].client_end_is_open) [[likely]] {
+    lines_[reply.channel].peer->on_reply(reply);
+  } else {
+    pass_on_news(reply);
+  }
+}
+
+void Socket::pass_on_news(const Reply& reply) {
+  if (reply.method == Method::connection_close) {
     close_client_end();
     owner_.on_closed(false);
     return;
   }
   Line& line = lines_[reply.channel];
-  if (!line.client_end_is_open) [[unlikely]] {
+  if (!line.client_end_is_open) {
     lose(reply);
     mark_read(reply.has_message() ? reply.bytes() : 0);
   } else if (reply.method == Method::qos_ok) {

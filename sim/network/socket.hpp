@@ -133,25 +133,30 @@ class Socket : Pinned {
   };
 
   [[nodiscard]] bool may_read() const { return starved_lines_ == 0 && !is_blocked_; }
-  void read_requests();
+  [[gnu::flatten]] void read_requests();
+  [[gnu::noinline]] void make_room();
   void read_ahead();
   [[nodiscard]] bool is_saturated() const;
   void wake_reader();
-  void block();
+  [[gnu::noinline]] void block();
   void carry_out(const Request& request);
+  [[gnu::noinline]] void manage(const Request& request);
+  [[gnu::noinline]] void note_error(Line& line, std::string_view error);
+  [[gnu::noinline]] void pass_on_news(const Reply& reply);
+  [[gnu::noinline]] void release_confirms();
   void publish(Line& line, const Request& request);
   void open_broker_channel(core::Label channel);
   void grant_credit(Line& line, int credit);
   void push_reply(Time departure, const Reply& reply);
   void wake_client();
-  void write_replies();
+  [[gnu::flatten]] void write_replies();
   void pass_on(const Reply& reply);
   void close_broker_end(Cause cause);
   void close_client_end();
   void lose(const Reply& reply);
   void lose(const Request& request, Cause cause);
 
-  void tell_witnesses(std::uint64_t Exposure::*count);
+  [[gnu::noinline]] void tell_witnesses(std::uint64_t Exposure::*count);
   void extend(Silence& silence, Time last_traffic, Time since, Time until) const;
   void watch_client(Time since, Time until, bool is_unreachable);
   void watch_broker(Time until, bool is_unreachable);

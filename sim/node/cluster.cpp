@@ -87,26 +87,31 @@ void Cluster::unblock_sockets() {
 
 void Cluster::write(core::Queue& queue, core::Position position, bool has_message) {
   if (queue.storage() == core::Queue::Storage::log) {
-    const std::optional size = has_message ? std::optional(processor_.last_size(queue)) : std::nullopt;
-    if (is_replicated()) {
-      replication_.write(queue, position.entries, size);
-    } else {
-      machines_.front().log.write(queue, position, size);
-    }
+    write_log(queue, position, has_message);
     return;
   }
-  if (queue.id() >= indexes_.size()) {
-    indexes_.resize(queue.id() + 1);
+  if (queue.id() >= indexes_.size() || !indexes_[queue.id()]) [[unlikely]] {
+    add_index(queue);
   }
-  std::unique_ptr<IndexFile>& index = indexes_[queue.id()];
-  if (!index) {
-    const bool power_can_fail = std::any_of(scenario_.faults.begin(), scenario_.faults.end(),
-                                            [](const FaultSpec& fault) { return fault.kind == FaultKind::power_loss; });
-    index =
-        std::make_unique<IndexFile>(engine_, broker_, queue, machines_[queue.node()].disk, processor_, power_can_fail,
-                                    scenario_.broker.fsync, scenario_.dice().with("journal").with(queue.name()));
+  indexes_[queue.id()]->write(position);
+}
+
+void Cluster::write_log(core::Queue& queue, core::Position position, bool has_message) {
+  const std::optional size = has_message ? std::optional(processor_.last_size(queue)) : std::nullopt;
+  if (is_replicated()) {
+    replication_.write(queue, position.entries, size);
+  } else {
+    machines_.front().log.write(queue, position, size);
   }
-  index->write(position);
+}
+
+void Cluster::add_index(core::Queue& queue) {
+  indexes_.resize(std::max<std::size_t>(indexes_.size(), queue.id() + 1));
+  const bool power_can_fail = std::any_of(scenario_.faults.begin(), scenario_.faults.end(),
+                                          [](const FaultSpec& fault) { return fault.kind == FaultKind::power_loss; });
+  indexes_[queue.id()] =
+      std::make_unique<IndexFile>(engine_, broker_, queue, machines_[queue.node()].disk, processor_, power_can_fail,
+                                  scenario_.broker.fsync, scenario_.dice().with("journal").with(queue.name()));
 }
 
 void Cluster::stored(core::NodeId node, core::Queue& queue, std::uint64_t position) {

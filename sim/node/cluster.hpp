@@ -47,17 +47,19 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   [[nodiscard]] std::string ailment_of(const core::Queue& queue, core::NodeId from) const;
 
  private:
-  void send(core::Label connection, core::Label channel, const core::Frame& frame) override {
+  [[gnu::flatten]] void send(core::Label connection, core::Label channel, const core::Frame& frame) override {
     sockets_[connection]->transmit(channel, frame);
   }
   void schedule(core::Alarm& alarm) override { alarm_clock_.schedule(alarm); }
   void write(core::Queue& queue, core::Position position, bool has_message) override;
   void unthrottle(core::Label connection) override { sockets_[connection]->unthrottle(); }
-  void observe(const core::Observation& observation) override { bookkeeper_.observe(observation); }
+  [[gnu::flatten]] void observe(const core::Observation& observation) override { bookkeeper_.observe(observation); }
   void stored(core::NodeId node, core::Queue& queue, std::uint64_t position) override;
 
   [[nodiscard]] bool is_replicated() const { return machines_.size() > 1; }
   TraceNames install_topology();
+  [[gnu::noinline]] void write_log(core::Queue& queue, core::Position position, bool has_message);
+  [[gnu::noinline]] void add_index(core::Queue& queue);
   void place(core::Queue& queue, core::NodeId node);
   void unblock_sockets();
   void announce_queues();

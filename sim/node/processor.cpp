@@ -61,18 +61,25 @@ double Processor::time_for(const Cost& cost, std::uint32_t bytes) const {
   return cost.per_message + cost.per_byte * size + parameters_.first_kib * (microsecond / kib) * std::min(size, kib);
 }
 
-// Counting the more rarely the more there are keeps the cost for a message constant.
 void Processor::mark_busy(Time now, Work& work) {
+  const Cores& cores = cores_[work.node];
+  work.free_at = std::max(work.free_at, now);
+  if (!work.is_counted || (cores.busy.size() > 1 && now >= cores.next_count_at)) {
+    count_busy(now, work);
+  }
+}
+
+// Counting the more rarely the more there are keeps the cost for a message constant.
+void Processor::count_busy(Time now, Work& work) {
   constexpr Time count_interval = 10 * microsecond;
   Cores& cores = cores_[work.node];
-  work.free_at = std::max(work.free_at, now);
   if (!std::exchange(work.is_counted, true)) {
-    cores.busy.push_back(&work);
+    cores.busy.push_back(static_cast<std::uint32_t>(&work - work_.data()));
   }
   if (cores.busy.size() > 1 && now >= cores.next_count_at) {
-    std::erase_if(cores.busy, [now](Work* each) {
-      each->is_counted = each->free_at >= now;
-      return !each->is_counted;
+    std::erase_if(cores.busy, [&](std::uint32_t id) {
+      work_[id].is_counted = work_[id].free_at >= now;
+      return !work_[id].is_counted;
     });
     cores.next_count_at = now + count_interval * static_cast<Time>(cores.busy.size());
   }
@@ -229,8 +236,8 @@ bool Processor::is_written_apart(const core::Queue& queue) {
 }
 
 void Processor::clear(core::NodeId node) {
-  for (Work* work : std::exchange(cores_[node], {}).busy) {
-    work->is_counted = false;
+  for (const std::uint32_t id : std::exchange(cores_[node], {}).busy) {
+    work_[id].is_counted = false;
   }
   for (Work& work : work_) {
     if (work.node == node) {

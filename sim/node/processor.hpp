@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <vector>
 
 #include "core/partition.hpp"
@@ -91,22 +90,24 @@ class Processor {
   };
 
   struct Cores {
-    /// Those that have become idle stay until the next count.
-    std::vector<Work*> busy;
+    /// Ids of queues. Those that have become idle stay until the next count.
+    std::vector<std::uint32_t> busy;
     Time next_count_at = 0;
   };
 
   Work& work_of(const core::Queue& queue) {
     if (queue.id() >= work_.size()) [[unlikely]] {
-      work_.resize(queue.id() + 1);
+      add_work(queue);
     }
     Work& work = work_[queue.id()];
     work.node = queue.node();
     return work;
   }
 
+  [[gnu::noinline]] void add_work(const core::Queue& queue) { work_.resize(queue.id() + 1); }
   [[nodiscard]] double time_for(const Cost& cost, std::uint32_t bytes) const;
   void mark_busy(Time now, Work& work);
+  [[gnu::noinline]] void count_busy(Time now, Work& work);
   [[nodiscard]] double slowdown(const Work& work, double least) const;
   Time take_in(Time now, const core::Queue& queue, const core::Message& message, bool is_awaited,
                double least_slowdown);
@@ -125,8 +126,8 @@ class Processor {
   unsigned activities_ = 0;
   std::uint32_t largest_size_ = 0;
   std::size_t widest_route_ = 0;
-  /// By the queue's id. A deque, so that `Cores` can point into it.
-  std::deque<Work> work_;
+  /// By the queue's id.
+  std::vector<Work> work_;
   std::array<Cores, core::most_nodes> cores_;
 };
 

@@ -34,7 +34,7 @@ class PublisherInstance final : public Tenant {
   void take_back(Ticket ticket);
   void finish(Ticket ticket);
   /// Its attempts are over without an ack. An outbox keeps it; otherwise it is given up, or merely forgotten.
-  void let_go(Ticket ticket, bool knows_it_failed);
+  [[gnu::noinline]] void let_go(Ticket ticket, bool knows_it_failed);
   [[nodiscard]] bool is_too_old(Ticket ticket, Time at) const;
   /// When the outbox will take a publish that is still unconfirmed for failed.
   [[nodiscard]] Time resend_due(Time sent_at) const {

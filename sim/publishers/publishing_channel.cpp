@@ -113,7 +113,11 @@ void PublishingChannel::on_confirm(const Reply& reply) {
     }
   }
   while (reply.multiple && !outstanding_.empty() && outstanding_.first_key() <= reply.tag) {
-    answer(outstanding_.take_first());
+    const Attempt attempt = outstanding_.take_first();
+    if (!outstanding_.empty()) {
+      ledger_.prefetch(outstanding_.first().ticket);
+    }
+    answer(attempt);
   }
 }
 

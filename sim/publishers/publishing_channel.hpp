@@ -16,7 +16,7 @@ class PublisherInstance;
 class PublishingChannel : public ClientChannel {
  public:
   /// Sends all that it can.
-  void pump();
+  [[gnu::noinline, gnu::flatten]] void pump();
   /// Its process has died. Adds every message that it answered for.
   virtual void surrender(std::vector<Ticket>& tickets);
 
@@ -52,8 +52,8 @@ class PublishingChannel : public ClientChannel {
   bool accept(const Attempt& attempt);
   /// Each ends its answering for the message, unless there is to be another attempt.
   void finish(Ticket ticket);
-  void react(Reaction reaction, Ticket ticket, Time wait);
-  [[nodiscard]] Time backoff_for(Ticket ticket);
+  [[gnu::noinline]] void react(Reaction reaction, Ticket ticket, Time wait);
+  [[nodiscard, gnu::noinline]] Time backoff_for(Ticket ticket);
   void note_timeout(Ticket ticket);
   /// `never` without a timeout.
   [[nodiscard]] Time timeout_after(Time start, std::uint64_t sequence) const;
@@ -76,7 +76,7 @@ class PublishingChannel : public ClientChannel {
   void on_undelivered(const Reply& reply) override { ledger_.release(reply.message.ticket); }
   void on_room() override { pump(); }
   void on_return(const Reply& reply);
-  void on_confirm(const Reply& reply);
+  [[gnu::flatten]] void on_confirm(const Reply& reply);
   void on_backoff_over();
   void ring_timeout();
   void attempt(Ticket ticket);

@@ -27,7 +27,7 @@ class StreamChannel final : public PublishingChannel {
 
   void on_idle() override { timeout_.set(oldest_timeout()); }
 
-  void on_answer(const Attempt& attempt, bool is_ack) override {
+  [[gnu::flatten]] void on_answer(const Attempt& attempt, bool is_ack) override {
     if (is_ack && accept(attempt)) {
       finish(attempt.ticket);
     } else {

@@ -75,14 +75,19 @@ Ticket Workload::produce() {
   return ticket;
 }
 
+const core::Content& Workload::with_random_ttl(Class& kind, std::uint64_t number) {
+  const Time drawn = kind.spec.ttl.value_or(Distribution{}).draw(dice_.with("ttl").with(number));
+  const core::Content*& variant = kind.variants[drawn / millisecond];
+  variant = variant != nullptr ? variant : &add_content(kind.spec, drawn);
+  return *variant;
+}
+
 Request Workload::request_for(Ticket ticket) {
   const Record& record = ledger_[ticket];
   Class& kind = classes_[record.kind - first_kind_];
   const core::Content* content = kind.content;
   if (const auto& ttl = kind.spec.ttl; ttl && !ttl->is_constant()) {
-    const Time drawn = ttl->draw(dice_.with("ttl").with(record.number));
-    const core::Content*& variant = kind.variants[drawn / millisecond];
-    content = variant = variant != nullptr ? variant : &add_content(kind.spec, drawn);
+    content = &with_random_ttl(kind, record.number);
   }
   const auto size =
       static_cast<std::uint32_t>(kind.spec.size.draw_with([&] { return dice_.with("size").with(record.number); }));

@@ -45,10 +45,11 @@ class Workload {
     std::map<std::int64_t, const core::Content*> variants{};
   };
 
+  [[gnu::noinline]] const core::Content& with_random_ttl(Class& kind, std::uint64_t number);
   const core::Content& add_content(const MessageClass& message, std::optional<Time> ttl);
 
   void schedule_next();
-  [[nodiscard]] std::uint32_t class_of(std::uint64_t number) const;
+  [[nodiscard, gnu::noinline]] std::uint32_t class_of(std::uint64_t number) const;
 
   Ledger& ledger_;
   Bookkeeper& bookkeeper_;

@@ -45,7 +45,7 @@ struct Distribution {
   }
 
  private:
-  [[nodiscard]] std::int64_t sample(Dice dice) const;
+  [[nodiscard, gnu::noinline]] std::int64_t sample(Dice dice) const;
 };
 
 /// Whether it is written as a random time or size.

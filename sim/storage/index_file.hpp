@@ -44,7 +44,7 @@ class IndexFile : Pinned {
   }
 
  private:
-  void start_write() {
+  [[gnu::noinline]] void start_write() {
     being_written_ = in_process_;
     const bool has_journal = queue_.settings().has_journal;
     waits_for_idle_ = !has_journal && processor_.flushes_when_idle(queue_);

@@ -25,12 +25,23 @@ std::vector<Motion> World::motion_by_account() {
   return motions;
 }
 
+bool World::still_loops(Ticket ticket, const std::vector<Motion>& motions) {
+  Record& record = cluster().ledger()[ticket];
+  for (const Debt& debt : record.debts) {
+    if (debt.is_looping && motions[debt.account] == Motion::parked) {
+      record.debts[debt.account].is_looping = false;
+    }
+  }
+  return record.is_looping();
+}
+
 bool World::take_census() {
   Ledger& ledger = cluster().ledger();
   const Motion unless_stalled = outcome_ == Outcome::stalled ? Motion::stuck : Motion::moving;
+  const std::vector<Motion> motions = motion_by_account();
   bool has_loops = false;
   const auto unless_looping = [&](Ticket ticket, Whereabouts whereabouts) {
-    if (ledger[ticket].is_looping()) {
+    if (still_loops(ticket, motions)) {
       has_loops = true;
       ledger.count_loop(ticket);
       whereabouts.motion = Motion::stuck;
@@ -74,7 +85,6 @@ bool World::take_census() {
     });
   }
 
-  const std::vector<Motion> motions = motion_by_account();
   cluster().broker().for_each_copy([&](const core::Queue& queue, const core::Entry& entry, core::Place place) {
     const Account account = cluster().accounts().of(queue);
     const Ticket ticket = entry.message.ticket;

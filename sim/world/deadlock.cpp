@@ -111,9 +111,10 @@ bool World::only_loops_are_left() {
     return false;
   }
   Ledger& ledger = cluster().ledger();
+  const std::vector<Motion> motions = motion_by_account();
   bool all_loop = true;
   for (const Socket* socket : cluster().open_sockets()) {
-    socket->for_each_publish([&](const Request& request) { all_loop &= ledger[request.message.ticket].is_looping(); });
+    socket->for_each_publish([&](const Request& request) { all_loop &= still_loops(request.message.ticket, motions); });
   }
   for (const Consumer& consumer : consumers()) {
     consumer.for_each_subscription([&](const Subscription& subscription) {
@@ -122,7 +123,6 @@ bool World::only_loops_are_left() {
           [&](Ticket ticket, bool /*is_handled*/) { all_loop &= ledger.debt(ticket, consumer.account()).is_looping; });
     });
   }
-  const std::vector<Motion> motions = motion_by_account();
   cluster().broker().for_each_copy([&](const core::Queue& queue, const core::Entry& entry, core::Place place) {
     const Account account = cluster().accounts().of(queue);
     const bool is_at_rest =
@@ -130,7 +130,7 @@ bool World::only_loops_are_left() {
         (motions[account] != Motion::moving && place != core::Place::forwarding && entry.expiry >= scenario().duration);
     const bool goes_round =
         motions[account] == Motion::parked || place == core::Place::forwarding
-            ? ledger[entry.message.ticket].is_looping()
+            ? still_loops(entry.message.ticket, motions)
             : place == core::Place::arriving_guarded || ledger.debt(entry.message.ticket, account).is_looping;
     all_loop &= is_at_rest || goes_round;
   });

@@ -62,6 +62,8 @@ class World : Pinned {
   /// Tells the ledger where every copy is. Says whether any is in an endless loop.
   bool take_census();
   [[nodiscard]] std::vector<Motion> motion_by_account();
+  /// A loop ends with the last consumer of the queue that the message fails in.
+  bool still_loops(Ticket ticket, const std::vector<Motion>& motions);
 
   Engine engine_;
   Cast cast_;

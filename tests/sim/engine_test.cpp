@@ -64,7 +64,7 @@ TEST(RadixHeap, KeepsTheOrderAsItGrowsAndShrinks) {
       const std::uint64_t luck = mix(seed, step);
       if (expected.empty() || luck % 100 < mix(~seed, step / 150) % 100) {
         const Time time = now + static_cast<Time>((luck >> 14U) >> (50 - mix(luck, 0) % (seed + 1)));
-        heap.push({time, step});
+        heap.push(time, step);
         expected.emplace(time, step);
         continue;
       }

@@ -238,6 +238,14 @@ TEST(Clusters, AClientFailsOverUnlessToldNotTo) {
   EXPECT_GT(struck_by("kind: broker_kill, target: node1, at: 1s", three)["publishers.p.longest_confirm_gap_ms"], 5000);
 }
 
+TEST(Faults, ALoopEndsWithItsLastConsumer) {
+  const Report report = struck_by("kind: consumer_crash, at: 50ms, for: forever",
+                                  {"consumers.c.handler={time: 1ms, failure_rate: 1, on_failure: nack_requeue}"});
+  EXPECT_EQ(report.text("outcome"), "drained");
+  EXPECT_EQ(report["stuck"], 0);
+  EXPECT_EQ(report["parked"], report["produced"]);
+}
+
 TEST(Faults, MistakesAreNamed) {
   const auto mistake = [](const std::string& fault) {
     return mistake_in(steady_flow, {"faults=[{at: 1s, " + fault + "}]"});
