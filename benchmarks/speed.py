@@ -50,7 +50,21 @@ FEATURES = {
 }
 
 
-def best_seconds(work: Callable[[], object], repeats: int = 2) -> float:
+# Where a cost that grows faster than the job would show.
+PILES = {
+    "a million unconfirmed": ["publishers.p.confirm.window=1000000", "network.socket_buffer=2GiB"],
+    "a million in one transaction": ["publishers.p.confirm={strategy: transaction, window: 1000000}"],
+    "a million unacked": ["consumers.c.prefetch=0", "consumers.c.ack=never", "duration=10m"],
+    "a million requeues": ["consumers.c.handler.fail_first=1", "consumers.c.handler.on_failure=nack_requeue"],
+    "5,000 consumers of one queue": [
+        "consumers.c.instances=5000",
+        "consumers.c.prefetch=1",
+        "consumers.c.handler.time={exponential: 1s}",
+    ],
+}
+
+
+def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
@@ -64,10 +78,9 @@ def command(scenario: Path, *changes: str) -> list[str]:
 
 
 def seconds_a_delivery(arguments: list[str]) -> float:
-    start = time.perf_counter()
-    output = subprocess.check_output(arguments)
-    seconds = time.perf_counter() - start
-    consumers = json.loads(output)["consumers"].values()
+    outputs: list[bytes] = []
+    seconds = best_seconds(lambda: outputs.append(subprocess.check_output(arguments)))
+    consumers = json.loads(outputs[0])["consumers"].values()
     return seconds / int(sum(consumer["handler_calls"] for consumer in consumers))
 
 
@@ -141,6 +154,7 @@ def time_features(folder: Path) -> None:
     write_wide_scenario(folder / "wide.json")
     runs = {name: command(PIPELINE, count, *changes) for name, changes in FEATURES.items()}
     runs["1,000 queues, 10,000 topic bindings, 1,000 clients"] = command(folder / "wide.json")
+    runs |= {name: command(PIPELINE, "publishers.p.count=1000000", *changes) for name, changes in PILES.items()}
     plain = seconds_a_delivery(command(PIPELINE, count))
     print("\n| Feature | Cost of a handler call against the pipeline's |\n|---|---|")
     for name, arguments in runs.items():
@@ -148,13 +162,16 @@ def time_features(folder: Path) -> None:
 
 
 def measure_sizes() -> None:
-    paced = peak_bytes(command(PIPELINE, "publishers.p.count=20000000", "publishers.p.rate=5000/s"))
+    paced = peak_bytes(command(PIPELINE, "publishers.p.count=100000000", "publishers.p.rate=5000/s"))
     queued = peak_bytes(command(PIPELINE, "publishers.p.count=10000000", "consumers=[]"))
     small = best_seconds(lambda: subprocess.check_output(command(PIPELINE, "publishers.p.count=1000")), repeats=20)
+    idle = command(PIPELINE, "publishers.p.count=1000", "publishers.p.rate=1/d", "duration=1000d")
+    idle_seconds = best_seconds(lambda: subprocess.check_output(idle), repeats=20)
     print("\n| Size | Measured |\n|---|---|")
-    print(f"| 20 million messages without a backlog | {paced / 1e6:.0f} MB |")
+    print(f"| 100 million messages without a backlog | {paced / 1e6:.0f} MB |")
     print(f"| A queued message, at a backlog of 10 million | {queued / 1e7:.0f} bytes |")
     print(f"| The whole command, for 1,000 messages | {small * 1000:.1f} ms |")
+    print(f"| The same, at one message a day | {idle_seconds * 1000:.1f} ms |")
 
 
 if __name__ == "__main__":
