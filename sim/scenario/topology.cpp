@@ -129,8 +129,8 @@ struct Entry {
 template <typename Object>
 class ObjectReader : Pinned {
  public:
-  explicit ObjectReader(std::string default_vhost)
-      : blank_{.vhost = std::move(default_vhost)}, keys_(joined(own_keys(object_), {vhost_key(object_.vhost)})) {}
+  explicit ObjectReader(const std::string& default_vhost)
+      : blank_{.vhost = default_vhost}, keys_(joined(own_keys(object_), {vhost_key(object_.vhost)})) {}
 
   Object read(const Node& node, bool is_imported) {
     object_ = blank_;
