@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import brokersim
+
 Object = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -115,9 +117,9 @@ def write(folder: Path, scale: int) -> None:
         "whole.json": json.dumps(whole),
         "whole.yaml": _yaml(whole),
         "script.json": json.dumps({"steps": list(steps(10_000 * scale))}),
-        "pipeline.yaml": PIPELINE.read_text().replace("count: 5000000", f"count: {125_000 * scale}"),
         "timings.csv": header + "".join(rows * scale),
     }
     folder.mkdir(exist_ok=True)
     for name, text in files.items():
         (folder / name).write_text(text)
+    brokersim.load(PIPELINE).set("publishers.p.count", 125_000 * scale).save(folder / "pipeline.yaml")

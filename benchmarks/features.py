@@ -23,7 +23,7 @@ from matplotlib.figure import Figure
 import brokersim
 
 SCALES = (1, 10)
-SMALL_RUNS = 2000
+SMALL_RUNS = 1000
 FRAMES = ("fates", "publishers", "consumers", "queues", "latencies", "depths", "timeline")
 PLOTS = ("throughput", "loss", "backlog", "causes", "latency", "flow", "topology", "faults")
 
@@ -37,6 +37,8 @@ class Feature:
     name: str
     command: str | None
     python: Work | None = None
+    #: Then Python is timed at the usual size only, since it runs the same code as the command.
+    is_slow: bool = False
 
 
 def wide() -> brokersim.Scenario:
@@ -119,6 +121,7 @@ FEATURES = (
         "`calibrate`, 5 measurements",
         "calibrate timings.csv",
         lambda _: brokersim.calibrate("timings.csv", progress=False),
+        is_slow=True,
     ),
 )
 
@@ -141,7 +144,7 @@ def time_feature(feature: Feature, scale: int) -> list[str]:
     command, python = feature.command, feature.python
     return [
         f"{seconds_for(lambda: call('brokersim', *command.split())):.2f} s" if command else "",
-        f"{seconds_for(lambda: python(scale)):.2f} s" if python else "",
+        f"{seconds_for(lambda: python(scale)):.2f} s" if python and (scale == 1 or not feature.is_slow) else "",
     ]
 
 
