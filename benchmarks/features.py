@@ -174,6 +174,12 @@ def time_small_runs(folder: Path) -> None:
         print_row(name, command, "", python, "")
 
 
+def time_long_run() -> None:
+    result = brokersim.load(feature_inputs.PIPELINE).set("publishers.p.count", 100_000_000).run(progress=False)
+    seconds = seconds_for(lambda: plot_all(result))
+    print_row("Eight plots, of a result of 100 million messages", "", "", f"{seconds:.2f} s", "")
+
+
 def main(folder: Path) -> None:
     for scale in SCALES:
         feature_inputs.write(folder / str(scale), scale)
@@ -192,6 +198,7 @@ def main(folder: Path) -> None:
             by_scale.append(time_feature(feature, scale))
         print_row(feature.name, *(cell for cells in zip(*by_scale, strict=True) for cell in cells))
     time_small_runs(folder)
+    time_long_run()
 
 
 if __name__ == "__main__":

@@ -21,8 +21,8 @@ Pattern::Pattern(std::string source) : source_(std::move(source)) {
 }
 
 bool Pattern::found_in(std::string_view text) const {
-  const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(pcre2_match_data_create(1, nullptr),
-                                                                                  pcre2_match_data_free);
+  thread_local const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
+      pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
   const auto* subject = reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
   return pcre2_match(code_.get(), subject, text.size(), 0, 0, match.get(), nullptr) >= 0;
 }

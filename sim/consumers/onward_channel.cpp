@@ -1,7 +1,6 @@
 #include "sim/consumers/onward_channel.hpp"
 
 #include "sim/consumers/consumer.hpp"
-#include "sim/scenario/install.hpp"
 
 namespace brokersim {
 
@@ -12,8 +11,7 @@ void OnwardChannel::set_up(Socket& socket, core::Label channel) {
   core::Broker& broker = cluster_.broker();
   broker.administer(now(), [&] {
     for (const OnwardSpec& onward : consumer_.spec().onward_publishes()) {
-      restore_exchange(cluster_.scenario().topology, broker.vhost(consumer_.spec().vhost),
-                       onward.exchange.value_or(""));
+      cluster_.restore_exchange(broker.vhost(consumer_.spec().vhost), onward.exchange.value_or(""));
     }
   });
   if (confirms_) {

@@ -1,7 +1,5 @@
 #include "sim/faults/topology_effect.hpp"
 
-#include "sim/scenario/install.hpp"
-
 namespace brokersim {
 
 TopologyEffect::TopologyEffect(Cast& cast, const FaultSpec& spec)
@@ -31,8 +29,8 @@ void TopologyEffect::set_bindings(bool exist) {
     }
     cluster_.broker().administer(cluster_.engine().now(), [&] {
       if (exist) {
-        restore_exchange(topology, vhost, bind.source);
-        restore_exchange(topology, vhost, bind.to_exchange ? bind.destination : "");
+        cluster_.restore_exchange(vhost, bind.source);
+        cluster_.restore_exchange(vhost, bind.to_exchange ? bind.destination : "");
       }
       vhost.bind(bind);
     });

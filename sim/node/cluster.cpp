@@ -7,6 +7,7 @@ namespace brokersim {
 Cluster::Cluster(Engine& engine, const Scenario& scenario, TraceSink* trace)
     : engine_(engine),
       scenario_(scenario),
+      restorer_(scenario.topology),
       processor_(scenario.broker.profile.parameters),
       broker_(*this, scenario.broker.limits(), scenario.broker.nodes),
       alarm_clock_(engine, broker_),
@@ -51,7 +52,7 @@ core::Queue& Cluster::restore_queue(core::VirtualHost& vhost, const std::string&
   core::Queue* queue = vhost.find_queue(name);
   if (queue == nullptr) {
     broker_.administer(engine_.now(), [&] {
-      queue = &brokersim::restore_queue(scenario_.topology, vhost, name);
+      queue = &restorer_.restore_queue(vhost, name);
       place(*queue, node);
     });
     review();

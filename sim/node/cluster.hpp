@@ -9,6 +9,7 @@
 #include "sim/node/alarm_clock.hpp"
 #include "sim/node/replication.hpp"
 #include "sim/node/resource_alarms.hpp"
+#include "sim/node/restorer.hpp"
 #include "sim/storage/index_file.hpp"
 
 namespace brokersim {
@@ -34,6 +35,7 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   /// Those that the broker still reads.
   [[nodiscard]] const std::vector<Socket*>& open_sockets() const { return open_sockets_; }
 
+  void restore_exchange(core::VirtualHost& vhost, const std::string& name) { restorer_.restore_exchange(vhost, name); }
   /// Declares it again, with its bindings, if it is gone.
   core::Queue& restore_queue(core::VirtualHost& vhost, const std::string& name, core::NodeId node);
   /// Calls once, when a node has started or a queue has been declared again.
@@ -70,6 +72,7 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
 
   Engine& engine_;
   const Scenario& scenario_;
+  Restorer restorer_;
   Processor processor_;
   core::Broker broker_;
   AlarmClock alarm_clock_;

@@ -1,7 +1,6 @@
 #include "sim/publishers/publishing_channel.hpp"
 
 #include "sim/publishers/publisher.hpp"
-#include "sim/scenario/install.hpp"
 
 namespace brokersim {
 
@@ -18,7 +17,7 @@ PublishingChannel::PublishingChannel(PublisherInstance& instance)
 void PublishingChannel::set_up(Socket& socket, core::Label channel) {
   cluster_.broker().administer(now(), [&] {
     for (const MessageClass& message : spec_.classes) {
-      restore_exchange(cluster_.scenario().topology, cluster_.broker().vhost(spec_.vhost), message.exchange);
+      cluster_.restore_exchange(cluster_.broker().vhost(spec_.vhost), message.exchange);
     }
   });
   if (spec_.confirm.strategy == Strategy::transaction) {

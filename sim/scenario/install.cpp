@@ -50,33 +50,4 @@ void install(const Topology& topology, core::Broker& broker) {
                [](core::VirtualHost& vhost, const Topology::Binding& binding) { vhost.bind(binding.declaration); });
 }
 
-void restore_exchange(const Topology& topology, core::VirtualHost& vhost, const std::string& name) {
-  if (vhost.find_exchange(name) != nullptr) {
-    return;
-  }
-  for (const Topology::Exchange& exchange : topology.exchanges) {
-    if (exchange.vhost == vhost.name() && exchange.declaration.exchange == name) {
-      vhost.declare_exchange(exchange.declaration);
-    }
-  }
-}
-
-core::Queue& restore_queue(const Topology& topology, core::VirtualHost& vhost, const std::string& name) {
-  if (core::Queue* existing = vhost.find_queue(name)) {
-    return *existing;
-  }
-  const auto spec = std::find_if(topology.queues.begin(), topology.queues.end(), [&](const Topology::Queue& queue) {
-    return queue.vhost == vhost.name() && queue.declaration.queue == name;
-  });
-  core::Queue& queue = vhost.declare_queue(spec->declaration, spec->is_modelled);
-  for (const Topology::Binding& binding : topology.bindings) {
-    if (const auto& bind = binding.declaration;
-        binding.vhost == vhost.name() && !bind.to_exchange && bind.destination == name) {
-      restore_exchange(topology, vhost, bind.source);
-      vhost.bind(bind);
-    }
-  }
-  return queue;
-}
-
 }  // namespace brokersim

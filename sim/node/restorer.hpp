@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <utility>
+
+#include "core/virtual_host.hpp"
+#include "sim/scenario/topology.hpp"
+
+namespace brokersim {
+
+/// Declares again what a scenario had and a fault has removed, as clients do when they connect.
+class Restorer {
+ public:
+  explicit Restorer(const Topology& topology) : topology_(topology) {}
+
+  /// Does nothing if it exists, or the scenario has no such exchange.
+  void restore_exchange(core::VirtualHost& vhost, const std::string& name);
+  /// With its bindings and their exchanges. It must be missing.
+  core::Queue& restore_queue(core::VirtualHost& vhost, const std::string& name);
+
+ private:
+  /// A vhost and a name.
+  using Key = std::pair<std::string_view, std::string_view>;
+
+  /// On first need, which most runs never have.
+  void index();
+
+  const Topology& topology_;
+  bool is_indexed_ = false;
+  std::map<Key, const Topology::Exchange*> exchanges_;
+  std::map<Key, const Topology::Queue*> queues_;
+  std::multimap<Key, const core::method::Bind*> bindings_by_queue_;
+};
+
+}  // namespace brokersim
