@@ -49,6 +49,7 @@ Command estimate_command();
 Command measure_command();
 Command calibrate_command();
 Command keys_command();
+Command schema_command();
 
 void declare_set(options::options_description_easy_init add);
 /// The scenario in this file, as `--set` changes it.

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "sim/cli/command.hpp"
+#include "sim/cli/json_schema.hpp"
 #include "sim/output/json.hpp"
 #include "sim/scenario/schema.hpp"
 
@@ -24,6 +26,38 @@ void collect(const std::string& path, const Keys& keys, std::vector<Section>& se
   }
 }
 
+bool has_default(const Key& key) { return key.fallback != unset && key.fallback != "{}" && key.fallback != required; }
+
+std::string row_of(const Key& key) {
+  const std::string fallback = has_default(key) ? fmt::format("`{}`", key.fallback) : "";
+  return fmt::format("| `{}` | {} | {} | {} |\n", key.name, key.type, key.fallback == required ? required : fallback,
+                     key.help);
+}
+
+/// Keys with which an earlier section begins too are not listed again, if there are many.
+std::string text_of(const Section& section, std::span<const Section> earlier) {
+  constexpr std::ptrdiff_t many = 4;
+  const Keys& keys = section.keys;
+  std::string text = fmt::format("\n## {}\n", section.path.empty() ? "Top level" : "`" + section.path + "`");
+  auto own = keys.begin();
+  for (const Section& other : earlier) {
+    const auto differs = std::mismatch(keys.begin(), keys.end(), other.keys.begin(), other.keys.end(),
+                                       [](const Key& one, const Key& two) { return row_of(one) == row_of(two); })
+                             .first;
+    if (differs - keys.begin() >= many) {
+      own = differs;
+      text += fmt::format("\nThe keys from `{}` to `{}` of `{}`{}\n", keys.front().name, std::prev(own)->name,
+                          other.path, own == keys.end() ? "." : ", and:");
+      break;
+    }
+  }
+  text += own == keys.end() ? "" : "\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n";
+  for (; own != keys.end(); ++own) {
+    text += row_of(*own);
+  }
+  return text;
+}
+
 ExitStatus execute_keys(const Invocation& invocation) {
   Scenario example;
   std::vector<Section> sections;
@@ -32,24 +66,23 @@ ExitStatus execute_keys(const Invocation& invocation) {
   Json json = Json::array();
   std::string text =
       "# Scenario keys\n\nPrinted by `brokersim keys`. [Scenarios](scenarios.md) explains values, paths and imports.\n";
-  for (const auto& [path, keys] : sections) {
-    text += fmt::format("\n## {}\n\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n",
-                        path.empty() ? "Top level" : "`" + path + "`");
-    for (const Key& key : keys) {
-      const bool is_required = key.fallback == required;
-      const bool has_default = key.fallback != unset && key.fallback != "{}" && !is_required;
-      const std::string fallback = has_default ? fmt::format("`{}`", key.fallback) : "";
-      text +=
-          fmt::format("| `{}` | {} | {} | {} |\n", key.name, key.type, is_required ? "required" : fallback, key.help);
-      json.push_back({{"section", path},
+  for (const Section& section : sections) {
+    text += text_of(section, {&std::as_const(sections).front(), &section});
+    for (const Key& key : section.keys) {
+      json.push_back({{"section", section.path},
                       {"key", key.name},
                       {"type", key.type},
-                      {"required", is_required},
-                      {"default", has_default ? Json(key.fallback) : Json()},
+                      {"required", key.fallback == required},
+                      {"default", has_default(key) ? Json(key.fallback) : Json()},
                       {"help", key.help}});
     }
   }
   print(invocation.has("json") ? to_text(json) : text);
+  return success;
+}
+
+ExitStatus execute_schema(const Invocation& /*invocation*/) {
+  print(to_text(scenario_schema()));
   return success;
 }
 
@@ -58,6 +91,12 @@ ExitStatus execute_keys(const Invocation& invocation) {
 Command keys_command() {
   return {"keys", "", "List every key of a scenario, with its type and default", "brokersim keys | grep confirm",
           0,      0,  [](options::options_description_easy_init /*add*/) {},     execute_keys};
+}
+
+Command schema_command() {
+  return {
+      "schema", "", "Print the JSON Schema of scenarios, for editors",     "brokersim schema > scenario.schema.json",
+      0,        0,  [](options::options_description_easy_init /*add*/) {}, execute_schema};
 }
 
 }  // namespace brokersim::cli

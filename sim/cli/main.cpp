@@ -20,7 +20,7 @@ namespace {
 std::vector<Command> commands() {
   return {run_command(),      compare_command(),   sweep_command(),  hunt_command(),  explain_command(),
           estimate_command(), show_command(),      script_command(), audit_command(), init_command(),
-          measure_command(),  calibrate_command(), keys_command()};
+          measure_command(),  calibrate_command(), keys_command(),   schema_command()};
 }
 
 std::string overview() {

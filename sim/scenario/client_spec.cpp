@@ -17,7 +17,8 @@ Keys keys_of(ClientSpec& client) {
   constexpr std::int64_t most_instances = 10'000;
   return {
       key("name", client.name, text(), required, "Unique among publishers and consumers."),
-      {"client", "preset", unset, "A client library, whose defaults then apply. See [Presets](presets.md).", read_text},
+      {"client", "preset", unset, "A client library, whose defaults then apply. See [Presets](clients.md#presets).",
+       read_text},
       {"spring_config", "file", unset, "A Spring `application.yml` or `.properties`, relative to this file.",
        read_text},
       {"spring_profiles", "name or list", unset, "Default: the file's `spring.profiles.active`.", [](const Node&) {}},

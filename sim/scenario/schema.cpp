@@ -45,6 +45,7 @@ Keys keys_of(Scenario& scenario) {
           "The most virtual time. Default: 60s if a publisher would never stop, otherwise 1h."),
       {"definitions", "file", unset,
        "A RabbitMQ export, relative to this file. The lists below add to it or override it.", read_text},
+      {"$schema", "file", unset, "For editors: what `brokersim schema` prints.", read_text},
       section("broker", scenario.broker, "The broker."),
       section("network", scenario.network, "The network.")};
   const Keys actors{list("publishers", scenario.publishers, "Who sends messages."),
