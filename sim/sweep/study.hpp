@@ -23,7 +23,7 @@ struct Study {
   void reserve();
 };
 
-/// What `sweep --json` prints; docs/experiments.md describes it.
+/// What `sweep --json` prints; docs/results.md describes it.
 Json describe(const Study& study);
 
 }  // namespace brokersim

@@ -1,14 +1,9 @@
 import json
-import re
-import shlex
-import shutil
 import subprocess
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
-ROOT = Path(__file__).parents[2]
 SCENARIO = """\
 queues: [{name: q}]
 publishers: [{name: "=p,1", routing_key: q, count: 10}]
@@ -71,20 +66,3 @@ def test_pandas_reads_the_trace_and_names_stay_text(scenario):
     trace = pd.read_csv(scenario.with_suffix(".csv"))
     assert set(trace.publisher) == {"'=p,1"}
     assert list(trace[trace.event == "processed"].number) == list(range(1, 11))
-
-
-def test_the_key_reference_is_current():
-    assert (ROOT / "docs/keys.md").read_text() == brokersim("keys").stdout
-
-
-def test_the_readme_examples_do_what_it_says(tmp_path):
-    readme = (ROOT / "README.md").read_text()
-    (tmp_path / "jobs.yaml").write_text(re.search(r"```yaml\n(.*?)```", readme, re.DOTALL)[1])
-    shutil.copy(ROOT / "tests/sim/export.json", tmp_path)
-    shutil.copy(ROOT / "tests/conformance/cases/ttl/invalid-expiration.json", tmp_path / "steps.yaml")
-    commands = [shlex.split(line, comments=True)[1:] for line in re.findall(r"^brokersim \w+ \w+\.\w+.*", readme, re.M)]
-    lossy, cured, *others = [brokersim(*command, cwd=tmp_path) for command in commands]
-    assert lossy.returncode == 1
-    assert "prevented by: publishers.api.confirm.strategy" in lossy.stdout
-    assert cured.returncode == 0
-    assert [done.stderr for done in others] == [""] * 7

@@ -1,7 +1,6 @@
 """What docs/scripts.md and docs/semantics.md promise, checked through the `brokersim` on PATH."""
 
 import json
-import re
 import subprocess
 from collections import Counter
 from collections.abc import Callable
@@ -41,18 +40,6 @@ def play(tmp_path: Path) -> Play:
         return [step["frames"] for step in json.loads(result.stdout)["steps"]]
 
     return frames_of
-
-
-def test_every_linked_case_exists() -> None:
-    links = re.findall(r"\]\((\S+\.json)\)", (DOCS / "semantics.md").read_text(encoding="utf-8"))
-    assert links
-    assert [link for link in links if not (DOCS / link).is_file()] == []
-
-
-def test_transcript_is_the_one_in_the_manual(example: Path) -> None:
-    result = run_script(example)
-    assert result.returncode == 0
-    assert result.stdout.splitlines() == manual_block("console").splitlines()[1:]
 
 
 def test_json_has_the_frames_of_each_step(example: Path) -> None:

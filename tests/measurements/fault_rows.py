@@ -1,4 +1,4 @@
-"""Simulates each kind of row in faults.csv. Run it to print the table of docs/faults.md."""
+"""Simulates each kind of row in faults.csv. Run it to print the table of faults.md."""
 
 import csv
 import json
