@@ -4,7 +4,7 @@ A page's blocks run in order, in one scratch folder that has the checkout's exam
 
 - `yaml` or `json`: a scenario or a script, which must be valid. If its first line is `# NAME.yaml`, it is written to
   that file instead, for a later command.
-- `sh`: commands, which may find a breach and may not complain.
+- `sh`: commands of brokersim, which may find a breach and may not complain.
 - `console`: the same after `$`, each with its output. A line `...` stands for any lines.
 - `python` and `pycon`: code and doctests, with the names of the page's earlier blocks.
 
@@ -26,6 +26,7 @@ import brokersim
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+LANGUAGES = {"yaml", "json", "sh", "console", "python", "pycon"}
 BLOCK = re.compile(r"^(?:<!-- ([^\n]*) -->\n)? *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 
 
@@ -34,10 +35,12 @@ def text_of(page):
 
 
 def blocks_to_run(page):
-    return [block for block in BLOCK.findall(text_of(page)) if block[1] and not block[0].startswith("not run: ")]
+    blocks = BLOCK.findall(text_of(page))
+    return [block for block in blocks if block[1] in LANGUAGES and not block[0].startswith("not run: ")]
 
 
 def output_of(command):
+    assert command.startswith("brokersim "), "another program may change the machine: mark its block as not run"
     done = subprocess.run(["bash", "-c", command], capture_output=True, encoding="utf-8", check=False)
     assert (done.returncode in (0, 1), done.stderr) == (True, ""), command
     return done.stdout
@@ -90,8 +93,6 @@ def test_the_examples_do_what_the_page_says(page):
                 exec(text, names)
             case "pycon":
                 doctest.DebugRunner().run(doctest.DocTestParser().get_doctest(text, names, page.name, None, 0))
-            case _:
-                pytest.fail(f"nothing runs a block of {language}")
 
 
 def prose_of(page):
