@@ -25,18 +25,8 @@ if(BROKERSIM_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# Static or header-only, so that a wheel runs where none of them is installed.
-set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
-find_package(Eigen3 3.4 CONFIG REQUIRED)
-find_package(fmt 8 REQUIRED)
-find_package(Threads REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
-find_library(PCRE2_LIBRARY NAMES libpcre2-8.a pcre2-8 REQUIRED)
-find_library(YAML_CPP_STATIC NAMES libyaml-cpp.a yaml-cpp REQUIRED)
-find_library(YAML_CPP_SHARED yaml-cpp REQUIRED)
-# Debian's archive is not position-independent, so the Python module takes the shared library and the wheel carries it.
-set(YAML_CPP_LIBRARY "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>,${YAML_CPP_SHARED},${YAML_CPP_STATIC}>")
+include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 
 # Parsing the headers is most of the cost of a build, and of clang-tidy. So each folder is one unit, and code that a
 # run spends no time in is optimised only to the given level.
@@ -67,30 +57,40 @@ set_target_properties(brokersim_run PROPERTIES UNITY_BUILD ${BROKERSIM_UNITY} UN
 target_compile_options(brokersim_run PRIVATE -fno-tree-vectorize)
 
 add_part(brokersim_files sim/input sim/output sim/scenario)
-add_part(brokersim_jobs sim/analysis sim/audit sim/calibration sim/explain sim/hunt sim/presets sim/script sim/sweep sim/theory)
+add_part(brokersim_jobs sim/analysis sim/audit sim/calibration sim/examples sim/explain sim/hunt sim/presets sim/script sim/sweep sim/theory)
 compile_by_folder(brokersim_files -O2)
 compile_by_folder(brokersim_jobs -O1)
-include(sim/presets/embed.cmake)
+embed_yaml(brokersim_jobs ${PROJECT_SOURCE_DIR}/sim/presets/data preset_texts.inc)
+embed_yaml(brokersim_jobs ${PROJECT_SOURCE_DIR}/scenarios example_texts.inc)
 
 add_library(brokersim_sim STATIC $<TARGET_OBJECTS:brokersim_run> $<TARGET_OBJECTS:brokersim_files> $<TARGET_OBJECTS:brokersim_jobs>)
-target_include_directories(brokersim_sim PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(brokersim_sim PUBLIC fmt::fmt-header-only Boost::headers nlohmann_json::nlohmann_json
-                                    PRIVATE Threads::Threads ${PCRE2_LIBRARY} ${YAML_CPP_LIBRARY})
+target_include_directories(brokersim_sim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(brokersim_sim PUBLIC cxx_std_20)
+# The linker may take an inline function from the user's own objects.
+target_compile_options(brokersim_sim INTERFACE -ffp-contract=off)
+target_link_libraries(brokersim_sim PUBLIC fmt::fmt-header-only $<BUILD_INTERFACE:Boost::headers> nlohmann_json::nlohmann_json
+                                    PRIVATE Threads::Threads $<BUILD_INTERFACE:${PCRE2_LIBRARY}> $<BUILD_INTERFACE:${YAML_CPP_LIBRARY}>
+                                            $<INSTALL_INTERFACE:pcre2-8> $<INSTALL_INTERFACE:yaml-cpp>)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.cpp)
 add_executable(brokersim ${cli_sources})
 target_compile_definitions(brokersim PRIVATE BROKERSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(brokersim PRIVATE brokersim_sim Boost::program_options)
 compile_by_folder(brokersim -O1)
+set(programs brokersim)
 
 if(BROKERSIM_MEASURE)
   add_subdirectory(measure)
+  list(APPEND programs brokersim-measure)
 endif()
 
 if(BROKERSIM_PYTHON)
   add_subdirectory(bindings)
-else()
-  install(TARGETS brokersim)
+endif()
+
+include(cmake/install.cmake)
+if(SKBUILD)
+  include(cmake/wheel.cmake)
 endif()
 
 if(BROKERSIM_TESTS)

@@ -1,4 +1,3 @@
-set(PYBIND11_FINDPYTHON ON)
 find_package(pybind11 2.12 CONFIG REQUIRED)
 
 file(GLOB module_sources CONFIGURE_DEPENDS *.cpp)
@@ -9,16 +8,3 @@ target_link_libraries(_core PRIVATE brokersim_sim)
 # Static libraries stay private, so that they cannot clash with the copies in other modules.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN")
-install(TARGETS _core LIBRARY DESTINATION brokersim)
-
-# A wheel cannot hold links, so the library goes in under its soname, which is its file name less the patch version.
-file(REAL_PATH ${YAML_CPP_SHARED} yaml_cpp_file)
-if(yaml_cpp_file MATCHES "(libyaml-cpp\\.so\\.[0-9]+\\.[0-9]+)")
-  install(FILES ${yaml_cpp_file} DESTINATION brokersim RENAME ${CMAKE_MATCH_1})
-endif()
-
-if(SKBUILD)
-  install(TARGETS brokersim RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
-else()
-  install(TARGETS brokersim)
-endif()

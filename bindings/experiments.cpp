@@ -33,6 +33,7 @@ void register_sweep(py::module_& python_module) {
   py::class_<Sweep>(python_module, "Sweep")
       .def(py::init(&plan_sweep))
       .def("size", &Sweep::size)
+      .def("inputs", &Sweep::inputs)
       .def("run",
            [](Sweep& sweep, std::size_t first, std::size_t last, std::size_t jobs, py::handle progress) {
              const py::gil_scoped_release released;

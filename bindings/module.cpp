@@ -1,10 +1,6 @@
 #include "bindings/module.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "sim/input/error.hpp"
-#include "sim/output/output_file.hpp"
-#include "sim/output/summary.hpp"
 
 namespace brokersim::bindings {
 namespace {
@@ -24,19 +20,6 @@ void register_errors(py::module_& python_module) {
   });
 }
 
-void write_file(const std::filesystem::path& path, const std::string& text,
-                const std::vector<std::filesystem::path>& inputs) {
-  OutputFile file(path, inputs);
-  file.write(text);
-  file.commit();
-}
-
-void register_output(py::module_& python_module) {
-  python_module.def("summarize", [](const std::string& result) { return summarize(Json::parse(result)); });
-  python_module.def("verdict_of", [](const std::string& result) { return verdict_of(Json::parse(result)); });
-  python_module.def("write_file", &write_file);
-}
-
 }  // namespace
 }  // namespace brokersim::bindings
 
@@ -46,6 +29,7 @@ PYBIND11_MODULE(_core, python_module) {
   brokersim::bindings::register_output(python_module);
   brokersim::bindings::register_source(python_module);
   brokersim::bindings::register_experiments(python_module);
+  brokersim::bindings::register_examples(python_module);
   brokersim::bindings::register_explain(python_module);
   brokersim::bindings::register_calibration(python_module);
   brokersim::bindings::register_session(python_module);

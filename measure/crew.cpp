@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "measure/interrupt.hpp"
+#include "sim/cli/interrupts.hpp"
 #include "sim/input/error.hpp"
 
 namespace brokersim::measure {
@@ -34,7 +34,7 @@ void Crew::start(const Job& job) {
 
 bool Crew::wait_for_any(Clock::time_point deadline) {
   while (true) {
-    check_for_interrupt();
+    cli::check_for_interrupt();
     if (const auto over = std::find_if(jobs_.begin(), jobs_.end(), is_over); over != jobs_.end()) {
       over->get();
       return true;
@@ -52,7 +52,7 @@ std::vector<Log> Crew::finish() {
   std::vector<Log> logs;
   for (const auto& job : jobs_) {
     while (job.wait_for(poll_interval) != std::future_status::ready) {
-      check_for_interrupt();
+      cli::check_for_interrupt();
       if (Clock::now() > deadline) {
         throw InputError("the broker has not answered for 20 s; it may have a memory or disk alarm");
       }

@@ -6,34 +6,46 @@
 
 #include <cstdlib>
 #include <iostream>
+#include <limits>
 #include <nlohmann/json.hpp>
 
-#include "measure/interrupt.hpp"
 #include "measure/plan.hpp"
 #include "measure/table.hpp"
-#include "sim/cli/exit_status.hpp"
+#include "sim/cli/console.hpp"
+#include "sim/cli/interrupts.hpp"
+#include "sim/cli/program.hpp"
 #include "sim/input/node.hpp"
-#include "sim/output/output_file.hpp"
-#include "sim/output/text.hpp"
+#include "sim/output/format_version.hpp"
 
 namespace brokersim::measure {
 namespace {
 
+/// Erases the line of progress, however the measurement ends.
+struct StatusLine {
+  const bool is_terminal = isatty(STDERR_FILENO) != 0;
+
+  void show(const std::string& text) const { std::cerr << (is_terminal ? "\033[K" + text + "\r" : ""); }
+  ~StatusLine() { std::cerr << (is_terminal ? "\033[K" : ""); }
+};
+
 /// A round at a time, so that a busy moment of the broker spoils one trial of a load and not all.
 Json measure_loads(const Endpoint& endpoint, const std::vector<Load>& loads, std::size_t rounds,
                    Clock::duration length) {
-  const bool is_terminal = isatty(STDERR_FILENO) != 0;
+  // However often it is interrupted, a trial deletes its queues.
+  const cli::DeferredInterrupts deferred(std::numeric_limits<int>::max());
+  const StatusLine status;
   std::vector<std::vector<Trial>> trials(loads.size());
-  for (std::size_t round = 0; round < rounds; ++round) {
-    for (std::size_t index = 0; index < loads.size(); ++index) {
-      if (is_terminal) {
-        std::cerr << fmt::format("\033[Kmeasuring {} of {}: {}\r", round * loads.size() + index + 1,
-                                 rounds * loads.size(), loads[index].describe());
-      }
+  for (std::size_t done = 0; done < rounds * loads.size(); ++done) {
+    const std::size_t index = done % loads.size();
+    status.show(fmt::format("measuring {} of {}: {}", done + 1, rounds * loads.size(), loads[index].describe()));
+    try {
       trials[index].push_back(run_trial(endpoint, loads[index], length));
+    } catch (const InputError&) {
+      // The signal itself may have broken a connection.
+      cli::check_for_interrupt();
+      throw;
     }
   }
-  std::cerr << (is_terminal ? "\033[K" : "");
   Json rows = Json::array();
   for (std::size_t index = 0; index < loads.size(); ++index) {
     rows.push_back(row_of(loads[index], trials[index]));
@@ -41,7 +53,7 @@ Json measure_loads(const Endpoint& endpoint, const std::vector<Load>& loads, std
   return rows;
 }
 
-std::string serve(const Json& request) {
+void serve(const Json& request) {
   Endpoint endpoint = parse_url(request["url"]);
   endpoint.ca_file = request.value("ca-file", "");
   if (!endpoint.ca_file.empty() && !endpoint.uses_tls) {
@@ -50,30 +62,24 @@ std::string serve(const Json& request) {
   const std::string plan = request.value("loads", "");
   const std::vector<Load> loads = calibration::read_loads(plan.empty() ? default_plan : read_file(plan), plan);
   std::for_each(loads.begin(), loads.end(), check_bounds);
-  const std::string out = request.value("out", "");
-  std::optional<OutputFile> file;
-  if (!out.empty()) {
-    file.emplace(out, std::vector<std::filesystem::path>{plan, endpoint.ca_file});
-  }
+  cli::Console console(request["json"] == true);
+  console.protect({plan, endpoint.ca_file});
+  const std::string name = request.value("out", "");
+  const auto out = request.contains("out") ? std::optional(console.claim(name, "--out")) : std::nullopt;
 
   const std::chrono::duration<double> length(request["seconds"].get<double>());
   const Json rows =
       measure_loads(endpoint, loads, request["runs"], std::chrono::duration_cast<Clock::duration>(length));
-  if (file) {
-    file->write(to_csv(rows));
-    file->commit();
+  if (out) {
+    write_file(*out, to_csv(rows));
+    console.remark(fmt::format("Wrote {0}. Next: brokersim calibrate {0} --out profile.json\n", name));
   }
   if (request["json"] == true) {
-    return to_text({{"broker", endpoint.address()}, {"file", file ? Json(out) : Json()}, {"rows", rows}});
+    cli::print(
+        to_text(versioned({{"broker", endpoint.address()}, {"file", out ? Json(name) : Json()}, {"rows", rows}})));
+  } else if (!out) {
+    cli::print(to_csv(rows));
   }
-  return file ? printable(fmt::format("Wrote {0}. Next: brokersim calibrate {0} --out profile.json\n", out))
-              : to_csv(rows);
-}
-
-int complain(cli::ExitStatus status, const std::string& message) {
-  std::cerr << (isatty(STDERR_FILENO) != 0 ? "\033[K" : "") << "brokersim: " << printable(without_passwords(message))
-            << "\n";
-  return status;
 }
 
 }  // namespace
@@ -81,23 +87,12 @@ int complain(cli::ExitStatus status, const std::string& message) {
 
 int main() {
   using namespace brokersim;
-  using namespace brokersim::measure;
-  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  catch_interrupts();
-  try {
+  return cli::run_program([] {
     const char* request = std::getenv("BROKERSIM_MEASURE_REQUEST");
     if (request == nullptr) {
       throw InputError("run this as `brokersim measure URL`");
     }
-    if (!(std::cout << serve(Json::parse(request)) << std::flush)) {
-      throw InputError("cannot write the output");
-    }
+    measure::serve(Json::parse(request));
     return cli::success;
-  } catch (const InputError& error) {
-    return was_interrupted ? complain(cli::interrupted, "interrupted") : complain(cli::bad_input, error.what());
-  } catch (const Interrupted&) {
-    return complain(cli::interrupted, "interrupted");
-  } catch (const std::exception& error) {
-    return complain(cli::internal_error, std::string("internal error: ") + error.what());
-  }
+  });
 }

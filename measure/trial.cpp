@@ -6,8 +6,8 @@
 #include <limits>
 
 #include "measure/crew.hpp"
-#include "measure/interrupt.hpp"
 #include "measure/temporary_queues.hpp"
+#include "sim/cli/interrupts.hpp"
 #include "sim/input/error.hpp"
 
 namespace brokersim::measure {
@@ -138,7 +138,7 @@ class Run {
   }
 
   static void prepare_publisher(Connection& connection, const Load& load, const std::vector<std::string>& queues) {
-    check_for_interrupt();
+    cli::check_for_interrupt();
     connection.prepare_message(queues, load.size, load.queue != Load::Queue::classic_transient);
     if (load.strategy == Load::Strategy::transaction) {
       connection.select_transactions();
@@ -211,7 +211,7 @@ void check_bounds(const Load& load) {
 }
 
 Trial run_trial(const Endpoint& endpoint, const Load& load, Clock::duration length) {
-  check_for_interrupt();
+  cli::check_for_interrupt();
   Run run(endpoint, load, length);
   const Trial trial = load.drains() ? run.drain() : run.feed();
   if (trial.per_second <= 0) {

@@ -23,5 +23,6 @@ install_brokersim() {
   pip install --quiet --upgrade pip scikit-build-core pybind11
   echo "Building brokersim, which takes a few minutes the first time"
   # Without isolation, a second build compiles only what has changed.
-  SKBUILD_BUILD_DIR=build/release CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) pip install --quiet --no-build-isolation "$@"
+  SKBUILD_BUILD_DIR=build/release CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)} \
+    pip install --quiet --no-build-isolation "$@"
 }

@@ -9,7 +9,7 @@ from brokersim._estimate import Estimate
 from brokersim._handler import Call, Failure
 from brokersim._hunt import Finding, Hunt
 from brokersim._result import Result
-from brokersim._scenario import Scenario, compare, load
+from brokersim._scenario import Scenario, compare, example, examples, load
 from brokersim._settings import Settings
 from brokersim._story import Story
 from brokersim._sweep import Sweep
@@ -33,6 +33,8 @@ __all__ = [
     "Sweep",
     "calibrate",
     "compare",
+    "example",
+    "examples",
     "load",
 ]
 __version__ = _core.version

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from brokersim import _core
-from brokersim._json import JsonObject
+from brokersim._document import Document
 from brokersim._progress import Progress, reporting
 
 if TYPE_CHECKING:
@@ -17,20 +15,11 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-class Calibration:
+class Calibration(Document):
     """What `calibrate` found. It prints as the summary of `brokersim calibrate`."""
-
-    def __init__(self, text: str, inputs: Sequence[Path]) -> None:
-        self._text = text
-        self._inputs = inputs
 
     def __repr__(self) -> str:
         return _core.summarize_calibration(self._text).rstrip("\n")
-
-    def to_dict(self) -> JsonObject:
-        """What the command line prints with `--json`, parsed."""
-        report: JsonObject = json.loads(self._text)
-        return report
 
     def to_frame(self) -> DataFrame:
         """One row for each measurement, with columns such as `throughput.measured` and `throughput.predicted`."""

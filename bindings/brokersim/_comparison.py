@@ -6,7 +6,7 @@ import json
 from typing import TYPE_CHECKING
 
 from brokersim import _core
-from brokersim._document import Document
+from brokersim._document import Reportable
 from brokersim._sweep import Sweep
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-class Comparison(Document):
+class Comparison(Reportable):
     """Runs of several strategies or scenarios. It prints as the summary of `brokersim compare`."""
 
     def __repr__(self) -> str:

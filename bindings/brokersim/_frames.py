@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from brokersim import _core
 from brokersim._json import JsonObject
 
 TraceColumns = dict[str, tuple[NDArray[Any], list[str] | None]]
@@ -83,7 +84,8 @@ def trace_frame(columns: TraceColumns) -> pd.DataFrame:
     data = {
         column: values if names is None else _categorical(values, names) for column, (values, names) in columns.items()
     }
-    return pd.DataFrame(data, copy=False)
+    version = np.full(len(data["time"]), _core.format_version, np.int8)
+    return pd.DataFrame({**data, "format_version": version}, copy=False)
 
 
 def _categorical(codes: NDArray[Any], names: list[str]) -> "pd.Categorical[str]":

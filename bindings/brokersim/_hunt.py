@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from brokersim import _core
+from brokersim._document import Document
 from brokersim._json import JsonObject
 
 if TYPE_CHECKING:
@@ -26,11 +26,11 @@ class Finding:
     scenario: Scenario
 
 
-class Hunt:
+class Hunt(Document):
     """It prints as the summary of `brokersim hunt`. `findings` has the gravest first, and is empty if all held."""
 
     def __init__(self, text: str, scenarios: Sequence[Scenario]) -> None:
-        self._text = text
+        super().__init__(text)
         self.findings = [
             Finding(each["kind"], each["cause"], each["messages"], each["faults"], each["prevented_by"], scenario)
             for each, scenario in zip(self.to_dict()["findings"], scenarios, strict=True)
@@ -43,12 +43,3 @@ class Hunt:
     def complete(self) -> bool:
         """False if it was interrupted."""
         return bool(self.to_dict()["complete"])
-
-    def to_dict(self) -> JsonObject:
-        """What `brokersim hunt --json` prints, parsed."""
-        document: JsonObject = json.loads(self._text)
-        return document
-
-    def to_json(self) -> str:
-        """The same, byte for byte."""
-        return self._text

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from brokersim import _core
-from brokersim._document import Document
+from brokersim._document import Reportable
 from brokersim._json import JsonObject
 from brokersim._progress import Progress, reporting
 from brokersim._story import Story
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from brokersim._frames import TraceColumns
 
 
-class Result(Document):
+class Result(Reportable):
     """What became of every message. It prints as the summary of `brokersim run`."""
 
     def __init__(
@@ -29,6 +29,9 @@ class Result(Document):
         super().__init__(text, inputs)
         self._source = source
         self._trace: TraceColumns | DataFrame | None = trace
+
+    def __repr__(self) -> str:
+        return _core.summarize(self._text).rstrip("\n")
 
     def explain(self, message: str, *, progress: Progress = None) -> Story:
         """The life of a message such as `shop/1042`, by running again until its fate is settled."""

@@ -89,8 +89,11 @@ class Scenario:
         return self._source.text_for(None)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes it as YAML, or as JSON if the name ends in .json. Comments are not kept."""
-        _core.write_file(path, self._source.text_for(path), _inputs_of(self._source))
+        """Writes it as YAML, or as JSON if the name ends in .json. Comments are not kept.
+
+        The file that it was loaded from is an input, like those that it names, and is never written over.
+        """
+        _core.write_file(path, self._source.text_for(path), self._files)
 
     def validate(self) -> None:
         """Raises InputError for whatever `run` would refuse."""
@@ -164,7 +167,7 @@ class Scenario:
                 sweep.run(0, sweep.size(), _count("jobs", jobs), callback)
             else:
                 distribute(plan, sweep, executor, callback)
-        return Sweep(sweep.describe(), self._files)
+        return Sweep(sweep.describe(), [*self._files, *_inputs_of(sweep)])
 
     def hunt(
         self,
@@ -210,6 +213,16 @@ def load(path: str | os.PathLike[str]) -> Scenario:
     return scenario
 
 
+def examples() -> dict[str, str]:
+    """The names of the example scenarios, each with a sentence about it."""
+    return dict(_core.examples())
+
+
+def example(name: str) -> Scenario:
+    """One of `examples()`, such as `orders` or `patterns/delay-queue`."""
+    return Scenario._of(_core.example(name), [])
+
+
 def compare(
     scenarios: Iterable[Scenario],
     *,
@@ -238,7 +251,7 @@ def _compare(
     return Comparison(text, [file for scenario in scenarios for file in scenario._files])
 
 
-def _inputs_of(source: _core.Source) -> tuple[Path, ...]:
+def _inputs_of(source: _core.Source | _core.Sweep) -> tuple[Path, ...]:
     return tuple(path.absolute() for path in source.inputs())
 
 

@@ -1,17 +1,14 @@
 """A scenario's effective values."""
 
-import json
 from functools import cached_property
 
 from brokersim import _core
+from brokersim._document import Document
 from brokersim._json import JsonObject
 
 
-class Settings:
+class Settings(Document):
     """Every effective value of a scenario, with its origin. It prints as `brokersim show` does."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
 
     def __repr__(self) -> str:
         return _core.listing_of(self._text).rstrip("\n")
@@ -19,11 +16,6 @@ class Settings:
     def __getitem__(self, path: str) -> JsonObject:
         """The `value`, `origin`, `where` and `remark` of a path such as `consumers.biller.prefetch`."""
         return dict(self._rows[path])
-
-    def to_dict(self) -> JsonObject:
-        """What `brokersim show --json` prints, parsed."""
-        document: JsonObject = json.loads(self._text)
-        return document
 
     @cached_property
     def _rows(self) -> dict[str, JsonObject]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from brokersim import _core
-from brokersim._document import Document
+from brokersim._document import Reportable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
 
-class Story(Document):
+class Story(Reportable):
     """What happened to a message, and why. It prints as `brokersim explain` does."""
 
     def __repr__(self) -> str:

@@ -6,14 +6,14 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from brokersim import _core
-from brokersim._document import Document
+from brokersim._document import Reportable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
 
-class Sweep(Document):
+class Sweep(Reportable):
     """Means and intervals for each cell of a grid. It prints as the summary of `brokersim sweep`."""
 
     def __repr__(self) -> str:

@@ -27,6 +27,7 @@ def summary_frame(sweep: JsonObject) -> pd.DataFrame:
             "meets_expect": cell["meets_expect"],
             "best": sweep["best"] is not None and sweep["best"]["cell"] == index,
             "error": cell["error"] and cell["error"]["message"],
+            "format_version": sweep["format_version"],
         }
         for index, cell in enumerate(sweep["cells"])
         for metric, figures in cell["metrics"].items()

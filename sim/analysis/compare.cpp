@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/analysis/result.hpp"
+#include "sim/output/format_version.hpp"
 
 namespace brokersim {
 namespace {
@@ -175,7 +176,7 @@ Json run_all(const std::string& name, const std::vector<Variant>& variants, cons
     };
     runs.push_back(headline(variant.label, run(variant.source, {.progress = report})));
   }
-  return {{"format_version", result_format_version}, {"name", name}, {"notes", notes}, {"runs", std::move(runs)}};
+  return {{"format_version", format_version}, {"name", name}, {"notes", notes}, {"runs", std::move(runs)}};
 }
 
 }  // namespace

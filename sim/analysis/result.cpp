@@ -4,6 +4,7 @@
 #include "sim/analysis/notes.hpp"
 #include "sim/analysis/profile_use.hpp"
 #include "sim/analysis/remedy.hpp"
+#include "sim/output/format_version.hpp"
 #include "sim/output/json_object.hpp"
 
 namespace brokersim {
@@ -220,7 +221,7 @@ Json describe_world(World& world, Detail detail) {
   const Scenario& scenario = world.scenario();
   const Ledger& ledger = world.cluster().ledger();
   const Totals& totals = ledger.totals();
-  Json result = object_of({{"format_version", result_format_version},
+  Json result = object_of({{"format_version", format_version},
                            {"name", scenario.name},
                            {"seed", scenario.seed},
                            {"outcome", outcome_names.at(static_cast<std::size_t>(world.outcome()))},

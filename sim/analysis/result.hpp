@@ -7,8 +7,6 @@
 
 namespace brokersim {
 
-inline constexpr int result_format_version = 1;
-
 /// How much of a result to build: what became of the messages; also the faults and the clients' speeds; also all about
 /// clients and queues; or all. For a small run, all of it costs as much as the simulation.
 enum class Detail : std::uint8_t { fates, speeds, actors, all };

@@ -14,10 +14,8 @@ std::size_t count_of(const std::vector<Object>& objects, Predicate counts) {
 AuditedFile read_scenario_file(Node document, const std::filesystem::path& path) {
   const Source source(std::move(document), path.parent_path(), path.stem().string());
   Scenario scenario = read_scenario(source);
-  AuditedFile file{std::move(scenario.topology), {}, {path}, std::move(scenario.broker)};
-  if (source.definitions() != nullptr) {
-    file.inputs.push_back(source.definitions_path());
-  }
+  AuditedFile file{std::move(scenario.topology), {}, source.inputs(), std::move(scenario.broker)};
+  file.inputs.push_back(path);
   const Topology& topology = file.topology;
   // The importer adds a queue and a binding for each shovel that reads from an exchange.
   const std::size_t inlets = count_of(topology.queues, [](const Topology::Queue& queue) {

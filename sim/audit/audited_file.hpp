@@ -15,7 +15,7 @@ struct AuditedFile {
   Topology topology;
   /// Exchanges, queues, bindings and policies: as an export lists them, or as a scenario and its imports add up.
   std::vector<std::pair<std::string, std::size_t>> counts;
-  /// The file, and the one that it imports.
+  /// The file, and those that it names.
   std::vector<std::filesystem::path> inputs;
   BrokerSpec broker{};
   /// On what its version means for it.

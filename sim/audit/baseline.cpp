@@ -1,19 +1,25 @@
 #include "sim/audit/baseline.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 #include <sstream>
+
+#include "sim/input/node.hpp"
+#include "sim/output/format_version.hpp"
 
 namespace brokersim::audit {
 namespace {
 
+constexpr std::string_view version_mark = "# format_version: ";
+
 std::set<std::string> read_ids(const std::filesystem::path& path) {
-  std::ifstream file(path);
+  std::istringstream file(read_file(path));
   std::set<std::string> ids;
   Location where{std::make_shared<const std::string>(path.string())};
   for (std::string line; std::getline(file, line);) {
     ++where.line;
+    if (line.starts_with(version_mark)) {
+      refuse_newer_format(std::strtoll(line.c_str() + version_mark.size(), nullptr, 10), path.string());
+    }
     std::istringstream words(line.substr(0, line.find('#')));
     for (std::string id; words >> id;) {
       // The line is not quoted: this may be an export, given by mistake, with its secrets.
@@ -23,9 +29,6 @@ std::set<std::string> read_ids(const std::filesystem::path& path) {
       }
       ids.insert(id);
     }
-  }
-  if (!file.eof()) {
-    throw InputError("cannot read " + path.string() + ": " + std::generic_category().message(errno));
   }
   return ids;
 }
@@ -46,6 +49,7 @@ std::string baseline_of(const Findings& findings) {
     lines.insert(finding.id() + "  # " + name_of(finding.severity) + "\n");
   }
   std::string text = "# Findings that `brokersim audit --baseline` accepts, as rule:vhost:object.\n";
+  text.append(version_mark).append(std::to_string(format_version) + "\n");
   for (const std::string& line : lines) {
     text += line;
   }

@@ -1,6 +1,7 @@
 
 #include "sim/analysis/result.hpp"
 #include "sim/audit/report.hpp"
+#include "sim/output/format_version.hpp"
 #include "sim/output/json_object.hpp"
 
 namespace brokersim::audit {
@@ -29,7 +30,7 @@ std::string json_text_of(const Report& report) {
     }
     findings.push_back(std::move(entry));
   }
-  return to_text(object_of({{"format_version", result_format_version},
+  return to_text(object_of({{"format_version", format_version},
                             {"version", name_of(report.file.broker.release.version())},
                             {"notes", report.file.notes},
                             {"counts", std::move(counts)},

@@ -9,7 +9,6 @@
 #include "sim/analysis/run.hpp"
 #include "sim/audit/excerpt.hpp"
 #include "sim/audit/yaml_text.hpp"
-#include "sim/output/output_file.hpp"
 #include "sim/sweep/parallel.hpp"
 
 namespace brokersim::audit {
@@ -103,23 +102,29 @@ std::string find_proof(Finding& finding, std::mutex& broker_mutex) {
 }  // namespace
 
 void write_proofs(Findings& findings, const std::filesystem::path& directory,
-                  const std::vector<std::filesystem::path>& inputs) {
+                  const std::function<Destination(const std::filesystem::path&)>& claim) {
   std::error_code error;
   std::filesystem::create_directories(directory, error);
   if (error) {
     throw InputError("cannot make the directory " + directory.string() + ": " + error.message());
   }
+  std::vector<Destination> files;
+  for (const Finding& finding : findings) {
+    files.push_back(claim(directory / file_name_for(finding)));
+  }
   std::mutex broker_mutex;
+  std::vector<std::string> texts(findings.size());
   const auto prove = [&](std::size_t index, std::size_t /*worker*/, const Progress& /*beat*/) {
-    Finding& finding = findings[index];
-    if (const std::string text = find_proof(finding, broker_mutex); !text.empty()) {
-      finding.proof = (directory / file_name_for(finding)).string();
-      OutputFile file(finding.proof, inputs);
-      file.write(text);
-      file.commit();
-    }
+    texts[index] = find_proof(findings[index], broker_mutex);
   };
   in_parallel(findings.size(), threads_for(0), prove, {});
+  // On one thread, so that no draft is begun while an interrupt removes the others.
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    if (!texts[index].empty()) {
+      write_file(files[index], texts[index]);
+      findings[index].proof = files[index].name.string();
+    }
+  }
 }
 
 }  // namespace brokersim::audit

@@ -1,15 +1,16 @@
 #pragma once
 
 #include <filesystem>
-#include <vector>
+#include <functional>
 
 #include "sim/audit/finding.hpp"
+#include "sim/output/output_file.hpp"
 
 namespace brokersim::audit {
 
 /// Writes a scenario for each finding, after running it to see that it shows the symptom.
 /// Sets `proof` or `no_proof` of each. Throws InputError if it cannot write.
 void write_proofs(Findings& findings, const std::filesystem::path& directory,
-                  const std::vector<std::filesystem::path>& inputs);
+                  const std::function<Destination(const std::filesystem::path&)>& claim);
 
 }  // namespace brokersim::audit

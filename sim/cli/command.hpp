@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/cli/exit_status.hpp"
+#include "sim/cli/console.hpp"
+#include "sim/cli/program.hpp"
 #include "sim/scenario/source.hpp"
 
 namespace brokersim::cli {
@@ -18,10 +19,15 @@ struct Invocation {
 
   [[nodiscard]] bool has(const char* option) const { return values.count(option) > 0; }
   [[nodiscard]] const std::string& text(const char* option) const { return values[option].as<std::string>(); }
+  [[nodiscard]] std::string text_or_empty(const char* option) const;
   /// Of an option that may be repeated.
   [[nodiscard]] std::vector<std::string> texts(const char* option) const;
+  /// Of an option whose items are separated by commas.
+  [[nodiscard]] std::vector<std::string> list(const char* option) const;
   /// From 1 to `most`. Throws InputError.
   [[nodiscard]] std::size_t number(const char* option, std::size_t most, std::size_t otherwise) const;
+  /// Of an option that names an output file.
+  [[nodiscard]] std::optional<Destination> claim(const char* option, Console& console) const;
 };
 
 /// A subcommand. Every one also takes --json and --help.
@@ -29,11 +35,14 @@ struct Command {
   const char* name;
   const char* operands;
   const char* job;
+  /// Lines for a shell, which work in an empty folder. The tests run them.
   const char* example;
   std::size_t min_files;
   std::size_t max_files;
   void (*declare)(options::options_description_easy_init add);
   ExitStatus (*execute)(const Invocation& invocation);
+  /// What a new user needs to know besides the job.
+  const char* details = nullptr;
 };
 
 Command run_command();
@@ -45,17 +54,19 @@ Command explain_command();
 Command script_command();
 Command audit_command();
 Command init_command();
+Command examples_command();
 Command estimate_command();
 Command measure_command();
 Command calibrate_command();
 Command keys_command();
 Command schema_command();
 
-void declare_set(options::options_description_easy_init add);
-/// The scenario in this file, as `--set` changes it.
-Source source_of(const Invocation& invocation, const std::string& file);
+/// The value of an option, as `--help` calls it.
+options::typed_value<std::string>* takes(const char* name);
+options::typed_value<std::vector<std::string>>* takes_many(const char* name);
 
-/// Throws InputError if standard output cannot take it.
-void print(const std::string& text);
+void declare_set(options::options_description_easy_init add);
+/// The scenario as `--set` changes it.
+Source as_set(Source source, const Invocation& invocation);
 
 }  // namespace brokersim::cli

@@ -1,11 +1,8 @@
 #include "sim/hunt/hunt.hpp"
 
-#include <sstream>
-
 #include "sim/cli/job.hpp"
 #include "sim/hunt/account.hpp"
 #include "sim/output/document.hpp"
-#include "sim/output/text.hpp"
 
 namespace brokersim::cli {
 namespace {
@@ -20,56 +17,57 @@ hunt::Options hunt_options(const Invocation& invocation) {
     }
   }
   if (Node* kinds = map.find("kinds")) {
-    std::istringstream list(kinds->text);
-    for (std::string kind; std::getline(list >> std::ws, kind, ',');) {
+    for (const std::string& kind : invocation.list("kinds")) {
       kinds->items.push_back(plain_scalar(kind, "--kinds"));
     }
   }
   return hunt::read_options(map);
 }
 
-/// Gives the files that it wrote: one for each finding in a directory, or else one for the first.
-std::vector<std::string> save_findings(const hunt::Hunt& search, const std::filesystem::path& out,
-                                       const std::vector<std::filesystem::path>& inputs) {
-  std::error_code error;
-  const bool is_directory = std::filesystem::is_directory(out, error);
-  std::vector<std::string> written;
-  for (const hunt::Finding& finding : search.findings()) {
-    const std::filesystem::path path =
-        is_directory ? out / ("breach-" + std::to_string(written.size() + 1) + ".yaml") : out;
-    OutputFile file(path, inputs);
-    file.write(scenario_text(search.source_of(finding), path));
-    file.commit();
-    written.push_back(path.string());
-    if (!is_directory) {
-      break;
-    }
+/// Every file is claimed before the first is written.
+std::vector<Destination> claim_in_directory(const std::filesystem::path& directory, std::size_t count,
+                                            Console& console) {
+  std::vector<Destination> files;
+  for (std::size_t number = 1; number <= count; ++number) {
+    files.push_back(console.claim(directory / ("breach-" + std::to_string(number) + ".yaml"), "--out"));
   }
-  return written;
+  return files;
+}
+
+void save_findings(const hunt::Hunt& search, const std::vector<Destination>& files, const Console& console) {
+  if (files.empty()) {
+    console.remark("\n--out FILE writes the scenario for the first, and --out DIRECTORY one for each.\n");
+    return;
+  }
+  std::string advice = "\nTo replay, in that order:\n";
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    const Destination& file = files[index];
+    write_file(file, scenario_text(search.source_of(search.findings()[index]), file.file.empty() ? "" : file.name));
+    advice += "  brokersim run " + file.name.string() + "\n";
+  }
+  console.remark(advice);
 }
 
 ExitStatus execute_hunt(const Invocation& invocation) {
-  const Job job(invocation);
+  Job job(invocation);
   hunt::Hunt search(job.sources().front(), hunt_options(invocation));
-  if (std::error_code error; invocation.has("out") && !std::filesystem::is_directory(invocation.text("out"), error)) {
-    const OutputFile is_writable(invocation.text("out"), job.inputs());
-  }
+  std::error_code error;
+  const bool is_directory = std::filesystem::is_directory(invocation.text_or_empty("out"), error);
+  const std::optional<Destination> out = is_directory ? std::nullopt : job.claim_outputs("out");
   until_interrupted([&](const auto& progress) { search.run(progress); });
   const Json described = search.describe();
   const Json& findings = described["findings"];
-  print(invocation.has("json") ? to_text(described) : hunt::account_of(described));
-  std::string advice =
-      findings.empty() ? "" : "\n--out FILE writes the scenario for the first, and --out DIRECTORY one for each.\n";
-  if (invocation.has("out") && !findings.empty()) {
-    advice = "\nTo replay, in that order:\n";
-    for (const std::string& path : save_findings(search, invocation.text("out"), job.inputs())) {
-      advice += "  brokersim run " + printable(path) + "\n";
-    }
-  }
-  print(invocation.has("json") ? "" : advice);
+  job.publish(described, hunt::account_of);
   if (findings.empty()) {
     return described["complete"] == true ? success : interrupted;
   }
+  std::vector<Destination> files;
+  if (is_directory) {
+    files = claim_in_directory(invocation.text("out"), findings.size(), job.console());
+  } else if (out) {
+    files = {*out};
+  }
+  save_findings(search, files, job.console());
   return findings[0]["kind"] == "internal_error" ? internal_error : breach;
 }
 
@@ -77,25 +75,29 @@ ExitStatus execute_hunt(const Invocation& invocation) {
 
 Command hunt_command() {
   const auto declare = [](options::options_description_easy_init add) {
-    const auto value = [](const char* name) { return options::value<std::string>()->value_name(name); };
-    add("out", value("FILE"), "write the smallest scenario of the gravest breach; a directory gets one for each");
-    add("kinds", value("LIST"), "kinds of fault; default: all that heal");
-    add("budget", value("N"), "schedules to try; default: 200 to 2000, by the size of the load");
-    add("time-limit", value("TIME"), "stop searching after so much wall time");
-    add("max-faults", value("N"), "in one schedule; default: 3");
-    add("max-downtime", value("TIME"), "the longest that a fault lasts; default: 1h");
-    add("jobs", value("N"), "threads; default: all cores");
+    add("out", takes("FILE"), "write the smallest scenario of the gravest breach; a directory gets one for each");
+    add("kinds", takes("LIST"), "kinds of fault to try, such as broker_kill,connection_reset; default: all that heal");
+    add("budget", takes("N"), "schedules of faults to try; default: 200 to 2000, by the size of the load");
+    add("time-limit", takes("TIME"), "stop searching after so much wall time");
+    add("max-faults", takes("N"), "the most faults in one schedule; default: 3");
+    add("max-downtime", takes("TIME"), "the longest that a fault lasts; default: 1h");
+    add("jobs", takes("N"), "threads; default: all cores");
     declare_set(add);
-    add("seed", value("N"), "use this seed, for the runs and the search");
+    add("seed", takes("N"), "use this seed, for the runs and the search");
   };
-  return {"hunt",
-          "SCENARIO",
-          "Search for faults that break `expect`, and shrink what is found",
-          "brokersim hunt orders.yaml --set publishers.shop.count=1000 --out breach.yaml",
-          1,
-          1,
-          declare,
-          execute_hunt};
+  return {
+      "hunt",
+      "SCENARIO",
+      "Search for faults that break `expect`, and shrink what is found",
+      "brokersim examples weaknesses/classic-queue --out weak.yaml\n"
+      "brokersim hunt weak.yaml --out breach.yaml\n"
+      "brokersim run breach.yaml",
+      1,
+      1,
+      declare,
+      execute_hunt,
+      "Without an `expect`, it looks for lost, failed and stuck messages. What it finds is cut down to the fewest and\n"
+      "shortest faults, and makes the exit status 1. Ctrl-C keeps what has been found."};
 }
 
 }  // namespace brokersim::cli

@@ -8,31 +8,33 @@ namespace brokersim::cli {
 
 void declare_common(options::options_description_easy_init add) {
   declare_set(add);
-  add("seed", options::value<std::string>()->value_name("N"), "use this seed")(
-      "report", options::value<std::string>()->value_name("FILE.html"), "write one self-contained page with the plots");
+  add("seed", takes("N"), "use this random seed instead of the scenario's");
+  add("report", takes("FILE.html"), "write one self-contained page with the plots");
 }
 
-Job::Job(const Invocation& invocation) : invocation_(invocation) {
+Job::Job(const Invocation& invocation) : invocation_(invocation), console_(invocation.has("json")) {
   for (const std::string& file : invocation.files) {
-    Source& source = sources_.emplace_back(source_of(invocation, file));
+    Source as_written = Source::from_file(file);
+    console_.protect({file});
+    console_.protect(as_written.inputs());
+    Source& source = sources_.emplace_back(as_set(std::move(as_written), invocation));
+    console_.protect(source.inputs());
     if (invocation.has("seed")) {
-      source.set({"seed"}, {.kind = Node::Kind::scalar,
-                            .text = invocation.text("seed"),
-                            .where = {std::make_shared<const std::string>("--seed")}});
-    }
-    inputs_.emplace_back(file);
-    for (const std::filesystem::path& input : source.inputs()) {
-      inputs_.push_back(input);
+      source.set({"seed"}, plain_scalar(invocation.text("seed"), "--seed"));
     }
   }
-  if (invocation.has("report")) {
-    report_.emplace(invocation.text("report"), inputs_);
+}
+
+std::optional<Destination> Job::claim_outputs(const char* option) {
+  std::optional<Destination> destination = invocation_.claim(option, console_);
+  if (const auto report = invocation_.claim("report", console_)) {
+    report_.emplace(*report);
   }
+  return destination;
 }
 
 void Job::publish(const Json& document, std::string (*summary_of)(const Json&)) {
-  const bool as_json = invocation_.has("json");
-  print(as_json ? to_text(document) : summary_of(document));
+  console_.print(invocation_.has("json") ? to_text(document) : summary_of(document));
   if (!report_) {
     return;
   }
@@ -42,7 +44,7 @@ void Job::publish(const Json& document, std::string (*summary_of)(const Json&)) 
         with_progress([&](const auto& progress) { return explain(sources_.front(), examples_in(document), progress); });
   }
   report_->write(to_text(page));
-  print(as_json ? "" : "\nThe plots are in " + invocation_.text("report") + "\n");
+  console_.remark("\nThe plots are in " + invocation_.text("report") + "\n");
 }
 
 ExitStatus Job::present(const Json& result) {

@@ -20,7 +20,11 @@ class Job {
   explicit Job(const Invocation& invocation);
 
   [[nodiscard]] const std::vector<Source>& sources() const { return sources_; }
-  [[nodiscard]] const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
+  /// It knows the scenarios and the files that they name.
+  [[nodiscard]] Console& console() { return console_; }
+
+  /// Claims the file of --report, and gives that of the option. Call it before the work, once all inputs are known.
+  std::optional<Destination> claim_outputs(const char* option = "");
 
   /// Prints the document, as JSON or as its summary, and writes its report if one is wanted.
   void publish(const Json& document, std::string (*summary_of)(const Json&));
@@ -30,25 +34,8 @@ class Job {
  private:
   const Invocation& invocation_;
   std::vector<Source> sources_;
-  std::vector<std::filesystem::path> inputs_;
+  Console console_;
   std::optional<Report> report_;
 };
-
-template <typename Simulate>
-Json with_progress(Simulate simulate) {
-  ProgressLine line;
-  return simulate([&line](double fraction) { line.update(fraction); });
-}
-
-/// The same for work that keeps what it has finished, so that Ctrl-C is no error.
-template <typename Work>
-void until_interrupted(Work work) {
-  ProgressLine line;
-  try {
-    work([&line](double fraction) { line.update(fraction); });
-  } catch (const Interrupted&) {
-    return;
-  }
-}
 
 }  // namespace brokersim::cli

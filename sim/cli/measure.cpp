@@ -13,13 +13,11 @@ namespace brokersim::cli {
 namespace {
 
 void declare_measure(options::options_description_easy_init add) {
-  add("out", options::value<std::string>()->value_name("FILE"), "write the CSV there instead of printing it");
-  add("loads", options::value<std::string>()->value_name("CSV"),
-      "run the loads of this file instead of the usual ones");
+  add("out", takes("FILE"), "write the CSV there instead of printing it");
+  add("loads", takes("CSV"), "run the loads of this file instead of the usual ones");
   add("runs", options::value<int>()->value_name("N")->default_value(3), "how often to run each load");
   add("seconds", options::value<double>()->value_name("S")->default_value(0.8, "0.8"), "how long a run lasts");
-  add("ca-file", options::value<std::string>()->value_name("PEM"),
-      "for amqps, trust these certificates, not the system's");
+  add("ca-file", takes("PEM"), "for amqps, trust these certificates, not the system's");
 }
 
 ExitStatus execute_measure(const Invocation& invocation) {
@@ -49,14 +47,17 @@ ExitStatus execute_measure(const Invocation& invocation) {
 }  // namespace
 
 Command measure_command() {
-  return {"measure",
-          "URL",
-          "Time a real broker at full load for two minutes, on temporary queues",
-          "brokersim measure amqp://user:password@localhost:5672/vhost --out timings.csv",
-          1,
-          1,
-          declare_measure,
-          execute_measure};
+  return {
+      "measure",
+      "URL",
+      "Time a real broker at full load for two minutes, on temporary queues",
+      "brokersim measure amqp://user:password@localhost --out timings.csv",
+      1,
+      1,
+      declare_measure,
+      execute_measure,
+      "URL is amqp://USER:PASSWORD@HOST:PORT/VHOST, or amqps:// for TLS. The load slows down whatever else uses that\n"
+      "broker. `brokersim calibrate` turns the timings into a profile. No other command uses the network."};
 }
 
 }  // namespace brokersim::cli

@@ -1,22 +1,19 @@
 #pragma once
 
 #include <chrono>
-#include <exception>
 
 #include "core/support/pinned.hpp"
+#include "sim/cli/interrupts.hpp"
 
 namespace brokersim::cli {
 
-class Interrupted : public std::exception {};
-
-/// While it lives, a terminal shows how far a long run is, and Ctrl-C ends the run by an exception, so that no
-/// half-written file is left.
+/// While it lives, a terminal shows how far a long run is.
 class ProgressLine : Pinned {
  public:
   ProgressLine();
   ~ProgressLine();
 
-  /// Throws Interrupted.
+  /// Throws Interrupted if an interrupt was deferred.
   void update(double fraction);
 
  private:
@@ -24,5 +21,22 @@ class ProgressLine : Pinned {
   bool is_terminal_;
   bool is_shown_ = false;
 };
+
+template <typename Work>
+auto with_progress(Work work) {
+  ProgressLine line;
+  return work([&line](double fraction) { line.update(fraction); });
+}
+
+/// The same for work that keeps what it has finished, so that the first Ctrl-C is no error.
+template <typename Work>
+void until_interrupted(Work work) {
+  const DeferredInterrupts deferred(1);
+  try {
+    with_progress(work);
+  } catch (const Interrupted&) {
+    return;
+  }
+}
 
 }  // namespace brokersim::cli

@@ -1,39 +1,69 @@
 #include "sim/cli/report.hpp"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <cstdio>
 
 #include "sim/input/error.hpp"
 
 namespace brokersim::cli {
 namespace {
 
-/// Runs Python code without the working directory on its path, where a checkout could pass for the package.
-bool run_python(std::string python, const std::string& code, std::string argument = {}, const std::string& input = {}) {
-  std::string option = "-c";
-  std::string program = "import sys; sys.path = [entry for entry in sys.path if entry]; " + code;
-  std::array<char*, 5> arguments{python.data(), option.data(), program.data(), argument.data(), nullptr};
-  std::FILE* standard_input = std::tmpfile();
-  if (standard_input == nullptr) {
-    return false;
+struct Pipe {
+  using End = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+  Pipe() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+      throw std::system_error(errno, std::generic_category(), "pipe");
+    }
+    reader.reset(fdopen(ends[0], "r"));
+    writer.reset(fdopen(ends[1], "w"));
   }
-  const bool has_input = std::fwrite(input.data(), 1, input.size(), standard_input) == input.size() &&
-                         std::fseek(standard_input, 0, SEEK_SET) == 0;
+
+  End reader{nullptr, std::fclose};
+  End writer{nullptr, std::fclose};
+};
+
+/// The working directory is left off the path, because a checkout there could pass for the package. And when this
+/// process is interrupted, Python is to end without a traceback.
+constexpr const char* python_prelude =
+    "import signal, sys; sys.path = [entry for entry in sys.path if entry];"
+    "signal.signal(signal.SIGINT, signal.SIG_DFL); signal.signal(signal.SIGPIPE, signal.SIG_DFL);";
+
+/// What the code prints, or nothing if it fails. It must read all its input before it prints.
+std::optional<std::string> run_python(std::string python, const std::string& code, const std::string& input = {}) {
+  std::string option = "-c";
+  std::string program = python_prelude + code;
+  std::array<char*, 4> arguments{python.data(), option.data(), program.data(), nullptr};
+  Pipe to_child;
+  Pipe from_child;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, fileno(standard_input), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, fileno(to_child.reader.get()), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, fileno(from_child.writer.get()), STDOUT_FILENO);
   pid_t child = 0;
-  int status = 1;
-  if (has_input && posix_spawnp(&child, python.c_str(), &actions, nullptr, arguments.data(), environ) == 0) {
-    waitpid(child, &status, 0);
-  }
+  const int error = posix_spawnp(&child, python.c_str(), &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  static_cast<void>(std::fclose(standard_input));
-  return status == 0;
+  if (error != 0) {
+    return std::nullopt;
+  }
+  to_child.reader.reset();
+  from_child.writer.reset();
+  // If this fails, so does the child.
+  static_cast<void>(std::fwrite(input.data(), 1, input.size(), to_child.writer.get()));
+  to_child.writer.reset();
+  std::string output;
+  std::array<char, BUFSIZ> chunk{};
+  while (const std::size_t size = std::fread(chunk.data(), 1, chunk.size(), from_child.reader.get())) {
+    output.append(chunk.data(), size);
+  }
+  int status = 1;
+  waitpid(child, &status, 0);
+  return status == 0 ? std::optional(std::move(output)) : std::nullopt;
 }
 
 std::string find_python() {
@@ -52,14 +82,14 @@ std::string find_python() {
 
 }  // namespace
 
-Report::Report(const std::filesystem::path& path, const std::vector<std::filesystem::path>& inputs)
-    : python_(find_python()), file_(path, inputs) {}
+Report::Report(Destination destination) : python_(find_python()), destination_(std::move(destination)) {}
 
-void Report::write(const std::string& result_json) {
-  if (!run_python(python_, "from brokersim._report import main; main()", file_.draft().string(), result_json)) {
-    throw InputError("the report could not be written");
+void Report::write(const std::string& result_json) const {
+  const auto page = run_python(python_, "from brokersim._report import main; main()", result_json);
+  if (!page) {
+    throw InputError("cannot write " + destination_.name.string() + ": " + python_ + " could not draw the report");
   }
-  file_.commit();
+  write_file(destination_, *page);
 }
 
 }  // namespace brokersim::cli

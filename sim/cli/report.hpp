@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "sim/output/output_file.hpp"
 
 namespace brokersim::cli {
@@ -7,14 +9,14 @@ namespace brokersim::cli {
 /// An HTML report, drawn by the Python package that is installed beside this program.
 class Report {
  public:
-  /// Throws InputError if there is no such package, or the file cannot be written.
-  Report(const std::filesystem::path& path, const std::vector<std::filesystem::path>& inputs);
+  /// Throws InputError if there is no such package.
+  explicit Report(Destination destination);
 
-  void write(const std::string& result_json);
+  void write(const std::string& result_json) const;
 
  private:
   std::string python_;
-  OutputFile file_;
+  Destination destination_;
 };
 
 }  // namespace brokersim::cli

@@ -1,9 +1,9 @@
 #include "sim/script/script.hpp"
 
-#include <boost/program_options/value_semantic.hpp>
 #include <iostream>
 
 #include "sim/cli/command.hpp"
+#include "sim/output/format_version.hpp"
 #include "sim/output/json.hpp"
 #include "sim/output/json_object.hpp"
 #include "sim/output/text.hpp"
@@ -12,8 +12,7 @@ namespace brokersim::cli {
 namespace {
 
 ExitStatus execute_script(const Invocation& invocation) {
-  const Transcript transcript =
-      play_script(invocation.files.front(), invocation.has("broker-version") ? invocation.text("broker-version") : "");
+  const Transcript transcript = play_script(invocation.files.front(), invocation.text_or_empty("broker-version"));
   if (invocation.has("json")) {
     Json steps = Json::array();
     for (const Transcript::Line& line : transcript.lines) {
@@ -27,7 +26,7 @@ ExitStatus execute_script(const Invocation& invocation) {
     if (!transcript.note.empty()) {
       append(result, "notes", Json::array({transcript.note}));
     }
-    print(to_text(result));
+    print(to_text(versioned(std::move(result))));
   } else {
     print(printable(to_text(transcript)));
   }
@@ -43,14 +42,19 @@ Command script_command() {
   return {"script",
           "FILE",
           "Play AMQP steps one by one and show the broker's answers",
+          "echo 'steps:\n"
+          "  - {op: queue.declare, queue: jobs, arguments: {x-max-length: 1, x-overflow: reject-publish}}\n"
+          "  - {op: confirm.select}\n"
+          "  - {op: basic.publish, routing_key: jobs, body: first}\n"
+          "  - {op: basic.publish, routing_key: jobs, body: second}' > full-queue.yaml\n"
           "brokersim script full-queue.yaml",
           1,
           1,
           [](options::options_description_easy_init add) {
-            add("broker-version", options::value<std::string>()->value_name("X.Y"),
-                "play it on this RabbitMQ version, whatever the script says");
+            add("broker-version", takes("X.Y"), "play it on this RabbitMQ version, whatever the script says");
           },
-          execute_script};
+          execute_script,
+          "FILE lists the steps, in YAML or JSON. They are played on a simulated broker that starts empty."};
 }
 
 }  // namespace brokersim::cli

@@ -3,7 +3,6 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <optional>
-#include <sstream>
 
 #include "sim/analysis/run.hpp"
 #include "sim/cli/job.hpp"
@@ -16,14 +15,11 @@ namespace brokersim::cli {
 namespace {
 
 ExitStatus execute_run(const Invocation& invocation) {
-  if (invocation.has("trace") && invocation.has("report") && invocation.text("trace") == invocation.text("report")) {
-    throw InputError("--trace and --report name the same file");
-  }
   Job job(invocation);
   std::optional<OutputFile> file;
   std::optional<CsvTrace> trace;
-  if (invocation.has("trace")) {
-    trace.emplace(file.emplace(invocation.text("trace"), job.inputs()));
+  if (const auto destination = job.claim_outputs("trace")) {
+    trace.emplace(file.emplace(*destination));
   }
   const Json result = with_progress([&](const auto& progress) {
     return run(job.sources().front(), {trace ? &*trace : nullptr, progress});
@@ -36,19 +32,15 @@ ExitStatus execute_run(const Invocation& invocation) {
 }
 
 ExitStatus execute_compare(const Invocation& invocation) {
-  CompareOptions chosen{.as_written = invocation.files.size() > 1,
-                        .seeds = invocation.number("seeds", most_runs, 1),
-                        .jobs = invocation.number("jobs", most_jobs, 0)};
-  if (invocation.has("strategies")) {
-    if (invocation.files.size() > 1) {
-      throw InputError("--strategies goes with one scenario; several are compared as they are written");
-    }
-    std::istringstream list(invocation.text("strategies"));
-    for (std::string strategy; std::getline(list >> std::ws, strategy, ',');) {
-      chosen.strategies.push_back(strategy);
-    }
+  const CompareOptions chosen{.strategies = invocation.list("strategies"),
+                              .as_written = invocation.files.size() > 1,
+                              .seeds = invocation.number("seeds", most_runs, 1),
+                              .jobs = invocation.number("jobs", most_jobs, 0)};
+  if (invocation.has("strategies") && chosen.as_written) {
+    throw InputError("--strategies goes with one scenario; several are compared as they are written");
   }
   Job job(invocation);
+  job.claim_outputs();
   return job.present(
       with_progress([&](const auto& progress) { return compare_over_seeds(job.sources(), chosen, progress); }));
 }
@@ -58,34 +50,40 @@ ExitStatus execute_compare(const Invocation& invocation) {
 Command run_command() {
   const auto declare = [](options::options_description_easy_init add) {
     declare_common(add);
-    add("trace", options::value<std::string>()->value_name("FILE"), "write every event of every message as CSV");
+    add("trace", takes("FILE"), "write every event of every message as CSV");
   };
   return {"run",
           "SCENARIO",
           "Run a scenario and account for every message",
+          "brokersim examples orders --out orders.yaml\n"
           "brokersim run orders.yaml --set publishers.shop.confirm.window=500 --report orders.html",
           1,
           1,
           declare,
-          execute_run};
+          execute_run,
+          "It prints how fast the system went, how many messages were lost, duplicated or stuck, and the setting that\n"
+          "prevents each loss. The exit status is 1 if the scenario's `expect` fails."};
 }
 
 Command compare_command() {
   const auto declare = [](options::options_description_easy_init add) {
-    add("strategies", options::value<std::string>()->value_name("LIST"),
-        "default: none,single,batch,async,transaction");
-    add("seeds", options::value<std::string>()->value_name("N"), "compare on so many seeds, with 95% intervals");
-    add("jobs", options::value<std::string>()->value_name("N"), "threads for the seeds; default: all cores");
+    add("strategies", takes("LIST"),
+        "which to run, each as NAME or NAME:WINDOW; default: none,single,batch,async,transaction");
+    add("seeds", takes("N"), "compare on so many seeds, with 95% intervals");
+    add("jobs", takes("N"), "threads for the seeds; default: all cores");
     declare_common(add);
   };
   return {"compare",
           "SCENARIO...",
           "Compare confirm strategies on one scenario, or several scenarios",
-          "brokersim compare orders.yaml --strategies none,single,batch:100,async:1000",
+          "brokersim examples confirm-strategies --out shop.yaml\n"
+          "brokersim compare shop.yaml --strategies none,single,batch:100,async:1000 --report shop.html",
           1,
           std::numeric_limits<std::size_t>::max(),
           declare,
-          execute_compare};
+          execute_compare,
+          "With one scenario, its publishers try each way of waiting for confirms against the same faults. Several\n"
+          "scenarios are each run as they are written."};
 }
 
 }  // namespace brokersim::cli

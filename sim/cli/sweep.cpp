@@ -11,8 +11,8 @@ namespace {
 SweepOptions sweep_options(const Invocation& invocation) {
   SweepOptions chosen{.seeds = invocation.number("seeds", most_runs, usual_seeds),
                       .metrics = invocation.texts("metric"),
-                      .maximize = invocation.has("maximize") ? invocation.text("maximize") : "",
-                      .minimize = invocation.has("minimize") ? invocation.text("minimize") : ""};
+                      .maximize = invocation.text_or_empty("maximize"),
+                      .minimize = invocation.text_or_empty("minimize")};
   for (const std::string& text : invocation.texts("vary")) {
     chosen.axes.push_back(parse_axis(text, "--vary"));
   }
@@ -30,21 +30,15 @@ ExitStatus status_of_sweep(const Json& sweep) {
 }
 
 ExitStatus execute_sweep(const Invocation& invocation) {
-  if (invocation.has("csv") && invocation.has("report") && invocation.text("csv") == invocation.text("report")) {
-    throw InputError("--csv and --report name the same file");
-  }
   const std::size_t jobs = invocation.number("jobs", most_jobs, 0);
   Job job(invocation);
   Sweep sweep(job.sources().front(), sweep_options(invocation));
-  std::optional<OutputFile> csv;
-  if (invocation.has("csv")) {
-    csv.emplace(invocation.text("csv"), job.inputs());
-  }
+  job.console().protect(sweep.inputs());
+  const std::optional<Destination> csv = job.claim_outputs("csv");
   until_interrupted([&](const auto& progress) { sweep.run(0, sweep.size(), jobs, progress); });
   const Json described = describe(sweep.study());
   if (csv) {
-    csv->write(sweep_csv(described));
-    csv->commit();
+    write_file(*csv, sweep_csv(described));
   }
   job.publish(described, summarize_sweep);
   return status_of_sweep(described);
@@ -54,26 +48,27 @@ ExitStatus execute_sweep(const Invocation& invocation) {
 
 Command sweep_command() {
   const auto declare = [](options::options_description_easy_init add) {
-    add("vary", options::value<std::vector<std::string>>()->value_name("PATH=A,B,C"),
-        "try each value; may be repeated, for every combination");
-    add("seeds", options::value<std::string>()->value_name("N"),
-        "seeds for each cell, from the scenario's; default: 10");
-    add("jobs", options::value<std::string>()->value_name("N"), "threads; default: all cores");
-    add("metric", options::value<std::vector<std::string>>()->value_name("PATH"),
-        "also show this figure of the result; may be repeated");
-    add("maximize", options::value<std::string>()->value_name("METRIC"), "what makes a cell best; default: throughput");
-    add("minimize", options::value<std::string>()->value_name("METRIC"), "the same, for a figure that should be low");
-    add("csv", options::value<std::string>()->value_name("FILE"), "write a row for each cell and metric");
+    add("vary", takes_many("PATH=A,B,C"), "try each value; may be repeated, for every combination");
+    add("seeds", takes("N"), "seeds for each cell, from the scenario's; default: 10");
+    add("jobs", takes("N"), "threads; default: all cores");
+    add("metric", takes_many("PATH"), "also show this figure of the result; may be repeated");
+    add("maximize", takes("METRIC"), "what makes a cell best; default: throughput");
+    add("minimize", takes("METRIC"), "the same, for a figure that should be low");
+    add("csv", takes("FILE"), "write a row for each cell and metric");
     declare_common(add);
   };
-  return {"sweep",
-          "SCENARIO",
-          "Run a grid of settings over several seeds, and name the best",
-          "brokersim sweep orders.yaml --vary publishers.shop.confirm.window=1,10,100 --seeds 20",
-          1,
-          1,
-          declare,
-          execute_sweep};
+  return {
+      "sweep",
+      "SCENARIO",
+      "Run a grid of settings over several seeds, and name the best",
+      "brokersim init --out first.yaml\n"
+      "brokersim sweep first.yaml --vary publishers.api.confirm.window=1,10,100 --csv windows.csv",
+      1,
+      1,
+      declare,
+      execute_sweep,
+      "Each combination of values is a cell, and gets means with 95% intervals. The best is chosen among the cells\n"
+      "that meet `expect` on every seed. `brokersim show` lists the paths. Ctrl-C keeps what has finished."};
 }
 
 }  // namespace brokersim::cli

@@ -8,6 +8,7 @@
 #include "sim/analysis/result.hpp"
 #include "sim/explain/narration.hpp"
 #include "sim/explain/standing.hpp"
+#include "sim/output/format_version.hpp"
 #include "sim/output/text.hpp"
 
 namespace brokersim {
@@ -159,7 +160,7 @@ Json describe_story(World& world, const Biography& life) {
   const Ledger& ledger = world.cluster().ledger();
   const Biography::Ending& ending = *life.ending();
   const Biography::Facts& facts = ending.facts;
-  Json story{{"format_version", result_format_version},
+  Json story{{"format_version", format_version},
              {"name", world.scenario().name},
              {"seed", world.scenario().seed},
              {"message", ledger.name_of(facts.kind, facts.number)},

@@ -4,6 +4,7 @@
 
 #include "sim/hunt/hunt.hpp"
 #include "sim/output/document.hpp"
+#include "sim/output/format_version.hpp"
 
 namespace brokersim::hunt {
 namespace {
@@ -72,7 +73,7 @@ Json Hunt::describe() const {
     notes.push_back("Not modelled: " + item.kind + " " + item.name + ": " + item.effect);
   }
   const Source expected = source_for(source_, written_, {.duration = written_.duration}, *base_.expectations);
-  return {{"format_version", result_format_version},
+  return {{"format_version", format_version},
           {"name", base_.name},
           {"seed", base_.seed},
           {"complete", is_complete_},

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/output/format_version.hpp"
+
 namespace brokersim {
 namespace {
 
@@ -36,7 +38,7 @@ void CsvTrace::begin(const TraceNames& names) {
     }
   }
   buffer_.resize(chunk_bytes + most_fixed_bytes + 4 * longest);
-  file_.write("time,event,publisher,number,class,queue,consumer,cause\n");
+  file_.write("time,event,publisher,number,class,queue,consumer,cause,format_version\n");
 }
 
 void CsvTrace::write(const TraceRow& row) {
@@ -60,7 +62,8 @@ void CsvTrace::write(const TraceRow& row) {
   put(cell_at(cells_.classes, row.message_class));
   put(cell_at(cells_.queues, row.queue));
   put(cell_at(cells_.consumers, row.consumer));
-  put(text_of(row.cause).name, '\n');
+  put(text_of(row.cause).name);
+  end = fmt::format_to(end, FMT_COMPILE("{}\n"), format_version);
   used_ = static_cast<std::size_t>(end - buffer_.data());
   if (used_ >= chunk_bytes) {
     flush();

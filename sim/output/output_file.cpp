@@ -1,5 +1,6 @@
 #include "sim/output/output_file.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -8,48 +9,46 @@
 
 namespace brokersim {
 
-namespace fs = std::filesystem;
-
-OutputFile::OutputFile(fs::path path, const std::vector<fs::path>& inputs) : path_(std::move(path)), draft_(path_) {
-  std::error_code error;
-  for (const fs::path& input : inputs) {
-    if (fs::equivalent(path_, input, error)) {
-      throw InputError("cannot write " + path_.string() + ": it is an input");
-    }
+OutputFile::OutputFile(Destination destination) : destination_(std::move(destination)) {
+  const std::filesystem::path& file = destination_.file;
+  if (file.empty()) {
+    const std::optional<int> descriptor = destination_.descriptor;
+    stream_.reset(descriptor ? fdopen(dup(*descriptor), "w") : std::fopen(destination_.name.c_str(), "we"));
+    require(stream_ != nullptr);
+    return;
   }
-  // A device or a pipe must be written to, not replaced, and a link must stay a link.
-  if (!fs::exists(path_, error) || fs::is_regular_file(path_, error)) {
-    path_ = fs::is_symlink(path_, error) ? fs::weakly_canonical(path_, error) : path_;
-    draft_ = path_.string() + "." + std::to_string(getpid()) + ".partial";
-  }
-  stream_.open(draft_, std::ios::binary);
-  check();
-}
-
-OutputFile::~OutputFile() {
-  if (std::error_code ignored; draft_ != path_) {
-    fs::remove(draft_, ignored);
+  struct stat old {};
+  const bool replaces = stat(file.c_str(), &old) == 0;
+  // A rename alone would ignore that the file is read-only, and would make a private one public.
+  require(replaces ? access(file.c_str(), W_OK) == 0 : errno == ENOENT);
+  stream_.reset(std::fopen(draft_.emplace(file).name(), "wxe"));
+  require(stream_ != nullptr);
+  if (replaces) {
+    fchmod(fileno(stream_.get()), old.st_mode & ACCESSPERMS);
   }
 }
 
 void OutputFile::write(std::string_view text) {
-  stream_ << text;
-  check();
+  require(std::fwrite(text.data(), 1, text.size(), stream_.get()) == text.size());
 }
 
 void OutputFile::commit() {
-  stream_.close();
-  check();
-  if (draft_ != path_ && std::rename(draft_.c_str(), path_.c_str()) != 0) {
-    stream_.setstate(std::ios::failbit);
-    check();
+  require(std::fclose(stream_.release()) == 0);
+  require(!draft_ || std::rename(draft_->name(), destination_.file.c_str()) == 0);
+  draft_.reset();
+}
+
+void OutputFile::require(bool has_worked) const {
+  if (!has_worked) {
+    const std::string reason = std::generic_category().message(errno);
+    throw InputError("cannot write " + destination_.name.string() + ": " + reason);
   }
 }
 
-void OutputFile::check() const {
-  if (stream_.fail()) {
-    throw InputError("cannot write " + path_.string() + ": " + std::generic_category().message(errno));
-  }
+void write_file(const Destination& destination, std::string_view text) {
+  OutputFile file(destination);
+  file.write(text);
+  file.commit();
 }
 
 }  // namespace brokersim

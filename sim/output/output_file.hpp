@@ -1,32 +1,42 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
-#include <fstream>
+#include <memory>
+#include <optional>
 #include <string_view>
-#include <vector>
 
-#include "core/support/pinned.hpp"
+#include "sim/output/draft.hpp"
 
 namespace brokersim {
 
-/// A file that appears whole or not at all, and never in place of an input. Failures throw InputError.
+/// Where an output may go. `Outputs::claim` gives one.
+struct Destination {
+  /// As the user gave it.
+  std::filesystem::path name;
+  /// The regular file to make or replace, behind any links. Empty for a device, a pipe or an open descriptor, which can
+  /// only be written to.
+  std::filesystem::path file;
+  /// What a name such as /dev/stdout or /dev/fd/3 stands for. Opening it again would lose the `>>` of a shell.
+  std::optional<int> descriptor;
+};
+
+/// A file that appears whole or not at all. Failures throw InputError.
 class OutputFile : Pinned {
  public:
-  OutputFile(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs);
-  ~OutputFile();
+  explicit OutputFile(Destination destination);
 
   void write(std::string_view text);
   void commit();
 
-  /// Where the content collects until `commit`, for another process to fill.
-  [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
-
  private:
-  void check() const;
+  void require(bool has_worked) const;
 
-  std::filesystem::path path_;
-  std::filesystem::path draft_;
-  std::ofstream stream_;
+  Destination destination_;
+  std::optional<Draft> draft_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_{nullptr, std::fclose};
 };
+
+void write_file(const Destination& destination, std::string_view text);
 
 }  // namespace brokersim

@@ -8,6 +8,7 @@
 
 #include "sim/analysis/result.hpp"
 #include "sim/output/document.hpp"
+#include "sim/output/format_version.hpp"
 #include "sim/output/text.hpp"
 #include "sim/sweep/statistics.hpp"
 
@@ -192,7 +193,7 @@ Json describe(const Study& study) {
   }
   const auto& samples = study.samples;
   Json best = describe_best(study, cells);
-  return {{"format_version", result_format_version},
+  return {{"format_version", format_version},
           {"name", study.name},
           {"complete", std::all_of(samples.begin(), samples.end(), [](const auto& run) { return run.has_value(); })},
           {"first_seed", study.first_seed},

@@ -1,5 +1,7 @@
 #include "sim/sweep/sweep.hpp"
 
+#include <set>
+
 #include "sim/analysis/verdict.hpp"
 #include "sim/output/json_object.hpp"
 #include "sim/sweep/parallel.hpp"
@@ -40,6 +42,25 @@ void Sweep::find_valid_cell() {
     }
   }
   throw InputError(first_mistake);
+}
+
+// One cell for each value is enough, and there may be a million combinations.
+std::vector<std::filesystem::path> Sweep::inputs() const {
+  std::set<std::filesystem::path> files;
+  std::size_t stride = study_.grid.size();
+  for (const Axis& axis : study_.grid.axes()) {
+    stride /= axis.values.size();
+    for (std::size_t value = 0; value < axis.values.size(); ++value) {
+      try {
+        const std::vector<std::filesystem::path> named = study_.grid.source_of(source_, value * stride).inputs();
+        files.insert(named.begin(), named.end());
+      } catch (const InputError&) {
+        // Its cells will report the mistake. The value may still name a file.
+        files.insert(source_.parts().directory / axis.values[value].text);
+      }
+    }
+  }
+  return {files.begin(), files.end()};
 }
 
 Sweep::Cell Sweep::read_cell(std::size_t index) const {

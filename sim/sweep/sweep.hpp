@@ -25,6 +25,9 @@ class Sweep {
 
   [[nodiscard]] std::size_t size() const { return study_.samples.size(); }
 
+  /// The files that the varied values name.
+  [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
+
   /// Makes the runs from `first` to before `last`; 0 jobs are all cores. If `progress` throws, what is finished stays.
   void run(std::size_t first, std::size_t last, std::size_t jobs, const Progress& progress);
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/output/csv_trace.hpp"
+#include "sim/output/format_version.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/output/text.hpp"
 
@@ -185,7 +186,7 @@ std::string sweep_csv(const Json& sweep) {
   for (const std::string& path : paths) {
     text += csv_cell(path) + ",";
   }
-  text += "metric,mean,low,high,upper_bound,min,max,runs,meets_expect,best,error\n";
+  text += "metric,mean,low,high,upper_bound,min,max,runs,meets_expect,best,error,format_version\n";
   for (std::size_t index = 0; index < sweep["cells"].size(); ++index) {
     const Json& cell = sweep["cells"][index];
     const std::vector<std::string> labels = labels_of(sweep, index);
@@ -193,9 +194,9 @@ std::string sweep_csv(const Json& sweep) {
     for (std::size_t axis = 0; axis < paths.size(); ++axis) {
       start += csv_value(cell["values"][paths[axis]], labels[axis]) + ",";
     }
-    const std::string end = fmt::format("{},{},{}\n", cell["meets_expect"].dump(),
-                                        !sweep["best"].is_null() && sweep["best"]["cell"] == index,
-                                        cell["error"].is_null() ? "" : csv_cell(cell["error"]["message"]));
+    const std::string end = fmt::format(
+        "{},{},{},{}\n", cell["meets_expect"].dump(), !sweep["best"].is_null() && sweep["best"]["cell"] == index,
+        cell["error"].is_null() ? "" : csv_cell(cell["error"]["message"]), format_version);
     for (const auto& metric : cell["metrics"].items()) {
       text += start + csv_cell(metric.key()) + ",";
       for (const Json& figure : metric.value()) {

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/output/format_version.hpp"
 #include "sim/output/text.hpp"
 #include "sim/theory/bounded_queue.hpp"
 #include "sim/theory/misfit.hpp"
@@ -88,7 +89,7 @@ Json estimate(const Source& source) {
   const Scenario scenario = read_scenario(source);
   Engine engine;
   Cast cast(engine, scenario, nullptr);
-  Json result{{"format_version", 1},
+  Json result{{"format_version", format_version},
               {"name", scenario.name},
               {"paths", Json::array()},
               {"queues", Json::array()},

@@ -16,7 +16,7 @@ def test_the_trace_is_the_command_lines(write_scenario, tmp_path, cli, trace):
 
     names = ["event", "publisher", "class", "queue", "consumer", "cause"]
     assert list(result.trace.select_dtypes("category")) == names
-    written = pd.read_csv(tmp_path / "trace.csv", dtype=dict.fromkeys(names, object))
+    written = pd.read_csv(tmp_path / "trace.csv", dtype=dict.fromkeys(names, object) | {"format_version": "int8"})
     pd.testing.assert_frame_equal(result.trace.astype(dict.fromkeys(names, object)), written, rtol=0, atol=1e-10)
     assert (result.trace["event"] == "lost").any()
     assert result.trace is result.trace
@@ -36,13 +36,13 @@ def test_a_wide_or_long_trace_is_the_command_lines(tmp_path, cli, queues, count)
     trace = scenario.run(trace=True).trace
 
     texts = dict.fromkeys(trace.select_dtypes("category"), object)
-    written = pd.read_csv(tmp_path / "trace.csv", dtype=texts)
+    written = pd.read_csv(tmp_path / "trace.csv", dtype=texts | {"format_version": "int8"})
     pd.testing.assert_frame_equal(trace.astype(texts), written, rtol=0, atol=1e-10)
     assert (trace["queue"] == last).any()
 
 
 def test_a_run_without_messages_has_an_empty_trace(orders_file):
-    assert brokersim.load(orders_file).set("publishers.shop.count", 0).run().trace.shape == (0, 8)
+    assert brokersim.load(orders_file).set("publishers.shop.count", 0).run().trace.shape == (0, 9)
 
 
 @pytest.mark.parametrize("duration", ["10s", "2s", "2.0037s", "100us"])

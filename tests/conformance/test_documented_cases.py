@@ -52,7 +52,10 @@ def test_json_has_the_frames_of_each_step(example: Path) -> None:
         {"method": "basic.nack", "delivery_tag": 2},
         fetched,
     ]
-    assert json.loads(run_script(example, "--json").stdout) == {"steps": [{"frames": [frame]} for frame in frames]}
+    assert json.loads(run_script(example, "--json").stdout) == {
+        "format_version": 1,
+        "steps": [{"frames": [frame]} for frame in frames],
+    }
 
 
 @pytest.mark.parametrize(("method", "status"), [("basic.nack", 0), ("basic.ack", 1)])

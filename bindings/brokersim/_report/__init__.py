@@ -2,13 +2,18 @@
 
 import json
 import sys
-from pathlib import Path
 
+from brokersim import _core
 from brokersim._report.pages import display, render
 
 __all__ = ["display", "main", "render"]
 
 
 def main() -> None:
-    """For the command line's `--report`: JSON on standard input, the file to write as the first argument."""
-    Path(sys.argv[1]).write_text(render(json.load(sys.stdin.buffer)), encoding="utf-8")
+    """For the command line's `--report`: JSON on standard input, the page on standard output."""
+    document = json.load(sys.stdin.buffer)
+    try:
+        _core.refuse_newer_format(document["format_version"], "the command's result")
+    except _core.InputError as error:
+        sys.exit(f"brokersim: {error} in {sys.prefix}")
+    sys.stdout.buffer.write(render(document).encode())

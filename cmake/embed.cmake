@@ -1,0 +1,18 @@
+# Writes the YAML files below `directory` to `header` as C++ pairs of name and text, so that the programs need no files.
+# A name is the path from there, without the extension. Those at the top come first.
+function(embed_yaml target directory header)
+  file(GLOB top CONFIGURE_DEPENDS ${directory}/*.yaml)
+  file(GLOB_RECURSE all CONFIGURE_DEPENDS ${directory}/*.yaml)
+  set(files ${top} ${all})
+  list(REMOVE_DUPLICATES files)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(pairs "")
+  foreach(file IN LISTS files)
+    cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${directory} OUTPUT_VARIABLE name)
+    cmake_path(REMOVE_EXTENSION name LAST_ONLY)
+    file(READ ${file} text)
+    string(APPEND pairs "{\"${name}\", R\"yaml(${text})yaml\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${header} CONTENT "@pairs@" @ONLY)
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endfunction()

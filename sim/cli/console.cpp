@@ -1,0 +1,34 @@
+#include "sim/cli/console.hpp"
+
+#include <cerrno>
+
+#include "sim/input/error.hpp"
+#include "sim/output/text.hpp"
+
+namespace brokersim::cli {
+namespace {
+
+void print_to(std::FILE* stream, const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
+    throw InputError("cannot write the output: " + std::generic_category().message(errno));
+  }
+}
+
+}  // namespace
+
+void print(const std::string& text) { print_to(stdout, text); }
+
+Destination Console::claim(const std::filesystem::path& name, const std::string& use) {
+  Destination destination = outputs_.claim(name, use);
+  is_stdout_taken_ = outputs_.includes("/dev/stdout");
+  if (is_stdout_taken_ && prints_json_) {
+    throw InputError("cannot write " + name.string() + ": --json and " + use + " both go to standard output");
+  }
+  return destination;
+}
+
+void Console::print(const std::string& text) const { print_to(is_stdout_taken_ ? stderr : stdout, text); }
+
+void Console::remark(const std::string& text) const { print(prints_json_ ? "" : printable(text)); }
+
+}  // namespace brokersim::cli

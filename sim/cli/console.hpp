@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "sim/output/outputs.hpp"
+
+namespace brokersim::cli {
+
+/// Throws InputError if standard output cannot take it.
+void print(const std::string& text);
+
+/// The files of a command, and what it prints beside them.
+class Console {
+ public:
+  /// With `prints_json`, standard output is an output like the files, and none of them may share it.
+  explicit Console(bool prints_json) : prints_json_(prints_json) {}
+
+  void protect(const std::vector<std::filesystem::path>& inputs) { outputs_.protect(inputs); }
+  /// See `Outputs::claim`.
+  [[nodiscard]] Destination claim(const std::filesystem::path& name, const std::string& use);
+
+  /// On standard error if a file goes to standard output, so that the reader of a pipe gets that file alone.
+  void print(const std::string& text) const;
+  /// For people, and so left out beside JSON.
+  void remark(const std::string& text) const;
+
+ private:
+  Outputs outputs_;
+  bool prints_json_;
+  bool is_stdout_taken_ = false;
+};
+
+}  // namespace brokersim::cli

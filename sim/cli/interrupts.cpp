@@ -1,0 +1,54 @@
+#include "sim/cli/interrupts.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <string_view>
+
+#include "sim/cli/program.hpp"
+#include "sim/output/draft.hpp"
+
+namespace brokersim::cli {
+namespace {
+
+std::atomic<int> interrupts_received = 0;
+std::atomic<int> interrupts_deferred = 0;
+
+extern "C" void on_interrupt(int /*signal*/) {
+  if (++interrupts_received <= interrupts_deferred) {
+    return;
+  }
+  remove_drafts();
+  // A terminal has a progress bar or a ^C on its line.
+  const std::string_view message = "\nbrokersim: interrupted\n";
+  const std::size_t start = isatty(STDERR_FILENO) != 0 ? 0 : 1;
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data() + start, message.size() - start);
+  _exit(interrupted);
+}
+
+}  // namespace
+
+void handle_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // nohup has asked for it to be ignored.
+    if (std::signal(signal, on_interrupt) == SIG_IGN && signal == SIGHUP) {
+      static_cast<void>(std::signal(signal, SIG_IGN));
+    }
+  }
+}
+
+DeferredInterrupts::DeferredInterrupts(int count) { interrupts_deferred = count; }
+
+DeferredInterrupts::~DeferredInterrupts() {
+  interrupts_deferred = 0;
+  interrupts_received = 0;
+}
+
+void check_for_interrupt() {
+  if (interrupts_received > 0) {
+    throw Interrupted();
+  }
+}
+
+}  // namespace brokersim::cli

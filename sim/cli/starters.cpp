@@ -1,0 +1,119 @@
+// The commands that write a scenario to start from: init and examples.
+
+#include "sim/audit/starter.hpp"
+#include "sim/cli/command.hpp"
+#include "sim/examples/examples.hpp"
+#include "sim/output/format_version.hpp"
+#include "sim/output/json_object.hpp"
+#include "sim/output/text.hpp"
+#include "sim/scenario/definitions.hpp"
+
+namespace brokersim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void declare_out(options::options_description_easy_init add) {
+  add("out", takes("FILE"), "write the scenario there instead of printing it");
+}
+
+/// `next` is the command to suggest for the file.
+ExitStatus deliver(const std::string& scenario, const std::optional<Destination>& out, const Console& console,
+                   const Invocation& invocation, const std::string& next) {
+  if (out) {
+    write_file(*out, scenario);
+    const std::string name = out->name;
+    console.remark(out->file.empty() ? "" : "Wrote " + name + ". Next: brokersim " + next + " " + name + "\n");
+  }
+  if (invocation.has("json")) {
+    print(to_text(versioned(object_of({{"scenario", scenario}, {"file", out ? Json(out->name.string()) : Json()}}))));
+  } else if (!out) {
+    print(scenario);
+  }
+  return success;
+}
+
+ExitStatus deliver_example(const std::string& name, const Invocation& invocation) {
+  const Example& example = find_example(name);
+  Console console(invocation.has("json"));
+  return deliver(std::string(example.text), invocation.claim("out", console), console, invocation, "run");
+}
+
+/// Relative if the scenario's place is known, so that the two files can move together.
+std::string path_from_scenario(const fs::path& definitions, const std::optional<Destination>& out) {
+  const fs::path absolute = fs::absolute(definitions);
+  if (!out || out->file.empty()) {
+    return absolute.string();
+  }
+  std::error_code error;
+  const fs::path directory = fs::relative(absolute.parent_path(), fs::absolute(out->name).parent_path(), error);
+  return (error || directory.empty() ? absolute : (directory / absolute.filename()).lexically_normal()).string();
+}
+
+ExitStatus execute_init(const Invocation& invocation) {
+  if (invocation.files.empty()) {
+    return deliver_example("starter", invocation);
+  }
+  const fs::path path = invocation.files.front();
+  const Node definitions = read_definitions(path);
+  Console console(invocation.has("json"));
+  console.protect({path});
+  const std::optional<Destination> out = invocation.claim("out", console);
+  return deliver(audit::starter_scenario(read_topology(&definitions, nullptr), path_from_scenario(path, out)), out,
+                 console, invocation, "compare");
+}
+
+ExitStatus execute_examples(const Invocation& invocation) {
+  if (!invocation.files.empty()) {
+    return deliver_example(invocation.files.front(), invocation);
+  }
+  if (invocation.has("out")) {
+    throw InputError("--out needs the name of an example, as in `brokersim examples orders --out orders.yaml`");
+  }
+  Json list = Json::array();
+  std::string text;
+  for (const Example& example : examples()) {
+    const std::string summary = example.summary();
+    list.push_back(object_of({{"name", example.name}, {"summary", summary}}));
+    text += example.name.ends_with("-fixed") ? "" : example.name + "\n    " + summary + "\n";
+  }
+  text +=
+      "\nEach incident and weakness has a twin, NAME-fixed, with the cure.\n"
+      "`brokersim examples NAME --out FILE` writes one out.\n";
+  print(invocation.has("json") ? to_text(versioned(object_of({{"examples", std::move(list)}}))) : text);
+  return success;
+}
+
+}  // namespace
+
+Command init_command() {
+  return {"init",
+          "[DEFINITIONS]",
+          "Write a first scenario, plain or for your own RabbitMQ export",
+          "brokersim init --out first.yaml\n"
+          "rabbitmqctl export_definitions definitions.json\n"
+          "brokersim init definitions.json --out mine.yaml",
+          0,
+          1,
+          declare_out,
+          execute_init,
+          "A scenario is a YAML file with queues, publishers, consumers and faults. With DEFINITIONS, it imports your\n"
+          "exchanges, queues and policies, and sends a placeholder load through them."};
+}
+
+Command examples_command() {
+  return {"examples",
+          "[NAME]",
+          "List the example scenarios, or write one out",
+          "brokersim examples\n"
+          "brokersim examples patterns/delay-queue --out delay.yaml\n"
+          "brokersim run delay.yaml",
+          0,
+          1,
+          declare_out,
+          execute_examples,
+          "There are common patterns, public incidents and weak settings. Each runs as it is, and its `expect` states\n"
+          "what it shows."};
+}
+
+}  // namespace brokersim::cli

@@ -1,0 +1,7 @@
+# A project of someone else's, which uses the installed library.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+find_package(brokersim 0.1 REQUIRED)
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE brokersim::brokersim)

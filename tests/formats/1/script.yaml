@@ -1,0 +1,2 @@
+steps:
+  - {op: queue.declare, queue: q}
