@@ -24,14 +24,8 @@ hunt::Options hunt_options(const Invocation& invocation) {
   return hunt::read_options(map);
 }
 
-/// Every file is claimed before the first is written.
-std::vector<Destination> claim_in_directory(const std::filesystem::path& directory, std::size_t count,
-                                            Console& console) {
-  std::vector<Destination> files;
-  for (std::size_t number = 1; number <= count; ++number) {
-    files.push_back(console.claim(directory / ("breach-" + std::to_string(number) + ".yaml"), "--out"));
-  }
-  return files;
+Destination claim_in_directory(const std::filesystem::path& directory, std::size_t number, Console& console) {
+  return console.claim(directory / ("breach-" + std::to_string(number) + ".yaml"), "--out");
 }
 
 void save_findings(const hunt::Hunt& search, const std::vector<Destination>& files, const Console& console) {
@@ -53,7 +47,11 @@ ExitStatus execute_hunt(const Invocation& invocation) {
   hunt::Hunt search(job.sources().front(), hunt_options(invocation));
   std::error_code error;
   const bool is_directory = std::filesystem::is_directory(invocation.text_or_empty("out"), error);
-  const std::optional<Destination> out = is_directory ? std::nullopt : job.claim_outputs("out");
+  std::vector<Destination> files;
+  if (invocation.has("out")) {
+    files.push_back(is_directory ? claim_in_directory(invocation.text("out"), 1, job.console())
+                                 : job.console().claim(invocation.text("out"), "--out"));
+  }
   until_interrupted([&](const auto& progress) { search.run(progress); });
   const Json described = search.describe();
   const Json& findings = described["findings"];
@@ -61,11 +59,8 @@ ExitStatus execute_hunt(const Invocation& invocation) {
   if (findings.empty()) {
     return described["complete"] == true ? success : interrupted;
   }
-  std::vector<Destination> files;
-  if (is_directory) {
-    files = claim_in_directory(invocation.text("out"), findings.size(), job.console());
-  } else if (out) {
-    files = {*out};
+  while (is_directory && files.size() < findings.size()) {
+    files.push_back(claim_in_directory(invocation.text("out"), files.size() + 1, job.console()));
   }
   save_findings(search, files, job.console());
   return findings[0]["kind"] == "internal_error" ? internal_error : breach;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/output/csv_cell.hpp"
 #include "sim/output/format_version.hpp"
 
 namespace brokersim {
@@ -18,15 +19,6 @@ std::string_view cell_at(const std::vector<std::string>& cells, std::int32_t ind
 }
 
 }  // namespace
-
-std::string csv_cell(const std::string& name) {
-  // A spreadsheet would run a cell that starts like a formula.
-  std::string cell = name.find_first_of("=+-@\t\r") == 0 ? "'" : "";
-  for (const char letter : name) {
-    cell.append(letter == '"' ? 2 : 1, letter);
-  }
-  return cell.find_first_of(",;\"\r\n") != std::string::npos ? '"' + cell + '"' : cell;
-}
 
 void CsvTrace::begin(const TraceNames& names) {
   cells_ = names;

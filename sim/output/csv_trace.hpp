@@ -7,9 +7,6 @@
 
 namespace brokersim {
 
-/// Text that a spreadsheet takes for text.
-std::string csv_cell(const std::string& name);
-
 /// Writes a trace as it is made, as CSV for `pandas.read_csv`.
 class CsvTrace final : public TraceSink {
  public:

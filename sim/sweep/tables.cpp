@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/output/csv_trace.hpp"
+#include "sim/output/csv_cell.hpp"
 #include "sim/output/format_version.hpp"
 #include "sim/output/summary.hpp"
 #include "sim/output/text.hpp"

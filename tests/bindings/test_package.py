@@ -3,22 +3,35 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import brokersim
 from brokersim import _core
+
+LINKED = ("yaml", "boost", "pcre", "fmt", "rabbitmq", "ssl")
 
 
 def libraries_of(binary):
     return subprocess.run(["ldd", binary], check=True, capture_output=True, text=True).stdout.splitlines()
 
 
-def test_the_command_is_native_and_needs_no_installed_library(executable):
-    assert executable.read_bytes().startswith(b"\x7fELF")
-    assert not [line for line in libraries_of(executable) if any(n in line for n in ("yaml", "boost", "pcre", "fmt"))]
+@pytest.mark.parametrize("name", ["brokersim", "brokersim-measure"])
+def test_the_programs_are_native_and_need_no_installed_library(executable, name):
+    program = executable.with_name(name)
+    assert program.read_bytes().startswith(b"\x7fELF")
+    assert not [line for line in libraries_of(program) if any(library in line.split()[0] for library in LINKED)]
+
+
+def test_the_package_carries_the_notices_of_what_is_linked_into_it():
+    notices = [file for file in importlib.metadata.files("brokersim") if file.parent.name == "third-party"]
+    for library in [*LINKED, "eigen", "nlohmann", "pybind11"]:
+        (notice,) = [file for file in notices if library in file.name]
+        assert "Copyright" in notice.read_text()
 
 
 def test_the_module_finds_its_libraries_beside_it():
     for line in libraries_of(_core.__file__):
-        if any(name in line for name in ("yaml", "boost", "pcre", "fmt")):
+        if any(library in line.split()[0] for library in LINKED):
             assert f"=> {Path(_core.__file__).parent}/" in line
 
 

@@ -114,7 +114,7 @@ def test_no_other_input_is_written_over(line):
 
 def test_a_directory_of_findings_spares_the_scenario_in_it():
     shutil.copy("s.yaml", "breach-1.yaml")
-    assert_refused("hunt breach-1.yaml --kinds broker_kill --budget 20 --out .", "it is an input")
+    assert assert_refused("hunt breach-1.yaml --out .", "it is an input").stdout == ""
 
 
 @pytest.mark.parametrize("line", ["run s.yaml --trace", "sweep s.yaml --csv"])
