@@ -1,6 +1,7 @@
 #include "sim/ledger/bookkeeper.hpp"
 
 #include <algorithm>
+#include <new>
 #include <set>
 
 namespace brokersim {
@@ -95,6 +96,16 @@ void Bookkeeper::observe(const core::Observation& observation) {
       ledger_.restore(ticket, account);
       break;
   }
+}
+
+// One message can fill any number of queues.
+void Bookkeeper::check_backlog() {
+  constexpr std::int64_t most_copies = 100'000'000;
+  if (queued_messages_ > most_copies) {
+    throw std::bad_alloc();
+  }
+  ledger_.check_memory();
+  checked_up_to_ = queued_messages_ + copies_between_checks;
 }
 
 // The record of a refused message may be free by now, but nothing has used it again.

@@ -55,6 +55,8 @@ class Bookkeeper {
   void set_circumstance(Circumstance circumstance) { circumstance_ = circumstance; }
 
  private:
+  static constexpr std::int64_t copies_between_checks = 1 << 18;
+
   struct Promise {
     Account account;
     bool is_indirect;
@@ -72,7 +74,11 @@ class Bookkeeper {
   void count_queued(const core::Message& message, std::int64_t copies) {
     queued_messages_ += copies;
     queued_bytes_ += copies * message.size;
+    if (copies > 0 && queued_messages_ > checked_up_to_) [[unlikely]] {
+      check_backlog();
+    }
   }
+  [[gnu::noinline]] void check_backlog();
   static Plan plan_of(const core::Route& route);
   [[gnu::noinline]] void owe_missing_routes(Ticket ticket, const Plan& plan, const core::Route& route);
   void left(const core::Observation& observation, Account account);
@@ -87,6 +93,7 @@ class Bookkeeper {
   Account origin_ = unrouted;
   std::int64_t queued_messages_ = 0;
   std::int64_t queued_bytes_ = 0;
+  std::int64_t checked_up_to_ = copies_between_checks;
 };
 
 }  // namespace brokersim

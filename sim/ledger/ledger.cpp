@@ -1,9 +1,7 @@
 #include "sim/ledger/ledger.hpp"
 
 #include <algorithm>
-#include <cassert>
-
-#include "sim/input/error.hpp"
+#include <new>
 
 namespace brokersim {
 
@@ -32,8 +30,13 @@ std::string Ledger::name_of(std::uint32_t kind, std::uint64_t number) const {
 
 void Ledger::grow() {
   constexpr std::size_t most_open_messages = 50'000'000;
+  constexpr std::size_t chunks_between_checks = 1024;
   if (chunks_.size() * chunk_size >= most_open_messages) {
-    throw InputError("more than 50 million messages are waiting at once; lower the rate, the count or the duration");
+    throw std::bad_alloc();
+  }
+  // One event can produce any number of messages.
+  if ((chunks_.size() + 1) % chunks_between_checks == 0) {
+    check_memory();
   }
   chunks_.push_back(std::make_unique<std::array<Record, chunk_size>>());
   for (std::size_t offset = 1; offset <= chunk_size; ++offset) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/engine/engine.hpp"
+#include "sim/ledger/memory_watch.hpp"
 #include "sim/ledger/timeline.hpp"
 #include "sim/ledger/totals.hpp"
 #include "sim/ledger/trace.hpp"
@@ -41,6 +42,9 @@ class Ledger : Pinned {
   [[nodiscard]] std::string name_of(std::uint32_t kind, std::uint64_t number) const;
   std::string name_of(Ticket ticket) { return name_of((*this)[ticket].kind, (*this)[ticket].number); }
   std::uint32_t add_kind(std::uint32_t publisher, const std::string& class_name);
+
+  /// Throws std::bad_alloc while there is still time to say why.
+  void check_memory() { memory_watch_.check(); }
 
   Record& operator[](Ticket ticket) { return (*chunks_[ticket / chunk_size])[ticket % chunk_size]; }
   /// Opens it if need be.
@@ -137,6 +141,7 @@ class Ledger : Pinned {
   std::vector<std::vector<std::uint64_t>> latest_processed_;
   std::vector<Arrivals> arrivals_;
   std::unordered_map<Ticket, std::shared_ptr<const std::string>> triggers_;
+  MemoryWatch memory_watch_;
   Totals totals_;
   Timeline timeline_;
 };

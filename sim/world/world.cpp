@@ -12,7 +12,11 @@ World::World(const Scenario& scenario, TraceSink* trace) : cast_(engine_, scenar
 }
 
 void World::run(const Progress& progress) {
-  outcome_ = simulate(progress);
+  try {
+    outcome_ = simulate(progress);
+  } catch (const std::bad_alloc&) {
+    throw InputError(describe_exhaustion());
+  }
   if (outcome_ == Outcome::time_limit && has_stalled_under_load()) {
     outcome_ = Outcome::stalled;
   }
@@ -30,6 +34,7 @@ void World::run(const Progress& progress) {
 
 Outcome World::simulate(const Progress& progress) {
   constexpr std::uint64_t steps_between_reports = 1U << 13U;
+  constexpr std::uint64_t steps_between_memory_checks = 1U << 18U;
   constexpr std::uint64_t first_suspicion = 16;
   // What falls due at the very end is outside the run, so that 10s at 100/s make 1000 messages.
   const Time last = scenario().duration - 1;
@@ -60,6 +65,9 @@ Outcome World::simulate(const Progress& progress) {
       timeless_steps = std::exchange(last_moment, moment) == moment ? timeless_steps + steps_between_reports : 0;
       if (timeless_steps > most_timeless_steps) {
         return Outcome::livelock;
+      }
+      if (steps % steps_between_memory_checks == 0) {
+        cluster().ledger().check_memory();
       }
       if (progress) {
         progress(fraction_done());

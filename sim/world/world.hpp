@@ -26,7 +26,7 @@ class World : Pinned {
   /// The scenario and the sink must outlive it. Throws InputError.
   explicit World(const Scenario& scenario, TraceSink* trace = nullptr);
 
-  /// To the end, when the ledger is closed.
+  /// To the end, when the ledger is closed. Throws InputError if that would take too much memory.
   void run(const Progress& progress = {});
 
   [[nodiscard]] const Scenario& scenario() const { return cast_.cluster.scenario(); }
@@ -57,6 +57,9 @@ class World : Pinned {
   [[nodiscard]] bool fault_may_end_loop() const;
   [[nodiscard]] bool only_loops_are_left();
   void list_waits();
+
+  // In exhaustion.cpp.
+  [[nodiscard]] std::string describe_exhaustion();
 
   // In census.cpp.
   /// Tells the ledger where every copy is. Says whether any is in an endless loop.
