@@ -21,14 +21,16 @@ Pile pile_in_queues(Cluster& cluster) {
   std::uint64_t deepest = 0;
   std::string name;
   cluster.broker().for_each_queue([&](const core::Queue& queue) {
-    if (const std::uint64_t depth = queue.ready() + queue.unacked() + queue.arriving(); name.empty() || depth > deepest) {
+    if (const std::uint64_t depth = queue.ready() + queue.unacked() + queue.arriving();
+        name.empty() || depth > deepest) {
       deepest = depth;
       name = quoted_name(cluster, queue);
     }
   });
   const auto in_all = static_cast<std::uint64_t>(cluster.bookkeeper().queued_messages());
-  return {in_all, fmt::format("queue {} holds {} messages{}. Consume faster, set an x-max-length, or publish less", name,
-                              grouped(deepest), deepest < in_all / 2 ? ", and all queues " + grouped(in_all) : "")};
+  return {in_all,
+          fmt::format("queue {} holds {} messages{}. Consume faster, set an x-max-length, or publish less", name,
+                      grouped(deepest), deepest < in_all / 2 ? ", and all queues " + grouped(in_all) : "")};
 }
 
 Pile pile_at(Cluster& cluster, const Publisher& publisher) {
@@ -38,9 +40,10 @@ Pile pile_at(Cluster& cluster, const Publisher& publisher) {
     messages += std::max<std::uint64_t>(instance.in_hand(), socket != nullptr ? socket->requests_in_flight() : 0);
   }
   const core::Route& route = cluster.broker().vhost(publisher.spec().vhost).route(publisher.workload().content_of(0));
-  return {messages, fmt::format("publisher '{}' holds {} messages{}. Lower its rate, its count or the duration",
-                                publisher.name(), grouped(messages),
-                                route.queues.empty() ? "" : " for queue " + quoted_name(cluster, *route.queues.front()))};
+  return {messages,
+          fmt::format("publisher '{}' holds {} messages{}. Lower its rate, its count or the duration", publisher.name(),
+                      grouped(messages),
+                      route.queues.empty() ? "" : " for queue " + quoted_name(cluster, *route.queues.front()))};
 }
 
 Pile pile_at(Cluster& cluster, const Consumer& consumer) {

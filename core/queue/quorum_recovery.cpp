@@ -1,0 +1,167 @@
+// The part of a quorum queue that copes with the end of a channel, a leader, a node or itself.
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "core/channel/channel.hpp"
+#include "core/queue/quorum_queue.hpp"
+
+namespace brokersim::core {
+
+void QuorumQueue::channel_down(const Channel& channel, bool is_out_of_reach) {
+  // Consumer by consumer, the oldest first. Gets follow, in the alphabetical order of their tags.
+  std::vector<std::tuple<std::uint64_t, std::string, std::uint64_t>> order;
+  checkouts_.for_each([&](std::uint64_t number, const Checkout& held) {
+    if (held.channel == &channel) {
+      const bool is_get = held.consumer == nullptr;
+      const std::uint64_t age = is_get ? unlimited : held.consumer->seniority;
+      order.emplace_back(runtime_.limits.orders_consumers_by_age ? age : 0,
+                         is_get ? std::to_string(held.get_tag) : held.consumer->tag, number);
+    }
+  });
+  std::sort(order.begin(), order.end());
+
+  const std::uint32_t consumers_before = consumer_count();
+  consumers_.remove_waiting_of(channel);
+  Absentee* absentee = nullptr;
+  if (is_out_of_reach && settings_.consumer_disconnected_timeout > 0) {
+    const bool was_single_active = settings_.single_active_consumer &&
+                                   std::any_of(consumers_.attached().begin(), consumers_.attached().end(),
+                                               [&](const Consumer* each) { return each->channel == &channel; });
+    if (was_single_active || !order.empty()) {
+      absentee = &absentees_.emplace_back(Absentee{
+          channel.connection().node, runtime_.now + settings_.consumer_disconnected_timeout, {}, was_single_active});
+      awaits_single_active_ |= was_single_active;
+    }
+  }
+  for (const auto& [seniority, tag, number] : order) {
+    const Checkout held = *checkouts_.take(number);
+    release(held);
+    if (absentee != nullptr) {
+      absentee->entries.push_back(held.entry);
+      continue;
+    }
+    // As in RabbitMQ, a yielding consumer whose last message meets the delivery limit here goes back to standing by,
+    // and so outlives its channel.
+    const bool is_kept = give_back(held.entry, true);
+    if ((!is_kept || runtime_.limits.yielding_consumer_outlives_channel) && held.consumer != nullptr) {
+      consumers_.review(*held.consumer);
+    }
+  }
+  consumers_.remove_attached_of(channel);
+  senders_.remove(channel);
+  consumers_.elect();
+  if (consumer_count() != consumers_before) {
+    note_activity();
+  }
+}
+
+// A consumer that is known to be dead has failed, and one that is only late has not.
+void QuorumQueue::give_up_absentees(std::optional<NodeId> restarted) {
+  awaits_single_active_ = false;
+  for (Absentee& absentee : std::exchange(absentees_, {})) {
+    if (restarted ? absentee.node == restarted : absentee.due <= runtime_.now) {
+      for (const Entry& entry : absentee.entries) {
+        give_back(entry, restarted.has_value());
+      }
+    } else {
+      awaits_single_active_ |= absentee.was_single_active;
+      absentees_.push_back(std::move(absentee));
+    }
+  }
+}
+
+void QuorumQueue::stop(std::optional<Position> surviving) {
+  std::uint64_t position = applied_;
+  log_.erase_if([&](const Command& command) {
+    const bool lost = surviving && position++ >= surviving->entries;
+    if (lost && command.kind == Command::Kind::enqueue) {
+      leave(command.message, Exit::not_written, command.guard());
+    }
+    return lost;
+  });
+  applied_ = surviving ? position - log_.size() : applied_;
+  senders_.clear();
+  halt();
+}
+
+void QuorumQueue::halt() {
+  dead_letters_.rewind();
+  wake_alarm_.clear();
+  unused_alarm_.clear();
+}
+
+void QuorumQueue::set_leaderless(bool is_leaderless) {
+  is_leaderless_ = is_leaderless;
+  if (is_leaderless) {
+    halt();
+  } else {
+    note_activity();
+    advance();
+  }
+}
+
+void QuorumQueue::drop_uncommitted(NodeId from) {
+  for (std::size_t index = 0; index < log_.size(); ++index) {
+    Command& command = log_[index];
+    if (command.kind == Command::Kind::enqueue && !command.guarded &&
+        (command.from == from || command.sender == nullptr)) {
+      leave(command.message, Exit::not_written);
+      // A command without effect keeps the positions of those behind it.
+      command = {.kind = Command::Kind::resume};
+    }
+  }
+}
+
+void QuorumQueue::start() {
+  started_at_ = runtime_.now;
+  written({unlimited, 0});
+
+  std::vector<const Channel*> channels;
+  const auto note = [&](const Channel* channel) {
+    if (std::find(channels.begin(), channels.end(), channel) == channels.end()) {
+      channels.push_back(channel);
+    }
+  };
+  checkouts_.for_each([&](std::uint64_t /*number*/, const Checkout& held) { note(held.channel); });
+  for (const auto* group : {&consumers_.attached(), &consumers_.waiting()}) {
+    for (const Consumer* consumer : *group) {
+      note(consumer->channel);
+    }
+  }
+  // It learns of their end one by one, and meanwhile delivers to those that it still thinks alive.
+  std::sort(channels.begin(), channels.end(),
+            [](const Channel* left, const Channel* right) { return left->id() < right->id(); });
+  for (const Channel* channel : channels) {
+    channel_down(*channel);
+    advance();
+  }
+  note_activity();
+  advance();
+}
+
+void QuorumQueue::dismantle() {
+  for (const auto* group : {&consumers_.attached(), &consumers_.waiting()}) {
+    for (Consumer* consumer : *group) {
+      consumer->channel->cancel_by_broker(*consumer);
+    }
+  }
+  while (!log_.empty()) {
+    if (const Command command = log_.pop(); command.kind == Command::Kind::enqueue && command.sender != nullptr) {
+      confirm(command);
+    }
+  }
+  backlog_ = QuorumBacklog(runtime_.limits);
+  delays_ = QuorumDelays(runtime_.limits);
+  absentees_.clear();
+  consumers_ = QuorumConsumers(false, false);
+  senders_.clear();
+  dead_letters_.clear();
+  checkouts_.clear();
+  open_gets_ = 0;
+  wake_alarm_.clear();
+  unused_alarm_.clear();
+}
+
+}  // namespace brokersim::core

@@ -1,0 +1,189 @@
+// The part of a socket that carries requests to the broker, as fast as its credit, its alarms and its time allow.
+
+#include <utility>
+
+#include "sim/node/cluster.hpp"
+
+namespace brokersim {
+
+void Socket::send(const Request& request) {
+  if (request.kind == Request::Kind::publish) {
+    up_.occupy(request.bytes());
+    client_is_waiting_ |= up_.is_full();
+    if (!witnesses_.empty()) [[unlikely]] {
+      tell_witnesses(&Exposure::publishes);
+    }
+  }
+  if (broker_end_is_open_) [[likely]] {
+    up_.push(engine_.now(), request.bytes(), request);
+    wake_reader();
+  } else {
+    lose(request, end_cause_);
+  }
+}
+
+void Socket::wake_reader() {
+  if (!up_timer_.is_set() && up_.is_flowing() && may_read()) {
+    up_timer_.set(std::max(engine_.now(), up_.front().arrival));
+  }
+}
+
+void Socket::read_requests() {
+  while (!up_.empty() && may_read() && up_.front().arrival <= engine_.now()) {
+    const Request& request = up_.front().packet;
+    if (request.kind == Request::Kind::publish && !is_taking_in_) {
+      if (cluster_.alarms().is_on()) [[unlikely]] {
+        block();
+        break;
+      }
+      is_taking_in_ = true;
+      ledger_.prefetch(request.message.ticket);
+      up_timer_.set(processor_.take_in(engine_.now(), stream_, connection_.vhost->route(*request.message.content),
+                                       request.message, lines_[request.channel].channel->answers_publishes()));
+      break;
+    }
+    is_taking_in_ = false;
+    if (read_ahead_ > 0) [[unlikely]] {
+      --read_ahead_;
+    } else if (request.kind == Request::Kind::publish) {
+      up_.read(request.bytes());
+    }
+    carry_out(up_.pop());
+    confirm_lag_.count_publish();
+  }
+  wake_reader();
+  if (!confirm_lag_.empty() && broker_end_is_open_) {
+    release_confirms();
+  }
+  if (client_is_waiting_) {
+    make_room();
+  }
+}
+
+void Socket::release_confirms() {
+  confirm_lag_.release(is_saturated() && is_taking_in_,
+                       [this](const Reply& confirm) { push_reply(engine_.now(), confirm); });
+}
+
+void Socket::make_room() {
+  read_ahead();
+  if (client_end_is_open_ && up_.has_room_again()) {
+    client_is_waiting_ = false;
+    for (std::size_t channel = 0; channel < lines_.size() && client_end_is_open_; ++channel) {
+      if (lines_[channel].client_end_is_open) {
+        lines_[channel].peer->on_room();
+      }
+    }
+  }
+}
+
+bool Socket::is_saturated() const {
+  return up_.in_flight().size() > initial_credit && up_.in_flight()[initial_credit].arrival <= engine_.now();
+}
+
+// Credit lets the reader run ahead of the channel, and the channel ahead of the queue. That shows in the latency of a
+// window larger than the buffer. Other publishes stay out of it, so that a reset does not take more than the buffer.
+void Socket::read_ahead() {
+  const auto& waiting = up_.in_flight();
+  for (; may_read() && read_ahead_ < std::min(waiting.size(), std::size_t{2} * initial_credit); ++read_ahead_) {
+    const Request& request = waiting[read_ahead_].packet;
+    const core::Channel* channel = request.kind == Request::Kind::publish ? lines_[request.channel].channel : nullptr;
+    if (channel == nullptr || !channel->answers_publishes() || waiting[read_ahead_].arrival > engine_.now()) {
+      return;
+    }
+    up_.read(request.bytes());
+  }
+}
+
+// The broker reads nothing more, acknowledgements included, from a connection that publishes during an alarm.
+void Socket::block() {
+  is_blocked_ = true;
+  if (client_end_is_open_) {
+    owner_.on_blocked(true);
+  } else {
+    close_broker_end(Cause::blocked_by_alarm);
+  }
+}
+
+void Socket::unblock() {
+  if (std::exchange(is_blocked_, false)) {
+    owner_.on_blocked(false);
+    wake_reader();
+  }
+}
+
+void Socket::carry_out(const Request& request) {
+  if (request.kind == Request::Kind::publish) {
+    publish(lines_[request.channel], request);
+  } else if (request.kind != Request::Kind::settle) {
+    manage(request);
+  } else if (core::Channel& channel = *lines_[request.channel].channel; channel.is_open()) {
+    broker_.handle(engine_.now(), channel,
+                   core::method::Settle{request.tag, request.outcome, request.multiple, request.is_reject});
+  }
+}
+
+void Socket::manage(const Request& request) {
+  const Time now = engine_.now();
+  if (request.kind == Request::Kind::hang_up) {
+    close_broker_end(Cause::uncommitted);
+    return;
+  }
+  if (request.kind == Request::Kind::open_channel) {
+    push_reply(now, {.method = core::Frame::Method::qos_ok, .channel = request.channel});
+    open_broker_channel(request.channel);
+    return;
+  }
+  Line& line = lines_[request.channel];
+  if (!line.channel->is_open()) {
+    return;
+  }
+  if (request.kind == Request::Kind::get) {
+    broker_.handle(now, *line.channel, core::method::Get{line.source->name(), request.no_ack});
+  } else if (request.kind == Request::Kind::commit) {
+    broker_.handle(now, *line.channel, core::method::TxCommit{});
+  } else {
+    bookkeeper_.set_circumstance({.abandoned = Cause::uncommitted});
+    broker_.handle(now, *line.channel, core::method::ChannelClose{});
+    bookkeeper_.set_circumstance({});
+  }
+}
+
+void Socket::publish(Line& line, const Request& request) {
+  if (!line.channel->is_open()) [[unlikely]] {
+    if (line.trigger) {
+      ledger_.blame(request.message.ticket, line.trigger);
+    }
+    lose(request, Cause::bystander);
+    return;
+  }
+  bookkeeper_.announce(request.message.ticket, request.origin());
+  broker_.handle(engine_.now(), *line.channel, core::method::Publish{request.message, request.mandatory, false});
+  bookkeeper_.announce_end();
+  if (!line.channel->is_open()) {
+    return;
+  }
+  starved_lines_ += --line.credit == 0 ? 1 : 0;
+  if (++line.credit_owed == credit_batch) {
+    line.credit_withheld += std::exchange(line.credit_owed, 0);
+    if (!line.channel->is_throttled()) {
+      grant_credit(line, std::exchange(line.credit_withheld, 0));
+    }
+  }
+}
+
+void Socket::grant_credit(Line& line, int credit) {
+  starved_lines_ -= line.credit == 0 && credit > 0 ? 1 : 0;
+  line.credit += credit;
+}
+
+void Socket::unthrottle() {
+  for (Line& line : lines_) {
+    if (line.credit_withheld > 0 && !line.channel->is_throttled()) {
+      grant_credit(line, std::exchange(line.credit_withheld, 0));
+    }
+  }
+  wake_reader();
+}
+
+}  // namespace brokersim
