@@ -4,6 +4,8 @@
 #include <charconv>
 #include <utility>
 
+#include "core/amqp/wire_size.hpp"
+
 namespace brokersim::core {
 namespace {
 
@@ -15,43 +17,6 @@ std::vector<std::string> keys_in(const Table& headers, const char* name) {
     }
   }
   return keys;
-}
-
-/// Without the byte that gives its type. Clients differ on the width of integers; most use 4 bytes if they can.
-std::size_t encoded_size(const Value& value) {
-  std::size_t size = 4;
-  if (const auto* text = value.as<std::string>()) {
-    size += text->size();
-  } else if (const auto* list = value.as<List>()) {
-    for (const Value& item : *list) {
-      size += 1 + encoded_size(item);
-    }
-  } else if (const auto* table = value.as<Table>()) {
-    for (const auto& [key, item] : *table) {
-      size += 2 + key.size() + encoded_size(item);
-    }
-  } else if (const auto* integer = value.as<std::int64_t>()) {
-    size = std::in_range<std::int32_t>(*integer) ? 4 : 8;
-  } else if (value.as<double>() != nullptr) {
-    size = 8;
-  } else {
-    size = value.as<bool>() != nullptr ? 1 : 0;
-  }
-  return size;
-}
-
-std::uint32_t encoded_size(const Table& properties) {
-  std::size_t size = 2;
-  for (const auto& [name, value] : properties) {
-    if (const auto* text = value.as<std::string>()) {
-      size += 1 + text->size();
-    } else if (name == "headers") {
-      size += encoded_size(value);
-    } else {
-      size += name == "timestamp" ? 8 : 1;
-    }
-  }
-  return static_cast<std::uint32_t>(size);
 }
 
 Value expiration_text(Time ttl) { return {std::to_string(ttl / millisecond)}; }
@@ -71,7 +36,7 @@ Content::Content(std::string exchange, std::string routing_key, Table properties
     : persistent_(find_as<std::int64_t>(properties, "delivery_mode") == 2),
       has_priority_(properties.contains("priority")),
       priority_(static_cast<std::uint8_t>(find_as<std::int64_t>(properties, "priority").value_or(0))),
-      properties_size_(encoded_size(properties)),
+      properties_size_(wire_size_of(properties)),
       exchange_(std::move(exchange)),
       routing_keys_{std::move(routing_key)} {
   Table headers = find_as<Table>(properties, "headers").value_or(Table{});

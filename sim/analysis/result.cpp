@@ -1,6 +1,7 @@
 #include "sim/analysis/result.hpp"
 
 #include "sim/analysis/clients.hpp"
+#include "sim/analysis/names.hpp"
 #include "sim/analysis/notes.hpp"
 #include "sim/analysis/profile_use.hpp"
 #include "sim/analysis/remedy.hpp"
@@ -9,10 +10,6 @@
 
 namespace brokersim {
 namespace {
-
-constexpr std::array fate_names{"processed", "pending", "unmodelled", "failed", "lost"};
-constexpr std::array outcome_names{"drained", "time_limit", "stalled", "livelock"};
-constexpr std::array site_names{"publisher", "network", "queue", "consumer"};
 
 void add_fates(Json& object, const FateCounts& counts) {
   for (std::size_t fate = 0; fate < fate_names.size(); ++fate) {
@@ -33,13 +30,12 @@ Json describe_messages(const World& world, const Totals& totals) {
                     {"reordered", totals.reordered},
                     {"dead_lettered", totals.dead_lettered},
                     {"not_produced", not_produced}});
-  for (const auto& [name, motion] :
-       {std::pair{"moving", Motion::moving}, {"parked", Motion::parked}, {"stuck", Motion::stuck}}) {
+  for (const Motion motion : {Motion::moving, Motion::parked, Motion::stuck}) {
     std::uint64_t count = 0;
     for (const auto& [place, motions] : totals.pending) {
       count += motions[motion];
     }
-    append(messages, name, count);
+    append(messages, name_of(motion), count);
   }
   return messages;
 }
@@ -53,7 +49,7 @@ void add_causes(Json& result, const World& world, const Ledger& ledger) {
   append(result, {{"lost_by_cause", Json::object()}, {"failed_by_cause", Json::object()}, {"causes", Json::array()}});
   for (const auto& [key, example] : ranked) {
     const auto [fate, cause] = key;
-    const std::string fate_name = fate_names.at(static_cast<std::size_t>(fate));
+    const std::string fate_name = name_of(fate);
     const CauseText& text = text_of(cause);
     result[fate_name + "_by_cause"][std::string(text.name)] = example.count;
     result["causes"].push_back(object_of({{"fate", fate_name},
@@ -72,7 +68,7 @@ Json describe_pending(const Ledger& ledger) {
   Json places = Json::array();
   for (const auto& [place, motions] : ledger.totals().pending) {
     const auto [site, index] = place;
-    places.push_back({{"place", site_names.at(static_cast<std::size_t>(site))},
+    places.push_back({{"place", name_of(site)},
                       {"name", site <= Site::network ? ledger.names().publishers[index] : ledger.names().queues[index]},
                       {"moving", motions[Motion::moving]},
                       {"parked", motions[Motion::parked]},
@@ -82,11 +78,9 @@ Json describe_pending(const Ledger& ledger) {
 }
 
 Json describe_repeats(const Totals& totals) {
-  constexpr std::array names{"redelivered", "published_again", "dead_lettered",
-                             "republished", "restored",        "handler_retry"};
   Json counts = Json::object();
-  for (std::size_t repeat = 0; repeat < names.size(); ++repeat) {
-    append(counts, names.at(repeat), totals.repeats.at(repeat));
+  for (std::size_t repeat = 0; repeat < repeat_names.size(); ++repeat) {
+    append(counts, repeat_names.at(repeat), totals.repeats.at(repeat));
   }
   return counts;
 }
@@ -224,7 +218,7 @@ Json describe_world(World& world, Detail detail) {
   Json result = object_of({{"format_version", format_version},
                            {"name", scenario.name},
                            {"seed", scenario.seed},
-                           {"outcome", outcome_names.at(static_cast<std::size_t>(world.outcome()))},
+                           {"outcome", name_of(world.outcome())},
                            {"virtual_seconds", to_seconds(world.length())},
                            {"messages", describe_messages(world, totals)}});
   add_causes(result, world, ledger);

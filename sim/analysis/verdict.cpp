@@ -5,6 +5,7 @@
 #include <charconv>
 #include <limits>
 
+#include "sim/analysis/names.hpp"
 #include "sim/ledger/cause.hpp"
 #include "sim/output/json_object.hpp"
 
@@ -56,7 +57,7 @@ Json check(const Expectation& expectation, const Json& result) {
   if (const auto& value = expectation.value) {
     wanted = value->text;
     if (path == Path{"outcome"}) {
-      formats::read_choice(*value, {"drained", "time_limit", "stalled", "livelock"});
+      formats::read_choice(*value, {outcome_names.begin(), outcome_names.end()});
     }
     constexpr double largest = std::numeric_limits<double>::max();
     passed = !actual.is_null() && actual == (is_numeric            ? Json(read_number(*value, -largest, largest))

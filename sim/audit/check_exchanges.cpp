@@ -1,5 +1,5 @@
 #include "sim/audit/finding.hpp"
-#include "sim/audit/yaml_text.hpp"
+#include "sim/input/yaml_text.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -110,7 +110,7 @@ Finding report_dangling(const Survey& survey, const core::method::Bind& bind) {
   Experiment plan = lose_unrouted(probe);
   if (source != nullptr && !bind.to_exchange && !survey.route(probe).empty()) {
     plan = Experiment{.message = probe, .new_queues = {bind.destination}}.expect_loss("never_routed");
-    plan.publisher += ", must_reach: [" + quote(bind.destination) + "]";
+    plan.publisher += ", must_reach: [" + yaml::quote(bind.destination) + "]";
     plan.tell("The queue is declared later, and lacks the binding.");
   } else if (source == nullptr) {
     plan.new_exchanges = {bind.source};

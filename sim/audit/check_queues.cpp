@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "sim/audit/finding.hpp"
-#include "sim/audit/yaml_text.hpp"
+#include "sim/input/yaml_text.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -76,7 +76,7 @@ class QueueCheck {
       }
     };
     if (has_ttl) {
-      report(ttl_drops, "a TTL of " + span(settings_.message_ttl),
+      report(ttl_drops, "a TTL of " + yaml::span(settings_.message_ttl),
              publish_to(queue_).expire_in(queue_).expect_loss("expired"));
     }
     if (drops_head) {
@@ -135,13 +135,13 @@ class QueueCheck {
       // Publishing is no use of a queue, and publishing late keeps a TTL from taking the messages first.
       Experiment plan =
           publish_to(queue_).tell("Nobody reads the queue until it expires.").expect_loss("queue_deleted");
-      plan.publisher += ", start: " + span(std::max<Time>(settings_.expires - 20 * millisecond, 0));
+      plan.publisher += ", start: " + yaml::span(std::max<Time>(settings_.expires - 20 * millisecond, 0));
       plan.duration = std::min(plan.duration + settings_.expires, longest_span);
       // A quorum queue notices some seconds late.
       Experiment steady = plan;
       steady.count = 2000;
       steady.publisher += ", rate: 100/s";
-      add(expiring_queue, Severity::medium, "expires after " + span(settings_.expires) + " without a consumer",
+      add(expiring_queue, Severity::medium, "expires after " + yaml::span(settings_.expires) + " without a consumer",
           {plan, steady});
     }
     if (queue_.declaration().auto_delete) {

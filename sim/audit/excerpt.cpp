@@ -4,8 +4,8 @@
 #include <array>
 
 #include "core/queue/arguments.hpp"
-#include "sim/audit/yaml_text.hpp"
 #include "sim/input/policy_keys.hpp"
+#include "sim/input/yaml_text.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -19,7 +19,7 @@ core::Table only_known(core::Table table, const Names& names) {
 }
 
 std::string arguments_text(const core::Table& arguments) {
-  return arguments.empty() ? "" : ", arguments: " + flow({arguments});
+  return arguments.empty() ? "" : ", arguments: " + yaml::flow({arguments});
 }
 
 std::string section(const std::string& name, const std::set<std::string>& entries) {
@@ -49,10 +49,10 @@ class Excerpt {
       add(*policy);
     }
     for (const std::string& name : experiment_.new_exchanges) {
-      exchanges_.insert("name: " + quote(name));
+      exchanges_.insert("name: " + yaml::quote(name));
     }
     for (const std::string& name : experiment_.new_queues) {
-      queues_.insert("name: " + quote(name));
+      queues_.insert("name: " + yaml::quote(name));
     }
     return section("exchanges", exchanges_) + section("queues", queues_) + section("bindings", bindings_) +
            section("policies", policies_) + section("parameters", parameters_);
@@ -112,7 +112,7 @@ class Excerpt {
       constexpr std::array known{"alternate-exchange", "x-delayed-type", "hash-header", "hash-property"};
       // The publisher stands in for whatever feeds an internal exchange.
       const bool is_internal = declared.internal && declared.exchange != experiment_.message.exchange;
-      exchanges_.insert("name: " + quote(declared.exchange) + ", type: " + declared.type +
+      exchanges_.insert("name: " + yaml::quote(declared.exchange) + ", type: " + declared.type +
                         (declared.durable ? "" : ", durable: false") + (is_internal ? ", internal: true" : "") +
                         arguments_text(only_known(declared.arguments, known)));
     }
@@ -137,7 +137,7 @@ class Excerpt {
         arguments[name] = value;
       }
     }
-    queues_.insert("name: " + quote(queue.name()) + (declared.durable ? "" : ", durable: false") +
+    queues_.insert("name: " + yaml::quote(queue.name()) + (declared.durable ? "" : ", durable: false") +
                    (declared.auto_delete ? ", auto_delete: true" : "") + arguments_text(arguments));
     add_policies({queue.name(), queue.type()});
     return true;
@@ -146,9 +146,9 @@ class Excerpt {
   void add(const core::Exchange& source, const core::Binding& binding) {
     if (binding.to_exchange ? add(*vhost_.find_exchange(binding.destination))
                             : add(*vhost_.find_queue(binding.destination))) {
-      bindings_.insert("source: " + quote(source.name()) + ", destination: " + quote(binding.destination) +
+      bindings_.insert("source: " + yaml::quote(source.name()) + ", destination: " + yaml::quote(binding.destination) +
                        (binding.to_exchange ? ", destination_type: exchange" : "") +
-                       ", routing_key: " + quote(binding.key) + arguments_text(binding.arguments));
+                       ", routing_key: " + yaml::quote(binding.key) + arguments_text(binding.arguments));
     }
   }
 
@@ -162,14 +162,14 @@ class Excerpt {
 
   void add(const core::Policy& policy) {
     constexpr std::array scopes{"all", "exchanges", "queues", "classic_queues", "quorum_queues", "streams"};
-    const std::string body = "pattern: " + quote(policy.pattern.source()) +
+    const std::string body = "pattern: " + yaml::quote(policy.pattern.source()) +
                              ", apply-to: " + scopes.at(static_cast<std::size_t>(policy.scope)) + ", priority: " +
                              std::to_string(policy.priority + (&policy == experiment_.favoured_policy ? 1 : 0)) +
-                             ", definition: " + flow({only_known(policy.definition, known_policy_keys())});
+                             ", definition: " + yaml::flow({only_known(policy.definition, known_policy_keys())});
     if (policy.is_operator_policy) {
-      parameters_.insert("name: " + quote(policy.name) + ", component: operator_policy, value: {" + body + "}");
+      parameters_.insert("name: " + yaml::quote(policy.name) + ", component: operator_policy, value: {" + body + "}");
     } else {
-      policies_.insert("name: " + quote(policy.name) + ", " + body);
+      policies_.insert("name: " + yaml::quote(policy.name) + ", " + body);
     }
   }
 

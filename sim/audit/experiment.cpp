@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/audit/yaml_text.hpp"
+#include "sim/input/yaml_text.hpp"
 #include "sim/scenario/path.hpp"
 
 namespace brokersim::audit {
@@ -21,7 +21,7 @@ Experiment& Experiment::tell(const std::string& sentence) {
 Experiment& Experiment::expect(const std::vector<std::string>& path, const std::string& value) {
   const std::string text = to_string(path);
   const bool is_plain = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") == std::string::npos;
-  expectations.push_back((is_plain ? text : quote(text)) + ": " + value);
+  expectations.push_back((is_plain ? text : yaml::quote(text)) + ": " + value);
   return *this;
 }
 
@@ -29,7 +29,7 @@ Experiment& Experiment::expect_loss(const std::string& cause) { return expect({"
 
 std::string Experiment::consume(const core::Queue& source, const std::string& settings) {
   std::string name = "worker" + std::to_string(consumers.size() + 1);
-  consumers.push_back("{name: " + name + ", queue: " + quote(source.name()) + ", " + settings + "}");
+  consumers.push_back("{name: " + name + ", queue: " + yaml::quote(source.name()) + ", " + settings + "}");
   return name;
 }
 

@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "sim/audit/experiment.hpp"
-#include "sim/audit/yaml_text.hpp"
+#include "sim/input/yaml_text.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -43,9 +43,9 @@ Plan show_lifetime(const core::Queue& queue, Time intended, Time actual) {
   Experiment plan = publish_to(queue);
   plan.count = 1;
   plan.duration = std::min(start + minute, longest_span);
-  const std::string worker = plan.consume(queue, "start: " + span(start));
+  const std::string worker = plan.consume(queue, "start: " + yaml::span(start));
   return plan
-      .tell("A consumer that starts after " + span(start) +
+      .tell("A consumer that starts after " + yaml::span(start) +
             (actual > intended ? " still finds the message." : " finds that the message is already gone."))
       .expect({"consumers", worker, "processed"}, actual > intended ? "1" : "0");
 }
@@ -133,7 +133,7 @@ std::vector<Experiment> show_missing(const Survey& survey, const core::Queue& qu
   std::vector<Experiment> plans;
   for (const auto& [key, value] : queue.type() == core::QueueType::stream ? core::Table{} : intended) {
     if (Plan plan = show_key(survey, queue, intended, key)) {
-      plan->story = "Queue '" + queue.name() + "' does not have " + key + ": " + flow(value) + ". " + plan->story;
+      plan->story = "Queue '" + queue.name() + "' does not have " + key + ": " + yaml::flow(value) + ". " + plan->story;
       plans.push_back(std::move(*plan));
     }
   }

@@ -8,7 +8,7 @@
 #include "core/support/hash.hpp"
 #include "sim/analysis/run.hpp"
 #include "sim/audit/excerpt.hpp"
-#include "sim/audit/yaml_text.hpp"
+#include "sim/input/yaml_text.hpp"
 #include "sim/sweep/parallel.hpp"
 
 namespace brokersim::audit {
@@ -27,20 +27,21 @@ std::string broker_for(const BrokerSpec& broker, const Experiment& plan) {
   if (broker.default_delivery_limit) {
     text += ", default_delivery_limit: " + std::to_string(*broker.default_delivery_limit);
   }
-  return text + (plan.fsync > 0 ? ", fsync: " + span(plan.fsync) : "") + "}";
+  return text + (plan.fsync > 0 ? ", fsync: " + yaml::span(plan.fsync) : "") + "}";
 }
 
 std::string scenario_for(const Finding& finding, const Experiment& plan) {
   const Probe& message = plan.message;
-  const std::string publisher = "{name: probe, exchange: " + quote(message.exchange) +
-                                ", routing_key: " + quote(message.key) +
-                                (message.headers.empty() ? "" : ", headers: " + flow({message.headers})) +
+  const std::string publisher = "{name: probe, exchange: " + yaml::quote(message.exchange) +
+                                ", routing_key: " + yaml::quote(message.key) +
+                                (message.headers.empty() ? "" : ", headers: " + yaml::flow({message.headers})) +
                                 ", count: " + std::to_string(plan.count) + ", size: " + std::to_string(plan.size) +
                                 ", persistent: true, " + plan.publisher + "}";
   return "# Written by `brokersim audit --prove`. `expect` states the symptom, so the run passes while it shows.\n"
          "name: " +
-         quote(finding.id()) + "\ndescription: " + quote(finding.object + ": " + finding.message + ". " + plan.story) +
-         "\nduration: " + span(plan.duration) + "\n" + broker_for(finding.survey->broker(), plan) + "\n\n" +
+         yaml::quote(finding.id()) +
+         "\ndescription: " + yaml::quote(finding.object + ": " + finding.message + ". " + plan.story) +
+         "\nduration: " + yaml::span(plan.duration) + "\n" + broker_for(finding.survey->broker(), plan) + "\n\n" +
          excerpt_for(*finding.survey, plan) + "\n" + lines("publishers", "  - ", {publisher}) +
          lines("consumers", "  - ", plan.consumers) + lines("faults", "  - ", plan.faults) + "\n" +
          lines("expect", "  ", plan.expectations);

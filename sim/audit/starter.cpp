@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sim/audit/survey.hpp"
-#include "sim/audit/yaml_text.hpp"
+#include "sim/input/yaml_text.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -60,10 +60,10 @@ std::optional<Flow> most_typical_flow(const IdleBroker& broker) {
 
 std::string publisher_text(const Flow& chosen, const std::string& vhost_line) {
   const Probe& message = chosen.message;
-  return "publishers:\n  - name: publisher\n" + vhost_line + "    exchange: " + quote(message.exchange) +
+  return "publishers:\n  - name: publisher\n" + vhost_line + "    exchange: " + yaml::quote(message.exchange) +
          (message.exchange.empty() ? "  # the default exchange, which routes by queue name" : "") +
-         "\n    routing_key: " + quote(message.key) + (message.is_guess ? "  # made up to fit a binding" : "") + "\n" +
-         (message.headers.empty() ? "" : "    headers: " + flow({message.headers}) + "\n") +
+         "\n    routing_key: " + yaml::quote(message.key) + (message.is_guess ? "  # made up to fit a binding" : "") +
+         "\n" + (message.headers.empty() ? "" : "    headers: " + yaml::flow({message.headers}) + "\n") +
          "    count: 100000  # as fast as it can; add `rate: 2000/s` for a steady load\n"
          "    size: 1KiB\n"
          "    persistent: true\n"
@@ -75,7 +75,7 @@ std::string consumers_text(const Flow& chosen, const std::string& vhost_line) {
   std::string text = "consumers:  # one for each queue that the messages reach\n";
   for (std::size_t index = 0; index < chosen.queues.size(); ++index) {
     text += "  - name: worker" + std::to_string(index + 1) + "\n" + vhost_line +
-            "    queue: " + quote(chosen.queues[index]) +
+            "    queue: " + yaml::quote(chosen.queues[index]) +
             "\n    prefetch: 100\n    ack: after_handler\n    handler: {time: 50us}\n";
   }
   return text;
@@ -91,13 +91,13 @@ std::string starter_scenario(const Topology& topology, const std::string& defini
   const std::optional<Flow> found = most_typical_flow(broker);
   const std::string own_queue = "brokersim.example";
   const Flow chosen = found.value_or(Flow{topology.default_vhost, {"", own_queue}, {own_queue}, {}});
-  const std::string vhost_line = chosen.vhost == "/" ? "" : "    vhost: " + quote(chosen.vhost) + "\n";
+  const std::string vhost_line = chosen.vhost == "/" ? "" : "    vhost: " + yaml::quote(chosen.vhost) + "\n";
   return "# The topology is yours; the load is a placeholder, so put in your own rates, sizes and handler times.\n"
          "#   brokersim run FILE      one run\n"
          "#   brokersim compare FILE  the confirm strategies side by side\n"
          "#   brokersim keys          everything that a scenario can say\n"
          "definitions: " +
-         quote(definitions_path) + "\nnetwork: {rtt: 1ms}\n\n" +
+         yaml::quote(definitions_path) + "\nnetwork: {rtt: 1ms}\n\n" +
          (found ? "" : "queues:  # the definitions have none that is modelled\n  - {name: " + own_queue + "}\n\n") +
          publisher_text(chosen, vhost_line) + "\n" + consumers_text(chosen, vhost_line) +
          "\nfaults:\n  - {kind: broker_kill, at: 1s, for: 200ms}  # or broker_restart, power_loss, connection_reset\n"

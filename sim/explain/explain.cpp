@@ -5,6 +5,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "sim/analysis/names.hpp"
 #include "sim/analysis/result.hpp"
 #include "sim/explain/narration.hpp"
 #include "sim/explain/standing.hpp"
@@ -111,15 +112,13 @@ class Biographer final : public TraceSink {
 Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
 
 Json describe_settlement(World& world, const Biography& life, const Settlement& settlement) {
-  constexpr std::array fates{"processed", "pending", "unmodelled", "failed", "lost"};
-  constexpr std::array motions{"", "parked", "moving", "stuck"};
   const Debt& debt = settlement.debt;
   const bool is_handed_on = debt.is_handed_on && !debt.is_processed;
   const Settlement shown = is_handed_on ? Settlement{} : settlement;
   const Standing standing = is_handed_on ? Standing{"other queues answer for it"} : standing_of(world, life, shown);
   return {{"queue", world.cluster().ledger().names().queues[debt.account]},
-          {"fate", is_handed_on ? "handed_on" : fates.at(static_cast<std::size_t>(shown.fate))},
-          {"motion", text_or_null(motions.at(static_cast<std::size_t>(shown.whereabouts.motion)))},
+          {"fate", is_handed_on ? "handed_on" : name_of(shown.fate)},
+          {"motion", text_or_null(name_of(shown.whereabouts.motion))},
           {"cause", text_or_null(text_of(shown.cause).name)},
           {"why", standing.why},
           {"trigger", text_or_null(shown.trigger)},
@@ -127,8 +126,6 @@ Json describe_settlement(World& world, const Biography& life, const Settlement& 
 }
 
 Json describe_duplicates(World& world, const Biography& life) {
-  constexpr std::array causes{"redelivered", "published_again", "dead_lettered",
-                              "republished", "restored",        "handler_retry"};
   std::map<std::pair<Account, Repeat>, std::uint64_t> counts;
   std::map<Account, std::string> remedies;
   for (const auto& [what, count] : life.counts()) {
@@ -148,7 +145,7 @@ Json describe_duplicates(World& world, const Biography& life) {
   Json duplicates = Json::array();
   for (const auto& [key, count] : counts) {
     duplicates.push_back({{"queue", world.cluster().ledger().names().queues[key.first]},
-                          {"cause", causes.at(static_cast<std::size_t>(key.second))},
+                          {"cause", name_of(key.second)},
                           {"count", count},
                           {"why", reason_for(key.second)},
                           {"changed_by", remedies[key.first] + "a handler whose effect is idempotent"}});

@@ -5,24 +5,10 @@
 #include <optional>
 
 #include "sim/hunt/judge.hpp"
+#include "sim/hunt/options.hpp"
 #include "sim/hunt/planner.hpp"
 
 namespace brokersim::hunt {
-
-struct Options {
-  /// Empty for all that heal.
-  std::vector<FaultKind> kinds;
-  /// Schedules. Default: by the size of the load.
-  std::optional<std::uint64_t> budget;
-  /// Wall time, after which no further schedule is begun.
-  std::optional<Time> time_limit;
-  std::size_t max_faults = 3;
-  Time max_downtime = hour;
-  std::size_t jobs = 0;
-};
-
-/// From a mapping with the names of those fields. Throws InputError.
-Options read_options(const Node& map);
 
 struct Finding {
   Breach breach;

@@ -5,7 +5,7 @@
 #include <boost/algorithm/string/erase.hpp>
 #include <set>
 
-#include "sim/audit/yaml_text.hpp"
+#include "sim/input/yaml_text.hpp"
 #include "sim/presets/library.hpp"
 #include "sim/scenario/schema.hpp"
 
@@ -130,7 +130,7 @@ class Assumptions {
       } else if (presets::is_from_preset(item)) {
         scenario_.assumptions.emplace_back(
             to_string(path),
-            item.kind == Node::Kind::scalar ? item.text : boost::erase_all_copy(audit::flow(read_value(item)), "\""));
+            item.kind == Node::Kind::scalar ? item.text : boost::erase_all_copy(yaml::flow(read_value(item)), "\""));
       }
     }
   }

@@ -1,11 +1,11 @@
-#include "sim/audit/yaml_text.hpp"
+#include "sim/input/yaml_text.hpp"
 
 #include <yaml-cpp/emitter.h>
 
 #include <array>
 #include <charconv>
 
-namespace brokersim::audit {
+namespace brokersim::yaml {
 namespace {
 
 std::string key_text(const std::string& key) {
@@ -60,4 +60,4 @@ std::string span(Time time) {
   return std::to_string(time / millisecond) + "ms";
 }
 
-}  // namespace brokersim::audit
+}  // namespace brokersim::yaml

@@ -6,7 +6,7 @@
 #include "core/support/time.hpp"
 
 /// Pieces of a scenario that read back as they were, whatever characters a name has.
-namespace brokersim::audit {
+namespace brokersim::yaml {
 
 std::string quote(const std::string& text);
 /// On one line, keeping the type of each value.
@@ -14,4 +14,4 @@ std::string flow(const core::Value& value);
 /// In the largest unit that divides it, down to milliseconds.
 std::string span(Time time);
 
-}  // namespace brokersim::audit
+}  // namespace brokersim::yaml
