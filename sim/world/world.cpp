@@ -13,10 +13,16 @@ World::World(const Scenario& scenario, TraceSink* trace) : cast_(engine_, scenar
 
 void World::run(const Progress& progress) {
   try {
+    emergency_memory_.reserve(std::size_t{64} << 10U);
     outcome_ = simulate(progress);
+    conclude();
   } catch (const std::bad_alloc&) {
+    emergency_memory_ = std::vector<char>();
     throw InputError(describe_exhaustion());
   }
+}
+
+void World::conclude() {
   if (outcome_ == Outcome::time_limit && has_stalled_under_load()) {
     outcome_ = Outcome::stalled;
   }

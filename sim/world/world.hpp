@@ -46,6 +46,7 @@ class World : Pinned {
 
  private:
   Outcome simulate(const Progress& progress);
+  void conclude();
   [[nodiscard]] double fraction_done() const;
   /// The next thing that can change the course of a run in which nothing is under way.
   [[nodiscard]] Time next_awakening();
@@ -73,6 +74,8 @@ class World : Pinned {
   std::deque<Fault> faults_;
   std::uint64_t expiring_ = 0;
   std::vector<Wait> waits_;
+  /// Freed when no other is left, to make the message that says so.
+  std::vector<char> emergency_memory_;
   Outcome outcome_ = Outcome::drained;
 };
 
