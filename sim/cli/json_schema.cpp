@@ -58,7 +58,7 @@ Json schema_of_value(const Key& key, const Keys& siblings) {
   section["type"] = Json::array({"object", "null"});
   if (key.fallback == unset) {
     section.erase("type");
-    section["anyOf"] = Json::array({{{"type", "object"}}, {{"enum", Json::array({"none", "false", false, nullptr})}}});
+    section["anyOf"] = Json::array({{{"type", "object"}}, schema_of_type("off")});
   }
   return section;
 }

@@ -18,7 +18,7 @@ Json reference(const std::string& name) { return {{"$ref", "#/definitions/" + na
 /// YAML parsers disagree on whether `1_000` and `1e6` are numbers, so a number may also be text.
 Json quantity(const Json& types, const std::string& unit, const char* examples) {
   return {{"type", types},
-          {"pattern", "^[+-]?[0-9._]+([eE][+-]?[0-9]+)? *" + unit + "$"},
+          {"pattern", R"(^[+-]?[0-9._]+([eE][+-]?[0-9]+)?\s*)" + unit + "$"},
           {"patternErrorMessage", std::string("Expected ") + examples + "."}};
 }
 
@@ -77,7 +77,7 @@ Json type_definitions() {
   time["if"] = {{"type", "number"}};
   time["then"] = {{"const", 0}, {"errorMessage", "A time needs a unit, such as ms or s."}};
   const Json size = quantity(numeric, "[A-Za-z]*", "a size such as 100 or 1KiB");
-  const Json rate = quantity(Json::array({"string"}), "/ *[A-Za-z]+", "a rate such as 2000/s");
+  const Json rate = quantity(Json::array({"string"}), "([A-Za-z ]*/|[Pp][Ee][Rr])[^0-9]+", "a rate such as 2000/s");
   Json fraction = quantity(numeric, "%?", "a fraction such as 0.01 or 1%");
   fraction.update({{"minimum", 0}, {"maximum", 1}});
   return {{"text", {{"type", Json::array({"string", "number", "boolean"})}}},
@@ -89,6 +89,10 @@ Json type_definitions() {
            {{"type", Json::array({"boolean", "string"})},
             {"pattern", "^([Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee]|[Yy][Ee][Ss]|[Nn][Oo]|[Oo][Nn]|[Oo][Ff][Ff])$"},
             {"patternErrorMessage", "Expected true or false."}}},
+          {"off",
+           {{"anyOf", Json::array({{{"enum", Json::array({"none", false, nullptr})}},
+                                   {{"type", "string"},
+                                    {"pattern", "^([Nn][Oo]([Nn][Ee])?|[Oo][Ff][Ff]|[Ff][Aa][Ll][Ss][Ee])$"}}})}}},
           {"integer", quantity(Json::array({"string", "integer"}), "", "a whole number")},
           {"number", quantity(numeric, "", "a number")},
           {"fraction", fraction},
