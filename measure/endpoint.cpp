@@ -18,9 +18,10 @@ Endpoint parse_url(std::string url) {
   amqp_connection_info parts{};
   amqp_default_connection_info(&parts);
   if (!is_well_formed || amqp_parse_url(url.data(), &parts) != AMQP_STATUS_OK) {
+    // The scheme comes last, because what lies between a scheme and an @ is hidden as a password.
     throw InputError(
-        "the URL must have the form amqp://USER:PASSWORD@HOST:PORT/VHOST, or amqps:// for TLS. Only the host is "
-        "required. Percent-encode any of : / @ ? # % in the other parts");
+        "the URL must have USER:PASSWORD@HOST:PORT/VHOST, with any of : / @ ? # % in a part percent-encoded, after "
+        "amqp://, or amqps:// for TLS. Only the host is required");
   }
   const char* password = has_password ? nullptr : std::getenv("BROKERSIM_PASSWORD");
   return {.host = parts.host,

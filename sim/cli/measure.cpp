@@ -47,17 +47,17 @@ ExitStatus execute_measure(const Invocation& invocation) {
 }  // namespace
 
 Command measure_command() {
-  return {
-      "measure",
-      "URL",
-      "Time a real broker at full load for two minutes, on temporary queues",
-      "brokersim measure amqp://user:password@localhost --out timings.csv",
-      1,
-      1,
-      declare_measure,
-      execute_measure,
-      "URL is amqp://USER:PASSWORD@HOST:PORT/VHOST, or amqps:// for TLS. The load slows down whatever else uses that\n"
-      "broker. `brokersim calibrate` turns the timings into a profile. No other command uses the network."};
+  return {"measure",
+          "URL",
+          "Time a real broker at full load for two minutes, on temporary queues",
+          "brokersim measure amqp://user:password@localhost --out timings.csv",
+          1,
+          1,
+          declare_measure,
+          execute_measure,
+          "URL is amqp://USER:PASSWORD@HOST:PORT/VHOST, or amqps:// for TLS. A password that it leaves out comes from\n"
+          "BROKERSIM_PASSWORD. The load slows down whatever else uses that broker. `brokersim calibrate` turns the\n"
+          "timings into a profile. No other command uses the network."};
 }
 
 }  // namespace brokersim::cli

@@ -115,3 +115,9 @@ def test_no_error_shows_the_password(arguments):
         done = run(["brokersim", *arguments.replace("ADDRESS", f"127.0.0.1:{unheard.getsockname()[1]}").split()])
     assert done.returncode == 2
     assert "hunter2" not in done.stdout + done.stderr
+
+
+def test_a_malformed_url_gets_the_right_form_in_full():
+    message = run(["brokersim", "measure", "nonsense"]).stderr
+    assert "USER:PASSWORD@HOST:PORT/VHOST" in message
+    assert "amqp://, or amqps:// for TLS" in message
