@@ -1,6 +1,7 @@
 """A simulated broker to try things on, one AMQP method at a time."""
 
 import json
+import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -155,8 +156,8 @@ class Broker:
 
     def advance(self, seconds: float | timedelta) -> None:
         """Moves the clock, so that TTLs and timeouts fall due."""
-        span = seconds if isinstance(seconds, timedelta) else timedelta(seconds=float(seconds))
-        self._call("sleep", ms=round(span / timedelta(milliseconds=1)))
+        milliseconds = 1000 * (seconds.total_seconds() if isinstance(seconds, timedelta) else float(seconds))
+        self._call("sleep", ms=round(milliseconds) if math.isfinite(milliseconds) else str(milliseconds))
 
     def restart(self) -> None:
         """A clean stop and a start. Every connection is lost."""

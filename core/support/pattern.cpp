@@ -8,7 +8,8 @@
 
 namespace brokersim {
 
-Pattern::Pattern(std::string source) : source_(std::move(source)) {
+Pattern::Pattern(std::string source, OnGivingUp on_giving_up)
+    : source_(std::move(source)), on_giving_up_(std::move(on_giving_up)) {
   int error = 0;
   PCRE2_SIZE offset = 0;
   code_.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(source_.data()), source_.size(), 0, &error, &offset, nullptr),
@@ -23,8 +24,18 @@ Pattern::Pattern(std::string source) : source_(std::move(source)) {
 bool Pattern::found_in(std::string_view text) const {
   thread_local const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
       pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
+  static const auto limits = [] {
+    constexpr std::uint32_t most_steps = 100'000;
+    std::shared_ptr<pcre2_match_context> context(pcre2_match_context_create(nullptr), pcre2_match_context_free);
+    pcre2_set_match_limit(context.get(), most_steps);
+    return context;
+  }();
   const auto* subject = reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
-  return pcre2_match(code_.get(), subject, text.size(), 0, 0, match.get(), nullptr) >= 0;
+  const int outcome = pcre2_match(code_.get(), subject, text.size(), 0, 0, match.get(), limits.get());
+  if (outcome < PCRE2_ERROR_NOMATCH && on_giving_up_) {
+    on_giving_up_(text);
+  }
+  return outcome >= 0;
 }
 
 }  // namespace brokersim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,8 +12,11 @@ namespace brokersim {
 /// A regular expression in the dialect that RabbitMQ's policies use (PCRE).
 class Pattern {
  public:
+  /// Hears of a text on which the search backtracked too long and was given up. It may throw.
+  using OnGivingUp = std::function<void(std::string_view text)>;
+
   /// Throws std::invalid_argument with PCRE's reason.
-  explicit Pattern(std::string source);
+  explicit Pattern(std::string source, OnGivingUp on_giving_up = {});
   Pattern() : Pattern("") {}
 
   [[nodiscard]] bool found_in(std::string_view text) const;
@@ -20,6 +24,7 @@ class Pattern {
 
  private:
   std::string source_;
+  OnGivingUp on_giving_up_;
   std::shared_ptr<pcre2_real_code_8> code_;
 };
 

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "sim/input/node.hpp"
+#include "sim/input/plain_text.hpp"
 #include "sim/output/format_version.hpp"
 
 namespace brokersim::audit {
@@ -12,7 +13,7 @@ namespace {
 constexpr std::string_view version_mark = "# format_version: ";
 
 std::set<std::string> read_ids(const std::filesystem::path& path) {
-  std::istringstream file(read_file(path));
+  std::istringstream file(plain_text(read_file(path), path.string()));
   std::set<std::string> ids;
   Location where{std::make_shared<const std::string>(path.string())};
   for (std::string line; std::getline(file, line);) {

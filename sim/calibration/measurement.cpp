@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/calibration/sheet.hpp"
+#include "sim/input/sheet.hpp"
 
 namespace brokersim::calibration {
 namespace {
@@ -78,14 +78,21 @@ Load load_in(const Sheet& sheet, std::size_t row) {
 }
 
 Sheet open_sheet(const std::string& csv, const std::string& source) {
-  Sheet sheet(csv, source, "strategy");
-  for (const char* column : {"queue", "n", "size_bytes"}) {
-    sheet.require(column);
+  constexpr std::size_t most_rows = 10'000;
+  std::optional<Sheet> sheet = Sheet::find_table(csv, source, Pattern("^strategy$"));
+  if (!sheet) {
+    throw InputError(source + " has no header with a column 'strategy'; `brokersim measure` writes one");
   }
-  if (sheet.size() == 0) {
+  for (const char* column : {"queue", "n", "size_bytes"}) {
+    sheet->require(column);
+  }
+  if (sheet->size() == 0) {
     throw InputError(source + " has no rows below its header");
   }
-  return sheet;
+  if (sheet->size() > most_rows) {
+    throw InputError(sheet->where(most_rows), "there are more rows than the limit of 10,000");
+  }
+  return std::move(*sheet);
 }
 
 }  // namespace

@@ -39,21 +39,29 @@ std::size_t edit_distance(std::string_view left, std::string_view right) {
 std::size_t remoteness(std::string_view word, std::string_view candidate) {
   const bool nested = std::min(word.size(), candidate.size()) >= 4 && (word.find(candidate) != std::string_view::npos ||
                                                                        candidate.find(word) != std::string_view::npos);
-  const std::size_t distance = edit_distance(word.substr(0, 255), candidate);
+  const std::size_t distance = edit_distance(word.substr(0, 255), candidate.substr(0, 255));
   return nested ? std::min<std::size_t>(distance, 2) : distance;
 }
 
 const std::string& nearest(std::string_view word, const std::vector<std::string>& candidates) {
-  return *std::min_element(candidates.begin(), candidates.end(),
-                           [&](const std::string& left, const std::string& right) {
-                             return remoteness(word, left) < remoteness(word, right);
-                           });
+  std::vector<std::size_t> distances;
+  distances.reserve(candidates.size());
+  for (const std::string& candidate : candidates) {
+    distances.push_back(remoteness(word, candidate));
+  }
+  return *(candidates.begin() + (std::min_element(distances.begin(), distances.end()) - distances.begin()));
+}
+
+/// A NUL in the user's text would end the message.
+std::string without_nul(std::string text) {
+  std::replace(text.begin(), text.end(), '\0', '?');
+  return text;
 }
 
 }  // namespace
 
 InputError::InputError(const Location& where, const std::string& message)
-    : std::runtime_error(prefix_of(where) + message) {}
+    : std::runtime_error(without_nul(prefix_of(where) + message)) {}
 
 std::string likely_meant(std::string_view word, const std::vector<std::string>& candidates) {
   if (candidates.empty()) {

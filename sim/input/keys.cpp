@@ -58,6 +58,13 @@ const std::vector<Node>& items_of(const Node& node) {
   return node.items;
 }
 
+void check_length(const Node& list, std::size_t most) {
+  if (list.items.size() > most) {
+    throw list.error(fmt::format("{}: there are {}, and the limit is {}", list.key,
+                                 fmt::group_digits(list.items.size()), fmt::group_digits(most)));
+  }
+}
+
 Keys joined(Keys first, Keys second) {
   first.insert(first.end(), std::make_move_iterator(second.begin()), std::make_move_iterator(second.end()));
   return first;
@@ -112,7 +119,26 @@ Format<Time> positive_duration() {
           }};
 }
 
-Format<std::int64_t> size() { return {"size", read_size}; }
+Format<Time> period() {
+  return {"time", [](const Node& node) {
+            const Time time = read_duration(node);
+            if (time < millisecond) {
+              throw expected(node, "a time of at least 1ms");
+            }
+            return time;
+          }};
+}
+
+Format<std::int64_t> size() {
+  return {"size", [](const Node& node) {
+            const std::int64_t bytes = read_size(node);
+            if (bytes > std::int64_t{1} << 31U) {
+              throw expected(node, "a size of at most 2GiB");
+            }
+            return bytes;
+          }};
+}
+
 Format<core::Table> table() { return {"mapping", read_table}; }
 
 std::size_t read_choice(const Node& node, const std::vector<std::string>& names) {
@@ -121,7 +147,8 @@ std::size_t read_choice(const Node& node, const std::vector<std::string>& names)
     throw expected(node, "one of " + describe_choices(names));
   }
   if (found == names.end()) {
-    throw node.error(fmt::format("{}: unknown value '{}'. {}", node.key, node.text, suggestion(node.text, names)));
+    throw node.error(fmt::format("{}unknown value '{}'. {}", node.key.empty() ? "" : node.key + ": ", node.text,
+                                 suggestion(node.text, names)));
   }
   return static_cast<std::size_t>(found - names.begin());
 }

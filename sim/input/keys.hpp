@@ -42,6 +42,9 @@ void check_key_names(const Node& node, const Keys& keys);
 /// The items of a list; none for a key without a value.
 const std::vector<Node>& items_of(const Node& node);
 
+/// Throws if the list is longer.
+void check_length(const Node& list, std::size_t most);
+
 Keys joined(Keys first, Keys second);
 
 template <typename T>
@@ -78,7 +81,7 @@ Key section(std::string_view name, std::optional<T>& target, std::string_view he
   Key optional = section(name, example, help);
   optional.fallback = unset;
   optional.read = [&target](const Node& node) {
-    if (node.kind == Node::Kind::scalar && (node.text == "none" || node.text == "false")) {
+    if (says_none(node)) {
       target.reset();
     } else if (target) {
       read_changes(node, keys_of(*target));
@@ -105,6 +108,8 @@ Format<double> number(double min, double max);
 Format<double> fraction();
 Format<Time> duration();
 Format<Time> positive_duration();
+/// Of something that recurs for as long as a run lasts, and so cannot be tiny.
+Format<Time> period();
 Format<std::int64_t> size();
 Format<core::Table> table();
 

@@ -41,9 +41,13 @@ struct Node {
   [[nodiscard]] InputError error(const std::string& message) const { return {where, message}; }
 };
 
+/// How deep values may be nested.
+inline constexpr std::size_t deepest_nesting = 64;
+
 /// Each throws InputError. `source` names the text in messages, which give lines only if `has_lines`.
-Node parse_yaml(const std::string& text, const std::string& source, bool has_lines = true);
-Node parse_json(const std::string& text, const std::string& source, bool has_lines = true);
+Node parse_yaml(std::string text, const std::string& source, bool has_lines = true);
+Node parse_json(std::string text, const std::string& source, bool has_lines = true);
+/// The bytes of a file or a pipe.
 std::string read_file(const std::filesystem::path& path);
 /// JSON if the name ends in .json, otherwise YAML.
 Node read_document(const std::filesystem::path& path);

@@ -11,7 +11,10 @@ namespace {
 
 Pattern read_pattern(const Node& node) {
   try {
-    return Pattern(read_text(node));
+    return Pattern(read_text(node), [where = node.where](std::string_view name) {
+      throw InputError(where, "pattern: it backtracks more than 100,000 times on the name '" + std::string(name) +
+                                  "'. Avoid a repetition inside a repetition, such as (a+)+");
+    });
   } catch (const std::invalid_argument& error) {
     throw node.error("pattern: '" + node.text + "' is not a regular expression: " + error.what());
   }
@@ -56,7 +59,7 @@ core::Table read_settings(const Node& node) {
       value = {read_text(item)};
     } else if (const auto* number = value.as<double>();
                number != nullptr && *number == std::floor(*number) && std::abs(*number) < 0x1p53) {
-      value = {static_cast<std::int64_t>(*number)};
+      value = {read_integer(item, -formats::largest_count, formats::largest_count)};
     }
   }
   return table;

@@ -2,27 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
 #include <charconv>
 #include <cmath>
 #include <map>
 #include <optional>
 
+#include "core/support/pattern.hpp"
+#include "sim/input/plain_text.hpp"
+
 namespace brokersim {
 namespace {
 
 using Units = std::map<std::string, double>;
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return text;
-}
-
 /// Without the underscores of `1_000` and the sign of `+5`.
 std::string bare_digits(const std::string& text) {
-  std::string digits = text.substr(text.starts_with('+') ? 1 : 0);
+  std::string digits = text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
   if (!digits.starts_with('_')) {
     std::erase(digits, '_');
   }
@@ -48,14 +45,23 @@ std::optional<Quantity> quantity_of(const Node& node) {
   if (node.kind != Node::Kind::scalar || error != std::errc{} || !std::isfinite(number)) {
     return std::nullopt;
   }
-  std::string unit(stop);
+  std::string unit = with_plain_spaces({stop, digits.data() + digits.size()});
   std::erase(unit, ' ');
   return Quantity{number, unit};
 }
 
+/// Where only whole numbers make sense, 10.000 is ten thousand to half the world.
+void refuse_grouping_point(const Node& node) {
+  static const Pattern grouped(R"(^[1-9]\d{0,2}\.\d{3}$)");
+  if (node.text.find('.') != std::string::npos && grouped.found_in(node.text)) {
+    throw expected(node, "a whole number without a point, such as 1000 or 1_000");
+  }
+}
+
 double read_quantity(const Node& node, const Units& units, double min, double max, const std::string& what) {
   if (const auto quantity = quantity_of(node)) {
-    if (const auto unit = units.find(lower_case(quantity->unit)); unit != units.end()) {
+    if (const auto unit = units.find(boost::to_lower_copy(quantity->unit, std::locale::classic()));
+        unit != units.end()) {
       if (const double value = quantity->number * unit->second; value >= min && value <= max) {
         return value;
       }
@@ -65,7 +71,8 @@ double read_quantity(const Node& node, const Units& units, double min, double ma
 }
 
 std::optional<bool> flag_of(const std::string& text) {
-  const std::string word = lower_case(text);
+  constexpr std::size_t longest_word = 5;
+  const std::string word = text.size() <= longest_word ? boost::to_lower_copy(text, std::locale::classic()) : "";
   if (word == "true" || word == "yes" || word == "on") {
     return true;
   }
@@ -73,9 +80,38 @@ std::optional<bool> flag_of(const std::string& text) {
 }
 
 const Units& size_units() {
-  static const Units units{{"", 1},     {"b", 1},        {"bytes", 1},    {"kb", 1e3},    {"mb", 1e6},
-                           {"gb", 1e9}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}};
+  static const Units units{{"", 1},        {"b", 1},       {"byte", 1},     {"bytes", 1},    {"kb", 1e3},
+                           {"mb", 1e6},    {"gb", 1e9},    {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30},
+                           {"ki", 0x1p10}, {"mi", 0x1p20}, {"gi", 0x1p30}};
   return units;
+}
+
+const Units& time_units() {
+  static const Units units = [] {
+    Units all{{"ns", 1},     {"us", microsecond}, {"µs", microsecond}, {"μs", microsecond}, {"ms", millisecond},
+              {"s", second}, {"m", minute},       {"h", hour},         {"d", day}};
+    for (const auto& [word, time] : Units{{"nanosecond", 1},
+                                          {"usec", microsecond},
+                                          {"microsecond", microsecond},
+                                          {"msec", millisecond},
+                                          {"millisecond", millisecond},
+                                          {"sec", second},
+                                          {"second", second},
+                                          {"min", minute},
+                                          {"minute", minute},
+                                          {"hr", hour},
+                                          {"hour", hour},
+                                          {"day", day}}) {
+      all[word] = all[word + "s"] = time;
+    }
+    return all;
+  }();
+  return units;
+}
+
+/// No count is written 007, but postal codes and ids are.
+bool is_padded(const std::string& text) {
+  return text.size() > 1 && text[0] == '0' && std::isdigit(static_cast<unsigned char>(text[1])) != 0;
 }
 
 }  // namespace
@@ -83,7 +119,7 @@ const Units& size_units() {
 InputError expected(const Node& node, const std::string& what) {
   std::string found = "'" + node.text + "'";
   if (node.kind == Node::Kind::null) {
-    found = "nothing (a value that starts with # needs quotes)";
+    found = node.quoted ? "null" : "nothing (a value that starts with #, or is the word null, needs quotes)";
   } else if (node.kind != Node::Kind::scalar) {
     found = node.kind == Node::Kind::list ? "a list" : "a mapping";
   }
@@ -104,11 +140,16 @@ bool read_flag(const Node& node) {
   throw expected(node, "true or false");
 }
 
+bool says_none(const Node& node) {
+  return flag_of(node.text) == false || boost::to_lower_copy(node.text, std::locale::classic()) == "none";
+}
+
 double read_number(const Node& node, double min, double max) {
   return read_quantity(node, {{"", 1}}, min, max, fmt::format("a number from {:g} to {:g}", min, max));
 }
 
 std::int64_t read_integer(const Node& node, std::int64_t min, std::int64_t max) {
+  refuse_grouping_point(node);
   std::optional<std::int64_t> value = exact_integer(node.text);
   if (const auto quantity = value ? std::nullopt : quantity_of(node);
       quantity && quantity->unit.empty() && std::abs(quantity->number) < 0x1p53 &&
@@ -122,27 +163,32 @@ std::int64_t read_integer(const Node& node, std::int64_t min, std::int64_t max) 
 }
 
 Time read_duration(const Node& node) {
-  static const Units units{{"ns", 1},           {"us", microsecond}, {"µs", microsecond}, {"μs", microsecond},
-                           {"ms", millisecond}, {"s", second},       {"sec", second},     {"m", minute},
-                           {"min", minute},     {"h", hour},         {"d", day}};
   if (const auto quantity = quantity_of(node); quantity && quantity->unit.empty() && quantity->number >= 0) {
     if (quantity->number == 0) {
       return 0;
     }
     throw expected(node, fmt::format("a time with a unit, such as {0}ms or {0}s", node.text));
   }
-  return std::llround(read_quantity(node, units, 0, static_cast<double>(longest_span),
+  return std::llround(read_quantity(node, time_units(), 0, static_cast<double>(longest_span),
                                     "a time from 0 to 3650d, in ns, us, ms, s, min, h or d"));
 }
 
 std::int64_t read_size(const Node& node) {
-  return std::llround(read_quantity(node, size_units(), 0, 0x1p31, "a size from 0 to 2GiB, such as 100, 1KiB or 2MB"));
+  refuse_grouping_point(node);
+  return std::llround(read_quantity(node, size_units(), 0, 0x1p50, "a size such as 100, 1KiB or 2MB"));
 }
 
 double read_rate(const Node& node) {
-  static const Units units{{"/ms", 1e3},       {"/s", 1},          {"/sec", 1},        {"/m", 1.0 / 60},
-                           {"/min", 1.0 / 60}, {"/h", 1.0 / 3600}, {"/d", 1.0 / 86400}};
-  return read_quantity(node, units, 1e-7, 1e9, "a rate above 0 with a unit, such as 2000/s or 30/min");
+  static const Units units = [] {
+    Units all;
+    for (const auto& [unit, time] : time_units()) {
+      for (const char* per : {"/", "msg/", "msgs/", "messages/", "per"}) {
+        all[per + unit] = second / time;
+      }
+    }
+    return all;
+  }();
+  return read_quantity(node, units, 1e-7, 1e9, "a rate with a unit, such as 2000/s or 30/min, from 1e-7/s to 1e9/s");
 }
 
 double read_bandwidth(const Node& node) {
@@ -175,7 +221,7 @@ core::Value read_value(const Node& node) {
   if (node.kind == Node::Kind::null) {
     return {};
   }
-  if (!node.quoted) {
+  if (!node.quoted && !is_padded(node.text)) {
     if (const auto flag = flag_of(node.text)) {
       return {*flag};
     }

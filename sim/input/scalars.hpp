@@ -14,6 +14,8 @@ InputError expected(const Node& node, const std::string& what);
 
 std::string read_text(const Node& node);
 bool read_flag(const Node& node);
+/// Whether it is `none`, or any spelling of false.
+bool says_none(const Node& node);
 double read_number(const Node& node, double min, double max);
 std::int64_t read_integer(const Node& node, std::int64_t min, std::int64_t max);
 /// `250ms`, `1.5 s`, `2h`. Only 0 needs no unit.

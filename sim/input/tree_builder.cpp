@@ -9,8 +9,8 @@
 namespace brokersim {
 namespace {
 
-constexpr std::size_t max_depth = 64;
 constexpr std::size_t max_memory = std::size_t{1} << 30U;
+constexpr std::size_t max_copied = std::size_t{256} << 20U;
 
 /// Up to this size, a map is quicker to search than to index, and room that stays empty is no great loss.
 constexpr std::size_t few_items = 16;
@@ -23,24 +23,42 @@ void refuse_duplicate_keys(const std::vector<Node>& items) {
             ? index.try_emplace(item.key, &item).first->second
             : &*std::find_if(items.begin(), items.end(), [&](const Node& other) { return other.key == item.key; });
     if (first != &item) {
-      throw item.error(fmt::format("duplicate key '{}', first given on line {}", item.key, first->where.line));
+      const int line = first->where.line;
+      throw item.error(
+          fmt::format("duplicate key '{}'{}", item.key, line > 0 ? fmt::format(", first given on line {}", line) : ""));
     }
   }
+}
+
+std::size_t weight_of(const Node& node) {
+  std::size_t weight = sizeof(Node) + node.text.size() + node.key.size();
+  for (const Node& item : node.items) {
+    weight += weight_of(item);
+  }
+  return weight;
 }
 
 }  // namespace
 
 void TreeBuilder::account_for(const Node& node, std::size_t depth, int line) {
-  if (depth > max_depth) {
-    throw InputError(at(line), fmt::format("values are nested more than {} deep", max_depth));
+  if (depth > deepest_nesting) {
+    throw InputError(at(line), fmt::format("values are nested more than {} deep", deepest_nesting));
   }
   weight_ += sizeof(Node) + node.text.size() + node.key.size();
   if (weight_ > max_memory) {
-    throw InputError(at(line), "the document, with its aliases expanded, would take more than 1 GiB of memory");
+    throw InputError(at(line), "the values up to here take more than the limit of 1 GiB of memory");
   }
   for (const Node& item : node.items) {
     account_for(item, depth + 1, line);
   }
+}
+
+Node TreeBuilder::copy_of(const Node& node, int line) {
+  copied_ += weight_of(node);
+  if (copied_ > max_copied) {
+    throw InputError(at(line), "anchors and aliases expand to more than the limit of 256 MiB");
+  }
+  return node;
 }
 
 void TreeBuilder::add(Node::Kind kind, std::string_view text, bool quoted, int line, std::size_t anchor) {
@@ -54,8 +72,9 @@ void TreeBuilder::alias(std::size_t anchor, int line) {
   if (found == anchors_.end()) {
     throw InputError(at(line), "an alias refers to a value that contains it");
   }
-  account_for(found->second, levels_.size(), line);
-  place(Node(found->second), 0);
+  Node copy = copy_of(found->second, line);
+  account_for(copy, levels_.size(), line);
+  place(std::move(copy), 0);
 }
 
 void TreeBuilder::open(Node::Kind kind, int line, std::size_t anchor) {
@@ -104,7 +123,7 @@ void TreeBuilder::close() {
 
 void TreeBuilder::place(Node&& node, std::size_t anchor) {
   if (anchor != 0) {
-    anchors_[anchor] = node;
+    anchors_[anchor] = copy_of(node, node.where.line);
   }
   if (levels_.empty()) {
     root_ = std::move(node);
@@ -117,13 +136,16 @@ void TreeBuilder::place(Node&& node, std::size_t anchor) {
   }
   if (!level.key) {
     if (node.kind != Node::Kind::scalar) {
-      throw node.error("a key must be plain text");
+      throw node.error(
+          "a key must be plain text. Is this a {{placeholder}} that was not filled in, or a comma too many?");
     }
     level.key = {std::move(node.text), node.quoted, std::move(node.where)};
     return;
   }
   MapKey& key = *level.key;
   if (key.text != std::string_view("<<") || key.quoted) {
+    // A key in quotes is meant as it stands, even without a value.
+    node.quoted |= node.kind == Node::Kind::null && key.quoted;
     node.key = std::move(key.text);
     node.where = std::move(key.where);
     level.node.items.push_back(std::move(node));

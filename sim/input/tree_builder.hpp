@@ -40,6 +40,7 @@ class TreeBuilder {
 
   void place(Node&& node, std::size_t anchor);
   void account_for(const Node& node, std::size_t depth, int line);
+  Node copy_of(const Node& node, int line);
   static void complete_map(Level& level);
 
   std::shared_ptr<const std::string> source_;
@@ -50,6 +51,7 @@ class TreeBuilder {
   std::vector<std::size_t> last_sizes_;
   std::map<std::size_t, Node> anchors_;
   std::size_t weight_ = 0;
+  std::size_t copied_ = 0;
   Node root_;
 };
 

@@ -1,5 +1,6 @@
 #include "sim/presets/spring_files.hpp"
 
+#include <functional>
 #include <set>
 
 namespace brokersim::spring {
@@ -8,10 +9,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A list of mappings, or the text of a mistake.
-Node parsed_file(const fs::path& directory, const std::string& name) {
+Node parsed_file(const std::string& name, const std::function<std::string()>& read) {
   Node file{.kind = Node::Kind::list};
   try {
-    for (const Document& document : parse_documents(read_file(directory / name), name)) {
+    for (const Document& document : parse_documents(read(), name)) {
       Node& map = file.items.emplace_back(Node{.kind = Node::Kind::map});
       for (const Property& each : document) {
         map.items.push_back({.kind = Node::Kind::scalar, .key = each.name, .text = each.value, .where = each.where});
@@ -77,8 +78,9 @@ void drop_the_unneeded(Node& document, const std::set<std::string>& needed) {
 }  // namespace
 
 std::map<std::string, Node> read_family(const fs::path& directory, const std::string& name) {
-  static_cast<void>(read_file(directory / name));
-  std::map<std::string, Node> files{{name, parsed_file(directory, name)}};
+  // The named file must be readable, and the others only if their profile is active.
+  const std::string text = read_file(directory / name);
+  std::map<std::string, Node> files{{name, parsed_file(name, [&] { return std::string(text); })}};
   const std::string stem = fs::path(name).stem().string();
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(fs::absolute(directory / name).parent_path(), error)) {
@@ -87,7 +89,7 @@ std::map<std::string, Node> read_family(const fs::path& directory, const std::st
     if (is_kin && (path.extension() == ".yaml" || path.extension() == ".yml" || path.extension() == ".properties") &&
         entry.is_regular_file(error)) {
       const std::string other = fs::path(name).replace_filename(path.filename()).string();
-      files.emplace(other, parsed_file(directory, other));
+      files.emplace(other, parsed_file(other, [&] { return read_file(directory / other); }));
     }
   }
   const std::set<std::string> needed = needed_names(files);

@@ -1,48 +1,39 @@
 #include "sim/presets/spring_syntax.hpp"
 
+#include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 #include <charconv>
 #include <sstream>
 
 #include "sim/input/node.hpp"
+#include "sim/input/plain_text.hpp"
 
 namespace brokersim::spring {
 namespace {
 
-std::vector<std::string> lines_of(const std::string& text) {
-  std::vector<std::string> lines{""};
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '\n' && text[at] != '\r') {
-      lines.back() += text[at];
-    } else if (text.compare(at, 2, "\r\n") != 0) {
-      lines.emplace_back();
-    }
+/// Takes a run of \uXXXX, in which two may stand for one letter, off the front of `text`.
+std::string take_unicode_escapes(std::string_view& text) {
+  constexpr std::size_t width = 6;
+  std::u16string units;
+  for (std::uint16_t unit = 0; text.size() >= width && text.starts_with("\\u") &&
+                               std::from_chars(&text[2], text.data() + width, unit, 16).ptr == text.data() + width;
+       text.remove_prefix(width)) {
+    units += unit;
   }
-  return lines;
+  return boost::locale::conv::utf_to_utf<char>(units);
 }
 
-std::string unescaped(const std::string& text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '\\' || ++at == text.size()) {
-      plain += text.substr(at, 1);
-      continue;
-    }
-    const std::string hex = text.substr(at + 1, 4);
-    unsigned code = 0;
-    if (text[at] == 'u' && std::from_chars(hex.data(), hex.data() + hex.size(), code, 16).ptr == hex.data() + 4) {
-      at += 4;
-      if (code >= 0x800) {
-        plain += {static_cast<char>(0xE0U | code >> 12U), static_cast<char>(0x80U | (code >> 6U & 0x3FU))};
-      } else if (code >= 0x80) {
-        plain += static_cast<char>(0xC0U | code >> 6U);
-      }
-      plain += static_cast<char>(code < 0x80 ? code : 0x80U | (code & 0x3FU));
-    } else {
-      const std::size_t control = std::string_view("tnrf").find(text[at]);
-      plain += control == std::string_view::npos ? text[at] : "\t\n\r\f"[control];
-    }
+std::string unescaped(std::string_view text) {
+  std::string plain = take_unicode_escapes(text);
+  while (!text.empty()) {
+    const bool is_escape = text.size() > 1 && text.front() == '\\';
+    const char letter = text[is_escape ? 1 : 0];
+    const std::size_t control = std::string_view("tnrf").find(letter);
+    plain += is_escape && control != std::string_view::npos ? "\t\n\r\f"[control] : letter;
+    text.remove_prefix(is_escape ? 2 : 1);
+    plain += take_unicode_escapes(text);
   }
   return plain;
 }
@@ -81,6 +72,11 @@ std::vector<Document> parse_properties(const std::vector<std::string>& lines, co
 }
 
 void flatten(const Node& node, const std::string& name, Document& document) {
+  constexpr std::size_t most_properties = 50'000;
+  constexpr std::size_t longest_name = 1000;
+  if (document.size() >= most_properties || name.size() > longest_name) {
+    throw node.error("a document may have 50,000 properties, with names of 1,000 bytes");
+  }
   if (node.kind == Node::Kind::map) {
     for (const Node& item : node.items) {
       flatten(item, name.empty() ? item.key : name + "." + item.key, document);
@@ -132,6 +128,12 @@ std::vector<Document> parse_yaml_documents(const std::vector<std::string>& lines
       // So that lines keep their numbers.
       text.assign(index, '\n');
     }
+    // Spring would take it for part of a key, and so ignore the setting.
+    if (const std::string start = line.substr(0, line.find_first_of(":#"));
+        with_plain_spaces(start) != start && line[start.size()] == ':') {
+      throw InputError({std::make_shared<const std::string>(file), static_cast<int>(index) + 1},
+                       "there is a no-break space before this key or in it, which Spring does not take for a space");
+    }
     if (documents.size() > most_documents) {
       throw InputError(file + " holds more than 1000 documents");
     }
@@ -144,14 +146,13 @@ std::vector<Document> parse_yaml_documents(const std::vector<std::string>& lines
 }  // namespace
 
 std::vector<Document> parse_documents(std::string text, const std::string& file) {
-  if (text.find('\0') != std::string::npos) {
-    throw InputError(file + " is not UTF-8 text; save the file as UTF-8");
+  constexpr std::size_t most_bytes = 1U << 20U;
+  if (text.size() > most_bytes) {
+    throw InputError(file + " is larger than the limit of 1 MiB for a Spring file");
   }
-  if (text.starts_with("\xEF\xBB\xBF")) {
-    text.erase(0, 3);
-  }
-  return canonical(file).ends_with(".properties") ? parse_properties(lines_of(text), file)
-                                                  : parse_yaml_documents(lines_of(text), file);
+  std::vector<std::string> lines;
+  boost::split(lines, plain_text(std::move(text), file), boost::is_any_of("\n"));
+  return canonical(file).ends_with(".properties") ? parse_properties(lines, file) : parse_yaml_documents(lines, file);
 }
 
 std::string canonical(std::string_view name) {

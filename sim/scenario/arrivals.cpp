@@ -1,15 +1,23 @@
 #include "sim/scenario/arrivals.hpp"
 
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/algorithm/string/trim.hpp>
-#include <cctype>
 #include <cmath>
-#include <sstream>
 
 namespace brokersim {
 namespace {
 
 using Shape = Arrivals::Shape;
+
+double read_rate_or_rest(Node node) {
+  const std::size_t unit = node.text.find_first_not_of("0.");
+  if (!node.text.starts_with('0') || (unit != std::string::npos && node.text[unit] != '/' && node.text[unit] != ' ')) {
+    return read_rate(node);
+  }
+  if (unit != std::string::npos) {
+    node.text.replace(0, unit, "1");
+    read_rate(node);
+  }
+  return 0;
+}
 
 Arrivals read_arrivals(const Node& node) {
   using namespace formats;
@@ -19,9 +27,7 @@ Arrivals read_arrivals(const Node& node) {
     return rate;
   }
   const Format<double> pace{"rate", read_rate};
-  const Format<double> pace_or_rest{"rate", [](const Node& given) {
-                                      return given.text == "0" || given.text.starts_with("0/") ? 0 : read_rate(given);
-                                    }};
+  const Format<double> pace_or_rest{"rate", read_rate_or_rest};
   const auto shape = [&](std::string_view name, Shape which, const std::function<void(const Node&)>& read) -> Key {
     return {name, {}, unset, {}, [&rate, which, read](const Node& given) {
               rate.shape = which;
@@ -53,16 +59,6 @@ Arrivals read_arrivals(const Node& node) {
     throw node.error("rate: a ramp from 0 to 0 has no messages");
   }
   return rate;
-}
-
-/// A bare number is in seconds, and may be a Unix time.
-double read_moment(Node cell) {
-  if (std::isalpha(static_cast<unsigned char>(cell.text.back())) != 0) {
-    return to_seconds(read_duration(cell));
-  }
-  std::replace(cell.text.begin(), cell.text.end(), ',', '.');
-  constexpr double latest = 1e11;
-  return read_number(cell, 0, latest);
 }
 
 }  // namespace
@@ -104,40 +100,6 @@ double Arrivals::mean_per_second(std::uint64_t count) const {
   }
   const double seconds = seconds_of(count - 1, 0, Dice(0));
   return static_cast<double>(count - 1) / std::max(seconds, to_seconds(1));
-}
-
-void Arrivals::read_recording(const std::string& text) {
-  Node cell{.kind = Node::Kind::scalar, .key = "arrival", .where = {std::make_shared<const std::string>(file)}};
-  std::string plain = boost::replace_all_copy(text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text, "\r\n", "\n");
-  std::replace(plain.begin(), plain.end(), '\r', '\n');
-  std::istringstream lines(plain);
-  std::vector<double> moments;
-  bool may_be_title = true;
-  while (std::getline(lines, cell.text)) {
-    ++cell.where.line;
-    boost::trim_if(cell.text,
-                   [](char letter) { return std::string_view(" \t\";,").find(letter) != std::string_view::npos; });
-    // A spreadsheet's errors, such as #N/A, are no comments.
-    if (cell.text.empty() ||
-        (cell.text.front() == '#' && std::isupper(static_cast<unsigned char>(cell.text[1])) == 0)) {
-      continue;
-    }
-    if (std::exchange(may_be_title, false) && std::isalpha(static_cast<unsigned char>(cell.text.front())) != 0) {
-      if (cell.text.find_first_of(",;\t") != std::string::npos) {
-        throw cell.error("a list of arrivals has one column, of times");
-      }
-      continue;
-    }
-    moments.push_back(read_moment(cell));
-  }
-  if (moments.empty()) {
-    throw InputError(file + " has no arrivals; it should have one time on each line");
-  }
-  std::sort(moments.begin(), moments.end());
-  const double origin = moments.front() > to_seconds(longest_span) ? moments.front() : 0;
-  for (const double moment : moments) {
-    times.push_back(std::llrint(std::min(moment - origin, to_seconds(longest_span)) * second));
-  }
 }
 
 Format<Arrivals> formats::arrivals() { return {"rate", read_arrivals}; }

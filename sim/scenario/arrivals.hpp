@@ -28,8 +28,6 @@ struct Arrivals {
 
   /// On average, over so many messages.
   [[nodiscard]] double mean_per_second(std::uint64_t count) const;
-  /// Takes the text of `file`. Throws InputError.
-  void read_recording(const std::string& text);
 
  private:
   [[nodiscard]] double uneven_seconds_of(std::uint64_t index, double previous, Dice dice) const;

@@ -27,7 +27,7 @@ std::vector<std::pair<std::string, std::string>> read_leaders(const Node& node) 
 // It is found by argument-dependent lookup, so it cannot be in the unnamed namespace.
 static Keys keys_of(Watermark& watermark) {
   return {key("messages", watermark.messages, integer(0, largest_count), unset, "Ready and unacknowledged."),
-          key("bytes", watermark.bytes, size(), unset, "Their bodies.")};
+          key("bytes", watermark.bytes, Format<std::int64_t>{"size", read_size}, unset, "Their bodies.")};
 }
 
 core::Limits BrokerSpec::limits() const {
@@ -61,16 +61,16 @@ Keys keys_of(BrokerSpec& broker) {
       key("fsync", broker.fsync, random_time(), "0",
           "What one fsync takes on top of the timing profile. Quorum queues wait for it, and classic ones in 3.13."),
       key("heartbeat", broker.heartbeat, duration(), "60s", "The timeout that it proposes to clients."),
-      key("net_ticktime", broker.net_ticktime, positive_duration(), "60s",
+      key("net_ticktime", broker.net_ticktime, period(), "60s",
           "After how much silence nodes take each other for dead."),
       section("memory_alarm", broker.memory_alarm,
               "The backlog of all queues above which it blocks publishers. Checked each second. Default: none."),
       section("disk_alarm", broker.disk_alarm, "The same for the disk, checked ten times a second."),
       key("consumer_timeout", broker.consumer_timeout, positive_duration(), unset,
           "Default: 30min. In 4.3 it is for quorum queues only."),
-      key("channel_tick_interval", broker.channel_tick_interval, positive_duration(), unset,
+      key("channel_tick_interval", broker.channel_tick_interval, period(), unset,
           "How often a channel looks for that timeout. Default: 1min."),
-      key("dead_letter_retry_interval", broker.dead_letter_retry_interval, positive_duration(), unset,
+      key("dead_letter_retry_interval", broker.dead_letter_retry_interval, period(), unset,
           "For at-least-once dead letters without a confirm. Default: 3min."),
       key("max_message_size", broker.max_message_size, size(), unset, "Default: 16MiB, or 128MiB in 3.13."),
       key("default_delivery_limit", broker.default_delivery_limit, integer(-1, largest_int), unset,

@@ -32,7 +32,7 @@ Keys keys_of(ClientSpec& client) {
       key("failover", client.fails_over, flag(), "true", "Whether it tries the other nodes too."),
       key("start", client.start, random_time(), "0", "When it begins, already connected."),
       key("reconnect", client.reconnects, flag(), "true", "Whether it connects again after losing its connection."),
-      key("reconnect_interval", client.reconnect_interval, positive_random_time(), "100ms",
+      key("reconnect_interval", client.reconnect_interval, random_period(), "100ms",
           "The wait before each try to reconnect or to open a channel again. A handshake takes six round trips."),
       key("first_reconnect_after", client.first_reconnect_after, random_time(), unset,
           "The wait before the first such try. Default: `reconnect_interval`."),

@@ -1,5 +1,7 @@
 #include "sim/scenario/consumer_spec.hpp"
 
+#include "sim/scenario/size_limits.hpp"
+
 namespace brokersim {
 
 using namespace formats;
@@ -150,7 +152,7 @@ std::vector<OnwardSpec> ConsumerSpec::onward_publishes() const {
 
 Keys keys_of(ConsumerSpec& consumer) {
   const auto read_handlers = [&consumer](const Node& list) {
-    for (const Node& item : items_of(list)) {
+    for (const Node& item : limited_items(list)) {
       HandlerSpec& handler = consumer.class_handlers.emplace_back(consumer.handler);
       read_class(item, {key("name", handler.class_name, text(), required)}, keys_of(handler));
     }

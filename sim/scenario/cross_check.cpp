@@ -56,13 +56,25 @@ class CrossCheck {
       : scenario_(scenario),
         document_(document),
         vhosts_(scenario.topology.vhost_names()),
-        nodes_(scenario.broker.node_names()) {
+        nodes_(scenario.broker.node_names()),
+        fault_nodes_(nodes_) {
     for (const std::string& vhost : vhosts_.all()) {
-      queues_[vhost] = NameList(scenario.topology.queue_names(vhost));
+      queues_.try_emplace(vhost);
       exchanges_[vhost] = NameList(scenario.topology.exchange_names(vhost));
-      for (const std::string& queue : queues_[vhost].all()) {
-        qualified_queues_.add(qualified_name(vhost, queue));
+    }
+    for (const Topology::Queue& queue : scenario.topology.queues) {
+      queues_[queue.vhost].add(queue.declaration.queue);
+      qualified_queues_.add(qualified_name(queue.vhost, queue.declaration.queue));
+    }
+    for (const Topology::Exchange& exchange : scenario.topology.exchanges) {
+      if (exchange.declaration.internal) {
+        internal_exchanges_.emplace(exchange.vhost, exchange.declaration.exchange);
       }
+    }
+    fault_nodes_.add("leader");
+    fault_nodes_.add("random");
+    if (scenario.broker.nodes > 1) {
+      fault_nodes_.add("follower");
     }
   }
 
@@ -88,10 +100,10 @@ class CrossCheck {
 
  private:
   void check_leaders() const {
-    for (const auto& [queue, node] : scenario_.broker.leaders) {
-      const Node& given = *document_.find("broker")->find("leaders")->find(queue);
-      check_known(given, "queue", queue, qualified_queues_);
-      check_known(given, "node", node, nodes_);
+    for (std::size_t index = 0; index < scenario_.broker.leaders.size(); ++index) {
+      const Node& given = item(*document_.find("broker"), "leaders", index);
+      check_known(given, "queue", given.key, qualified_queues_);
+      check_known(given, "node", given.text, nodes_);
     }
   }
 
@@ -168,10 +180,8 @@ class CrossCheck {
 
   void check_exchange(const Node& node, const ClientSpec& client, const std::string& name) const {
     check_in_vhost(node, "exchange", client, name, exchanges_);
-    for (const Topology::Exchange& exchange : scenario_.topology.exchanges) {
-      if (exchange.declaration.internal && exchange.declaration.exchange == name && exchange.vhost == client.vhost) {
-        throw node.error("the exchange '" + name + "' is internal, so the broker refuses every publish to it");
-      }
+    if (internal_exchanges_.contains({client.vhost, name})) {
+      throw node.error("the exchange '" + name + "' is internal, so the broker refuses every publish to it");
     }
   }
 
@@ -207,7 +217,7 @@ class CrossCheck {
     }
   }
 
-  void check(const FaultSpec& fault, const Node& node) const {
+  void check(const FaultSpec& fault, const Node& node) {
     if (!fault.at && !fault.every) {
       throw node.error("a fault needs 'at' or 'every'");
     }
@@ -234,11 +244,14 @@ class CrossCheck {
     check_targets(fault, node);
   }
 
-  void check_targets(const FaultSpec& fault, const Node& node) const {
+  void check_targets(const FaultSpec& fault, const Node& node) {
     const Victim victim = victim_of(fault.kind);
     const auto candidates = candidates_for(victim);
     const char* what = candidates.first;
     const NameList& known = candidates.second;
+    if (const Node* given = node.find("target"); given != nullptr && fault.targets.empty()) {
+      throw given->error("target: this names nothing. Leave the key out to strike all");
+    }
     for (const std::string& target : fault.targets) {
       check_known(*node.find("target"), what, target, known);
     }
@@ -256,7 +269,7 @@ class CrossCheck {
       throw node.error(name_of(fault.kind) + ": no binding of the topology has this target, source and routing key");
     }
     const auto check_instance = [&](const ClientSpec& client) {
-      if (known.has(client.name) && fault.aims_at(client.name) && fault.instance > client.instances) {
+      if (fault.instance > client.instances && known.has(client.name) && fault.aims_at(client.name)) {
         throw node.find("instance")->error(fmt::format("instance: '{}' has only {}", client.name, client.instances));
       }
     };
@@ -264,26 +277,21 @@ class CrossCheck {
     std::for_each(scenario_.consumers.begin(), scenario_.consumers.end(), check_instance);
   }
 
-  [[nodiscard]] std::pair<const char*, NameList> candidates_for(Victim victim) const {
-    std::vector<std::string> names;
+  [[nodiscard]] std::pair<const char*, const NameList&> candidates_for(Victim victim) {
     switch (victim) {
-      case Victim::node:
-        names = scenario_.broker.node_names();
-        names.insert(names.end(), {"leader", "random"});
-        if (scenario_.broker.nodes > 1) {
-          names.emplace_back("follower");
-        }
-        return {"node", NameList(std::move(names))};
+      case Victim::node: return {"node", fault_nodes_};
       case Victim::client: return {"client", clients_};
       case Victim::publisher: return {"publisher", publishers_};
       case Victim::consumer: return {"consumer", consumers_};
       case Victim::queue: return {"queue", qualified_queues_};
       case Victim::downstream: return {"downstream", downstreams_};
       default:
-        for (const Topology::Binding& binding : scenario_.topology.bindings) {
-          names.push_back(qualified_name(binding.vhost, binding.declaration.destination));
+        if (destinations_.all().empty()) {
+          for (const Topology::Binding& binding : scenario_.topology.bindings) {
+            destinations_.add(qualified_name(binding.vhost, binding.declaration.destination));
+          }
         }
-        return {"destination of a binding", NameList(std::move(names))};
+        return {"destination of a binding", destinations_};
     }
   }
 
@@ -291,6 +299,10 @@ class CrossCheck {
   const Node& document_;
   NameList vhosts_;
   NameList nodes_;
+  NameList fault_nodes_;
+  /// Filled when a fault first asks.
+  NameList destinations_;
+  std::set<std::pair<std::string, std::string>> internal_exchanges_;
   std::map<std::string, NameList> queues_;
   std::map<std::string, NameList> exchanges_;
   NameList clients_;

@@ -99,6 +99,17 @@ Format<Distribution> positive_random_time() {
           }};
 }
 
+Format<Distribution> random_period() {
+  return {"time", [](const Node& node) {
+            const Distribution time = random_time().parse(node);
+            const auto center = static_cast<double>(time.center);
+            if ((time.kind == Kind::uniform ? (center + time.spread) / 2 : center) < millisecond) {
+              throw node.error(node.key + ": must be at least 1ms");
+            }
+            return time;
+          }};
+}
+
 Format<Distribution> random_size() {
   return {"size", [](const Node& node) { return read_distribution(node, size(), std::int64_t{1} << 31U); }};
 }

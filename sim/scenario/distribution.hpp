@@ -55,6 +55,8 @@ namespace formats {
 
 Format<Distribution> random_time();
 Format<Distribution> positive_random_time();
+/// As `period`, on average.
+Format<Distribution> random_period();
 Format<Distribution> random_size();
 
 }  // namespace formats

@@ -82,7 +82,7 @@ Keys keys_of(FaultSpec& fault) {
               "Default: all that this kind can strike."),
           key("instance", fault.instance, integer(1, largest_int), unset, "Of a client, from 1. Default: all."),
           key("at", fault.at, random_time(), unset, "When it strikes, or first strikes."),
-          key("every", fault.every, positive_random_time(), unset,
+          key("every", fault.every, random_period(), unset,
               "The time from one strike to the next, and to the first unless `at` is given."),
           key("count", fault.count, integer(0, largest_count), unset, "The most strikes of a recurring fault."),
           key("until", fault.until, random_time(), unset, "A recurring fault strikes no later than this."),

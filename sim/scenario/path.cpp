@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/input/node.hpp"
+
 namespace brokersim {
 
 Path parse_path(const std::string& text, const Location& where) {
@@ -32,6 +34,9 @@ Path parse_path(const std::string& text, const Location& where) {
     }
     path.push_back(text.substr(at, end - at));
     at = end;
+  }
+  if (path.size() > deepest_nesting) {
+    throw InputError(where, "a path has at most " + std::to_string(deepest_nesting) + " parts");
   }
   return path;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "sim/scenario/size_limits.hpp"
+
 namespace brokersim {
 
 using namespace formats;
@@ -22,7 +24,7 @@ static Keys keys_of(OutboxSpec& outbox) {
               "Whether it survives a crash of the publisher."),
           key("mark", outbox.marks_on_confirm, choice<bool>({"on_send", "on_confirm"}), "on_confirm",
               "When a message leaves it. Without confirms, that is always on sending."),
-          key("resend_every", outbox.resend_every, positive_duration(), "10s",
+          key("resend_every", outbox.resend_every, period(), "10s",
               "So often it sends again what has failed, or has waited this long for its confirm."),
           key("max_resends", outbox.max_resends, integer(0, largest_int), unset,
               "Then it gives the message up. Default: no limit.")};
@@ -71,7 +73,7 @@ void complete_shares(const Node& list, std::vector<MessageClass>& classes) {
 void read_classes(const Node& list, PublisherSpec& publisher, bool& has_shares) {
   std::vector<MessageClass> classes;
   bool has_counts = false;
-  for (const Node& item : items_of(list)) {
+  for (const Node& item : limited_items(list)) {
     MessageClass& message = classes.emplace_back(publisher.classes.front());
     message.share.reset();
     message.overrides =

@@ -4,7 +4,9 @@
 #include "sim/presets/defaults.hpp"
 #include "sim/scenario/assumptions.hpp"
 #include "sim/scenario/cross_check.hpp"
+#include "sim/scenario/recorded_arrivals.hpp"
 #include "sim/scenario/schema.hpp"
+#include "sim/scenario/size_limits.hpp"
 
 namespace brokersim {
 namespace {
@@ -35,6 +37,7 @@ Scenario read_scenario(const Source& source) {
   Scenario scenario{.name = source.default_name()};
   const Node document = with_client_defaults(source, scenario.notes);
   read_keys(document, keys_of(scenario));
+  check_size(scenario, document);
   scenario.topology = read_topology(source.definitions(), &source.document());
   settle_version(scenario.broker, scenario.topology, scenario.notes);
   if (const std::string file = scenario.broker.profile.file; !file.empty()) {
@@ -46,7 +49,7 @@ Scenario read_scenario(const Source& source) {
   }
   for (PublisherSpec& publisher : scenario.publishers) {
     if (publisher.rate && !publisher.rate->file.empty()) {
-      publisher.rate->read_recording(source.attachment(publisher.rate->file));
+      publisher.rate->times = read_recorded_arrivals(source.attachment(publisher.rate->file), publisher.rate->file);
     }
     if (publisher.rate && publisher.rate->shape == Arrivals::Shape::recorded) {
       publisher.count =

@@ -1,6 +1,7 @@
 #include "sim/scenario/schema.hpp"
 
 #include "sim/scenario/expectations.hpp"
+#include "sim/scenario/size_limits.hpp"
 
 namespace brokersim {
 
@@ -21,7 +22,7 @@ namespace {
 template <typename Item>
 Key list(std::string_view name, std::vector<Item>& items, std::string_view help) {
   const auto read = [&items](const Node& node) {
-    for (const Node& item : items_of(node)) {
+    for (const Node& item : limited_items(node)) {
       read_keys(item, keys_of(items.emplace_back()));
     }
   };

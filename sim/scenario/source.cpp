@@ -2,13 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <set>
 #include <utility>
 
+#include "core/support/pattern.hpp"
 #include "sim/input/scalars.hpp"
+#include "sim/input/slips.hpp"
 #include "sim/presets/spring_files.hpp"
 #include "sim/scenario/definitions.hpp"
+#include "sim/scenario/schema.hpp"
 #include "sim/scenario/topology.hpp"
 
 namespace brokersim {
@@ -59,6 +63,22 @@ std::vector<Node*> file_names_in(Node& document) {
   }
   std::erase(names, nullptr);
   return names;
+}
+
+/// For the removal of what is not there, which leaves no key behind that reading could refuse.
+void check_key_path(const Path& path, const Location& where) {
+  Scenario example;
+  Keys keys = keys_of(example);
+  for (std::size_t index = 0; index < path.size(); ++index) {
+    check_key_names({.kind = Node::Kind::map, .items = {{.key = path[index], .where = where}}}, keys);
+    const Key key = *std::find_if(keys.begin(), keys.end(), [&](const Key& each) { return each.name == path[index]; });
+    // A class also takes the keys that it overrides.
+    if (!key.children || key.name == "classes") {
+      return;
+    }
+    keys = key.children();
+    index += key.type == "list" ? 1 : 0;
+  }
 }
 
 Node read_attachment(const std::filesystem::path& directory, const Node& name) {
@@ -178,7 +198,8 @@ Node& Source::item_of(Node& list, const std::string& name, const Location& where
   }
   std::size_t index = 0;
   const char* end = name.data() + name.size();
-  if (!name.empty() && std::from_chars(name.data(), end, index).ptr == end && index < list.items.size()) {
+  if (const auto [stop, error] = std::from_chars(name.data(), end, index);
+      error == std::errc{} && stop == end && index < list.items.size()) {
     return list.items[index];
   }
   std::sort(seen.begin(), seen.end());
@@ -201,9 +222,14 @@ void Source::set(const Path& path, Node value) {
       }
       continue;
     }
+    node = parent->find(part);
+    if (node == nullptr && value.kind == Node::Kind::null) {
+      check_key_path(path, where);
+      return;
+    }
     // A constant makes way for a distribution.
     parent->kind = Node::Kind::map;
-    node = parent->find(part);
+    parent->text.clear();
     if (node == nullptr) {
       node = &parent->items.emplace_back(Node{.key = part, .where = where});
     }
@@ -227,7 +253,8 @@ void Source::assign(const std::string& assignment, const std::string& origin) {
   if (equals == std::string::npos) {
     throw InputError(where, "expected PATH=VALUE");
   }
-  set(parse_path(assignment.substr(0, equals), where), parse_value(assignment.substr(equals + 1), label));
+  set(parse_path(boost::trim_copy(assignment.substr(0, equals)), where),
+      parse_value(boost::trim_copy(assignment.substr(equals + 1)), label));
 }
 
 Node plain_scalar(std::string text, const std::string& origin) {
@@ -243,9 +270,12 @@ std::size_t find_equals_sign(const std::string& assignment) {
 }
 
 Node parse_value(const std::string& text, const std::string& origin) {
-  // In YAML these would be a comment, an alias and nothing at all.
-  if (!text.empty() && !text.starts_with('#') && !text.starts_with('*')) {
-    return parse_yaml(text, origin, false);
+  // In YAML these would start a comment, an alias, an anchor, a tag, a block, or nothing at all.
+  static const Pattern is_literal(R"(^([#*&!|>%@`]|[^"'\[{]*\s#|(-|---)?$))");
+  if (!is_literal.found_in(text)) {
+    Node value = parse_yaml(text, origin, false);
+    refuse_broken_pairs(value);
+    return value;
   }
   Node literal = plain_scalar(text, origin);
   literal.quoted = true;

@@ -10,21 +10,27 @@
 namespace brokersim {
 
 Transcript play_script(const std::filesystem::path& path, const std::string& release) {
+  return play_script(read_document(path), release);
+}
+
+Transcript play_script(const Node& script, const std::string& release) {
+  constexpr std::size_t most_steps = 100'000;
   Transcript transcript;
   std::string version;
   bool permits_transient_queues = false;
   std::vector<Step> steps;
   const auto read_steps = [&](const Node& list) {
+    check_length(list, most_steps);
     steps.reserve(list.items.size());
     for (const Node& item : items_of(list)) {
       steps.push_back(read_step(item));
     }
   };
-  read_keys(read_document(path), {key("name", transcript.name, formats::text(), unset),
-                                  key("description", transcript.description, formats::text(), unset),
-                                  key("version", version, release_format(), unset),
-                                  key("permit_transient_queues", permits_transient_queues, formats::flag(), unset),
-                                  {"steps", {}, required, {}, read_steps}});
+  read_keys(script, {key("name", transcript.name, formats::text(), unset),
+                     key("description", transcript.description, formats::text(), unset),
+                     key("version", version, release_format(), unset),
+                     key("permit_transient_queues", permits_transient_queues, formats::flag(), unset),
+                     {"steps", {}, required, {}, read_steps}});
 
   const Release chosen(release.empty() ? version : release);
   transcript.note = chosen.note();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/amqp/value.hpp"
+#include "sim/input/node.hpp"
 
 namespace brokersim {
 
@@ -26,6 +27,7 @@ struct Transcript {
 
 /// Reads the whole script before it plays any of it. A `release` overrides its `version`. Throws InputError.
 Transcript play_script(const std::filesystem::path& path, const std::string& release = {});
+Transcript play_script(const Node& script, const std::string& release = {});
 
 std::string to_text(const Transcript& transcript);
 

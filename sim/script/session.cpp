@@ -13,6 +13,7 @@ using Method = core::Frame::Method;
 constexpr Time step_time = millisecond;
 constexpr Time restart_time = 5 * second;
 constexpr Time end_of_time = 20 * longest_span;
+constexpr std::uint64_t most_timers = 1'000'000;
 
 const char* name_of(core::Place place) {
   if (place == core::Place::ready) {
@@ -27,9 +28,25 @@ Session::Session(const core::Limits& limits)
     : broker_(*this, limits), vhost_(broker_.vhost("/")), alarms_(engine_, broker_) {}
 
 core::List Session::perform(const Step& step) {
+  if (is_midway_) {
+    throw InputError(step.where, "an earlier step was given up midway, so this broker cannot go on");
+  }
+  check(step);
+  is_midway_ = true;
   std::visit([&](const auto& action) { act(step, action); }, step.action);
-  advance(step_time);
+  advance(step, step_time);
+  is_midway_ = false;
   return std::exchange(frames_, {});
+}
+
+void Session::check(const Step& step) const {
+  if (std::holds_alternative<Step::Sleep>(step.action) && now() > end_of_time) {
+    throw InputError(step.where, "the sleeps add up to more than 200 years");
+  }
+  if (const auto* policy = std::get_if<Step::ClearPolicy>(&step.action);
+      policy != nullptr && !policy_names_.contains(policy->name)) {
+    throw InputError(step.where, "there is no policy '" + policy->name + "' to clear");
+  }
 }
 
 Session::ClientConnection& Session::connection_of(const Step& step) {
@@ -77,34 +94,27 @@ void Session::act(const Step& step, const Step::Disconnect& disconnect) {
   broker_.disconnect(now(), connection);
 }
 
-void Session::act(const Step& step, const Step::Sleep& sleep) {
-  if (now() > end_of_time) {
-    throw InputError(step.where, "the sleeps add up to more than 200 years");
-  }
-  advance(sleep.milliseconds * millisecond);
-}
+void Session::act(const Step& step, const Step::Sleep& sleep) { advance(step, sleep.milliseconds * millisecond); }
 
-void Session::act(const Step& /*step*/, const Step::Restart& restart) {
+void Session::act(const Step& step, const Step::Restart& restart) {
   if (restart.is_crash) {
     broker_.crash(now(), [&](const core::Queue& queue) { return written_[&queue]; });
   } else {
     broker_.shut_down(now());
   }
   writes_.clear();
-  advance(restart_time);
+  advance(step, restart_time);
   broker_.start(now());
 }
 
 void Session::act(const Step& /*step*/, const core::Policy& policy) {
+  policy_names_.insert(policy.name);
   broker_.administer(now(), [&] { vhost_.set_policy(policy); });
 }
 
-void Session::act(const Step& step, const Step::ClearPolicy& policy) {
-  broker_.administer(now(), [&] {
-    if (!vhost_.clear_policy(policy.name)) {
-      throw InputError(step.where, "there is no policy '" + policy.name + "' to clear");
-    }
-  });
+void Session::act(const Step& /*step*/, const Step::ClearPolicy& policy) {
+  policy_names_.erase(policy.name);
+  broker_.administer(now(), [&] { vhost_.clear_policy(policy.name); });
 }
 
 void Session::finish_writes() {
@@ -116,10 +126,13 @@ void Session::finish_writes() {
   }
 }
 
-void Session::advance(Time span) {
+void Session::advance(const Step& step, Time span) {
   const Time end = now() + span;
   finish_writes();
-  while (engine_.step(end)) {
+  for (std::uint64_t timers = 0; engine_.step(end); ++timers) {
+    if (timers == most_timers) {
+      throw InputError(step.where, "more than 1,000,000 of the broker's timers fall due in this step; sleep less");
+    }
     finish_writes();
   }
 }

@@ -48,6 +48,8 @@ class Session final : private core::Host {
   void unthrottle(core::Label /*connection*/) override {}
   void observe(const core::Observation& /*observation*/) override {}
 
+  /// Refuses a step before it changes anything.
+  void check(const Step& step) const;
   ClientConnection& connection_of(const Step& step);
   ClientChannel& channel_of(const Step& step);
 
@@ -61,7 +63,7 @@ class Session final : private core::Host {
   void act(const Step& step, const Step::ClearPolicy& policy);
 
   void finish_writes();
-  void advance(Time span);
+  void advance(const Step& step, Time span);
 
   Engine engine_;
   std::deque<core::Content> contents_;
@@ -73,7 +75,10 @@ class Session final : private core::Host {
   std::map<std::string, ClientConnection*> current_connections_;
   std::deque<std::pair<core::Queue*, core::Position>> writes_;
   std::map<const core::Queue*, core::Position> written_;
+  std::set<std::string> policy_names_;
   core::List frames_;
+  /// Stays set if a step throws, which may leave the broker half changed.
+  bool is_midway_ = false;
 };
 
 }  // namespace brokersim

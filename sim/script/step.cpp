@@ -1,6 +1,5 @@
 #include "sim/script/step.hpp"
 
-#include <limits>
 #include <map>
 
 #include "sim/input/policy_keys.hpp"
@@ -12,13 +11,11 @@ namespace method = core::method;
 using Action = Step::Action;
 using method::Outcome;
 
-constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
-
 Key name(std::string_view field, std::string& target) { return key(field, target, formats::short_text(), unset); }
 Key flag(std::string_view field, bool& target) { return key(field, target, formats::flag(), unset); }
 Key arguments(core::Table& target) { return key("arguments", target, formats::table(), unset); }
 Key delivery_tag(method::Settle& settle) {
-  return key("delivery_tag", settle.delivery_tag, formats::integer(0, largest), unset);
+  return key("delivery_tag", settle.delivery_tag, formats::integer(0, formats::largest_count), unset);
 }
 
 Key requeue(method::Settle& settle) {
@@ -42,7 +39,7 @@ core::Table read_properties(const Node& node) {
   add("headers", formats::table());
   add("delivery_mode", formats::integer(0, 255));
   add("priority", formats::integer(0, 255));
-  add("timestamp", formats::integer(0, largest));
+  add("timestamp", formats::integer(0, formats::largest_count));
   read_keys(node, keys);
   return properties;
 }

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <set>
 
+#include "core/support/pattern.hpp"
 #include "sim/output/document.hpp"
 #include "sim/output/text.hpp"
 
@@ -39,11 +40,16 @@ Axis parse_axis(const std::string& text, const std::string& origin) {
   if (equals == std::string::npos) {
     throw InputError(where, "expected PATH=A,B,C");
   }
-  Axis axis{.name = text.substr(0, equals), .where = where};
+  static const Pattern leading_digits(R"(^[1-9]\d{0,2}$)");
+  static const Pattern thousands(R"(^0\d\d(\D|$))");
+  Axis axis{.name = boost::trim_copy(text.substr(0, equals)), .where = where};
   for (std::string& part : split_values(text.substr(equals + 1))) {
     boost::trim(part);
     if (part.empty()) {
       throw InputError(where, R"(a value is missing; empty text is written "")");
+    }
+    if (!axis.values.empty() && thousands.found_in(part) && leading_digits.found_in(axis.values.back().text)) {
+      throw InputError(where, "a comma separates values here; write 1000 or 1_000, or quote '" + part + "'");
     }
     axis.values.push_back(parse_value(part, std::string(origin).append(" ").append(axis.name).append("=") + part));
   }

@@ -1,0 +1,129 @@
+#include "sim/scenario/topology_keys.hpp"
+
+#include "core/queue/arguments.hpp"
+#include "sim/input/policy_keys.hpp"
+
+namespace brokersim {
+namespace {
+
+const Format<core::Table>& settings_format() {
+  static const Format<core::Table> format{"mapping", read_settings};
+  return format;
+}
+
+Keys own_keys(Topology::Exchange& exchange) {
+  auto& declared = exchange.declaration;
+  return {key("name", declared.exchange, formats::short_text(), required, "Its name."),
+          key("type", declared.type, formats::text(), "direct",
+              "direct, fanout, topic, headers, x-delayed-message or x-consistent-hash."),
+          key("durable", declared.durable, formats::flag(), "true",
+              "Only 3.13 deletes an exchange that is not durable at a restart."),
+          key("auto_delete", declared.auto_delete, formats::flag(), "false", "Deleted with its last binding."),
+          key("internal", declared.internal, formats::flag(), "false", "Clients may not publish to it."),
+          key("arguments", declared.arguments, settings_format(), unset, "Such as `alternate-exchange`.")};
+}
+
+Keys own_keys(Topology::Queue& queue) {
+  auto& declared = queue.declaration;
+  return {key("name", declared.queue, formats::short_text(), required, "Its name."),
+          key("durable", declared.durable, formats::flag(), "true", "Survives a restart."),
+          key("auto_delete", declared.auto_delete, formats::flag(), "false", "Deleted with its last consumer."),
+          key("arguments", declared.arguments, settings_format(), unset,
+              "RabbitMQ's `x-` arguments, with times in milliseconds. `x-queue-type` sets the type.")};
+}
+
+Keys own_keys(Topology::Binding& binding) {
+  auto& declared = binding.declaration;
+  return {key("source", declared.source, formats::short_text(), required, "An exchange."),
+          key("destination", declared.destination, formats::short_text(), required, "A queue or an exchange."),
+          key("destination_type", declared.to_exchange, formats::choice<bool>({"queue", "exchange"}), "queue",
+              "Which of the two."),
+          key("routing_key", declared.routing_key, formats::short_text(), unset,
+              "The binding key. Quote one that starts with `#` or `*`."),
+          key("arguments", declared.arguments, formats::table(), unset, "The conditions of a headers exchange.")};
+}
+
+Keys own_keys(Topology::Policy& policy) { return policy_keys(policy.declaration, "apply-to"); }
+
+Key vhost_key(std::string& vhost) {
+  return key("vhost", vhost, formats::text(), unset, "Default: the only vhost of the definitions, or `/`.");
+}
+Key remove_key() { return {"remove", "boolean", unset, "Takes the imported object away.", read_flag}; }
+
+template <typename Object>
+Key list_key(std::string_view name, std::string_view help) {
+  return {name, "list", unset, help, items_of, [] {
+            Object example;
+            return with_scenario_keys(keys_of(example));
+          }};
+}
+
+void check_argument_names(const Node& entry, const std::vector<std::string>& known) {
+  const Node* arguments = entry.find("arguments");
+  if (arguments == nullptr) {
+    return;
+  }
+  for (const Node& argument : arguments->items) {
+    if (arguments->kind == Node::Kind::map && std::find(known.begin(), known.end(), argument.key) == known.end()) {
+      throw argument.error("unknown argument '" + argument.key + "'. " + suggestion(argument.key, known));
+    }
+  }
+}
+
+}  // namespace
+
+Keys keys_of(Topology::Exchange& exchange) { return joined(own_keys(exchange), {vhost_key(exchange.vhost)}); }
+Keys keys_of(Topology::Queue& queue) { return joined(own_keys(queue), {vhost_key(queue.vhost)}); }
+Keys keys_of(Topology::Binding& binding) { return joined(own_keys(binding), {vhost_key(binding.vhost)}); }
+Keys keys_of(Topology::Policy& policy) { return joined(own_keys(policy), {vhost_key(policy.vhost)}); }
+
+Keys with_scenario_keys(Keys shared) {
+  return joined(std::move(shared), {remove_key(), {"description", "text", unset, "For people.", read_text}});
+}
+
+Keys parameter_keys() {
+  return {{"name", "text", required, "Its name.", read_text},
+          {"vhost", "text", unset, "Its vhost.", read_text},
+          {"component", "text", unset, "`operator_policy`, or `shovel` and others that are not modelled.", read_text},
+          {"value", "mapping", unset, "For an operator policy: the keys of a policy.", read_table},
+          remove_key()};
+}
+
+void check_written_names(const Node& entry, std::string_view list, const Node* imported) {
+  if (list == "queues" && entry.find("arguments") == nullptr) {
+    return;
+  }
+  std::vector<std::string> known;
+  if (const Node* inherited = imported != nullptr ? imported->find("arguments") : nullptr) {
+    for (const Node& argument : inherited->items) {
+      known.push_back(argument.key);
+    }
+  }
+  if (list == "queues") {
+    for (const std::string_view name : core::known_queue_arguments()) {
+      known.emplace_back(name);
+    }
+    check_argument_names(entry, known);
+  } else if (list == "exchanges") {
+    known.insert(known.end(), {"alternate-exchange", "x-delayed-type", "hash-header", "hash-property"});
+    check_argument_names(entry, known);
+    if (const Node* type = entry.find("type");
+        type != nullptr && (imported == nullptr || imported->text_of("type") != type->text)) {
+      formats::read_choice(*type, {"direct", "fanout", "topic", "headers", "x-delayed-message", "x-consistent-hash"});
+    }
+  } else if (const Node* definition = entry.find("definition");
+             definition != nullptr && definition->kind == Node::Kind::map) {
+    check_policy_key_names(*definition);
+  }
+}
+
+Keys topology_keys() {
+  return {list_key<Topology::Exchange>("exchanges", "Exchanges, as in definitions.json."),
+          list_key<Topology::Queue>("queues", "Queues, as in definitions.json."),
+          list_key<Topology::Binding>("bindings", "Bindings, as in definitions.json."),
+          list_key<Topology::Policy>("policies", "Policies, as in definitions.json."),
+          {"parameters", "list", unset, "Operator policies, and the removal of imported shovels.", items_of,
+           parameter_keys}};
+}
+
+}  // namespace brokersim

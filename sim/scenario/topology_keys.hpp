@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sim/scenario/topology.hpp"
+
+namespace brokersim {
+
+/// The keys that exports and scenarios share.
+Keys keys_of(Topology::Exchange& exchange);
+Keys keys_of(Topology::Queue& queue);
+Keys keys_of(Topology::Binding& binding);
+Keys keys_of(Topology::Policy& policy);
+/// With those that only a scenario has.
+Keys with_scenario_keys(Keys shared);
+Keys parameter_keys();
+
+/// Stricter than the broker, which ignores the arguments and policy keys that it does not know. What the `imported`
+/// entry has is allowed too.
+void check_written_names(const Node& entry, std::string_view list, const Node* imported);
+
+}  // namespace brokersim

@@ -1,0 +1,309 @@
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <deque>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "core/queue/arguments.hpp"
+#include "core/support/pinned.hpp"
+#include "sim/scenario/size_limits.hpp"
+#include "sim/scenario/topology_keys.hpp"
+#include "sim/scenario/unmodelled.hpp"
+
+namespace brokersim {
+namespace {
+
+/// The indexes of entries, by their identity.
+using Places = std::unordered_map<std::string, std::size_t>;
+
+struct Entry {
+  /// In a document, or in the reader if an override has changed it.
+  const Node* node;
+  bool is_imported;
+  bool is_removed = false;
+};
+
+/// Declares the keys once for a whole list, because that costs more than reading an object.
+template <typename Object>
+class ObjectReader : Pinned {
+ public:
+  explicit ObjectReader(const std::string& default_vhost) : blank_{.vhost = default_vhost}, keys_(keys_of(object_)) {}
+
+  Object read(const Node& node, bool is_imported) {
+    object_ = blank_;
+    object_.where = node.where;
+    object_.is_imported = is_imported;
+    object_.stated_type = node.text_of("type");
+    // The scenario's own keys were checked before the merge. Exports carry more, which say nothing about behaviour.
+    read_known_keys(node, keys_);
+    return std::move(object_);
+  }
+
+ private:
+  Object blank_;
+  Object object_;
+  Keys keys_;
+};
+
+class Reader {
+ public:
+  Reader(const Node* definitions, const Node* scenario) : definitions_(definitions), scenario_(scenario) {}
+
+  Topology read() {
+    read_vhosts();
+    topology_.exchanges = read_objects<Topology::Exchange>("exchanges");
+    topology_.queues = read_objects<Topology::Queue>("queues");
+    topology_.policies = read_objects<Topology::Policy>("policies");
+    const std::vector<Node> parameters = read_parameters();
+    check_size(topology_);
+    connect(read_objects<Topology::Binding>("bindings"));
+    find_unmodelled(topology_, parameters);
+    return std::move(topology_);
+  }
+
+ private:
+  static const std::vector<Node>& list_in(const Node* document, std::string_view name) {
+    static const std::vector<Node> none;
+    const Node* list = document != nullptr ? document->find(name) : nullptr;
+    return list != nullptr ? limited_items(*list) : none;
+  }
+
+  void read_vhosts() {
+    if (definitions_ == nullptr) {
+      return;
+    }
+    topology_.exported_by = definitions_->text_of("rabbitmq_version", definitions_->text_of("rabbit_version"));
+    std::set<std::string> used;
+    for (const char* list : {"exchanges", "queues"}) {
+      for (const Node& item : list_in(definitions_, list)) {
+        used.insert(item.text_of("vhost", "/"));
+      }
+    }
+    topology_.default_vhost = used.size() == 1 ? *used.begin() : "/";
+
+    const auto read_default_type = [&](const Node& vhost, const std::string& name) {
+      const Node* metadata = vhost.find("metadata");
+      const std::string type =
+          vhost.text_of("default_queue_type", metadata != nullptr ? metadata->text_of("default_queue_type") : "");
+      if (!type.empty()) {
+        topology_.default_queue_types[name] = core::queue_type_of({.arguments = {{"x-queue-type", {type}}}});
+      }
+    };
+    read_default_type(*definitions_, topology_.default_vhost);
+    for (const Node& vhost : list_in(definitions_, "vhosts")) {
+      read_default_type(vhost, vhost.text_of("name"));
+    }
+  }
+
+  [[nodiscard]] std::string identity_of(const Node& entry, std::string_view list) const {
+    const std::string vhost = entry.text_of("vhost", topology_.default_vhost);
+    if (list != "bindings") {
+      return qualified_name(vhost, entry.text_of("name"));
+    }
+    const Node* arguments = entry.find("arguments");
+    const bool has_arguments = arguments != nullptr && !arguments->items.empty();
+    return fmt::format(FMT_COMPILE("{} -> {} {} with key \"{}\"{}"), qualified_name(vhost, entry.text_of("source")),
+                       entry.text_of("destination_type", "queue"), entry.text_of("destination"),
+                       entry.text_of("routing_key"),
+                       has_arguments ? " " + core::to_string(read_value(*arguments)) : "");
+  }
+
+  /// The imported entries, with the scenario's laid over them key by key.
+  std::vector<Entry> merge(std::string_view list, const Keys& keys) {
+    std::vector<Entry> entries;
+    Places places(list_in(definitions_, list).size() + list_in(scenario_, list).size());
+    for (const Node& item : list_in(definitions_, list)) {
+      if (item.kind != Node::Kind::map) {
+        throw expected(item, "a mapping");
+      }
+      if (places.try_emplace(identity_of(item, list), entries.size()).second || list == "parameters") {
+        entries.push_back({&item, true});
+      }
+    }
+    for (const Node& item : list_in(scenario_, list)) {
+      if (const Node* type = item.find("type"); type != nullptr && list == "queues") {
+        throw type->error(
+            "unknown key 'type'. The type of a queue is an argument: arguments: {x-queue-type: " + type->text + "}");
+      }
+      check_key_names(item, keys);
+      const auto [place, is_new] = places.try_emplace(identity_of(item, list), entries.size());
+      if (list != "bindings") {
+        check_written_names(item, list, is_new ? nullptr : entries[place->second].node);
+      }
+      const Node* remove = item.find("remove");
+      const bool removes = remove != nullptr && read_flag(*remove);
+      if (is_new && removes) {
+        throw item.error(nothing_to_remove(place->first, places));
+      }
+      if (is_new) {
+        entries.push_back({&item, false});
+      } else if (Entry& entry = entries[place->second]; entry.is_imported) {
+        note_dropped_arguments(place->first, *entry.node, item);
+        entry = {&overlaid(*entry.node, item), false, removes};
+      } else if (list != "bindings") {
+        throw item.error(
+            fmt::format("'{}' is in {} twice; the first is on line {}", place->first, list, entry.node->where.line));
+      }
+    }
+    return entries;
+  }
+
+  static std::string nothing_to_remove(const std::string& identity, const Places& places) {
+    std::vector<std::string> others;
+    for (const auto& [other, place] : places) {
+      if (other != identity) {
+        others.push_back(other);
+      }
+    }
+    std::sort(others.begin(), others.end());
+    return fmt::format("the definitions have no '{}' to remove. {}", identity, suggestion(identity, others));
+  }
+
+  void note_dropped_arguments(const std::string& identity, const Node& imported, const Node& changes) {
+    const Node* before = imported.find("arguments");
+    const Node* after = changes.find("arguments");
+    if (before == nullptr || after == nullptr) {
+      return;
+    }
+    std::string dropped;
+    for (const Node& argument : before->items) {
+      dropped += after->find(argument.key) != nullptr ? "" : (dropped.empty() ? "" : ", ") + argument.key;
+    }
+    if (!dropped.empty()) {
+      topology_.notes.push_back(fmt::format(
+          "The scenario's arguments for '{}' replace the imported ones, so it has no {}.", identity, dropped));
+    }
+  }
+
+  const Node& overlaid(const Node& original, const Node& changes) {
+    Node& base = changed_.emplace_back(original);
+    base.where = changes.where;
+    for (const Node& change : changes.items) {
+      std::erase_if(base.items, [&](const Node& item) { return item.key == change.key; });
+      base.items.push_back(change);
+    }
+    return base;
+  }
+
+  template <typename Object>
+  std::vector<Object> read_objects(std::string_view list) {
+    Object example;
+    const std::vector<Entry> entries = merge(list, with_scenario_keys(keys_of(example)));
+    ObjectReader<Object> reader(topology_.default_vhost);
+    std::vector<Object> objects;
+    objects.reserve(entries.size());
+    for (const Entry& entry : entries) {
+      if (entry.is_removed) {
+        removed_.insert(std::string(list) + identity_of(*entry.node, list));
+      } else {
+        objects.push_back(reader.read(*entry.node, entry.is_imported));
+      }
+    }
+    return objects;
+  }
+
+  /// Takes the operator policies, and returns the other parameters.
+  std::vector<Node> read_parameters() {
+    ObjectReader<Topology::Policy> reader(topology_.default_vhost);
+    std::vector<Node> others;
+    for (const Entry& entry : merge("parameters", parameter_keys())) {
+      const Node* value = entry.node->find("value");
+      if (entry.is_removed) {
+        continue;
+      }
+      if (entry.node->text_of("component") != "operator_policy" || value == nullptr) {
+        others.push_back(*entry.node);
+        continue;
+      }
+      topology_.policies.push_back(reader.read(overlaid(*entry.node, *value), entry.is_imported));
+      topology_.policies.back().declaration.is_operator_policy = true;
+    }
+    return others;
+  }
+
+  void connect(std::vector<Topology::Binding> bindings) {
+    std::unordered_set<std::string> exchanges;
+    std::unordered_set<std::string> queues;
+    for (const std::string& vhost : topology_.vhost_names()) {
+      for (const std::string& name : topology_.exchange_names(vhost)) {
+        exchanges.insert(qualified_name(vhost, name));
+      }
+    }
+    for (const Topology::Queue& queue : topology_.queues) {
+      queues.insert(qualified_name(queue.vhost, queue.declaration.queue));
+    }
+    std::erase_if(bindings, [&](const Topology::Binding& binding) {
+      const core::method::Bind& bind = binding.declaration;
+      const std::string source = qualified_name(binding.vhost, bind.source);
+      const std::string destination = qualified_name(binding.vhost, bind.destination);
+      if (exchanges.contains(source) && (bind.to_exchange ? exchanges : queues).contains(destination) &&
+          !bind.source.empty()) {
+        return false;
+      }
+      if (!binding.is_imported) {
+        throw InputError(binding.where, binding_mistake(binding, exchanges.contains(source)));
+      }
+      if (!removed_.contains("exchanges" + source) &&
+          !removed_.contains((bind.to_exchange ? "exchanges" : "queues") + destination) && !bind.source.empty()) {
+        topology_.dangling_bindings.push_back(binding);
+      }
+      return true;
+    });
+    topology_.bindings = std::move(bindings);
+  }
+
+  [[nodiscard]] std::string binding_mistake(const Topology::Binding& binding, bool source_exists) const {
+    const core::method::Bind& bind = binding.declaration;
+    if (bind.source.empty()) {
+      return "source: the default exchange takes no bindings; it routes to the queue that the routing key names";
+    }
+    const std::vector<std::string> exchanges = topology_.exchange_names(binding.vhost);
+    if (!source_exists || bind.to_exchange) {
+      const std::string& name = source_exists ? bind.destination : bind.source;
+      return fmt::format("there is no exchange '{}'. {}", name, suggestion(name, exchanges));
+    }
+    const bool is_exchange = std::find(exchanges.begin(), exchanges.end(), bind.destination) != exchanges.end();
+    return fmt::format("there is no queue '{}'. {}", bind.destination,
+                       is_exchange ? "For the exchange of that name, add destination_type: exchange."
+                                   : suggestion(bind.destination, topology_.queue_names(binding.vhost)));
+  }
+
+  const Node* definitions_;
+  const Node* scenario_;
+  Topology topology_;
+  std::deque<Node> changed_;
+  std::set<std::string> removed_;
+};
+
+}  // namespace
+
+Topology read_topology(const Node* definitions, const Node* scenario) { return Reader(definitions, scenario).read(); }
+
+Node override_for(const Node& imported) {
+  Node entry = imported;
+  std::erase_if(entry.items, [](const Node& item) { return item.key != "name" && item.key != "vhost"; });
+  return entry;
+}
+
+void inherit_settings(Node& entry, const Node* imports) {
+  if (imports == nullptr) {
+    return;
+  }
+  for (const Node& imported : imports->items) {
+    const std::string vhost = imported.text_of("vhost", "/");
+    if (imported.find("name") == nullptr || imported.text_of("name") != entry.text_of("name") ||
+        entry.text_of("vhost", vhost) != vhost) {
+      continue;
+    }
+    for (const char* settings : {"arguments", "definition"}) {
+      if (const Node* inherited = imported.find(settings);
+          inherited != nullptr && !inherited->items.empty() && entry.find(settings) == nullptr) {
+        entry.items.push_back(*inherited);
+      }
+    }
+  }
+}
+
+}  // namespace brokersim

@@ -1,0 +1,22 @@
+#include "sim/scenario/definitions.hpp"
+
+#include "sim/audit/report.hpp"
+#include "sim/audit/starter.hpp"
+#include "tests/fuzz/input.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace brokersim;
+  try {
+    const Node definitions = without_secrets(fuzz::document_of(data, size));
+    audit::AuditedFile file{read_topology(&definitions, nullptr)};
+    settle_version(file.broker, file.topology, file.notes);
+    const audit::IdleBroker broker(file.topology, file.broker);
+    const audit::Findings findings = audit::find_risks(broker);
+    audit::text_of({file, findings, {}}, true);
+    audit::json_text_of({file, findings, {}});
+    audit::starter_scenario(file.topology, "fuzz.json");
+  } catch (const InputError&) {
+    // The right answer to most inputs. Any other exception is a finding.
+  }
+  return 0;
+}

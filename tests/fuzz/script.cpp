@@ -1,0 +1,13 @@
+#include "sim/script/script.hpp"
+
+#include "tests/fuzz/input.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace brokersim;
+  try {
+    to_text(play_script(fuzz::document_of(data, size)));
+  } catch (const InputError&) {
+    // The right answer to most inputs. Any other exception is a finding.
+  }
+  return 0;
+}
