@@ -93,6 +93,8 @@ def test_every_key_has_its_help_and_a_default_that_is_valid():
         ("publisher", "rate: {burst: {size: 100, every: {exponential: 1s}}}"),
         ("publisher", "rate: {ramp: {from: 0, to: 900/s, over: 1min}}"),
         ("publisher", "rate: {at: [0, 3s]}, retry: "),
+        ("publisher", "rate: 2000 msg/s, start: 1.5 seconds, size: 1Ki, retry: 'No', outbox: None"),
+        ("publisher", "rate: 5 per hour, start: 100\N{NO-BREAK SPACE}ms, retry: off"),
         ("publisher", "rate: {file: times.csv}"),
         ("publisher", "classes: [{name: 1, size: 1MB, must_reach: [q]}, {name: b, exchange: ''}], order: [1, b]"),
         ("consumer", "concurrency: unlimited, prefetch: '10', priority: -1, handler: {failure_rate: 1e-3}"),
