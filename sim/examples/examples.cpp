@@ -32,8 +32,9 @@ const Example& find_example(const std::string& name) {
   }
   // Without its folder, a name is too far from the right one to count as a slip.
   std::string meant = likely_meant(name, names);
+  const std::string in_a_folder = "/" + name;
   for (const std::string& each : names) {
-    meant = each.ends_with("/" + name) ? each : meant;
+    meant = each.ends_with(in_a_folder) ? each : meant;
   }
   throw InputError("there is no example '" + name + "'. " + (meant.empty() ? "" : "Did you mean '" + meant + "'? ") +
                    "`brokersim examples` lists them");
