@@ -69,7 +69,7 @@ class Ring {
  private:
   /// With a thousand clients, a slot has left the cache long before its turn. Its start came with the slot before it.
   void prefetch(std::size_t position) const {
-    __builtin_prefetch(reinterpret_cast<const char*>(&items_[position & mask_]) + sizeof(T) - 1);
+    __builtin_prefetch(reinterpret_cast<const char*>(&items_[position & mask_] + 1) - 1);
   }
 
   [[gnu::noinline]] void grow() {

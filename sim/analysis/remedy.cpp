@@ -37,7 +37,7 @@ std::string remedy_template(const PublisherSpec& publisher, const MessageClass& 
     return "{publisher}.outbox.mark: on_confirm, with confirms";
   }
   if (ignores && publisher.confirm.strategy != Strategy::none) {
-    return "{publisher}.retry, with on_nack, on_timeout and on_disconnect: retry";
+    return (fate == Fate::failed ? retry : "{publisher}.retry") + ", with on_nack, on_timeout and on_disconnect: retry";
   }
   return fate == Fate::failed ? retry : general;
 }

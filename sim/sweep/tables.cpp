@@ -103,6 +103,12 @@ std::vector<std::string> verdict_lines(const Json& sweep) {
                                 cells[rivals[0].get<std::size_t>()]["label"].get<std::string>(),
                                 rivals.size() > 1 ? fmt::format(", or from {} more", rivals.size() - 1) : ""));
   }
+  const auto is_constant = [](const Json& figure) { return figure["min"] == figure["max"]; };
+  if (sweep["seeds"] > 1 && std::all_of(best["metrics"].begin(), best["metrics"].end(), is_constant)) {
+    lines.emplace_back(
+        "The seeds changed nothing in it, so its runs are one test repeated. Give a fault a random time, such as `at: "
+        "{uniform: [1s, 9s]}`, or try `hunt`.");
+  }
   if (best["escaped_a_fault"] != 0) {
     lines.push_back(fmt::format("In {} of its runs a fault never fired or met nothing, so it was not fully tested.",
                                 best["escaped_a_fault"].dump()));
