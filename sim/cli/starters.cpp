@@ -1,5 +1,7 @@
 // The commands that write a scenario to start from: init and examples.
 
+#include <fstream>
+
 #include "sim/audit/starter.hpp"
 #include "sim/cli/command.hpp"
 #include "sim/examples/examples.hpp"
@@ -17,10 +19,20 @@ void declare_out(options::options_description_easy_init add) {
   add("out", takes("FILE"), "write the scenario there instead of printing it");
 }
 
+/// Unlike a result, a scenario that has been worked on cannot be made again.
+void spare_edits(const Destination& out, const std::string& scenario) {
+  std::ifstream file(out.file, std::ios::binary);
+  const std::string present(std::istreambuf_iterator<char>(file), {});
+  if (!present.empty() && present != scenario) {
+    throw InputError("cannot write " + out.name.string() + ": it exists. Remove it, or choose another name");
+  }
+}
+
 /// `next` is the command to suggest for the file.
 ExitStatus deliver(const std::string& scenario, const std::optional<Destination>& out, const Console& console,
                    const Invocation& invocation, const std::string& next) {
   if (out) {
+    spare_edits(*out, scenario);
     write_file(*out, scenario);
     const std::string name = out->name;
     console.remark(out->file.empty() ? "" : "Wrote " + name + ". Next: brokersim " + next + " " + name + "\n");

@@ -223,7 +223,7 @@ std::string summarize_run(const Json& result) {
   const Json& passed = result["expect"]["passed"];
   std::string text = fmt::format("{}: {}\n", word(result["name"]), verdict_of(result));
   text += passed.is_null() ? ""
-          : passed == true ? "Expectations met.\n"
+          : passed == true ? success_of(result) + "\n"
                            : section("EXPECTATIONS FAILED", failed_checks(result));
   const std::string fates = counts_of(messages, {"processed", "pending", "unmodelled", "failed", "lost"});
   text += fmt::format(
@@ -290,6 +290,13 @@ std::string summarize_comparison(const Json& comparison) {
 }
 
 }  // namespace
+
+std::string success_of(const Json& result) {
+  const auto is_idle = [](const Json& fault) { return fault["fired"] == 0 || fault["met_nothing"] == true; };
+  return std::any_of(result["faults"].begin(), result["faults"].end(), is_idle)
+             ? "Expectations met, but a fault never fired or met nothing."
+             : "Expectations met.";
+}
 
 std::string verdict_of(const Json& result) {
   const Json& messages = result["messages"];

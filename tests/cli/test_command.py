@@ -66,3 +66,18 @@ def test_pandas_reads_the_trace_and_names_stay_text(scenario):
     trace = pd.read_csv(scenario.with_suffix(".csv"))
     assert set(trace.publisher) == {"'=p,1"}
     assert list(trace[trace.event == "processed"].number) == list(range(1, 11))
+
+
+def test_expectations_that_no_fault_tested_say_so_at_once(scenario):
+    assert brokersim("run", scenario).stdout.splitlines()[1] == "Expectations met."
+    late = brokersim("run", scenario, "--set", "faults=[{kind: broker_kill, at: 50s}]")
+    assert late.stdout.splitlines()[1] == "Expectations met, but a fault never fired or met nothing."
+
+
+def test_the_remedy_for_ignored_failures_includes_enough_attempts(scenario):
+    publisher = "{name: p, client: celery, routing_key: q, count: 1000, rate: 100/s, confirm: {strategy: async}}"
+    changes = ["--set", f"publishers=[{publisher}]", "--set", "faults=[{kind: broker_kill, at: 5s, for: 2s}]"]
+    causes = json.loads(brokersim("run", scenario, *changes, "--json").stdout)["causes"]
+    remedies = [cause["prevented_by"] for cause in causes if cause["fate"] == "failed"]
+    assert remedies
+    assert all("a higher publishers.p.retry.max_attempts" in remedy for remedy in remedies)

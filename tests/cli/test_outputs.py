@@ -255,3 +255,10 @@ def test_python_reports_a_full_disk_and_writes_to_a_fifo_that_it_reads_itself():
     with ThreadPoolExecutor() as pool:
         pool.submit(scenario.save, "fifo")
         assert "routing_key: q" in Path("fifo").read_text()
+
+
+@pytest.mark.parametrize("line", ["init", "init export.json", "examples orders"])
+def test_a_starter_that_was_edited_is_kept(line):
+    assert [command(f"{line} --out mine.yaml").returncode for _ in range(2)] == [0, 0]
+    Path("mine.yaml").write_text(Path("mine.yaml").read_text() + "seed: 2\n")
+    assert_refused(f"{line} --out mine.yaml", "cannot write mine.yaml: it exists")

@@ -89,6 +89,12 @@ def test_a_best_cell_that_finished_before_the_fault_is_flagged(brokersim):
     assert "not fully tested" in brokersim("sweep", "--set", "faults[0].at=1min", "--seeds", 2).stdout
 
 
+def test_seeds_that_change_nothing_are_flagged(brokersim):
+    fixed = ["--set", "publishers.p.rate=1000/s", "--set", "consumers.c.handler.time=1ms"]
+    assert "one test repeated" in brokersim("sweep", *fixed).stdout
+    assert "one test repeated" not in brokersim("sweep").stdout
+
+
 def test_a_failing_cell_is_reported_and_the_rest_go_on(brokersim):
     done = brokersim("sweep", "--vary", f"{WINDOW}=many,2", "--seeds", 2, "--json")
     broken, sound = parsed(done)["cells"]

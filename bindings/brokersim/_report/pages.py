@@ -107,7 +107,8 @@ def _verdict(result: JsonObject, label: str = "") -> Html:
     )
     verdict = _core.verdict_of(json.dumps({"messages": messages, "outcome": result["outcome"]}))
     sentence = join([tag("strong", f"{label}:"), verdict]) if label else tag("strong", verdict[0].upper() + verdict[1:])
-    expectations = {None: "", True: " Expectations met.", False: " EXPECTATIONS FAILED."}[passed]
+    success = _core.success_of(json.dumps({"faults": result["faults"]}))
+    expectations = {None: "", True: f" {success}", False: " EXPECTATIONS FAILED."}[passed]
     return tag("p", sentence, expectations, css="verdict harmed" if is_harmed else "verdict")
 
 
