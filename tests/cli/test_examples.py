@@ -28,6 +28,7 @@ def test_every_example_is_listed_with_a_whole_sentence(command):
 
 def test_every_example_is_written_as_it_is_and_needs_no_other_file(command, tmp_path):
     for name, path in FILES.items():
+        (tmp_path / path.name).unlink(missing_ok=True)
         assert command("examples", name, "--out", path.name).returncode == 0
         assert (tmp_path / path.name).read_bytes() == path.read_bytes()
         assert brokersim.example(name).to_dict() == brokersim.load(tmp_path / path.name).to_dict()

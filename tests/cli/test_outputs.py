@@ -134,7 +134,8 @@ def test_a_baseline_does_not_replace_a_proof():
 
 @pytest.mark.parametrize("line", [*WRITERS, "run s.yaml --report"])
 def test_a_full_disk_is_an_error_and_keeps_the_old_file(line):
-    Path("out").write_text("old")
+    # A starter replaces only an empty file.
+    Path("out").write_text("" if line.startswith(("init", "examples")) else "old")
     assert_refused(f"{line} out", "cannot write out: File too large", preexec_fn=limit_file_size)
     assert_refused(f"{line} /dev/full", "cannot write /dev/full: No space left on device")
 
