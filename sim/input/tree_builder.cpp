@@ -30,6 +30,8 @@ void refuse_duplicate_keys(const std::vector<Node>& items) {
   }
 }
 
+}  // namespace
+
 std::size_t weight_of(const Node& node) {
   std::size_t weight = sizeof(Node) + node.text.size() + node.key.size();
   for (const Node& item : node.items) {
@@ -37,8 +39,6 @@ std::size_t weight_of(const Node& node) {
   }
   return weight;
 }
-
-}  // namespace
 
 void TreeBuilder::account_for(const Node& node, std::size_t depth, int line) {
   if (depth > deepest_nesting) {

@@ -7,6 +7,9 @@
 
 namespace brokersim {
 
+/// The bytes that it takes, with all that it holds.
+std::size_t weight_of(const Node& node);
+
 /// Makes a Node from a parser's events, and refuses duplicate keys and documents that are too deep or too large.
 class TreeBuilder {
  public:

@@ -20,7 +20,7 @@ std::string take_unicode_escapes(std::string_view& text) {
   for (std::uint16_t unit = 0; text.size() >= width && text.starts_with("\\u") &&
                                std::from_chars(&text[2], text.data() + width, unit, 16).ptr == text.data() + width;
        text.remove_prefix(width)) {
-    units += unit;
+    units += static_cast<char16_t>(unit);
   }
   return boost::locale::conv::utf_to_utf<char>(units);
 }

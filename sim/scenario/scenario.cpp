@@ -36,6 +36,7 @@ void install_function(Scenario& scenario, const std::string& name,
 Scenario read_scenario(const Source& source) {
   Scenario scenario{.name = source.default_name()};
   const Node document = with_client_defaults(source, scenario.notes);
+  check_size_of_classes(document);
   read_keys(document, keys_of(scenario));
   check_size(scenario, document);
   scenario.topology = read_topology(source.definitions(), &source.document());

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "sim/input/tree_builder.hpp"
 #include "sim/scenario/scenario.hpp"
 
 namespace brokersim {
@@ -40,6 +41,18 @@ const std::vector<Node>& limited_items(const Node& list) {
       {"vhosts", 10'000},      {"policies", 50'000}, {"parameters", 50'000}};
   check_length(list, longest.at(list.key));
   return items_of(list);
+}
+
+void check_size_of_classes(const Node& document) {
+  Tally copies("bytes of settings that classes take from their clients", 1'000'000'000);
+  for (const Node* clients : {document.find("publishers"), document.find("consumers")}) {
+    for (std::size_t index = 0; clients != nullptr && index < clients->items.size(); ++index) {
+      const Node& client = clients->items[index];
+      if (const Node* classes = client.find("classes")) {
+        copies.add((weight_of(client) - weight_of(*classes)) * classes->items.size(), classes->where);
+      }
+    }
+  }
 }
 
 void check_size(const Topology& topology) {

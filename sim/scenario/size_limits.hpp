@@ -14,6 +14,9 @@ struct Topology;
 /// The items of a list of a scenario or a definitions file. Throws InputError if there are too many.
 const std::vector<Node>& limited_items(const Node& list);
 
+/// Each class starts as a copy of its client, so this comes before they are read. Throws InputError.
+void check_size_of_classes(const Node& document);
+
 /// What the items of several lists come to together. Each throws InputError.
 void check_size(const Topology& topology);
 void check_size(const Scenario& scenario, const Node& document);

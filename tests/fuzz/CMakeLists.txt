@@ -11,7 +11,7 @@ add_compile_options(-gline-tables-only -fsanitize=fuzzer-no-link)
 add_subdirectory(../.. brokersim EXCLUDE_FROM_ALL)
 
 foreach(reader definitions scenario script)
-  add_executable(fuzz_${reader} ${reader}.cpp)
+  add_executable(fuzz_${reader} ${reader}.cpp mutator.cpp)
   target_compile_options(fuzz_${reader} PRIVATE -fsanitize=address,undefined -D_GLIBCXX_ASSERTIONS)
   target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer,address,undefined)
   target_link_libraries(fuzz_${reader} PRIVATE brokersim_sim)

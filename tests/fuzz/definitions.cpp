@@ -8,7 +8,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace brokersim;
   try {
     const Node definitions = without_secrets(fuzz::document_of(data, size));
-    audit::AuditedFile file{read_topology(&definitions, nullptr)};
+    audit::AuditedFile file{read_topology(&definitions, nullptr), {}, {"fuzz.json"}};
     settle_version(file.broker, file.topology, file.notes);
     const audit::IdleBroker broker(file.topology, file.broker);
     const audit::Findings findings = audit::find_risks(broker);

@@ -78,6 +78,7 @@ def test_documents_have_limits(refusal, name, text, cause):
     [
         ({"faults": [{}] * 10_001}, "faults: there are 10,001, and the limit is 10,000"),
         ({"queues": [{}] * 200_001}, "queues: there are 200,001"),
+        ({"publishers": named(1, classes=named(10_000), must_reach=["q"] * 1000)}, "take from their clients"),
         ({"publishers": named(11, instances=10_000)}, "110,000 instances of clients"),
         ({"publishers": named(1, instances=10_000, callers=1_000_000)}, "10,000,000,000 callers and workers"),
         ({"consumers": named(1, instances=10_000, concurrency=100_000, queue="q")}, "callers and workers"),
