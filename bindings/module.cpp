@@ -13,7 +13,7 @@ void register_errors(py::module_& python_module) {
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
       std::rethrow_exception(std::move(thrown));
-    } catch (const InputError& error) {
+    } catch (const UserError& error) {
       // The message may hold the name of a file, which need not be UTF-8.
       py::set_error(type, py::bytes(error.what()).attr("decode")("utf-8", "replace"));
     }

@@ -37,8 +37,8 @@ void Broker::crash(Time now, const std::function<Position(const Queue&)>& surviv
   // The queues that die too are down before they read of it.
   for (Connection* connection : close_channels_on(node)) {
     connection->is_open = false;
-    std::erase(open_connections_, connection);
   }
+  std::erase_if(open_connections_, [](const Connection* connection) { return !connection->is_open; });
   stop_queues(node, surviving);
 }
 

@@ -1,12 +1,14 @@
 #include "core/virtual_host.hpp"
 
 #include <set>
+#include <tuple>
 
 #include "core/queue/arguments.hpp"
 #include "core/queue/classic_queue.hpp"
 #include "core/queue/delay_store.hpp"
 #include "core/queue/quorum_queue.hpp"
 #include "core/queue/sink.hpp"
+#include "core/support/user_error.hpp"
 
 namespace brokersim::core {
 namespace {
@@ -213,14 +215,21 @@ Route VirtualHost::find_route(const Exchange* entrance, const Content& content) 
     return route;
   }
 
-  std::vector<std::pair<const Exchange*, bool>> open{{entrance, false}};
+  constexpr int most_hops = 1000;
+  int hops = 0;
+  std::vector<std::tuple<const Exchange*, bool, int>> open{{entrance, false, hops}};
   const auto visit = [&](const std::string& name, bool via_alternate) {
     if (const Exchange* next = find_exchange(name); next != nullptr && seen.insert(next).second) {
-      open.emplace_back(next, via_alternate);
+      if (hops == most_hops) {
+        throw UserError("a route from exchange '" + entrance->name() +
+                        "' is above the limit of 1,000 exchanges in a row");
+      }
+      open.emplace_back(next, via_alternate, hops + 1);
     }
   };
   while (!open.empty()) {
-    const auto [exchange, via_alternate] = open.back();
+    const auto [exchange, via_alternate, distance] = open.back();
+    hops = distance;
     open.pop_back();
     if (exchange->matching() == Matching::unmodelled) {
       reach(exchange->store(), true);

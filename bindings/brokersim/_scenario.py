@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from datetime import timedelta
+from itertools import islice
 from pathlib import Path
 from typing import SupportsIndex
 
@@ -23,6 +24,8 @@ from brokersim._result import Result
 from brokersim._scenario_html import scenario_html
 from brokersim._settings import Settings
 from brokersim._sweep import Sweep
+
+_MOST_RUNS = 1_000_000
 
 
 class Scenario:
@@ -270,4 +273,7 @@ def _encode_values(path: str, values: Iterable[object]) -> str:
     # A set has no order that would be the same next time.
     if isinstance(values, str | Mapping | set) or not isinstance(values, Iterable):
         raise _core.InputError(f"sweep over {path}: expected a list of values, not {values!r}")
-    return encode(list(values), f"sweep over {path}")
+    listed = list(islice(values, _MOST_RUNS + 1))
+    if len(listed) > _MOST_RUNS:
+        raise _core.InputError(f"sweep over {path}: above the limit of {_MOST_RUNS:,} values")
+    return encode(listed, f"sweep over {path}")

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/amqp/wire_size.hpp"
+#include "core/support/user_error.hpp"
 
 namespace brokersim::core {
 namespace {
@@ -232,6 +233,10 @@ void Content::record_death(const std::string& queue, DeathReason reason) {
   auto death = std::find_if(deaths_.begin(), deaths_.end(),
                             [&](const Death& earlier) { return earlier.queue == queue && earlier.reason == reason; });
   if (death == deaths_.end()) {
+    constexpr std::size_t most_deaths = 1000;
+    if (deaths_.size() >= most_deaths) {
+      throw UserError("a dead letter of queue '" + queue + "' is above the limit of 1,000 entries in x-death");
+    }
     std::vector<std::string> keys = routing_keys_;
     for (const std::string& blind : published_->blind_keys) {
       if (const auto key = std::find(keys.begin(), keys.end(), blind); key != keys.end()) {

@@ -10,11 +10,11 @@
 #include "sim/calibration/fit.hpp"
 #include "sim/input/node.hpp"
 #include "sim/node/profile.hpp"
+#include "sim/output/format_version.hpp"
 
 namespace brokersim::calibration {
 namespace {
 
-constexpr int report_format_version = 1;
 constexpr std::size_t fewest_rows = 5;
 
 Extent extent_of(const Measurement& measurement) {
@@ -110,7 +110,7 @@ Json calibrate(const Request& request) {
   const std::vector<Measurement> measurements = read_measurements(read_file(source), source);
   const Profile base =
       request.profile.empty() ? built_in_profile() : read_profile(read_file(request.profile), request.profile.string());
-  Json report{{"format_version", report_format_version},
+  Json report{{"format_version", format_version},
               {"measurements", source},
               {"base_profile", base.name()},
               {"cross_validated", !request.check_only}};

@@ -25,7 +25,7 @@ ExitStatus run_program(const std::function<ExitStatus()>& body) {
   handle_interrupts();
   try {
     return body();
-  } catch (const InputError& error) {
+  } catch (const UserError& error) {
     return complain(bad_input, error.what());
   } catch (const Interrupted&) {
     return complain(interrupted, "interrupted");

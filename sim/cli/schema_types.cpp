@@ -59,9 +59,9 @@ Json or_arrivals(const Json& pace) {
   const Json pace_or_rest{{"anyOf", Json::array({reference("steady_rate"), {{"enum", Json::array({0, "0"})}}})}};
   return or_one_shape(
       pace, {{"poisson", reference("steady_rate")},
-             {"burst", all_of_these({{"size", reference("integer")}, {"every", reference("time")}})},
-             {"ramp", all_of_these({{"from", pace_or_rest}, {"to", pace_or_rest}, {"over", reference("fixed_time")}})},
-             {"at", {{"type", Json::array({"array", "null"})}, {"items", reference("fixed_time")}}},
+             {"burst", all_of_these({{"size", reference("integer")}, {"every", reference("random_time")}})},
+             {"ramp", all_of_these({{"from", pace_or_rest}, {"to", pace_or_rest}, {"over", reference("time")}})},
+             {"at", {{"type", Json::array({"array", "null"})}, {"items", reference("time")}}},
              {"file", reference("text")}});
 }
 
@@ -97,10 +97,10 @@ Json type_definitions() {
           {"number", quantity(numeric, "", "a number")},
           {"fraction", fraction},
           {"bandwidth", quantity("string", "[A-Za-z /]+", "a bandwidth such as 100MB/s or 1Gbit/s")},
-          {"fixed_time", time},
-          {"time", or_distribution(time, reference("fixed_time"))},
-          {"fixed_size", size},
-          {"size", or_distribution(size, reference("fixed_size"))},
+          {"time", time},
+          {"random_time", or_distribution(time, reference("time"))},
+          {"size", size},
+          {"random_size", or_distribution(size, reference("size"))},
           {"steady_rate", rate},
           {"rate", or_arrivals(rate)}};
 }
@@ -115,7 +115,9 @@ Json schema_of_type(const std::string& type) {
       {"list of classes", {{"type", Json::array({"array", "null"})}, {"items", reference("text")}}},
       {"preset", {{"enum", presets::names()}}},
       {"integer or unlimited", or_word("integer", "unlimited")},
-      {"time or forever", or_word("time", "forever")}};
+      {"random time", reference("random_time")},
+      {"random size", reference("random_size")},
+      {"random time or forever", or_word("random_time", "forever")}};
   if (defined.contains(type)) {
     return reference(type);
   }

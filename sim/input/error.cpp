@@ -61,7 +61,7 @@ std::string without_nul(std::string text) {
 }  // namespace
 
 InputError::InputError(const Location& where, const std::string& message)
-    : std::runtime_error(without_nul(prefix_of(where) + message)) {}
+    : UserError(without_nul(prefix_of(where) + message)) {}
 
 std::string likely_meant(std::string_view word, const std::vector<std::string>& candidates) {
   if (candidates.empty()) {

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/support/user_error.hpp"
 
 namespace brokersim {
 
@@ -14,10 +15,10 @@ struct Location {
   int line = 0;
 };
 
-/// A mistake in what the user gave. The message is complete and meant for them.
-class InputError : public std::runtime_error {
+/// A mistake that `sim` finds, mostly with its place.
+class InputError : public UserError {
  public:
-  explicit InputError(const std::string& message) : std::runtime_error(message) {}
+  explicit InputError(const std::string& message) : UserError(message) {}
   InputError(const Location& where, const std::string& message);
 };
 

@@ -70,8 +70,8 @@ R"json(
     ]
   },
   "throughput_error": {
-    "median": 0.062,
-    "p90": 0.155
+    "median": 0.053,
+    "p90": 0.157
   }
 }
 )json"

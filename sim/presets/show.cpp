@@ -104,7 +104,9 @@ class Showing {
   }
 
   void add_items(const Key& key, const Node* list) {
-    const Keys keys = key.children();
+    Keys keys = key.children();
+    // They may be secrets, and what they change has rows of its own.
+    std::erase_if(keys, [](const Key& each) { return each.name == "spring_variables"; });
     for (std::size_t index = 0; list != nullptr && index < list->items.size(); ++index) {
       const Node& item = list->items[index];
       const Path owner{std::string(key.name), item.text_of("name", std::to_string(index))};

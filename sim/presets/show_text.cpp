@@ -45,7 +45,7 @@ std::string listing_of(const Json& shown) {
       groups.emplace_back().first = owner;
     }
     // A description would push the origins of its whole group out of sight.
-    if (row["path"] != "description") {
+    if (row["path"] != "description" && row["key"] != "$schema") {
       (owner.empty() ? groups.front() : groups.back())
           .second.push_back({row["key"].get<std::string>(), flow_text(row["value"]), origin_text(row)});
     }

@@ -86,11 +86,11 @@ bool is_distribution(const Node& node) {
 namespace formats {
 
 Format<Distribution> random_time() {
-  return {"time", [](const Node& node) { return read_distribution(node, duration(), longest_span); }};
+  return {"random time", [](const Node& node) { return read_distribution(node, duration(), longest_span); }};
 }
 
 Format<Distribution> positive_random_time() {
-  return {"time", [](const Node& node) {
+  return {"random time", [](const Node& node) {
             const Distribution time = random_time().parse(node);
             if (time.center == 0 && (time.kind != Kind::uniform || time.spread == 0)) {
               throw node.error(node.key + ": must be above 0");
@@ -100,7 +100,7 @@ Format<Distribution> positive_random_time() {
 }
 
 Format<Distribution> random_period() {
-  return {"time", [](const Node& node) {
+  return {"random time", [](const Node& node) {
             const Distribution time = random_time().parse(node);
             const auto center = static_cast<double>(time.center);
             if ((time.kind == Kind::uniform ? (center + time.spread) / 2 : center) < millisecond) {
@@ -111,7 +111,7 @@ Format<Distribution> random_period() {
 }
 
 Format<Distribution> random_size() {
-  return {"size", [](const Node& node) { return read_distribution(node, size(), std::int64_t{1} << 31U); }};
+  return {"random size", [](const Node& node) { return read_distribution(node, size(), std::int64_t{1} << 31U); }};
 }
 
 }  // namespace formats

@@ -71,7 +71,7 @@ Keys keys_of(FaultSpec& fault) {
     fault.kind = static_cast<FaultKind>(read_choice(node, fault_names()));
     fault.downtime.center = traits_of(fault.kind).downtime;
   };
-  const Format<Distribution> span{"time or forever", [](const Node& node) {
+  const Format<Distribution> span{"random time or forever", [](const Node& node) {
                                     return node.text == "forever" ? Distribution{.center = forever}
                                                                   : random_time().parse(node);
                                   }};

@@ -35,7 +35,7 @@ Key list(std::string_view name, std::vector<Item>& items, std::string_view help)
 }  // namespace
 
 Keys keys_of(Scenario& scenario) {
-  const Format<Time> duration_format{"time", [&scenario](const Node& node) {
+  const Format<Time> duration_format{"random time", [&scenario](const Node& node) {
                                        return positive_random_time().parse(node).draw(scenario.dice().with("duration"));
                                      }};
   const Keys settings{

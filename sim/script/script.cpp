@@ -26,6 +26,9 @@ Transcript play_script(const Node& script, const std::string& release) {
       steps.push_back(read_step(item));
     }
   };
+  if (script.find("steps") == nullptr && script.find("queues") != nullptr) {
+    throw script.error("this is a scenario or an export, not a script with `steps`. Try `brokersim run` or `audit`");
+  }
   read_keys(script, {key("name", transcript.name, formats::text(), unset),
                      key("description", transcript.description, formats::text(), unset),
                      key("version", version, release_format(), unset),

@@ -88,7 +88,7 @@ Sample Sweep::attempt(std::size_t run, std::optional<Cell>& cell, const Progress
     world.run(beat);
     return sample(cell->scenario, describe_world(world, cell->detail));
   } catch (const std::runtime_error& error) {
-    return {.error = error.what(), .is_internal_error = dynamic_cast<const InputError*>(&error) == nullptr};
+    return {.error = error.what(), .is_internal_error = dynamic_cast<const UserError*>(&error) == nullptr};
   } catch (const std::logic_error& error) {
     return {.error = error.what(), .is_internal_error = true};
   } catch (const std::bad_alloc&) {

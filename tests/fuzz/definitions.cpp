@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     audit::text_of({file, findings, {}}, true);
     audit::json_text_of({file, findings, {}});
     audit::starter_scenario(file.topology, "fuzz.json");
-  } catch (const InputError&) {
+  } catch (const UserError&) {
     // The right answer to most inputs. Any other exception is a finding.
   }
   return 0;

@@ -27,7 +27,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     }
   } catch (const LongEnough&) {
     // Progress is first reported after a few thousand events.
-  } catch (const InputError&) {
+  } catch (const UserError&) {
     // The right answer to most inputs. Any other exception is a finding.
   }
   return 0;

@@ -1,5 +1,6 @@
 """What is too large, too deep or without end is refused, and never crashes or hangs."""
 
+import itertools
 import json
 import os
 import re
@@ -102,7 +103,7 @@ def numeric_keys(reference):
     for line in reference.splitlines():
         if line.startswith("## "):
             prefix = line[3:].strip("`").replace("[]", "[0]") + "." if "`" in line else ""
-        elif match := re.match(r"\| `(\S+)` \| (time|integer|size|number|fraction|rate|bandwidth)\b", line):
+        elif match := re.match(r"\| `(\S+)` \| (?:random )?(time|integer|size|number|fraction|rate|bandwidth)\b", line):
             yield prefix + match[1], {"time": "s", "rate": "/s", "bandwidth": "B/s"}.get(match[2], "")
 
 
@@ -166,3 +167,21 @@ def test_a_sleep_through_endless_timers_is_refused():
     broker.publish(routing_key=broker.declare_queue("q", arguments=arguments))
     with pytest.raises(brokersim.InputError, match="timers fall due"):
         broker.advance(3650 * 86400)
+
+
+def test_an_endless_sweep_is_refused():
+    with pytest.raises(brokersim.InputError, match="limit of 1,000,000 values"):
+        jobs().sweep({"seed": itertools.count()})
+
+
+def test_chains_beyond_any_use_are_refused(refusal):
+    def chain(argument, **more):
+        return [{"name": f"n{index}", "arguments": {argument: f"n{index + 1}", **more}} for index in range(1100)]
+
+    Path("chain.json").write_text(
+        json.dumps({"exchanges": [each | {"type": "direct"} for each in chain("alternate-exchange")]})
+    )
+    assert "limit of 1,000 exchanges in a row" in refusal("audit", "chain.json")
+    queues = chain("x-dead-letter-routing-key", **{"x-dead-letter-exchange": "", "x-message-ttl": 0})
+    with pytest.raises(brokersim.InputError, match="limit of 1,000 entries in x-death"):
+        brokersim.Scenario({"queues": queues, "publishers": [{"name": "p", "routing_key": "n0", "count": 1}]}).run()
