@@ -7,7 +7,7 @@ set(CMAKE_BUILD_TYPE Fuzz)
 set(BROKERSIM_SANITIZE ON)
 set(BROKERSIM_MEASURE OFF)
 set(BROKERSIM_TESTS OFF)
-add_compile_options(-gline-tables-only -fsanitize=fuzzer-no-link)
+add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link)
 add_subdirectory(../.. brokersim EXCLUDE_FROM_ALL)
 
 foreach(reader definitions scenario script)
