@@ -17,7 +17,7 @@ install_packages() {
 install_brokersim() {
   install_packages ca-certificates cmake g++ ninja-build python3-dev python3-venv \
     libboost-dev libboost-program-options-dev libeigen3-dev libfmt-dev libpcre2-dev librabbitmq-dev libssl-dev \
-    libyaml-cpp-dev nlohmann-json3-dev
+    libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
   [[ -x .venv/bin/pip ]] || python3 -m venv .venv
   source .venv/bin/activate
   pip install --quiet --upgrade pip scikit-build-core pybind11
