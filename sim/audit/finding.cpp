@@ -1,17 +1,18 @@
 #include "sim/audit/finding.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace brokersim::audit {
 namespace {
 
 std::string escaped(const std::string& name) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
   std::string word;
   for (const char letter : name) {
     const auto byte = static_cast<unsigned char>(letter);
     if (byte <= ' ' || byte == 0x7F || letter == '%' || letter == ':' || letter == '#') {
-      word += {'%', digits[byte / 16], digits[byte % 16]};
+      word += fmt::format("%{:02X}", byte);
     } else {
       word += letter;
     }

@@ -1,5 +1,7 @@
 #include "sim/audit/proof.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <mutex>
@@ -71,12 +73,7 @@ std::string file_name_for(const Finding& finding) {
   std::replace_if(
       object.begin(), object.end(), [](unsigned char letter) { return letter > 'z' || std::isalnum(letter) == 0; },
       '_');
-  std::string name = finding.rule->name + ("-" + object) + "-";
-  std::uint64_t hash = hash_text(finding.id());
-  for (int digit = 0; digit < 10; ++digit, hash /= 16) {
-    name += "0123456789abcdef"[hash % 16];
-  }
-  return name + ".yaml";
+  return fmt::format("{}-{}-{:010x}.yaml", finding.rule->name, object, hash_text(finding.id()) >> 24U);
 }
 
 /// Sets `no_proof` if there is none. All findings share one broker, which fills its caches as it is asked.

@@ -6,7 +6,7 @@ namespace {
 
 const MessageClass& class_of(Cluster& cluster, std::uint32_t kind) {
   const Ledger& ledger = cluster.ledger();
-  const std::string& name = ledger.names().classes[static_cast<std::size_t>(ledger.kind(kind).class_name)];
+  const std::string& name = ledger.class_of(kind);
   const std::vector<MessageClass>& classes = cluster.scenario().publishers[ledger.kind(kind).publisher].classes;
   return *std::find_if(classes.begin(), classes.end(), [&](const MessageClass& each) { return each.name == name; });
 }

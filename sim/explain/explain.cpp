@@ -157,12 +157,9 @@ Json describe_story(World& world, const Biography& life) {
   const Ledger& ledger = world.cluster().ledger();
   const Biography::Ending& ending = *life.ending();
   const Biography::Facts& facts = ending.facts;
-  Json story{{"format_version", format_version},
-             {"name", world.scenario().name},
-             {"seed", world.scenario().seed},
-             {"message", ledger.name_of(facts.kind, facts.number)},
-             {"class", ledger.names().classes[static_cast<std::size_t>(ledger.kind(facts.kind).class_name)]},
-             {"confirmed", facts.is_confirmed}};
+  Json story{{"format_version", format_version},     {"name", world.scenario().name},
+             {"seed", world.scenario().seed},        {"message", ledger.name_of(facts.kind, facts.number)},
+             {"class", ledger.class_of(facts.kind)}, {"confirmed", facts.is_confirmed}};
   story.update(describe_settlement(world, life, ending.worst));
   story["left_at_seconds"] = ending.worst.fate == Fate::pending ? Json(to_seconds(world.length())) : Json();
   story["queues"] = Json::array();

@@ -27,7 +27,7 @@ Standing standing_when_processed(World& world, const Biography& life, Account ac
 
 std::string remedy_for_loop(World& world, std::uint32_t kind, Account account) {
   const Ledger& ledger = world.cluster().ledger();
-  const std::string& class_name = ledger.names().classes[static_cast<std::size_t>(ledger.kind(kind).class_name)];
+  const std::string& class_name = ledger.class_of(kind);
   for (const Consumer& consumer : world.consumers()) {
     const HandlerSpec& handler = consumer.spec().handler_for(class_name);
     if (consumer.account() != account || handler.can_fail()) {

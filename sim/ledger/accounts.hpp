@@ -17,6 +17,8 @@ class Accounts {
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
+  const std::string& name_of(const core::Queue& queue) { return names_[of(queue)]; }
+
   Account of(const core::Queue& queue) {
     return queue.id() < by_id_.size() ? by_id_[queue.id()] : of_redeclared(queue);
   }

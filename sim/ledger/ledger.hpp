@@ -37,6 +37,9 @@ class Ledger : Pinned {
   [[nodiscard]] const Totals& totals() const { return totals_; }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
   [[nodiscard]] const Kind& kind(std::uint32_t index) const { return kinds_[index]; }
+  [[nodiscard]] const std::string& class_of(std::uint32_t kind) const {
+    return names_.classes[static_cast<std::size_t>(kinds_[kind].class_name)];
+  }
   [[nodiscard]] std::size_t kind_count() const { return kinds_.size(); }
   [[nodiscard]] const Arrivals& arrivals(std::uint32_t publisher) const { return arrivals_[publisher]; }
   [[nodiscard]] std::string name_of(std::uint32_t kind, std::uint64_t number) const;

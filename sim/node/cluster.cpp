@@ -23,7 +23,7 @@ Cluster::Cluster(Engine& engine, const Scenario& scenario, TraceSink* trace)
   }
   const std::map<std::string, std::string> leaders(scenario.broker.leaders.begin(), scenario.broker.leaders.end());
   broker_.for_each_queue([&](core::Queue& queue) {
-    const auto given = leaders.find(accounts_.names()[accounts_.of(queue)]);
+    const auto given = leaders.find(accounts_.name_of(queue));
     place(queue, given != leaders.end() ? BrokerSpec::node_called(given->second) : 0);
   });
 }

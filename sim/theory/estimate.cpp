@@ -33,7 +33,7 @@ void add_paths(Cast& cast, Json& result) {
           spec.classes.size() > 1 ? spec.name + " (" + spec.classes[index].name + ")" : spec.name;
       try_estimate(result, "the path of " + messages, [&] { assume(!queues.empty(), "no binding matches it"); });
       for (const core::Queue* queue : queues) {
-        const std::string& name = cast.cluster.accounts().names()[cast.cluster.accounts().of(*queue)];
+        const std::string& name = cast.cluster.accounts().name_of(*queue);
         try_estimate(result, fmt::format("the path of {} from {}", messages, name), [&] {
           const PathEstimate path = estimate_path(cast, kind, *queue, content);
           const bool ends = path.endings.at("looping") == 0;
@@ -55,7 +55,7 @@ void add_queues(Cast& cast, Json& result) {
     if (!queue.settings().has_length_limit()) {
       return;
     }
-    const std::string& name = cast.cluster.accounts().names()[cast.cluster.accounts().of(queue)];
+    const std::string& name = cast.cluster.accounts().name_of(queue);
     try_estimate(result, "the depth of " + name, [&] {
       const QueueEstimate depth = estimate_queue(cast, queue);
       result["queues"].push_back({{"queue", name},

@@ -17,7 +17,7 @@ class PathChain {
  public:
   PathChain(Cast& cast, std::uint32_t kind) : cast_(cast), kind_(kind) {
     const Ledger& ledger = cast.cluster.ledger();
-    const std::string& name = ledger.names().classes[static_cast<std::size_t>(ledger.kind(kind).class_name)];
+    const std::string& name = ledger.class_of(kind);
     for (const Consumer& consumer : cast.consumers) {
       if (const auto& give_up = consumer.spec().handler_for(name).give_up) {
         patiences_.emplace_back(&consumer.queue(), give_up->after);

@@ -14,7 +14,7 @@ struct Pile {
 };
 
 std::string quoted_name(Cluster& cluster, const core::Queue& queue) {
-  return "'" + cluster.accounts().names()[cluster.accounts().of(queue)] + "'";
+  return "'" + cluster.accounts().name_of(queue) + "'";
 }
 
 Pile pile_in_queues(Cluster& cluster) {
