@@ -4,7 +4,6 @@
 #include "bindings/module.hpp"
 #include "bindings/trace_columns.hpp"
 #include "sim/analysis/run.hpp"
-#include "sim/output/format_version.hpp"
 #include "sim/presets/show.hpp"
 #include "sim/sweep/seeded_comparison.hpp"
 
@@ -38,7 +37,7 @@ std::string run_comparison(const std::vector<Source>& sources,
 
 void register_simulation(py::module_& python_module) {
   python_module.def("validate", &validate, py::call_guard<py::gil_scoped_release>());
-  python_module.def("show", [](const Source& source) { return to_text(versioned(show(source))); });
+  python_module.def("show", [](const Source& source) { return to_text(show(source)); });
   python_module.def("listing_of", [](const std::string& shown) { return listing_of(Json::parse(shown)); });
   python_module.def("run", &run_plain);
   python_module.def("run_traced", &run_traced);

@@ -41,6 +41,11 @@ QueueSettings Queue::current_settings() const {
   return resolve_settings(type_, declaration_.arguments, policy_, runtime_.limits);
 }
 
+bool Queue::asks_for_at_least_once() const {
+  const auto argument = find_as<std::string>(declaration_.arguments, "x-dead-letter-strategy");
+  return (argument ? argument : find_as<std::string>(policy_, "dead-letter-strategy")) == "at-least-once";
+}
+
 void Queue::set_policy(Table definition) {
   if (definition != policy_) {
     policy_ = std::move(definition);

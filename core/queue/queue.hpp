@@ -57,6 +57,8 @@ class Queue : Pinned {
   [[nodiscard]] Storage storage() const { return storage_; }
   [[nodiscard]] const QueueSettings& settings() const { return settings_; }
   [[nodiscard]] const Table& policy() const { return policy_; }
+  /// By argument or policy. Its settings say whether it gets that.
+  [[nodiscard]] bool asks_for_at_least_once() const;
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   [[nodiscard]] bool deleted() const { return deleted_; }
   /// Its home, or its leader.

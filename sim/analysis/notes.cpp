@@ -94,9 +94,7 @@ void note_idle_settings(const core::Queue& queue, std::vector<std::string>& note
                                   policy.name, queue.name(), name_of(queue.type()), *key));
     }
   }
-  const auto strategy = core::find_as<std::string>(queue.declaration().arguments, "x-dead-letter-strategy");
-  if ((strategy ? strategy : core::find_as<std::string>(queue.policy(), "dead-letter-strategy")) == "at-least-once" &&
-      !queue.settings().at_least_once) {
+  if (queue.asks_for_at_least_once() && !queue.settings().at_least_once) {
     notes.push_back(fmt::format(
         "Queue '{}' does not dead-letter at least once: that needs a dead-letter exchange and overflow reject-publish.",
         queue.name()));

@@ -152,9 +152,7 @@ class DeadLetterCheck {
     if (settings_.at_least_once) {
       return;
     }
-    const auto argument = core::find_as<std::string>(queue_.declaration().arguments, "x-dead-letter-strategy");
-    if ((argument ? argument : core::find_as<std::string>(queue_.policy(), "dead-letter-strategy")) ==
-        "at-least-once") {
+    if (queue_.asks_for_at_least_once()) {
       const Arrival& any = *survey_.arrivals_at(queue_).front();
       if (!settings_.dead_letters) {
         add(falls_back, Severity::high, "asks for at-least-once, and has no dead-letter exchange",

@@ -161,11 +161,11 @@ class Excerpt {
   }
 
   void add(const core::Policy& policy) {
-    constexpr std::array scopes{"all", "exchanges", "queues", "classic_queues", "quorum_queues", "streams"};
-    const std::string body = "pattern: " + yaml::quote(policy.pattern.source()) +
-                             ", apply-to: " + scopes.at(static_cast<std::size_t>(policy.scope)) + ", priority: " +
-                             std::to_string(policy.priority + (&policy == experiment_.favoured_policy ? 1 : 0)) +
-                             ", definition: " + yaml::flow({only_known(policy.definition, known_policy_keys())});
+    const std::string body =
+        "pattern: " + yaml::quote(policy.pattern.source()) +
+        ", apply-to: " + policy_scope_names.at(static_cast<std::size_t>(policy.scope)) +
+        ", priority: " + std::to_string(policy.priority + (&policy == experiment_.favoured_policy ? 1 : 0)) +
+        ", definition: " + yaml::flow({only_known(policy.definition, known_policy_keys())});
     if (policy.is_operator_policy) {
       parameters_.insert("name: " + yaml::quote(policy.name) + ", component: operator_policy, value: {" + body + "}");
     } else {

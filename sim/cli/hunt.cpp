@@ -34,9 +34,10 @@ void save_findings(const hunt::Hunt& search, const std::vector<Destination>& fil
     return;
   }
   std::string advice = "\nTo replay, in that order:\n";
+  const std::vector<hunt::Finding> findings = search.findings();
   for (std::size_t index = 0; index < files.size(); ++index) {
     const Destination& file = files[index];
-    write_file(file, scenario_text(search.source_of(search.findings()[index]), file.file.empty() ? "" : file.name));
+    write_file(file, scenario_text(search.source_of(findings[index]), file.file.empty() ? "" : file.name));
     advice += "  brokersim run " + file.name.string() + "\n";
   }
   console.remark(advice);

@@ -3,13 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/cli/command.hpp"
-#include "sim/output/format_version.hpp"
 
 namespace brokersim::cli {
 namespace {
 
 ExitStatus execute_show(const Invocation& invocation) {
-  const Json shown = versioned(show(as_set(Source::from_file(invocation.files.front()), invocation)));
+  const Json shown = show(as_set(Source::from_file(invocation.files.front()), invocation));
   print(invocation.has("json") ? to_text(shown) : listing_of(shown));
   return success;
 }

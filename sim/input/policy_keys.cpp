@@ -41,9 +41,8 @@ Keys policy_keys(core::Policy& policy, std::string_view scope_key) {
       key("pattern", policy.pattern, Format<Pattern>{"regular expression", read_pattern}, required,
           "The names that it applies to. An empty pattern matches all."),
       key(scope_key, policy.scope,
-          formats::choice<core::PolicyScope>(
-              {"all", "exchanges", "queues", "classic_queues", "quorum_queues", "streams"}),
-          "all", "What it applies to."),
+          formats::choice<core::PolicyScope>({policy_scope_names.begin(), policy_scope_names.end()}), "all",
+          "What it applies to."),
       key("priority", policy.priority, formats::integer(Priority::min(), Priority::max()), "0",
           "Only the matching policy with the highest priority applies."),
       key("definition", policy.definition, Format<core::Table>{"mapping", read_definition}, required,

@@ -1,9 +1,15 @@
 #pragma once
 
+#include <array>
+
 #include "core/policy.hpp"
 #include "sim/input/keys.hpp"
 
 namespace brokersim {
+
+/// In the order of core::PolicyScope.
+inline constexpr std::array policy_scope_names{"all",           "exchanges", "queues", "classic_queues",
+                                               "quorum_queues", "streams"};
 
 /// Scripts spell the scope `apply_to`, and definitions `apply-to`.
 Keys policy_keys(core::Policy& policy, std::string_view scope_key);

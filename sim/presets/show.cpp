@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/version.hpp"
+#include "sim/output/format_version.hpp"
 #include "sim/output/json_object.hpp"
 #include "sim/presets/defaults.hpp"
 #include "sim/presets/rules.hpp"
@@ -183,7 +184,8 @@ Json show(const Source& source) {
   World world(scenario);
   std::vector<std::string> notes = scenario.notes;
   notes.insert(notes.end(), scenario.topology.notes.begin(), scenario.topology.notes.end());
-  return object_of({{"scenario", scenario.name},
+  return object_of({{"format_version", format_version},
+                    {"scenario", scenario.name},
                     {"settings", presets::Showing(source, scenario).run(world.cluster().broker())},
                     {"notes", notes}});
 }
