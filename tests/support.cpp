@@ -4,6 +4,7 @@
 
 #include "sim/analysis/compare.hpp"
 #include "sim/output/summary.hpp"
+#include "sim/sweep/comparison_text.hpp"
 
 namespace brokersim::test {
 namespace {
@@ -39,7 +40,9 @@ std::string Report::text(const std::string& path) const {
 }
 
 std::string Report::json() const { return to_text(*json_); }
-std::string Report::summary() const { return summarize(*json_); }
+std::string Report::summary() const {
+  return json_->contains("runs") ? summarize_comparison(*json_) : summarize(*json_);
+}
 
 Source source_of(const std::string& yaml, const Changes& changes) {
   return changed({parse_yaml(yaml, "test.yaml"), project_path("tests/sim"), "test"}, changes);

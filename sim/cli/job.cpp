@@ -2,6 +2,7 @@
 
 #include "sim/analysis/run.hpp"
 #include "sim/explain/explain.hpp"
+#include "sim/output/summary.hpp"
 #include "sim/sweep/tables.hpp"
 
 namespace brokersim::cli {
@@ -48,7 +49,7 @@ void Job::publish(const Json& document, std::string (*summary_of)(const Json&)) 
 }
 
 ExitStatus Job::present(const Json& result) {
-  publish(result, summarize_seeded);
+  publish(result, result.contains("runs") ? summarize_seeded : summarize);
   return breaks_expectations(result) ? breach : success;
 }
 

@@ -6,7 +6,7 @@
 
 namespace brokersim {
 
-/// A result or a comparison, for a person.
+/// The result of a run, for a person.
 std::string summarize(const Json& result);
 
 /// One sentence: what became of the messages of a result.

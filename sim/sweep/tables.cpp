@@ -6,8 +6,8 @@
 
 #include "sim/output/csv_cell.hpp"
 #include "sim/output/format_version.hpp"
-#include "sim/output/summary.hpp"
 #include "sim/output/text.hpp"
+#include "sim/sweep/comparison_text.hpp"
 
 namespace brokersim {
 namespace {
@@ -181,9 +181,9 @@ std::string summarize_sweep(const Json& sweep) {
 
 std::string summarize_seeded(const Json& comparison) {
   if (!comparison.contains("over_seeds")) {
-    return summarize(comparison);
+    return summarize_comparison(comparison);
   }
-  return summarize_sweep(comparison["over_seeds"]) + "\nThe first seed alone\n\n" + summarize(comparison);
+  return summarize_sweep(comparison["over_seeds"]) + "\nThe first seed alone\n\n" + summarize_comparison(comparison);
 }
 
 std::string sweep_csv(const Json& sweep) {
