@@ -148,18 +148,15 @@ Json describe_fault(const Fault& fault, Time duration) {
 }
 
 Json describe_timeline(const Timeline& timeline, Time length) {
-  constexpr std::array<const char*, Timeline::series_count> names{"produced",   "sent",   "confirmed", "processed",
-                                                                  "duplicates", "queued", "lost",      "failed"};
-  const std::size_t count =
-      std::min(timeline.intervals().size(), static_cast<std::size_t>(length / timeline.interval() + 1));
-  Json object{{"interval_seconds", to_seconds(timeline.interval())}};
-  for (std::size_t series = 0; series < names.size(); ++series) {
+  const auto [interval, counts] = timeline.even();
+  const std::size_t count = std::min(counts.size(), static_cast<std::size_t>(length / interval + 1));
+  Json object{{"interval_seconds", to_seconds(interval)}};
+  for (std::size_t series = 0; series < Timeline::series_count; ++series) {
     std::vector<std::int64_t> values(count);
     for (std::size_t index = 0; index < count; ++index) {
-      values[index] =
-          timeline.intervals()[index][series] + (series == Timeline::queued && index > 0 ? values[index - 1] : 0);
+      values[index] = counts[index][series] + (series == Timeline::queued && index > 0 ? values[index - 1] : 0);
     }
-    append(object, names.at(series), values);
+    append(object, Timeline::names.at(series), values);
   }
   return object;
 }

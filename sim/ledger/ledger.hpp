@@ -36,6 +36,7 @@ class Ledger : Pinned {
   [[nodiscard]] const TraceNames& names() const { return names_; }
   [[nodiscard]] const Totals& totals() const { return totals_; }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
+  [[nodiscard]] Timeline& timeline() { return timeline_; }
   [[nodiscard]] const Kind& kind(std::uint32_t index) const { return kinds_[index]; }
   [[nodiscard]] const std::string& class_of(std::uint32_t kind) const {
     return names_.classes[static_cast<std::size_t>(kinds_[kind].class_name)];

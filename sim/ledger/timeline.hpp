@@ -2,22 +2,43 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
+#include "core/support/callback.hpp"
 #include "core/support/pinned.hpp"
 #include "core/support/time.hpp"
 
 namespace brokersim {
 
-/// Counts over time, in at most 500 intervals whatever the length of the run. They widen as it goes on.
+/// Counts over time, in at most 500 intervals whatever the length of the run. They widen as it goes on. Only those in
+/// which something happened take room, so that a long wait does not blur a short burst.
 class Timeline : Pinned {
  public:
   /// `queued` is the change in the number of copies that queues hold.
   enum Series : std::uint8_t { produced, sent, confirmed, processed, duplicates, queued, lost, failed, series_count };
+  static constexpr std::array<const char*, series_count> names{"produced",   "sent",   "confirmed", "processed",
+                                                               "duplicates", "queued", "lost",      "failed"};
   using Counts = std::array<std::int64_t, series_count>;
 
+  struct Interval {
+    Time start = 0;
+    Counts counts{};
+  };
+
+  /// Intervals from time 0 on, with none left out.
+  struct Even {
+    Time interval;
+    std::vector<Counts> counts;
+  };
+
   [[nodiscard]] Time interval() const { return interval_; }
-  [[nodiscard]] const std::vector<Counts>& intervals() const { return intervals_; }
+  /// In the order of time.
+  [[nodiscard]] const std::vector<Interval>& busy_intervals() const { return busy_; }
+  [[nodiscard]] Even even() const;
+
+  /// `listener` is called whenever a count falls in another interval than the one before it.
+  void listen(std::optional<Callback> listener) { listener_ = listener; }
 
   void add(Series series, Time time, std::int64_t amount = 1) {
     if (static_cast<std::uint64_t>(time - current_start_) >= static_cast<std::uint64_t>(interval_)) [[unlikely]] {
@@ -27,36 +48,14 @@ class Timeline : Pinned {
   }
 
  private:
-  static constexpr Time most_intervals = 500;
-
-  [[gnu::noinline]] void move_to(Time time) {
-    while (time / interval_ >= most_intervals) {
-      widen();
-    }
-    const auto index = static_cast<std::size_t>(time / interval_);
-    current_start_ = time / interval_ * interval_;
-    intervals_.resize(std::max(intervals_.size(), index + 1));
-    current_ = &intervals_[index];
-  }
-
-  // Through 1, 2, 10, 20, 100 ms and so on: round, and each a multiple of the last.
-  void widen() {
-    const std::size_t factor = widenings_++ % 2 == 0 ? 2 : 5;
-    std::vector<Counts> wider((intervals_.size() + factor - 1) / factor);
-    for (std::size_t index = 0; index < intervals_.size(); ++index) {
-      for (std::size_t series = 0; series < series_count; ++series) {
-        wider[index / factor][series] += intervals_[index][series];
-      }
-    }
-    intervals_ = std::move(wider);
-    interval_ *= static_cast<Time>(factor);
-  }
+  [[gnu::noinline]] void move_to(Time time);
+  void widen();
 
   Time interval_ = millisecond;
-  unsigned widenings_ = 0;
-  std::vector<Counts> intervals_{1};
-  Counts* current_ = intervals_.data();
+  std::vector<Interval> busy_{1};
+  Counts* current_ = &busy_.front().counts;
   Time current_start_ = 0;
+  std::optional<Callback> listener_;
 };
 
 }  // namespace brokersim
