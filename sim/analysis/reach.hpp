@@ -1,0 +1,59 @@
+#pragma once
+
+#include <compare>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "sim/world/world.hpp"
+
+namespace brokersim {
+
+/// Where one publisher's messages can lead. It errs towards too much: every queue may dead-letter, every handler may
+/// fail, and a fault may take a binding away, which hands its messages to an alternate exchange or to another binding
+/// of a consistent hash. It ends at what is not modelled.
+struct Reach {
+  struct Hop {
+    enum class Kind : std::uint8_t { publish, delay, dead_letter, handler_publish, failure_republish };
+
+    /// `unrouted` stands for the publisher. A handler's publish comes from the queue that it consumes.
+    Account from;
+    Account to;
+    Kind kind;
+
+    auto operator<=>(const Hop&) const = default;
+  };
+
+  /// One way into a queue.
+  struct Target {
+    Account account;
+    /// From the first exchange to the one that is bound to the queue; none for the default exchange.
+    std::vector<std::string> exchanges;
+    /// It gets the message only once a binding is gone.
+    bool is_spare = false;
+  };
+
+  /// Where one class of message goes at once when it is sent on.
+  struct Route {
+    Account from;
+    Hop::Kind kind;
+    std::size_t message_class;
+    bool has_exchange;
+    std::vector<Target> targets;
+  };
+
+  std::set<Hop> hops;
+  /// All that the hops lead to, with the stores of exchanges.
+  std::set<Account> accounts;
+  /// Class by class, the nearest to the publisher first.
+  std::vector<Route> routes;
+  /// Those that the messages can be sent to or pass through, in the publisher's vhost.
+  std::set<std::string> exchanges;
+};
+
+/// For each publisher in turn. The world must not have run.
+std::vector<Reach> reach_of(World& world);
+/// The same without a world, and so at any time. The accounts are those of any world of this scenario.
+std::vector<Reach> reach_of(const Scenario& scenario);
+
+}  // namespace brokersim
