@@ -67,7 +67,8 @@ Json describe_publisher(const Publisher& publisher, const Ledger::Arrivals& arri
        {"throughput", per_second(confirms ? seen.confirmed : arrivals.count, seen.first_sent_at, finished_at)},
        {"offered", spec.rate ? spec.rate->mean_per_second(workload.issued())
                              : per_second(workload.produced(), seen.first_sent_at, finished_at)},
-       {"confirm_latency_ms", percentiles(seen.confirm_latency)}});
+       {"confirm_latency_ms", percentiles(seen.confirm_latency)},
+       {"publish_latency_ms", percentiles(seen.publish_latency)}});
   if (detail < Detail::actors) {
     return figures;
   }

@@ -25,6 +25,8 @@ class Publisher : Pinned {
     Time last_confirmed_at = never;
     Time longest_confirm_gap = 0;
     Histogram confirm_latency;
+    /// From when a message fell due until its first confirm, so with its wait to be sent and any failed attempts.
+    Histogram publish_latency;
     Histogram wait;
     RetrySchedule retries;
   };

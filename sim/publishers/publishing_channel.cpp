@@ -125,7 +125,10 @@ bool PublishingChannel::accept(const Attempt& attempt) {
     return false;
   }
   Publisher::Statistics& statistics = publisher_.statistics();
-  statistics.confirmed += ledger_[attempt.ticket].is_confirmed ? 0 : 1;
+  if (const Record& record = ledger_[attempt.ticket]; !record.is_confirmed) {
+    ++statistics.confirmed;
+    statistics.publish_latency.add(now() - record.produced_at);
+  }
   statistics.longest_confirm_gap = std::max(statistics.longest_confirm_gap, now() - statistics.last_confirmed_at);
   statistics.last_confirmed_at = now();
   statistics.confirm_latency.add(now() - attempt.sent_at);
