@@ -12,5 +12,11 @@ def number(value: float | None) -> str:
     return f"{value:.{2 - math.floor(math.log10(abs(value)))}f}".rstrip("0").rstrip(".")
 
 
+def duration(seconds: float) -> str:
+    units = (("days", 86_400), ("h", 3_600), ("min", 60))
+    unit, size = next(((unit, size) for unit, size in units if seconds >= 2 * size), ("s", 1))
+    return f"{number(seconds / size)} {unit}"
+
+
 def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else "\N{REPLACEMENT CHARACTER}" for letter in text)

@@ -12,21 +12,32 @@ namespace brokersim {
 class PlotData : Pinned {
  public:
   explicit PlotData(World& world);
+  ~PlotData();
 
   /// After the run: the `plots` of its result.
   [[nodiscard]] Json describe();
 
  private:
+  /// What each queue held, ready or unacked, at one moment. Empty queues are left out.
+  struct Sample {
+    Time time;
+    std::vector<std::pair<Account, std::uint64_t>> depths;
+  };
+
+  void await_end_of_interval();
   void sample();
-  void record_depths();
-  [[nodiscard]] Json describe_depths();
+  /// Deepest first.
+  [[nodiscard]] std::vector<Account> queues_with_a_backlog() const;
+  /// By the name of each queue, what it held just before each of the times.
+  [[nodiscard]] Json depths_before(const std::vector<Time>& times, const std::vector<Account>& queues) const;
+  [[nodiscard]] Json describe_close_up(const std::vector<Account>& queues) const;
 
   World& world_;
+  Timeline& timeline_;
   Json routes_;
-  Time interval_ = millisecond;
-  std::size_t samples_ = 0;
-  /// By account, at the end of each interval. Each ends with its latest sample above 0.
-  std::vector<std::vector<std::uint64_t>> depths_;
+  /// One for each busy interval of the timeline, from its end.
+  std::vector<Sample> samples_;
+  Time interval_ = 0;
   Timer timer_;
 };
 

@@ -43,7 +43,8 @@ def test_a_run_that_drains_has_no_dip_at_its_end_or_between_messages(write_scena
 def test_a_burst_in_the_last_moment_is_drawn(write_scenario):
     scenario = brokersim.load(write_scenario(faults=[])).set("consumers.warehouse.start", "9s")
     result = scenario.set("publishers.shop.count", 50).run()
-    assert steps_of(result.plot_throughput(), "processed").values[-1] > 0
+    rates, edges, _ = steps_of(result.plot_throughput(), "processed")
+    assert sum(rates * (edges[1:] - edges[:-1])) == pytest.approx(50)
 
 
 def test_the_loss_line_ends_at_the_total(orders_file):

@@ -16,8 +16,8 @@ from brokersim._plots.style import (
     announce,
     axes,
     literal,
-    time_axes,
 )
+from brokersim._plots.time_axis import run_axes
 
 # More full-height lines than this would hide the data, so they become ticks along the top.
 MOST_LINES = 25
@@ -50,7 +50,7 @@ def figure_size(result: JsonObject) -> tuple[float, float]:
 
 
 def plot_faults(result: JsonObject, ax: Axes | None) -> Axes:
-    ax = time_axes(axes(ax, figure_size(result), ""), "Faults", "", result["virtual_seconds"])
+    ax = run_axes(axes(ax, figure_size(result), ""), "Faults", "", result)
     by_kind = _by_kind(result["faults"])
     for row, group in enumerate(by_kind.values()):
         strikes = _strikes(group)

@@ -17,8 +17,12 @@ TICKS = (0, 50, 90, 99, 99.9, 99.99)
 MEASURES = {"confirm": "sent to confirmed", "end_to_end": "produced to processed"}
 
 
+def figure_size(result: JsonObject) -> tuple[float, float]:
+    return style.size_with_legend(min(MOST_LINES, len(result["publishers"]) + len(result["consumers"])))
+
+
 def plot_latency(result: JsonObject, ax: Axes | None) -> Axes:
-    ax = style.axes(ax, style.RUN_SIZE, "Latency")
+    ax = style.axes(ax, figure_size(result), "Latency")
     frame = latency_frame(result)
     groups = [group for _, group in frame.groupby(["measure", "client"], sort=False)]
     slowest = sorted(groups, key=lambda group: -group["ms"].max())[:MOST_LINES]
@@ -35,7 +39,7 @@ def plot_latency(result: JsonObject, ax: Axes | None) -> Axes:
         measure, client, count = group.iloc[0][["measure", "client", "count"]]
         dashes = "--" if measure == "confirm" else "-"
         (line,) = ax.plot(_stretched(group["percentile"]), group["ms"], color=color, ls=dashes, marker=marker, ms=3.5)
-        entries.append((line, f"{style.literal(client, 24)}: {MEASURES[measure]} ({count:,})"))
+        entries.append((line, f"{style.literal(client, 48)}: {MEASURES[measure]} ({count:,})"))
     if len(groups) > MOST_LINES:
         style.frame(ax, f"Latency of the slowest {MOST_LINES} of {len(groups)} clients")
     _time_scale(ax, min(group["ms"].min() for group in slowest), slowest[0]["ms"].max())

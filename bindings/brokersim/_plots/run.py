@@ -4,10 +4,10 @@ from itertools import cycle
 
 from matplotlib.axes import Axes
 
-from brokersim._frames import depth_frame, timeline_frame
 from brokersim._json import JsonObject
 from brokersim._plots import series, style
 from brokersim._plots.faults import mark_faults
+from brokersim._plots.time_axis import run_axes
 
 # Wide lines go under narrow ones, because in a healthy run they coincide.
 RATES = (("sent", style.SKY, 4.0, "-"), ("processed", style.GREEN, 1.6, "-"), ("confirmed", style.BLACK, 1.2, ":"))
@@ -15,8 +15,8 @@ HARMS = (("lost", style.RED, 2.5, "-"), ("failed", style.BLACK, 1.5, "--"), ("du
 
 
 def plot_throughput(result: JsonObject, ax: Axes | None) -> Axes:
-    ax = style.time_axes(ax, "Throughput", "Messages per second", result["virtual_seconds"])
-    timeline = timeline_frame(result)
+    ax = run_axes(ax, "Throughput", "Messages per second", result)
+    timeline = series.timeline_of(result)
     entries: list[style.LegendEntry] = []
     highest = 0.0
     for column, color, width, dashes in RATES:
@@ -32,8 +32,8 @@ def plot_throughput(result: JsonObject, ax: Axes | None) -> Axes:
 
 
 def plot_loss(result: JsonObject, ax: Axes | None) -> Axes:
-    ax = style.time_axes(ax, "Loss and duplicates", "Messages, running total", result["virtual_seconds"])
-    timeline = timeline_frame(result)
+    ax = run_axes(ax, "Loss and duplicates", "Messages, running total", result)
+    timeline = series.timeline_of(result)
     messages = result["messages"]
     entries: list[style.LegendEntry] = []
     highest = 0.0
@@ -49,13 +49,23 @@ def plot_loss(result: JsonObject, ax: Axes | None) -> Axes:
     return style.finish(ax, entries + mark_faults(ax, result["faults"]), highest)
 
 
+def backlog_size(result: JsonObject) -> tuple[float, float]:
+    return style.size_with_legend(len(result["plots"]["depth"]["queues"]))
+
+
 def plot_backlog(result: JsonObject, ax: Axes | None) -> Axes:
+    queues = series.depths_of(result)
     left_out = result["plots"]["depth"]["queues_left_out"]
-    queues = depth_frame(result)
+    if left_out:
+        # In a crowd, lines that lie on the axis only lengthen the legend.
+        flat = queues.columns[queues.max() < queues.max().max() / 50]
+        queues, left_out = queues.drop(columns=flat), left_out + len(flat)
     shown = len(queues.columns)
-    title = f"Queue depth: the deepest {shown} of {shown + left_out:,} queues" if left_out else "Queue depth"
-    ax = style.time_axes(ax, title, "Messages, ready or unacked", result["virtual_seconds"])
-    times, depths = series.level(timeline_frame(result), "queued")
+    title = (
+        f"Queue depth: the deepest {shown} of {shown + left_out:,} queues with a backlog" if left_out else "Queue depth"
+    )
+    ax = run_axes(style.axes(ax, backlog_size(result), ""), title, "Messages, ready or unacked", result)
+    times, depths = series.level(series.timeline_of(result), "queued")
     highest = float(max([0, *queues.max()]))
     entries: list[style.LegendEntry] = []
     # The sum of many queues would press each of them flat.
@@ -65,7 +75,7 @@ def plot_backlog(result: JsonObject, ax: Axes | None) -> Axes:
         highest = max(highest, depths.max())
     for name, color, dashes in zip(queues, style.SERIES, cycle(style.DASHES)):
         (line,) = ax.plot(queues.index, queues[name], color=color, linestyle=dashes, linewidth=1.4)
-        entries.append((line, style.literal(str(name), 28)))
+        entries.append((line, style.literal(str(name), 48)))
     if not highest:
         style.announce(ax, "No backlog built up")
     return style.finish(ax, entries + mark_faults(ax, result["faults"]), highest)

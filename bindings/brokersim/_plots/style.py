@@ -1,6 +1,7 @@
 """The look that all plots share."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any, Final
 
@@ -33,9 +34,23 @@ def shortened(name: str, longest: int) -> str:
     return name[: longest // 2] + "\N{HORIZONTAL ELLIPSIS}" + name[-(longest // 2 - 1) :]
 
 
+def wrapped(name: str, width: int, most_lines: int = 3) -> list[str]:
+    """A name on several lines, broken after a separator where it has one."""
+    lines = [""]
+    for piece in re.findall(rf"[^-_./ ]{{0,{width - 1}}}.", name, re.DOTALL):
+        lines += [""] if len(lines[-1] + piece) > width else []
+        lines[-1] += piece
+    return lines if len(lines) <= most_lines else [*lines[: most_lines - 1], "\N{HORIZONTAL ELLIPSIS}" + lines[-1]]
+
+
 def literal(name: str, longest: int = 40) -> str:
     """A user's name as a label. Between two dollar signs, matplotlib would read a formula."""
     return printable(shortened(name, longest)).replace("$", r"\$")
+
+
+def size_with_legend(names: int) -> tuple[float, float]:
+    """For a plot whose legend may need a row for each name."""
+    return RUN_SIZE[0], RUN_SIZE[1] + 0.18 * max(0, names - 2)
 
 
 def new_figure(size: tuple[float, float]) -> Figure:
