@@ -58,8 +58,7 @@ void register_output(py::module_& python_module) {
   python_module.attr("format_version") = format_version;
   python_module.def("refuse_newer_format", &refuse_newer_format);
   python_module.def("summarize", [](const std::string& result) { return summarize(Json::parse(result)); });
-  python_module.def("success_of", [](const std::string& result) { return success_of(Json::parse(result)); });
-  python_module.def("verdict_of", [](const std::string& result) { return verdict_of(Json::parse(result)); });
+  python_module.def("digest_of", [](const std::string& result) { return digest_of(Json::parse(result)).dump(); });
   python_module.def("write_file", &save);
 }
 

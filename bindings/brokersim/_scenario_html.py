@@ -1,4 +1,4 @@
-"""A scenario as Jupyter shows it: a table for each of its lists."""
+"""A scenario as Jupyter shows it: a table for each of its lists. A long one is folded into a line."""
 
 import json
 from collections.abc import Sequence
@@ -7,7 +7,9 @@ from html import escape
 from brokersim._json import JsonObject
 from brokersim._text import printable
 
-MOST_ROWS = 20
+MOST_ROWS = 10
+# A notebook keeps its outputs, and should not grow by megabytes.
+MOST_FOLDED_ROWS = 500
 
 
 def scenario_html(document: JsonObject, with_functions: Sequence[str]) -> str:
@@ -28,11 +30,20 @@ def _is_table(value: object) -> bool:
 
 
 def _table(title: str, rows: Sequence[JsonObject]) -> str:
-    shown = rows[:MOST_ROWS]
+    if len(rows) <= MOST_ROWS:
+        return f"<p><b>{_text(title.capitalize())}</b></p>{_grid(rows)}"
+    shared = {key: value for key, value in rows[0].items() if all(row.get(key) == value for row in rows)}
+    own = [{key: value for key, value in row.items() if key not in shared} for row in rows]
+    caption = f"{title.capitalize()}: {len(rows):,}" + (f", all with {_flat(shared)[1:-1]}" if shared else "")
+    return f"<details><summary><b>{_text(caption)}</b></summary>{_grid(own)}</details>"
+
+
+def _grid(rows: Sequence[JsonObject]) -> str:
+    shown = rows[:MOST_FOLDED_ROWS]
     columns = list(dict.fromkeys(key for row in shown for key in row))
     lines = [_row("th", columns), *(_row("td", [row.get(key, "") for key in columns]) for row in shown)]
-    caption = title.capitalize() + (f": the first {MOST_ROWS} of {len(rows):,}" if len(rows) > MOST_ROWS else "")
-    return f"<p><b>{_text(caption)}</b></p><table>{''.join(lines)}</table>"
+    rest = f"<p>{len(rows) - len(shown):,} more are in <code>to_dict()</code>.</p>" if len(rows) > len(shown) else ""
+    return f"<table>{''.join(lines)}</table>{rest}"
 
 
 def _row(cell: str, values: Sequence[object]) -> str:

@@ -87,22 +87,23 @@ void note_idle_settings(const core::Queue& queue, std::vector<std::string>& note
       queue.storage() == core::Queue::Storage::none) {
     return;
   }
+  const std::string name = qualified_name(queue.vhost().name(), queue.name());
   const core::PolicyTarget target = queue.vhost().policy_target(queue.name(), queue.type());
   for (const core::Policy& policy : queue.vhost().policies().all()) {
     if (const std::string* key = policy.unsupported_key(target); key != nullptr && policy.aims_at(target)) {
       notes.push_back(fmt::format("Policy '{}' is skipped whole for '{}', because a {} queue does not support {}.",
-                                  policy.name, queue.name(), name_of(queue.type()), *key));
+                                  policy.name, name, name_of(queue.type()), *key));
     }
   }
   if (queue.asks_for_at_least_once() && !queue.settings().at_least_once) {
     notes.push_back(fmt::format(
         "Queue '{}' does not dead-letter at least once: that needs a dead-letter exchange and overflow reject-publish.",
-        queue.name()));
+        name));
   }
   if (const auto& address = queue.settings().dead_letters;
       address && queue.vhost().find_exchange(address->exchange) == nullptr) {
     notes.push_back(
-        fmt::format("The dead-letter exchange '{}' of queue '{}' does not exist.", address->exchange, queue.name()));
+        fmt::format("The dead-letter exchange '{}' of queue '{}' does not exist.", address->exchange, name));
   }
 }
 
@@ -136,7 +137,7 @@ void note_topology(World& world, std::vector<std::string>& notes) {
 }  // namespace
 
 std::vector<std::string> notes_on(World& world) {
-  std::vector<std::string> notes = world.scenario().notes;
+  std::vector<std::string> notes;
   note_faults(world, notes);
   note_errors(world, notes);
   note_clients(world, notes);
@@ -147,11 +148,13 @@ std::vector<std::string> notes_on(World& world) {
   world.cluster().broker().for_each_queue([&](const core::Queue& queue) {
     note_idle_settings(queue, notes);
     if (queue.ready() > 0 && queue.expiry() != never) {
-      notes.push_back(fmt::format("Queue '{}' will be deleted with its messages at {:g} s, by x-expires.", queue.name(),
-                                  to_seconds(queue.expiry())));
+      notes.push_back(fmt::format("Queue '{}' will be deleted with its messages at {:g} s, by x-expires.",
+                                  qualified_name(queue.vhost().name(), queue.name()), to_seconds(queue.expiry())));
     }
   });
   note_topology(world, notes);
+  // A summary that is cut short keeps the first notes, so those that hold for any run of the scenario come last.
+  notes.insert(notes.end(), world.scenario().notes.begin(), world.scenario().notes.end());
   return notes;
 }
 

@@ -2,16 +2,15 @@
 
 #include <string>
 
+#include "sim/output/headline.hpp"
 #include "sim/output/json.hpp"
 
 namespace brokersim {
 
-/// The result of a run, for a person.
+/// The result of a run for a person, on one screen and with the worst first.
 std::string summarize(const Json& result);
 
-/// One sentence: what became of the messages of a result.
-std::string verdict_of(const Json& result);
-/// For a result that met its expectations, with a warning if that was for want of a fault.
-std::string success_of(const Json& result);
+/// The same headline, orders and folded lines with nothing cut, for reports and plots.
+Json digest_of(const Json& result);
 
 }  // namespace brokersim

@@ -4,24 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "sim/output/text.hpp"
+#include "sim/output/worst_first.hpp"
 
 namespace brokersim::summary {
 
 std::string count(const Json& value) { return grouped(value.get<std::uint64_t>()); }
 std::string number(const Json& value) { return value.is_null() ? "-" : rounded(value.get<double>()); }
 std::string word(const Json& value) { return value.get<std::string>(); }
-
-std::string short_table(Rows rows, std::size_t left_columns) {
-  if (rows.size() == 1) {
-    return "";
-  }
-  const std::size_t hidden = rows.size() > most_rows + 2 ? rows.size() - most_rows - 1 : 0;
-  rows.resize(rows.size() - hidden);
-  return "\n" + table(rows, left_columns) +
-         (hidden > 0 ? fmt::format("  and {} more; --json lists all\n", hidden) : "");
-}
 
 std::string section(const std::string& title, const std::vector<std::string>& lines) {
   return lines.empty() ? "" : fmt::format("\n{}\n  {}\n", title, fmt::join(lines, "\n  "));
@@ -46,21 +38,37 @@ std::string counts_of(const Json& object, std::initializer_list<const char*> key
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
+std::vector<std::string> lines_on(const Json& cause) {
+  const std::string queue = word(cause["example_queue"]);
+  std::vector<std::string> lines{
+      fmt::format("{} {}, {}: {}", count(cause["count"]), word(cause["fate"]), word(cause["cause"]),
+                  word(cause["meaning"])),
+      fmt::format("    example: {} at {:.3f} s{}", word(cause["example"]), cause["example_seconds"].get<double>(),
+                  queue == "(unrouted)" ? "" : ", owed to " + queue)};
+  if (!cause["trigger"].is_null()) {
+    lines.push_back("    trigger: " + word(cause["trigger"]));
+  }
+  lines.push_back("    prevented by: " + word(cause["prevented_by"]));
+  return lines;
+}
+
 std::vector<std::string> cause_lines(const Json& result) {
   std::vector<std::string> lines;
   for (const Json& cause : result["causes"]) {
-    lines.push_back(fmt::format("{} {}, {}: {}", count(cause["count"]), word(cause["fate"]), word(cause["cause"]),
-                                word(cause["meaning"])));
-    const std::string queue = word(cause["example_queue"]);
-    lines.push_back(fmt::format("    example: {} at {:.3f} s{}", word(cause["example"]),
-                                cause["example_seconds"].get<double>(),
-                                queue == "(unrouted)" ? "" : ", owed to " + queue));
-    if (!cause["trigger"].is_null()) {
-      lines.push_back("    trigger: " + word(cause["trigger"]));
-    }
-    lines.push_back("    prevented by: " + word(cause["prevented_by"]));
+    const std::vector<std::string> of_cause = lines_on(cause);
+    lines.insert(lines.end(), of_cause.begin(), of_cause.end());
   }
   return lines;
+}
+
+std::string alarm_line(const Json& result) {
+  const Json& alarms = result["alarms"];
+  if (alarms["raised"] == 0) {
+    return "";
+  }
+  return fmt::format("{} memory or disk alarm{} blocked publishing for {} s{}", count(alarms["raised"]),
+                     alarms["raised"] == 1 ? "" : "s", number(alarms["seconds"]),
+                     alarms["raised"] == 1 ? "" : " in all");
 }
 
 std::vector<std::string> pending_lines(const Json& result) {
@@ -69,75 +77,87 @@ std::vector<std::string> pending_lines(const Json& result) {
                                                          {"queue", "in"},
                                                          {"consumer", "with the consumers of"}};
   std::vector<std::string> lines;
-  for (const Json& place : result["pending_by_place"]) {
-    lines.push_back(fmt::format("{} {} {}", counts_of(place, {"stuck", "moving", "parked"}),
-                                places.at(word(place["place"])), word(place["name"])));
+  std::vector<std::string> wordings;
+  for (const Ranked& place : worst_places(result)) {
+    wordings.push_back(counts_of(*place.figures, {"stuck", "moving", "parked"}) + " " +
+                       places.at(word((*place.figures)["place"])));
+    lines.push_back(wordings.back() + " " + place.name);
   }
-  lines = shortened(lines);
-  if (const Json& oldest = result["oldest_unfinished"]; !word(oldest["message"]).empty()) {
-    lines.push_back(
-        fmt::format("the oldest unfinished is {}, after {} s", word(oldest["message"]), number(oldest["age_seconds"])));
-  }
-  return lines;
+  return lines_of(fold(lines, wordings));
 }
 
 std::vector<std::string> stoppage_lines(const Json& result) {
   std::vector<std::string> lines;
+  std::vector<std::string> wordings;
   for (const Json& wait : result["waiting"]) {
-    lines.push_back(word(wait["who"]) + ": " + word(wait["why"]));
+    wordings.push_back(word(wait["why"]));
+    lines.push_back(word(wait["who"]) + ": " + wordings.back());
   }
+  lines = lines_of(fold(lines, wordings));
   if (const Json& loop = result["looping"]; !word(loop["message"]).empty()) {
     const std::string queue = word(loop["queue"]);
-    lines.push_back(queue == "(unrouted)"
-                        ? word(loop["message"]) +
-                              " is resent and returned without end. A binding, or outbox.max_resends, would stop it."
-                        : fmt::format("{} comes back to {} without end. A delivery limit (in 4.3, with "
-                                      "reject_requeue), handler.give_up, or a reject "
-                                      "into a queue that does not lead back would stop it.",
-                                      word(loop["message"]), queue));
+    lines.insert(lines.begin(),
+                 queue == "(unrouted)"
+                     ? word(loop["message"]) +
+                           " is resent and returned without end. A binding, or outbox.max_resends, would stop it."
+                     : fmt::format("{} comes back to {} without end. A delivery limit (in 4.3, with "
+                                   "reject_requeue), handler.give_up, or a reject "
+                                   "into a queue that does not lead back would stop it.",
+                                   word(loop["message"]), queue));
   }
-  return shortened(lines);
+  return lines;
 }
 
 std::vector<std::string> retry_lines(const Json& result) {
   constexpr std::size_t most_waits = 8;
-  std::vector<std::string> lines;
+  std::vector<Ranked> retriers;
   for (const char* clients : {"publishers", "consumers"}) {
     for (const auto& [name, client] : result[clients].items()) {
-      std::vector<std::string> waits;
-      const Json& schedule = client["retry_schedule_ms"];
-      for (std::size_t step = 0; step < std::min(schedule.size(), most_waits + 1); ++step) {
-        waits.push_back(step < most_waits ? number(schedule[step]) : "...");
-      }
-      if (!waits.empty()) {
-        lines.push_back(fmt::format("{} waited {} ms{}", name, fmt::join(waits, ", "),
-                                    client.contains("peak_calls_per_second")
-                                        ? "; at most " + count(client["peak_calls_per_second"]) + " calls in a second"
-                                        : ""));
+      if (const std::vector<double> waits = client["retry_schedule_ms"]; !waits.empty()) {
+        retriers.push_back({name, &client, {std::accumulate(waits.begin(), waits.end(), 0.0)}});
       }
     }
   }
-  return shortened(lines);
+  sort_worst_first(retriers);
+  std::vector<std::string> lines;
+  std::vector<std::string> wordings;
+  for (const Ranked& retrier : retriers) {
+    const Json& client = *retrier.figures;
+    const Json& schedule = client["retry_schedule_ms"];
+    std::vector<std::string> waits;
+    for (std::size_t step = 0; step < std::min(schedule.size(), most_waits + 1); ++step) {
+      waits.push_back(step < most_waits ? number(schedule[step]) : "...");
+    }
+    wordings.push_back(fmt::format("waited {} ms{}", fmt::join(waits, ", "),
+                                   client.contains("peak_calls_per_second")
+                                       ? "; at most " + count(client["peak_calls_per_second"]) + " calls in a second"
+                                       : ""));
+    lines.push_back(retrier.name + " " + wordings.back());
+  }
+  return lines_of(fold(lines, wordings));
 }
 
 std::vector<std::string> fault_lines(const Json& result) {
   std::vector<std::string> lines;
-  for (const Json& fault : result["faults"]) {
-    std::string line = word(fault["kind"]) + (word(fault["target"]).empty() ? "" : " of " + word(fault["target"]));
-    if (fault["fired"] == 0) {
-      lines.push_back(line + ": never fired");
-      continue;
+  std::vector<std::string> wordings;
+  for (const Ranked& ranked : worst_faults(result)) {
+    const Json& fault = *ranked.figures;
+    std::string line = ranked.name + (word(fault["target"]).empty() ? "" : " of " + word(fault["target"]));
+    std::string ending = ": never fired";
+    if (fault["fired"] != 0) {
+      line += fault["fired"] == 1 ? fmt::format(" at {} s", number(fault["strikes"][0]["at"]))
+                                  : fmt::format(", {} times", count(fault["fired"]));
+      ending = ": met nothing";
     }
-    line += fault["fired"] == 1 ? fmt::format(" at {} s", number(fault["strikes"][0]["at"]))
-                                : fmt::format(", {} times", count(fault["fired"]));
-    lines.push_back(line + (fault["met_nothing"] == true
-                                ? ": met nothing"
-                                : ": caught " + counts_of(fault["caught"], {"publishes", "queued", "deliveries"}) +
-                                      (fault["drain_seconds"].is_null()
-                                           ? "; not over or not drained by the end"
-                                           : "; drained " + number(fault["drain_seconds"]) + " s after")));
+    if (fault["fired"] != 0 && fault["met_nothing"] == false) {
+      line += ": caught " + counts_of(fault["caught"], {"publishes", "queued", "deliveries"});
+      ending = fault["drain_seconds"].is_null() ? "; not over or not drained by the end"
+                                                : "; drained " + number(fault["drain_seconds"]) + " s after";
+    }
+    lines.push_back(line + ending);
+    wordings.push_back(ranked.name + ending);
   }
-  return shortened(lines);
+  return lines_of(fold(lines, wordings));
 }
 
 std::vector<std::string> unmodelled_lines(const Json& result) {
@@ -148,46 +168,25 @@ std::vector<std::string> unmodelled_lines(const Json& result) {
   std::vector<std::string> lines;
   lines.reserve(names.size());
   for (const auto& [kind, of_kind] : names) {
-    lines.push_back(fmt::format("{}: {}", kind, fmt::join(shortened(of_kind), ", ")));
+    lines.push_back(fmt::format("{}: {}", kind, some_of(of_kind)));
   }
   return lines;
 }
 
-std::vector<std::string> assumed_lines(const Json& result, std::string_view hidden_suffix) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> groups{{"", {}}};
-  for (const auto& [path, value] : result["assumed"].items()) {
-    if (path.ends_with(hidden_suffix)) {
-      continue;
-    }
-    const bool is_client = path.starts_with("publishers") || path.starts_with("consumers");
-    const std::size_t name = path.find_first_of(".[");
-    const std::size_t end = is_client && path[name] == '[' ? path.find("\"]") + 2 : path.find_first_of(".[", name + 1);
-    const std::string owner = is_client ? path.substr(0, end) + ": " : "";
-    if (is_client && groups.back().first != owner) {
-      groups.emplace_back(owner, std::vector<std::string>{});
-    }
-    (is_client ? groups.back() : groups.front())
-        .second.push_back(path.substr(is_client ? end + 1 : 0) + "=" + word(value));
-  }
-  std::vector<std::string> lines;
-  for (const auto& [owner, values] : groups) {
-    if (!values.empty()) {
-      lines.push_back(fmt::format("{}{}", owner, fmt::join(values, ", ")));
-    }
-  }
-  return shortened(lines);
+std::string check_line(const Json& check) {
+  const Json& actual = check["actual"];
+  return fmt::format("{} is {}; expected {}{}", word(check["path"]), actual.is_string() ? word(actual) : actual.dump(),
+                     word(check["expected"]), check["implied"] == true ? ", unless `expect` names it" : "");
 }
 
 std::vector<std::string> failed_checks(const Json& result) {
   std::vector<std::string> lines;
   for (const Json& check : result["expect"]["checks"]) {
     if (check["passed"] == false) {
-      lines.push_back(fmt::format("{} is {}; expected {}{}", word(check["path"]), check["actual"].dump(),
-                                  word(check["expected"]),
-                                  check["implied"] == true ? ", unless `expect` names it" : ""));
+      lines.push_back(check_line(check));
     }
   }
-  return lines;
+  return lines_of(fold(lines));
 }
 
 }  // namespace brokersim::summary

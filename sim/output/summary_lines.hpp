@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/output/folding.hpp"
 #include "sim/output/json.hpp"
 
 /// The pieces that the summaries of runs, comparisons and sweeps are made of.
@@ -21,19 +22,22 @@ std::string word(const Json& value);
 /// Such as "3 lost, 1 stuck", without the keys that are 0.
 std::string counts_of(const Json& object, std::initializer_list<const char*> keys);
 
-/// Empty for a header alone.
-std::string short_table(Rows rows, std::size_t left_columns = 1);
 /// Empty without lines.
 std::string section(const std::string& title, const std::vector<std::string>& lines);
 std::vector<std::string> shortened(std::vector<std::string> lines);
 
+/// Empty if no alarm was raised.
+std::string alarm_line(const Json& result);
+std::string check_line(const Json& check);
+std::vector<std::string> lines_on(const Json& cause);
+
+// These lists have the worst first, and their repeats folded.
 std::vector<std::string> cause_lines(const Json& result);
 std::vector<std::string> pending_lines(const Json& result);
 std::vector<std::string> stoppage_lines(const Json& result);
 std::vector<std::string> retry_lines(const Json& result);
 std::vector<std::string> fault_lines(const Json& result);
 std::vector<std::string> unmodelled_lines(const Json& result);
-/// One line for each client, and one for the rest.
 std::vector<std::string> assumed_lines(const Json& result, std::string_view hidden_suffix = "\n");
 std::vector<std::string> failed_checks(const Json& result);
 

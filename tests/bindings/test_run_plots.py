@@ -107,8 +107,10 @@ def test_the_topology_shows_dead_ends_and_no_binding_that_cannot_match(write_sce
 def test_a_crowd_is_folded_and_says_so(crowded):
     queues = crowded.queues
     topology = texts_of(crowded.plot_topology())
-    assert {"91 other queues", queues["lost"].idxmax()} <= set(topology)
-    assert sum(int(it.split()[0].replace(",", "")) for it in topology if it.endswith(" lost")) == queues["lost"].sum()
+    assert queues["lost"].idxmax() in topology
+    drawn = queues.index.intersection(topology)
+    rest = queues.drop(drawn)
+    assert f"{len(rest)} queues ({rest['lost'].sum():,} lost" in crowded.plot_topology().get_xlabel().replace("\n", " ")
     ax = crowded.plot_backlog()
     assert "the deepest 6 of" in ax.get_title("left")
     assert ax.get_legend().get_texts()[-1].get_text().startswith("20 kinds of fault")

@@ -16,12 +16,12 @@ LOOKS = {
 
 
 def figure_size(result: JsonObject) -> tuple[float, float]:
-    return style.RUN_SIZE[0], max(2.0, 1.1 + 0.3 * len(_bars(result)))
+    return style.RUN_SIZE[0], max(2.0, 1.1 + 0.3 * len(bars_of(result)))
 
 
 def plot_causes(result: JsonObject, ax: Axes | None) -> Axes:
     ax = style.axes(ax, figure_size(result), "Loss and duplicates by cause")
-    bars = _bars(result)
+    bars = bars_of(result)
     for row, (harm, _, count) in enumerate(bars):
         color, hatch = LOOKS[harm]
         drawn = ax.barh(row, count, 0.7, color=color, hatch=hatch, edgecolor="white", linewidth=0)
@@ -40,7 +40,7 @@ def plot_causes(result: JsonObject, ax: Axes | None) -> Axes:
     return ax
 
 
-def _bars(result: JsonObject) -> list[tuple[str, str, int]]:
+def bars_of(result: JsonObject) -> list[tuple[str, str, int]]:
     return [
         (harm, cause, count)
         for harm in LOOKS

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from brokersim._digest import digest_of
 from brokersim._frames import fates_frame
 from brokersim._json import JsonObject
 from brokersim._plots import style
@@ -18,6 +19,8 @@ THINNEST = 0.006
 LABEL_HEIGHT = 0.075
 GAP = 0.025
 BAR_WIDTH = 0.03
+# On a line of a label, in each column.
+LETTERS = (28, 28, 40)
 
 # A column and a label.
 Node = tuple[int, str]
@@ -43,7 +46,13 @@ def plot_flow(result: JsonObject, ax: Axes | None) -> Axes:
     ax.set_yticks([])
     ax.set_xticks(range(3), ["Publisher", "Fate", "Cause or place"])
     ax.tick_params(length=0)
-    ax.set(xlim=(-0.75, 3.35), ylim=(layout.height, -GAP), xlabel="Messages; the thinnest bands are widened to show")
+    longest = max((len(name) for column, name in layout.tops if column == 0), default=0)
+    left = 0.75 if longest <= 16 else 1.35
+    ax.set(
+        xlim=(-left, 3.35 + left - 0.75),
+        ylim=(layout.height, -GAP),
+        xlabel="Messages; the thinnest bands are widened to show",
+    )
     if not bands:
         style.announce(ax, "No message was produced")
 
@@ -67,7 +76,8 @@ def _draw_node(ax: Axes, node: Node, layout: "_Layout", bands: list[Band]) -> No
     top, height = layout.tops[node], layout.heights[node]
     color = style.FATES[own[0].fate] if column else style.GREY
     ax.add_patch(Rectangle((column - BAR_WIDTH / 2, top), BAR_WIDTH, height, color=color, lw=0))
-    label = style.literal(name.removeprefix(f"{own[0].fate}:") if column == 2 else name, 36 if column else 18)
+    lines = style.wrapped(name.removeprefix(f"{own[0].fate}:") if column == 2 else name, LETTERS[column], 2)
+    label = "\n".join(style.literal(line, 50) for line in lines)
     ax.annotate(
         f"{label}: {sum(band.count for band in own):,}",
         (column, top + height / 2),
@@ -82,13 +92,16 @@ def _draw_node(ax: Axes, node: Node, layout: "_Layout", bands: list[Band]) -> No
 
 def _bands(result: JsonObject) -> list[Band]:
     flows = result["plots"]["flows"]
-    # A publisher that came to harm is not hidden among the others.
-    ranked = sorted(flows, key=lambda name: (flows[name]["lost"] + flows[name]["failed"], sum(flows[name].values())))
-    hidden = set(ranked[: 1 - MOST_PUBLISHERS] if len(flows) > MOST_PUBLISHERS else [])
+    named = list(flows)
+    if len(flows) > MOST_PUBLISHERS:
+        # In a crowd, only the worst have a name. They stand at the bottom, where the bad fates are.
+        ranked = digest_of(result)["publishers"][: MOST_PUBLISHERS - 1]
+        named = [name for name in reversed(ranked) if flows[name]["processed"] < sum(flows[name].values())]
+    others = f"{len(flows) - len(named):,} {'others' if named else 'publishers'}"
     counts: Counter[tuple[Node, Node, str]] = Counter()
-    for name in sorted(flows, key=hidden.__contains__):
+    for name in [*(name for name in flows if name not in named), *named]:
         for fate in style.FATES:
-            counts[(0, f"{len(hidden)} others" if name in hidden else name), (1, fate), fate] += flows[name][fate]
+            counts[(0, name if name in named else others), (1, fate), fate] += flows[name][fate]
 
     fates = fates_frame(result).sort_values("messages", ascending=False, kind="stable")
     details = fates["cause"].fillna(fates["motion"] + " " + fates["place"])
@@ -119,7 +132,7 @@ class _Layout:
         bottoms = [0.0, 0.0, 0.0]
         for node, height in self.heights.items():
             column = node[0]
-            margin = max(0, LABEL_HEIGHT - height) / 2
+            margin = max(0, LABEL_HEIGHT * (1 if len(node[1]) <= LETTERS[column] else 1.6) - height) / 2
             if column == 2:
                 fate = next(band.source for band in bands if band.target == node)
                 bottoms[column] = max(bottoms[column], self.tops[fate] - margin)

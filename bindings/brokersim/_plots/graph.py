@@ -1,12 +1,16 @@
 """What the picture of a topology shows: labelled boxes and arrows, few enough to read."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from brokersim._json import JsonObject
-from brokersim._plots.style import shortened
+from brokersim._plots.routes import worst_routes
+from brokersim._plots.style import shortened, wrapped
 
-MOST_OF_KIND = {"publisher": 6, "exchange": 8, "queue": 10, "consumer": 10, "missing": 5}
+MOST_BOXES = 32
+MOST_ROUTES = 6
 EDGE_WORDS = {"dead_letter": "dead letters", "alternate": "alternate", "republish": "copies"}
 SHOWN_COUNTS = ("lost", "failed", "unmodelled", "pending", "processed", "produced")
 
@@ -14,7 +18,8 @@ SHOWN_COUNTS = ("lost", "failed", "unmodelled", "pending", "processed", "produce
 @dataclass(frozen=True)
 class Box:
     kind: str
-    lines: list[str]
+    name: list[str]
+    details: list[str]
     is_harmed: bool
 
 
@@ -26,12 +31,29 @@ class Arrow:
     lines: list[str]
 
 
-def graph_of(result: JsonObject) -> tuple[list[Box], list[Arrow]]:
+@dataclass(frozen=True)
+class Graph:
+    boxes: list[Box]
+    arrows: list[Arrow]
+    # Such as "97 queues (12 lost)".
+    left_out: list[str]
+
+
+def graphs_of(result: JsonObject) -> Iterator[Graph]:
+    """Ever smaller ones: the whole topology unless it is a crowd, and then fewer and fewer of its worst routes."""
     nodes, edges = (result["plots"]["topology"][key] for key in ("nodes", "edges"))
-    counts = [_counts(result, node) for node in nodes]
-    groups = _groups(nodes, edges, counts)
-    boxes = [_box([nodes[it] for it in group], sum((counts[it] for it in group), Counter())) for group in groups]
-    box_of = {node: box for box, group in enumerate(groups) for node in group}
+    if len(nodes) <= MOST_BOXES:
+        yield _graph(result, edges)
+    routes = [sorted(route) for route in islice(worst_routes(result), MOST_ROUTES)]
+    for count in range(len(routes), 0, -1):
+        yield _graph(result, [edges[index] for route in routes[:count] for index in route])
+
+
+def _graph(result: JsonObject, edges: list[JsonObject]) -> Graph:
+    nodes = result["plots"]["topology"]["nodes"]
+    ends = dict.fromkeys(edge[end] for edge in edges for end in ("from", "to"))
+    box_of = {node: box for box, node in enumerate(ends)}
+    boxes = [_box(nodes[node], _counts(result, nodes[node])) for node in box_of]
 
     keys: dict[tuple[int, int, str], dict[str, None]] = defaultdict(dict)
     for edge in edges:
@@ -43,41 +65,35 @@ def graph_of(result: JsonObject) -> tuple[list[Box], list[Arrow]]:
         lines += named if len(lines) + len(named) <= 2 else [f"{len(named)} keys"]
         if start != end:
             arrows.append(Arrow(start, end, kind, lines))
-        elif len(groups[start]) == 1:
-            boxes[start].lines.append(f"{EDGE_WORDS.get(kind, 'bindings')} lead back here")
-    return boxes, arrows
+        else:
+            boxes[start].details.append(f"{EDGE_WORDS.get(kind, 'bindings')} lead back here")
+    return Graph(boxes, arrows, _left_out(result, [node for index, node in enumerate(nodes) if index not in box_of]))
 
 
 def _counts(result: JsonObject, node: JsonObject) -> Counter[str]:
-    keys = {"publisher": ("produced",), "queue": SHOWN_COUNTS[:4], "consumer": ("processed",)}.get(node["kind"], ())
+    if node["kind"] == "publisher":
+        flow = result["plots"]["flows"][node["name"]]
+        return Counter(lost=flow["lost"], failed=flow["failed"], produced=sum(flow.values()))
+    keys = {"queue": SHOWN_COUNTS[:4], "consumer": ("processed",)}.get(node["kind"], ())
     return Counter({key: result[node["kind"] + "s"][node["name"]][key] for key in keys})
 
 
-def _groups(nodes: list[JsonObject], edges: list[JsonObject], counts: list[Counter[str]]) -> list[list[int]]:
-    """One node each, but for one group of each crowded kind. It takes the least harmed and least connected."""
-    degrees = Counter(edge[end] for edge in edges for end in ("from", "to"))
-    queue_of = {edge["to"]: edge["from"] for edge in edges if edge["kind"] == "consume"}
-    groups: list[list[int]] = []
-    hidden: set[int] = set()
-    for kind, most in MOST_OF_KIND.items():
-        members = [index for index, node in enumerate(nodes) if node["kind"] == kind]
-        members.sort(
-            key=lambda it: (queue_of.get(it) in hidden, [-counts[it][key] for key in SHOWN_COUNTS], -degrees[it])
-        )
-        shown = len(members) if len(members) <= most else most - 1
-        rest = [it for rank, it in enumerate(members) if rank >= shown or queue_of.get(it) in hidden]
-        hidden.update(rest)
-        groups += [[it] for it in members if it not in hidden] + ([rest] if rest else [])
-    return sorted(groups, key=lambda group: (len(group) > 1, group[0]))
-
-
-def _box(nodes: list[JsonObject], counts: Counter[str]) -> Box:
-    kind, name, of_type = (nodes[0][key] for key in ("kind", "name", "type"))
-    if len(nodes) > 1:
-        lines = [f"{len(nodes):,} other {'dead ends' if kind == 'missing' else kind + 's'}"]
-    elif kind == "missing":
-        lines = ["no binding matches"] if of_type == "binding" else [shortened(name, 24), f"no such {of_type}"]
+def _box(node: JsonObject, counts: Counter[str]) -> Box:
+    kind, of_type, name = node["kind"], node["type"], wrapped(node["name"], 20)
+    if kind == "missing":
+        name, details = (["no binding matches"], []) if of_type == "binding" else (name, [f"no such {of_type}"])
     else:
-        lines = [shortened(name, 24), f"{shortened(of_type, 18)} {kind}".strip()]
-    lines += [f"{counts[key]:,} {key}" for key in SHOWN_COUNTS if counts[key]]
-    return Box(kind, lines, kind == "missing" or counts["lost"] + counts["failed"] > 0)
+        details = [f"{shortened(of_type, 18)} {kind}".strip()]
+    details += [f"{counts[key]:,} {key}" for key in SHOWN_COUNTS if counts[key]]
+    return Box(kind, name, details, kind == "missing" or counts["lost"] + counts["failed"] > 0)
+
+
+def _left_out(result: JsonObject, nodes: list[JsonObject]) -> list[str]:
+    parts = []
+    for kind in ("publisher", "exchange", "queue", "consumer", "missing"):
+        if of_kind := [node for node in nodes if node["kind"] == kind]:
+            counts = sum((_counts(result, node) for node in of_kind), Counter[str]())
+            harm = ", ".join(f"{counts[key]:,} {key}" for key in SHOWN_COUNTS[:4] if counts[key])
+            noun = ("dead end" if kind == "missing" else kind) + "s" * (len(of_kind) > 1)
+            parts.append(f"{len(of_kind):,} {noun}" + (f" ({harm})" if harm else ""))
+    return parts

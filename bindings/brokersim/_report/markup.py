@@ -14,6 +14,8 @@ from matplotlib.figure import Figure
 from brokersim._text import number, printable
 
 MOST_ROWS = 15
+LONGEST_WORD = 30
+PIXELS_PER_INCH = 100
 NO_NETWORK = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 Cell = str | float | None
@@ -42,13 +44,13 @@ def folded(summary: str, body: Html, *, is_open: bool = False) -> Html:
     return Html(f"<details{' open' if is_open else ''}>{join([tag('summary', summary), body]).source}</details>\n")
 
 
-def bullets(lines: Sequence[str]) -> Html:
-    return _first_and_rest([tag("li", line) for line in lines], lambda items: tag("ul", *items))
+def bullets(lines: Sequence[Html | str], most: int = MOST_ROWS) -> Html:
+    return _first_and_rest([tag("li", line) for line in lines], lambda items: tag("ul", *items), most)
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[Cell]], most_rows: int = MOST_ROWS) -> Html:
     """Columns without text are aligned as numbers."""
-    styles = ["" if any(isinstance(row[index], str) for row in rows) else "number" for index in range(len(header))]
+    styles = [_style_of([row[index] for row in rows]) for index in range(len(header))]
 
     def line(cell_tag: str, cells: Sequence[Cell]) -> Html:
         texts = (cell if isinstance(cell, str) else number(cell) for cell in cells)
@@ -60,7 +62,15 @@ def table(header: Sequence[str], rows: Sequence[Sequence[Cell]], most_rows: int 
     return _first_and_rest([line("td", row) for row in rows], wrap, most_rows)
 
 
-def _first_and_rest(items: Sequence[Html], wrap: Callable[[Sequence[Html]], Html], most: int = MOST_ROWS) -> Html:
+def _style_of(column: Sequence[Cell]) -> str:
+    """A long name may break anywhere, so that it does not push the other columns off the page."""
+    texts = [cell for cell in column if isinstance(cell, str)]
+    if not texts:
+        return "number"
+    return "long" if any(len(word) > LONGEST_WORD for text in texts for word in text.split()) else ""
+
+
+def _first_and_rest(items: Sequence[Html], wrap: Callable[[Sequence[Html]], Html], most: int) -> Html:
     if len(items) <= most + 2:
         return wrap(items) if items else Html()
     return join([wrap(items[:most]), folded(f"{len(items) - most:,} more", wrap(items[most:]))])
@@ -77,9 +87,8 @@ def picture(description: str, size: tuple[float, float], draw: Callable[[Figure]
         draw(figure)
         figure.savefig(svg, format="svg", metadata={"Date": None})
     data = base64.b64encode(svg.getvalue()).decode()
-    # A wide picture scrolls, where shrinking would make its text too small to read.
-    image = f'<img alt="{join([description]).source}" style="min-width: {size[0] * 72:.0f}px"'
-    return tag("div", Html(f'{image} src="data:image/svg+xml;base64,{data}">'), css="scroll")
+    image = f'<img alt="{join([description]).source}" style="max-width: {size[0] * PIXELS_PER_INCH:.0f}px"'
+    return Html(f'{image} src="data:image/svg+xml;base64,{data}">\n')
 
 
 def _stylesheet(name: str) -> Html:

@@ -1,9 +1,9 @@
 """What a report says, and in which order."""
 
-import json
 from collections.abc import Callable
 
 from brokersim import _core
+from brokersim._digest import digest_of
 from brokersim._json import JsonObject
 from brokersim._plots.comparison import figure_size, plot_comparison
 from brokersim._report import pictures, story, sweep, tables
@@ -36,33 +36,42 @@ def display(document: JsonObject) -> str | None:
         return for_notebook(*verdicts, tables.headlines(runs), rest)
     if "timeline" not in document:
         return None
-    return for_notebook(
-        _verdict(document),
-        _ledger(document),
-        section("Causes", tables.causes(document)),
-        section("Notes", bullets(document["notes"])),
-        folded("Faults, clients, queues and assumptions", join([_faults(document), _details(document)])),
-    )
+    digest = digest_of(document)
+    rest = folded("Faults, clients, queues and assumptions", join([_faults(digest), _details(document, digest)]))
+    return for_notebook(_news(digest), _ledger(document, digest), _notes(digest), rest)
 
 
 def _run(result: JsonObject) -> Html:
+    digest = digest_of(result)
     return join(
         [
-            _verdict(result),
-            _ledger(result),
-            section("Causes", tables.causes(result)),
-            section("Notes", bullets(result["notes"])),
-            pictures.outcome(result),
+            _news(digest),
+            _ledger(result, digest),
+            _faults(digest),
+            _notes(digest),
             pictures.course(result),
-            _faults(result),
+            pictures.outcome(result),
             section("Example messages", story.examples(result.get("stories", []))),
-            _details(result),
+            _details(result, digest),
         ]
     )
 
 
-def _faults(result: JsonObject) -> Html:
-    return section("Faults", tables.faults(result))
+def _faults(digest: JsonObject) -> Html:
+    return section("Faults", tables.faults(digest["faults"]))
+
+
+def _notes(digest: JsonObject) -> Html:
+    return section("Notes", _folds(digest["notes"]))
+
+
+def _folds(folds: list[JsonObject]) -> Html:
+    """A line that stands for many opens to show them."""
+    lines = [
+        folded(fold["line"], bullets(rest, len(rest))) if (rest := fold["members"][1:]) else fold["line"]
+        for fold in folds
+    ]
+    return bullets(lines, tables.WORST_ROWS)
 
 
 def _comparison(comparison: JsonObject) -> Html:
@@ -81,7 +90,9 @@ def _comparison(comparison: JsonObject) -> Html:
 
 
 def _compared_run(result: JsonObject) -> Html:
-    return join([_ledger(result), pictures.outcome(result), pictures.depth_and_latency(result), _details(result)])
+    digest = digest_of(result)
+    plots = join([pictures.outcome(result), pictures.depth_and_latency(result)])
+    return join([_folds(digest["problems"]), _ledger(result, digest), plots, _details(result, digest)])
 
 
 def _findings(comparison: JsonObject) -> Html:
@@ -96,48 +107,48 @@ def _findings(comparison: JsonObject) -> Html:
     )
 
 
-def _verdict(result: JsonObject, label: str = "") -> Html:
-    messages = result["messages"]
-    passed = result["expect"]["passed"]
-    is_harmed = (
-        passed is False
-        or not messages["produced"]
-        or result["outcome"] in ("stalled", "livelock")
-        or any(messages[count] for count in ("lost", "failed", "stuck", "unmodelled"))
-    )
-    verdict = _core.verdict_of(json.dumps({"messages": messages, "outcome": result["outcome"]}))
-    sentence = join([tag("strong", f"{label}:"), verdict]) if label else tag("strong", verdict[0].upper() + verdict[1:])
-    success = _core.success_of(json.dumps({"faults": result["faults"]}))
-    expectations = {None: "", True: f" {success}", False: " EXPECTATIONS FAILED."}[passed]
-    return tag("p", sentence, expectations, css="verdict harmed" if is_harmed else "verdict")
+def _verdict(result: JsonObject, label: str) -> Html:
+    digest = digest_of(result)
+    return _banner(digest, join([tag("strong", f"{label}:"), digest["headline"]]))
 
 
-def _ledger(result: JsonObject) -> Html:
+def _news(digest: JsonObject) -> Html:
+    alike = digest["like_the_headline"]
+    more = folded(f"The {len(alike):,} more like it", bullets(alike, len(alike))) if alike else Html()
+    return join([_banner(digest, tag("strong", digest["headline"])), more, _folds(digest["problems"])])
+
+
+def _banner(digest: JsonObject, sentence: Html) -> Html:
+    return tag("p", sentence, digest["expectations"], css="verdict harmed" if digest["is_bad_news"] else "verdict")
+
+
+def _ledger(result: JsonObject, digest: JsonObject) -> Html:
     ending = f"Outcome: {result['outcome']} after {number(result['virtual_seconds'])} virtual s, seed {result['seed']}."
     if (oldest := result["oldest_unfinished"])["message"]:
         ending += f" The oldest unfinished message is {oldest['message']}, after {number(oldest['age_seconds'])} s."
     return join(
         [
             section("Messages", join([tables.messages(result), tag("p", ending)])),
-            section("Expectations", tables.expectations(result)),
             section("No way on", tables.stoppages(result)),
-            section("Pending at the end", tables.pending(result)),
+            section("Causes", tables.causes(result)),
+            section("Memory and disk alarms", tag("p", f"{digest['alarms']}.") if digest["alarms"] else Html()),
+            section("Pending at the end", tables.pending(digest["places"])),
         ]
     )
 
 
-def _details(result: JsonObject) -> Html:
+def _details(result: JsonObject, digest: JsonObject) -> Html:
     return join(
         [
-            section("Publishers", tables.publishers(result)),
-            section("Consumers", tables.consumers(result)),
-            section("Queues", tables.queues(result)),
+            section("Expectations", tables.expectations(result)),
+            section("Publishers", tables.publishers(result, digest["publishers"])),
+            section("Consumers", tables.consumers(result, digest["consumers"])),
+            section("Queues", tables.queues(result, digest["queues"])),
             section("Duplicates", tables.duplicates(result)),
             section("Retries", tables.retries(result)),
             section("Downstreams", tables.downstreams(result)),
-            section("Memory and disk alarms", tables.alarms(result)),
             section("Not modelled", tables.not_modelled(result)),
-            section("Assumed", tables.assumed(result)),
+            section("Assumed", tables.assumed(result, digest["assumed"])),
         ]
     )
 

@@ -1,11 +1,14 @@
 """The tables of a report."""
 
 import json
+from collections import defaultdict
 
 from brokersim._json import JsonObject
-from brokersim._report.markup import Cell, Html, table
+from brokersim._report.markup import MOST_ROWS, Cell, Html, bullets, folded, join, table
 from brokersim._text import number
 
+# Each table has its worst rows first, and folds the others away.
+WORST_ROWS = 6
 FATES = ("processed", "pending", "unmodelled", "failed", "lost")
 
 
@@ -32,15 +35,17 @@ def expectations(result: JsonObject) -> Html:
             "met" if check["passed"] else "FAILED",
         ]
         for check in sorted(result["expect"]["checks"], key=lambda check: check["passed"])
+        # A check with a `why` stands for an objection, which the page has given in words.
+        if "why" not in check
     ]
-    return table(["Path", "Expected", "Actual", "Result"], rows)
+    return table(["Path", "Expected", "Actual", "Result"], rows, WORST_ROWS)
 
 
 CAUSE_HEADER = ("Messages", "Fate", "Cause", "Example", "Prevented by")
 
 
 def causes(result: JsonObject) -> Html:
-    return table(CAUSE_HEADER, [_cause_row(cause) for cause in result["causes"]])
+    return table(CAUSE_HEADER, [_cause_row(cause) for cause in result["causes"]], WORST_ROWS)
 
 
 def causes_by_run(runs: list[JsonObject]) -> Html:
@@ -57,14 +62,13 @@ def _cause_row(cause: JsonObject) -> list[Cell]:
     return [cause["count"], cause["fate"], f"{cause['cause']}: {cause['meaning']}", example, cause["prevented_by"]]
 
 
-def pending(result: JsonObject) -> Html:
-    places = sorted(result["pending_by_place"], key=lambda place: -place["stuck"])
+def pending(places: list[JsonObject]) -> Html:
     rows = [[place[key] for key in ("place", "name", "stuck", "moving", "parked")] for place in places]
-    return table(["Place", "Name", "Stuck", "Moving", "Parked"], rows)
+    return table(["Place", "Name", "Stuck", "Moving", "Parked"], rows, WORST_ROWS)
 
 
 def stoppages(result: JsonObject) -> Html:
-    return table(["Who", "Why"], _stoppage_rows(result))
+    return table(["Who", "Why"], _stoppage_rows(result), WORST_ROWS)
 
 
 def stoppages_by_run(runs: list[JsonObject]) -> Html:
@@ -75,7 +79,7 @@ def _stoppage_rows(result: JsonObject) -> list[list[Cell]]:
     rows: list[list[Cell]] = [[wait["who"], wait["why"]] for wait in result["waiting"]]
     if (loop := result["looping"])["message"]:
         how = "is resent and returned" if loop["queue"] == "(unrouted)" else f"comes back to {loop['queue']}"
-        rows.append([loop["message"], f"it {how} without end"])
+        rows.insert(0, [loop["message"], f"it {how} without end"])
     return rows
 
 
@@ -84,13 +88,13 @@ def duplicates(result: JsonObject) -> Html:
 
 
 def retries(result: JsonObject) -> Html:
+    clients = [(name, kind, it) for kind in ("publisher", "consumer") for name, it in result[f"{kind}s"].items()]
     rows = [
         [name, kind, "; ".join(map(number, it["retry_schedule_ms"])), it.get("peak_calls_per_second")]
-        for kind in ("publisher", "consumer")
-        for name, it in result[f"{kind}s"].items()
+        for name, kind, it in sorted(clients, key=lambda client: -sum(client[2]["retry_schedule_ms"]))
         if it["retry_schedule_ms"]
     ]
-    return table(["Client", "Kind", "Waits before each further attempt (ms)", "Peak calls/s"], rows)
+    return table(["Client", "Kind", "Waits before each further attempt (ms)", "Peak calls/s"], rows, WORST_ROWS)
 
 
 def downstreams(result: JsonObject) -> Html:
@@ -99,45 +103,49 @@ def downstreams(result: JsonObject) -> Html:
     return table(["Downstream", "Calls", "Refused", "Timed out", "Peak calls/s", "Longest wait (ms)"], rows)
 
 
-def alarms(result: JsonObject) -> Html:
-    it = result["alarms"]
-    return table(["Times raised", "In force (s)"], [[it["raised"], it["seconds"]]] if it["raised"] else [])
-
-
-def publishers(result: JsonObject) -> Html:
-    header = ["Publisher", "Strategy", "Msg/s", "Confirm p50 (ms)", "p99 (ms)", "Wait p99 (ms)"]
-    counts = ("attempts", "confirmed", "nacked", "returned", "timed_out", "gave_up")
-    rows = [
-        [name, it["strategy"], it["throughput"], *_percentiles(it["confirm_latency_ms"]), it["wait_ms"]["p99"]]
-        + [it[key] for key in counts]
-        for name, it in result["publishers"].items()
+def publishers(result: JsonObject, names: list[str]) -> Html:
+    header = ["Publisher", "Strategy", "Lost", "Msg/s", "Confirm p50 (ms)", "p99 (ms)", "Wait p99 (ms)"]
+    mishaps = ("nacked", "returned", "timed_out", "gave_up")
+    counts = [
+        "attempts",
+        "confirmed",
+        *(key for key in mishaps if any(it[key] for it in result["publishers"].values())),
     ]
-    return table(header + [key.replace("_", " ").capitalize() for key in counts], rows)
+    rows = [
+        [name, it["strategy"], result["plots"]["flows"][name]["lost"], it["throughput"]]
+        + [*_percentiles(it["confirm_latency_ms"]), it["wait_ms"]["p99"]]
+        + [it[key] for key in counts]
+        for name, it in _in_order(result["publishers"], names)
+    ]
+    return table(header + [key.replace("_", " ").capitalize() for key in counts], rows, WORST_ROWS)
 
 
-def consumers(result: JsonObject) -> Html:
+def consumers(result: JsonObject, names: list[str]) -> Html:
     rows = [
         [name]
         + [it[key] for key in ("queue", "throughput", "processed", "handler_calls", "handler_failures")]
         + _percentiles(it["latency_ms"])
-        for name, it in result["consumers"].items()
+        for name, it in _in_order(result["consumers"], names)
     ]
-    return table(["Consumer", "Queue", "Msg/s", "Processed", "Calls", "Failures", "Latency p50 (ms)", "p99 (ms)"], rows)
+    header = ["Consumer", "Queue", "Msg/s", "Processed", "Calls", "Failures", "Latency p50 (ms)", "p99 (ms)"]
+    return table(header, rows, WORST_ROWS)
 
 
-def queues(result: JsonObject) -> Html:
-    """The worst first, so that what a long table folds away is the least interesting."""
+def queues(result: JsonObject, names: list[str]) -> Html:
     keys = (*reversed(FATES), "duplicates", "dead_lettered", "ready", "unacked", "max_depth")
-    rows = [[name, *(it[key] for key in keys)] for name, it in result["queues"].items()]
-    rows.sort(key=lambda row: row[1:], reverse=True)
-    return table(["Queue", *(key.replace("_", " ").capitalize() for key in keys)], rows)
+    rows = [[name, *(it[key] for key in keys)] for name, it in _in_order(result["queues"], names)]
+    return table(["Queue", *(key.replace("_", " ").capitalize() for key in keys)], rows, WORST_ROWS)
+
+
+def _in_order(figures: JsonObject, names: list[str]) -> list[tuple[str, JsonObject]]:
+    return [(name, figures[name]) for name in names]
 
 
 FAULT_HEADER = ("Fault", "Target", "Struck", "Publishes caught", "Queued", "Deliveries", "Backlog drained")
 
 
-def faults(result: JsonObject) -> Html:
-    return table(FAULT_HEADER, [_fault_row(fault) for fault in result["faults"]])
+def faults(worst_first: list[JsonObject]) -> Html:
+    return table(FAULT_HEADER, [_fault_row(fault) for fault in worst_first], WORST_ROWS)
 
 
 def faults_by_run(runs: list[JsonObject]) -> Html:
@@ -158,11 +166,25 @@ def _fault_row(fault: JsonObject) -> list[Cell]:
 
 
 def not_modelled(result: JsonObject) -> Html:
-    return table(["Kind", "Name", "Effect"], [[it["kind"], it["name"], it["effect"]] for it in result["not_modelled"]])
+    names = defaultdict(list)
+    for it in result["not_modelled"]:
+        names[it["kind"], it["effect"]].append(it["name"])
+    return bullets([_one_or_many(f"{kind}: {effect}", of_kind) for (kind, effect), of_kind in names.items()])
 
 
-def assumed(result: JsonObject) -> Html:
-    return table(["Setting left out", "Value used"], list(result["assumed"].items()))
+def _one_or_many(text: str, names: list[str]) -> Html | str:
+    if len(names) > 1:
+        return folded(f"{text} ({len(names):,} of them)", bullets(names, len(names)))
+    return f"{text} ({names[0]})"
+
+
+def assumed(result: JsonObject, lines: list[str]) -> Html:
+    """`lines` say the same in short."""
+    settings = list(result["assumed"].items())
+    every_one = table(["Setting left out", "Value used"], settings, len(settings))
+    if len(settings) <= MOST_ROWS:
+        return every_one
+    return join([bullets(lines, WORST_ROWS), folded(f"All {len(settings):,} settings, one by one", every_one)])
 
 
 def headlines(runs: list[JsonObject]) -> Html:
