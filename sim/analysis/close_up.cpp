@@ -1,6 +1,9 @@
 #include "sim/analysis/close_up.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <numeric>
 
 namespace brokersim {
 namespace {
@@ -8,6 +11,7 @@ namespace {
 struct Lull {
   Time start;
   Time end;
+  bool has_trickle = false;
 
   [[nodiscard]] Time length() const { return end - start; }
 };
@@ -28,41 +32,77 @@ Time pace_of_load(const Timeline& timeline) {
   return gaps.empty() ? timeline.interval() : gaps[gaps.size() / 2];
 }
 
-/// Longest first. The time between two messages of a slow load is not among them.
-std::vector<Lull> lulls_in(const Timeline& timeline, Time length) {
+/// At least 1, as copies that only move between queues leave no count.
+std::int64_t activity_in(const Timeline::Interval& busy) {
+  return std::accumulate(busy.counts.begin(), busy.counts.end(), std::int64_t{1},
+                         [](std::int64_t sum, std::int64_t count) { return sum + std::abs(count); });
+}
+
+/// The intervals with up to so much activity have a twentieth of it between them, at most.
+std::int64_t activity_of_a_trickle(const Timeline& timeline) {
+  std::map<std::int64_t, std::int64_t> sums;
+  std::int64_t total = 0;
+  for (const Timeline::Interval& busy : timeline.busy_intervals()) {
+    sums[activity_in(busy)] += activity_in(busy);
+    total += activity_in(busy);
+  }
+  std::int64_t trickle = 0;
+  std::int64_t allowance = total / 20;
+  for (const auto& [activity, sum] : sums) {
+    allowance -= sum;
+    trickle = allowance >= 0 ? activity : trickle;
+  }
+  return trickle;
+}
+
+/// Between the intervals with more activity than `trickle`, longest first. The time between two messages of a slow
+/// load is no lull.
+std::vector<Lull> lulls_in(const Timeline& timeline, Time length, std::int64_t trickle) {
   const Time shortest = 20 * pace_of_load(timeline);
-  const std::vector<Timeline::Interval>& busy = timeline.busy_intervals();
-  std::vector<Lull> lulls;
-  for (std::size_t index = 0; index < busy.size(); ++index) {
-    const Lull lull{busy[index].start + timeline.interval(),
-                    index + 1 < busy.size() ? std::min(busy[index + 1].start, length) : length};
-    if (lull.length() >= shortest) {
-      lulls.push_back(lull);
+  std::vector<Lull> lulls{{0, length}};
+  for (const Timeline::Interval& busy : timeline.busy_intervals()) {
+    if (activity_in(busy) > trickle) {
+      lulls.back().end = std::min(busy.start, length);
+      lulls.push_back({busy.start + timeline.interval(), length});
+    } else {
+      lulls.back().has_trickle = true;
     }
   }
+  std::erase_if(lulls, [&](const Lull& lull) { return lull.length() < shortest; });
   std::stable_sort(lulls.begin(), lulls.end(), [](Lull one, Lull other) { return one.length() > other.length(); });
   return lulls;
+}
+
+Time time_outside(const std::vector<Lull>& lulls, Time length) {
+  return std::accumulate(lulls.begin(), lulls.end(), length,
+                         [](Time rest, const Lull& lull) { return rest - lull.length(); });
+}
+
+/// None unless a few of them take up most of the run.
+std::vector<Lull> worth_cutting(std::vector<Lull> lulls, Time length) {
+  constexpr std::size_t most_waits = 5;
+  lulls.resize(std::min(lulls.size(), most_waits));
+  // A lull that is short beside the action is part of it.
+  while (!lulls.empty() && lulls.back().length() < time_outside(lulls, length) / 2) {
+    lulls.pop_back();
+  }
+  return time_outside(lulls, length) < length / 4 ? lulls : std::vector<Lull>{};
 }
 
 }  // namespace
 
 std::optional<CloseUp> close_up_of(const Timeline& timeline, Time length) {
-  constexpr std::size_t most_waits = 5;
   constexpr Time most_intervals = 400;
-  std::vector<Lull> lulls = lulls_in(timeline, length);
-  lulls.resize(std::min(lulls.size(), most_waits));
-  Time action = length;
-  for (const Lull& lull : lulls) {
-    action -= lull.length();
+  constexpr Time intervals_of_a_trickle = 25;
+  std::vector<Lull> lulls = worth_cutting(lulls_in(timeline, length, 0), length);
+  if (lulls.empty()) {
+    lulls = worth_cutting(lulls_in(timeline, length, activity_of_a_trickle(timeline)), length);
   }
-  // A lull that is short beside the action is part of it.
-  for (; !lulls.empty() && lulls.back().length() < action / 2; lulls.pop_back()) {
-    action += lulls.back().length();
-  }
-  if (action >= length / 4) {
+  if (lulls.empty()) {
     return std::nullopt;
   }
 
+  const Time action = time_outside(lulls, length);
   Time interval = timeline.interval();
   for (Time factor = 5; action / interval > most_intervals; factor = 10 / factor) {
     interval *= factor;
@@ -80,9 +120,13 @@ std::optional<CloseUp> close_up_of(const Timeline& timeline, Time length) {
   std::sort(lulls.begin(), lulls.end(), [](Lull one, Lull other) { return one.start < other.start; });
   for (const Lull& lull : lulls) {
     advance_to(lull.start + margin);
-    end = (lull.end - margin) / interval * interval;
-    close_up.waits.push_back(close_up.ends.size());
-    close_up.ends.push_back(end);
+    const Time last = (lull.end - margin) / interval * interval;
+    const Time stride = lull.has_trickle ? ((last - end) / interval / intervals_of_a_trickle + 1) * interval : length;
+    while (end < last) {
+      end = std::min(end + stride, last);
+      close_up.waits.push_back(close_up.ends.size());
+      close_up.ends.push_back(end);
+    }
   }
   advance_to(length);
   return close_up;

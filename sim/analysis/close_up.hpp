@@ -7,7 +7,8 @@
 
 namespace brokersim {
 
-/// A run cut into short intervals where something happens, and one long interval for each wait between.
+/// A run cut into short intervals where something happens, and long ones in the waits between. A wait in which nothing
+/// happens is one interval, and one with a trickle of messages is several.
 struct CloseUp {
   Time interval;
   /// Of each interval. The first starts at 0, and the last ends with the run.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "sim/output/text.hpp"
+
 namespace brokersim {
 namespace {
 
@@ -56,11 +58,11 @@ void note_clients(World& world, std::vector<std::string>& notes) {
     const Workload& workload = publisher.workload();
     if (spec.count && workload.issued() < *spec.count) {
       notes.push_back(fmt::format("Publisher '{}' had produced {} of its {} messages when the run ended.", spec.name,
-                                  workload.produced(), *spec.count));
+                                  grouped(workload.produced()), grouped(*spec.count)));
     }
     if (workload.skipped() > 0) {
       notes.push_back(fmt::format("{} messages fell due while publisher '{}' was dead, and were not produced.",
-                                  workload.skipped(), spec.name));
+                                  grouped(workload.skipped()), spec.name));
     }
     if (spec.outbox && spec.outbox->marks_on_confirm && spec.confirm.strategy == Strategy::none) {
       notes.push_back(fmt::format("Publisher '{}' has no confirms, so its outbox marks on sending.", spec.name));
@@ -138,12 +140,12 @@ void note_topology(World& world, std::vector<std::string>& notes) {
 
 std::vector<std::string> notes_on(World& world) {
   std::vector<std::string> notes;
-  note_faults(world, notes);
-  note_errors(world, notes);
   note_clients(world, notes);
+  note_errors(world, notes);
+  note_faults(world, notes);
   if (world.expiring() > 0) {
-    notes.push_back(
-        fmt::format("{} queued copies have a TTL, and will expire unless they are consumed.", world.expiring()));
+    notes.push_back(fmt::format("{} queued copies have a TTL, and will expire unless they are consumed.",
+                                grouped(world.expiring())));
   }
   world.cluster().broker().for_each_queue([&](const core::Queue& queue) {
     note_idle_settings(queue, notes);

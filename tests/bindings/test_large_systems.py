@@ -145,6 +145,15 @@ def test_a_long_wait_leaves_the_action_most_of_the_time_axis(start, ttl):
     assert np.interp(start + 2, times, depths) == pytest.approx(400, abs=5)
 
 
+def test_one_slow_consumers_long_tail_leaves_the_load_most_of_the_time_axis():
+    result = hundred_paths().set("consumers[62].handler.time", "30s").run()
+    assert result.to_dict()["virtual_seconds"] > 1000
+    ax = result.plot_backlog()
+    assert (ax.transData + ax.transAxes.inverted()).transform((20, 0))[0] > 0.5
+    times, depths = ax.lines[1].get_data()
+    assert np.interp([300, 900], times, depths) == pytest.approx([30, 10], abs=1.5)
+
+
 @pytest.mark.parametrize("load", [{"rate": "1/min", "count": 4}, {"rate": "100/s", "until": "60s"}])
 def test_an_even_load_keeps_an_even_time_axis(load):
     scenario = brokersim.Scenario(queues=[{"name": "q"}], publishers=[{"name": "p", "routing_key": "q"} | load])
