@@ -53,6 +53,8 @@ struct Observation {
     /// A publish was never routed, because its channel failed or its transaction was not committed.
     /// `exit` is `refused` if it was itself the error.
     abandoned,
+    /// `queue` is about to send `message` along `route` as `letter`, dead-lettered or after a delay.
+    rerouted,
     /// A copy is on its way to `queue` from another queue.
     forwarded,
     enqueued,
@@ -75,6 +77,7 @@ struct Observation {
   Message message{};
   const Queue* queue = nullptr;
   const Route* route = nullptr;
+  const Content* letter = nullptr;
   /// The queue that sent this copy, if it keeps its own until `queue` confirms.
   const Queue* guard = nullptr;
 };

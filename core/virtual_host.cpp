@@ -231,6 +231,7 @@ Route VirtualHost::find_route(const Exchange* entrance, const Content& content) 
     const auto [exchange, via_alternate, distance] = open.back();
     hops = distance;
     open.pop_back();
+    route.exchanges.push_back(exchange->name());
     if (exchange->matching() == Matching::unmodelled) {
       reach(exchange->store(), true);
       continue;

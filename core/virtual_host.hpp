@@ -51,6 +51,9 @@ class VirtualHost : Pinned {
     return route;
   }
 
+  /// From any exchange, or none, and without the cache.
+  [[nodiscard]] Route find_route(const Exchange* entrance, const Content& content) const;
+  [[nodiscard]] std::uint64_t topology_version() const { return topology_version_; }
   [[nodiscard]] bool is_delay_store(const Queue& queue) const { return store_owners_.contains(&queue); }
   /// From the exchange whose store this is.
   [[nodiscard]] Route route_from_store(const Queue& store, const Content& content) const;
@@ -61,7 +64,6 @@ class VirtualHost : Pinned {
   [[gnu::noinline]] void refresh_route(const Content& content) {
     content.cached_route() = find_route(find_exchange(content.exchange()), content);
   }
-  [[nodiscard]] Route find_route(const Exchange* entrance, const Content& content) const;
   void unbind_everywhere(const std::string& destination, bool is_exchange, bool deletes_abandoned = true);
   void apply_policies();
   Queue& adopt(std::unique_ptr<Queue> queue);

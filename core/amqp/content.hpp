@@ -70,6 +70,9 @@ class Content {
   [[nodiscard]] const Content& after_delay() const;
 
   [[nodiscard]] Route& cached_route() const { return route_; }
+  /// The host's note on it, which is 0 until the host sets it. The broker never reads it.
+  [[nodiscard]] std::uint32_t label() const { return label_; }
+  void set_label(std::uint32_t label) const { label_ = label; }
 
  private:
   struct Published {
@@ -101,6 +104,7 @@ class Content {
   std::uint8_t priority_ = 0;
   std::uint32_t properties_size_ = 0;
   std::uint32_t earlier_failures_ = 0;
+  mutable std::uint32_t label_ = 0;
   mutable Route route_;
   std::string defect_;
   std::string exchange_;

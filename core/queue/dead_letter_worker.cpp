@@ -56,7 +56,9 @@ Message DeadLetterWorker::outgoing(const Letter& letter) const {
 
 void DeadLetterWorker::send(std::uint64_t sequence, Attempt& attempt) {
   const Message message = outgoing(attempt.letter);
-  for (Queue* target : source_.vhost().route(*message.content).queues) {
+  const Route& route = source_.vhost().route(*message.content);
+  source_.announce_reroute(attempt.letter.entry.message, *message.content, route);
+  for (Queue* target : route.queues) {
     if (contains(attempt.confirmed, target) || contains(attempt.unconfirmed, target) ||
         message.content->would_cycle_into(target->name())) {
       continue;

@@ -31,11 +31,12 @@ void DelayStore::dismantle() {
 
 void DelayStore::release_due() {
   while (!held_.empty() && held_.begin()->first <= runtime_.now) {
-    Message message = held_.extract(held_.begin()).mapped();
-    message.content = &message.content->after_delay();
-    const Route route = vhost().route_from_store(*this, *message.content);
+    const Message message = held_.extract(held_.begin()).mapped();
+    const Message letter{&message.content->after_delay(), message.size, message.ticket};
+    const Route route = vhost().route_from_store(*this, *letter.content);
+    announce_reroute(message, *letter.content, route);
     for (Queue* target : route.queues) {
-      forward(message, *target);
+      forward(letter, *target);
     }
     leave(message, route.queues.empty() ? Exit::unroutable_after_delay : Exit::handed_on);
   }

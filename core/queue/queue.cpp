@@ -95,6 +95,7 @@ Exit Queue::dead_letter(const Message& message, DeathReason reason, std::uint32_
     return Exit::dead_letter_exchange_missing;
   }
   runtime_.host.observe({.kind = Observation::Kind::dead_lettered, .reason = reason, .message = letter, .queue = this});
+  announce_reroute(message, *letter.content, route);
   Exit exit = route.queues.empty() ? Exit::dead_letter_unroutable : Exit::dead_letter_cycle;
   for (Queue* target : route.queues) {
     if (!letter.content->would_cycle_into(target->name())) {

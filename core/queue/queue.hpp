@@ -89,6 +89,11 @@ class Queue : Pinned {
   /// A client declared it again.
   virtual void touch() {}
   void set_policy(Table definition);
+  /// Tells the host, before any copy is forwarded.
+  void announce_reroute(const Message& message, const Content& letter, const Route& route) const {
+    runtime_.host.observe(
+        {.kind = Observation::Kind::rerouted, .message = message, .queue = this, .route = &route, .letter = &letter});
+  }
 
   void receive(const Command& command) {
     if (deleted_ || is_down_) [[unlikely]] {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace brokersim::core {
@@ -18,6 +19,8 @@ struct Route {
   /// What `mandatory` asks. A message that only waits in a delayed-message exchange has not reached a queue.
   bool reaches_a_queue = false;
   bool caught_by_alternate = false;
+  /// All that it passes through, but for the default exchange.
+  std::vector<std::string> exchanges{};
 
   bool operator==(const Route&) const = default;
 };

@@ -31,11 +31,7 @@ Json describe_messages(const World& world, const Totals& totals) {
                     {"dead_lettered", totals.dead_lettered},
                     {"not_produced", not_produced}});
   for (const Motion motion : {Motion::moving, Motion::parked, Motion::stuck}) {
-    std::uint64_t count = 0;
-    for (const auto& [place, motions] : totals.pending) {
-      count += motions[motion];
-    }
-    append(messages, name_of(motion), count);
+    append(messages, name_of(motion), totals.pending_with(motion));
   }
   return messages;
 }

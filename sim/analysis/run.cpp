@@ -19,18 +19,15 @@ Json run(const Source& source, const RunOptions& options) {
   // So that a slip in `expect` shows before a long run and not after it.
   detail_for_expectations(world);
   PlotData plots(world);
-  world.run(options.progress);
-  Json result = describe_world(world);
-  append(result, {{"expect", check_expectations(scenario, result)}, {"plots", plots.describe()}});
+  Json result = run_and_judge(world, {.progress = options.progress});
+  append(result, "plots", plots.describe());
   return result;
 }
 
 Json run_for_verdict(const Source& source) {
   const Scenario scenario = read_scenario(source);
   World world(scenario);
-  const Detail detail = detail_for_expectations(world);
-  world.run({});
-  return check_expectations(scenario, describe_world(world, detail));
+  return run_and_judge(world, {.detail = detail_for_expectations(world)}).at("expect");
 }
 
 bool breaks_expectations(const Json& result) {

@@ -2,173 +2,158 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-#include <limits>
-
-#include "sim/analysis/names.hpp"
-#include "sim/ledger/cause.hpp"
+#include "sim/analysis/harm.hpp"
+#include "sim/analysis/idle_consumers.hpp"
+#include "sim/analysis/overload.hpp"
+#include "sim/analysis/undecided.hpp"
 #include "sim/output/json_object.hpp"
 
 namespace brokersim {
 namespace {
 
-std::vector<std::string> keys_in(const Json& value) {
-  std::vector<std::string> keys;
-  for (const auto& item : value.items()) {
-    keys.push_back(item.key());
+const char* name_of(Objection::Kind kind) {
+  using enum Objection::Kind;
+  switch (kind) {
+    case lost: return "lost";
+    case failed: return "failed";
+    case livelock: return "livelock";
+    case stalled: return "stalled";
+    case client_gone: return "client_gone";
+    case stuck: return "stuck";
+    case overload: return "overload";
+    case nothing_produced: return "nothing_produced";
+    case unreachable_consumer: return "unreachable_consumer";
+    case nothing_finished: return "nothing_finished";
+    case fault_not_over: return "fault_not_over";
+    case unmodelled: return "unmodelled";
+    case expectation: return "expectation";
+    case fault_never_fired: return "fault_never_fired";
+    case load_cut_short: return "load_cut_short";
   }
-  return value.is_structured() ? keys : std::vector<std::string>{};
+  return "";
 }
 
-/// Null if it has no such key or index.
-const Json* part_of(const Json& value, const std::string& part) {
-  if (value.is_array()) {
-    std::size_t index = 0;
-    std::from_chars(part.data(), part.data() + part.size(), index);
-    return index < value.size() && std::to_string(index) == part ? &value[index] : nullptr;
+Path normal_path(const Path& written, const Scenario& scenario, const Json& result) {
+  Path path = full_path(written, result);
+  if (path.size() > 1 && path.front() == "faults") {
+    const auto named = std::find_if(scenario.faults.begin(), scenario.faults.end(),
+                                    [&](const FaultSpec& fault) { return fault.name == path[1]; });
+    path[1] = named != scenario.faults.end() ? std::to_string(named - scenario.faults.begin()) : path[1];
   }
-  const auto found = value.find(part);
-  return found != value.end() ? &*found : nullptr;
+  return path;
 }
 
-std::vector<std::string> cause_names() {
-  std::vector<std::string> names;
-  for (std::size_t cause = 1; cause < cause_count; ++cause) {
-    names.emplace_back(text_of(static_cast<Cause>(cause)).name);
-  }
-  return names;
-}
-
-/// With a bare name as `messages.NAME`.
-Path full_path(const Path& path, const Json& result) {
-  return path.size() == 1 && !result.contains(path.front()) ? Path{"messages", path.front()} : path;
-}
-
-Json check(const Expectation& expectation, const Json& result) {
-  const Path path = full_path(expectation.path, result);
-  const Json actual = value_at(expectation, result, "expect: ");
-  const bool is_numeric = actual.is_number() || actual.is_null();
-  if (!expectation.value && !is_numeric) {
-    throw InputError(expectation.where,
-                     "expect: " + to_string(path) + " is not a number, so it takes neither min nor max");
-  }
-  std::string wanted;
-  bool passed = !actual.is_null();
-  if (const auto& value = expectation.value) {
-    wanted = value->text;
-    if (path == Path{"outcome"}) {
-      formats::read_choice(*value, {outcome_names.begin(), outcome_names.end()});
+/// The written checks, and what they leave open.
+class Hearing {
+ public:
+  Hearing(World& world, const Json& result) : world_(world), checks_(check_written(world.scenario(), result)) {
+    for (std::size_t index = 0; index < checks_.size(); ++index) {
+      const Expectation& expectation = (*world.scenario().expectations)[index];
+      const Path path = normal_path(expectation.path, world.scenario(), result);
+      named_.insert(path);
+      const Json& check = checks_[index];
+      const Json& actual = check.at("actual");
+      if (check.at("passed") == true) {
+        met_.insert(path);
+        continue;
+      }
+      unmet_.emplace_back(Objection{.kind = Objection::Kind::expectation,
+                                    .text = fmt::format("{} is {}; expected {}", to_string(path),
+                                                        actual.is_string() ? actual.get<std::string>() : actual.dump(),
+                                                        check.at("expected").get<std::string>()),
+                                    .path = path},
+                          actual.is_string() || is_exceeded(expectation, actual));
     }
-    constexpr double largest = std::numeric_limits<double>::max();
-    passed = !actual.is_null() && actual == (is_numeric            ? Json(read_number(*value, -largest, largest))
-                                             : actual.is_boolean() ? Json(read_flag(*value))
-                                                                   : Json(value->text));
   }
-  if (expectation.min) {
-    wanted = fmt::format("at least {}", *expectation.min);
-    passed = passed && actual.get<double>() >= *expectation.min;
-  }
-  if (expectation.max) {
-    wanted += fmt::format("{}at most {}", wanted.empty() ? "" : " and ", *expectation.max);
-    passed = passed && actual.get<double>() <= *expectation.max;
-  }
-  return object_of(
-      {{"path", to_string(path)}, {"expected", wanted}, {"actual", actual}, {"passed", passed}, {"implied", false}});
-}
 
-/// What fails any `expect` that does not speak of it.
-void add_implied_checks(const std::vector<Expectation>& expectations, const Json& result, Json& checks) {
-  const auto names = [&](const std::string& what) {
-    return std::any_of(expectations.begin(), expectations.end(), [&](const Expectation& expectation) {
-      const Path path = full_path(expectation.path, result);
-      return path.back() == what ? path.front() == "messages" || path.size() == 1 : path.front() == what + "_by_cause";
+  /// The paths whose checks passed.
+  [[nodiscard]] const NamedPaths& met() const { return met_; }
+  [[nodiscard]] const Objections& upheld() const { return upheld_; }
+
+  /// Only a check that passed accepts an objection. One that failed has said so already, and needs no second check.
+  void hear(Objections objections) {
+    for (Objection& objection : objections) {
+      if (objection.is_accepted_by(met_)) {
+        continue;
+      }
+      if (!objection.is_accepted_by(named_)) {
+        add_implied_check(objection);
+      }
+      std::erase_if(unmet_, [&](const auto& unmet) { return unmet.second && unmet.first.path == objection.path; });
+      upheld_.push_back(std::move(objection));
+    }
+  }
+
+  void conclude(Json& result) {
+    for (auto& [objection, is_excess] : unmet_) {
+      upheld_.push_back(std::move(objection));
+    }
+    std::stable_sort(upheld_.begin(), upheld_.end(), [](const Objection& left, const Objection& right) {
+      return std::pair(left.is_undecided, left.kind) < std::pair(right.is_undecided, right.kind);
     });
-  };
-  const auto fail = [&](const std::string& path, const char* wanted, const Json& actual) {
-    checks.push_back({{"path", path}, {"expected", wanted}, {"actual", actual}, {"passed", false}, {"implied", true}});
-  };
-  const Json& messages = result["messages"];
-  const auto& outcome = result["outcome"].get_ref<const std::string&>();
-  const bool is_jammed = outcome == "stalled" || outcome == "livelock";
-  if (is_jammed && !names("outcome")) {
-    fail("outcome", "neither stalled nor livelock", result["outcome"]);
-  }
-  if (messages["produced"] == 0 && !names("produced")) {
-    fail("messages.produced", "at least 1", 0);
-  }
-  for (const std::string count : {"stuck", "failed", "unmodelled"}) {
-    // Whoever expects a stall expects its stuck messages.
-    if (messages[count] != 0 && !names(count) && !(count == "stuck" && is_jammed && names("outcome"))) {
-      fail("messages." + count, "0", messages[count]);
+    Json objections = Json::array();
+    for (const Objection& objection : upheld_) {
+      objections.push_back(object_of({{"kind", name_of(objection.kind)},
+                                      {"subject", objection.subject},
+                                      {"text", objection.text},
+                                      {"undecided", objection.is_undecided}}));
     }
+    const char* status = upheld_.empty() ? "pass" : upheld_.front().is_undecided ? "undecided" : "fail";
+    const bool has_expect = world_.scenario().expectations.has_value();
+    append(result, {{"expect", object_of({{"passed", has_expect ? Json(upheld_.empty()) : Json()},
+                                          {"checks", has_expect ? std::move(checks_) : Json::array()}})},
+                    {"verdict", object_of({{"status", status}, {"objections", std::move(objections)}})}});
   }
-}
+
+ private:
+  void add_implied_check(const Objection& objection) {
+    if (figures_.is_null()) {
+      figures_ = describe_world(world_, Detail::speeds);
+    }
+    checks_.push_back(object_of({{"path", to_string(objection.path)},
+                                 {"expected", objection.expected},
+                                 {"actual", value_at({.path = objection.path}, figures_, "")},
+                                 {"passed", false},
+                                 {"implied", true},
+                                 {"why", objection.text}}));
+  }
+
+  World& world_;
+  Json checks_;
+  /// Enough of the result for the path of any objection; made on first need.
+  Json figures_;
+  NamedPaths named_;
+  NamedPaths met_;
+  /// The written checks that failed, each with whether there was too much of something.
+  std::vector<std::pair<Objection, bool>> unmet_;
+  Objections upheld_;
+};
 
 }  // namespace
 
-Json value_at(const Expectation& expectation, const Json& result, const std::string& prefix) {
-  const Path path = full_path(expectation.path, result);
-  const Json* value = &result;
-  for (const std::string& part : path) {
-    // A cause that took nothing is not listed, and counts as 0.
-    const bool is_cause = &part == &path.back() && path.size() == 2 &&
-                          (path.front() == "lost_by_cause" || path.front() == "failed_by_cause");
-    static const std::vector<std::string> causes = cause_names();
-    if (is_cause && std::find(causes.begin(), causes.end(), part) != causes.end()) {
-      return value->value(part, std::uint64_t{0});
-    }
-    // How long these lists are is known only after the run.
-    if (value->is_array() &&
-        (*(&part - 1) == "retry_schedule_ms" || path.front() == "waiting" || path.front() == "causes")) {
-      const auto index = static_cast<std::size_t>(
-          read_integer({.kind = Node::Kind::scalar, .key = "index", .text = part, .where = expectation.where}, 0,
-                       formats::largest_int));
-      if (index >= value->size()) {
-        return {};
-      }
-    }
-    const Json* inner = part_of(*value, part);
-    if (inner == nullptr) {
-      std::vector<std::string> keys = keys_in(*value);
-      if (is_cause) {
-        keys.insert(keys.end(), causes.begin(), causes.end());
-      }
-      if (expectation.path.size() == 1) {
-        keys.insert(keys.end(), {"outcome", "virtual_seconds"});
-      }
-      throw InputError(expectation.where, prefix + fmt::format("the result has no '{}' in {}. {}", part,
-                                                               to_string(path), suggest_part(part, keys)));
-    }
-    value = inner;
-  }
-  if (value->is_structured()) {
-    throw InputError(expectation.where, prefix + fmt::format("{} is not a single value. {}", to_string(path),
-                                                             suggestion("", keys_in(*value))));
-  }
-  return *value;
-}
+Json run_and_judge(World& world, const Judging& judging) {
+  OverloadWatch overload(world, judging.load_must_be_sustained);
+  world.run(judging.progress);
+  Json result = describe_world(world, judging.detail);
 
-const Scenario& nothing_lost() {
-  static const Scenario scenario{.expectations = {{{.path = {"lost"}, .value = plain_scalar("0", "expect")}}}};
-  return scenario;
-}
-
-Json check_expectations(const Scenario& scenario, const Json& result) {
-  Json checks = Json::array();
-  if (!scenario.expectations) {
-    return object_of({{"passed", nullptr}, {"checks", std::move(checks)}});
+  const Progress still_busy = [&](double /*part*/) {
+    if (judging.progress) {
+      judging.progress(1);
+    }
+  };
+  Hearing hearing(world, result);
+  hearing.hear(harm_in(world));
+  hearing.hear(untested_in(world));
+  if (!names_progress(hearing.met())) {
+    hearing.hear(overload.judge(still_busy));
+    hearing.hear(idle_consumers_in(world, still_busy));
   }
-  for (const Expectation& expectation : *scenario.expectations) {
-    checks.push_back(check(expectation, result));
+  // Playing a run out costs another run, which a verdict that is certain can do without.
+  if (std::all_of(hearing.upheld().begin(), hearing.upheld().end(), std::mem_fn(&Objection::is_undecided))) {
+    hearing.hear(play_out(world, result, judging.detail, hearing.met(), still_busy));
   }
-  add_implied_checks(*scenario.expectations, result, checks);
-  const bool passed =
-      std::all_of(checks.begin(), checks.end(), [](const Json& each) { return each["passed"] == true; });
-  return object_of({{"passed", passed}, {"checks", std::move(checks)}});
-}
-
-Detail detail_for_expectations(World& world) {
-  return detail_needed(world, Detail::fates, [&](const Json& result) { check_expectations(world.scenario(), result); });
+  hearing.conclude(result);
+  return result;
 }
 
 }  // namespace brokersim

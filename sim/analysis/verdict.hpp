@@ -1,22 +1,21 @@
 #pragma once
 
-#include "sim/analysis/result.hpp"
-#include "sim/output/json.hpp"
-#include "sim/scenario/scenario.hpp"
+#include "sim/analysis/expectations.hpp"
 
 namespace brokersim {
 
-/// Checks `expect` against a result: {passed, checks}, with `passed` null if the scenario expects nothing.
-/// Throws InputError for a path that no result of this scenario has.
-Json check_expectations(const Scenario& scenario, const Json& result);
+struct Judging {
+  /// At least what `detail_for_expectations` gives.
+  Detail detail = Detail::all;
+  Progress progress;
+  /// Whether a backlog that still grows when a load with a rate ends is an overload even if it drains later.
+  bool load_must_be_sustained = false;
+};
 
-/// The least that its scenario's `expect` can be checked on. Throws as `check_expectations` does.
-Detail detail_for_expectations(World& world);
-
-/// The single value at its path. Throws InputError, whose message starts with `prefix`.
-Json value_at(const Expectation& expectation, const Json& result, const std::string& prefix);
-
-/// Only `expect: {lost: 0}`, for judging a scenario that expects nothing.
-const Scenario& nothing_lost();
+/// Runs a world that has not run, and gives its result with `expect` and `verdict`. Every command judges by this.
+///
+/// Where the end of the run leaves the verdict open, other worlds of the same scenario settle it. They change nothing
+/// else in the result. Throws InputError.
+Json run_and_judge(World& world, const Judging& judging = {});
 
 }  // namespace brokersim

@@ -61,7 +61,9 @@ std::string tried_scenario(std::string text) {
     }
     // Side effects, such as refused publishes, fail any `expect` that does not name them.
     const Json& actual = check["actual"];
-    text += "  " + check["path"].get<std::string>() + ": " + (actual.is_string() ? actual.dump() : "{min: 0}") + "\n";
+    const std::string line =
+        "  " + check["path"].get<std::string>() + ": " + (actual.is_string() ? actual.dump() : "{min: 0}") + "\n";
+    text += text.find(line) == std::string::npos ? line : "";
   }
   return text;
 }

@@ -50,12 +50,10 @@ Behaviour::Behaviour(Cluster& cluster, const ConsumerSpec& consumer, const core:
   for (Downstream& each : downstreams) {
     downstream = each.name() == handler.downstream ? &each : downstream;
   }
-  core::VirtualHost& vhost = cluster.broker().vhost(consumer.vhost);
   const MessageClass& original = class_of(cluster, kind);
   const auto conclusion = [&](Verb verb, const std::optional<OnwardSpec>& publish, std::int64_t most_retries) {
-    return Conclusion{
-        consumer.ack == AckMode::never ? Verb::hold : verb,
-        publish ? std::make_unique<OnwardRoute>(cluster, vhost, *publish, original, most_retries) : nullptr};
+    return Conclusion{consumer.ack == AckMode::never ? Verb::hold : verb,
+                      publish ? std::make_unique<OnwardRoute>(cluster, *publish, original, most_retries) : nullptr};
   };
   const Ending ending = consumer.ending_of(handler);
   success = conclusion(handler.holds_on_success ? Verb::hold : Verb::ack, handler.publish, 0);
@@ -108,8 +106,7 @@ bool Behaviour::comes_back(const Conclusion& conclusion, const core::Queue& queu
   if (&conclusion == &success) {
     return has_gone_round && all_end_alike_;
   }
-  const bool always_fails =
-      all_fail_ || (all_share_downstream_ && downstream != nullptr && downstream->always_refuses());
+  const bool always_fails = all_fail_ || (all_share_downstream_ && downstream != nullptr && downstream->always_fails());
   if (!always_fails || !all_end_alike_ || !restarts_for_ever_) {
     return false;
   }

@@ -36,7 +36,7 @@ class Behaviour {
   /// Whether the message is bound to come back to a call that ends in the same way, for as long as the run lasts.
   [[nodiscard]] bool is_futile(const Conclusion& conclusion, const core::Queue& queue, const core::Message& message,
                                const Record& record) const {
-    return (may_loop_ || (downstream != nullptr && downstream->always_refuses())) &&
+    return (may_loop_ || (downstream != nullptr && downstream->always_fails())) &&
            comes_back(conclusion, queue, message, record);
   }
 

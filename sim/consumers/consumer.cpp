@@ -19,10 +19,6 @@ Consumer::Consumer(Cluster& cluster, const ConsumerSpec& spec, int index, const 
   for (Process* process : processes) {
     instances_.emplace_back(*this, *process);
   }
-  // Where a handler's publishes should go must be known before a fault changes the topology.
-  for (std::uint32_t kind = 0; kind < behaviours_.size() && !spec.onward_publishes().empty(); ++kind) {
-    add_behaviour(kind);
-  }
 }
 
 void Consumer::start() {
@@ -52,6 +48,14 @@ bool Consumer::is_present() const {
   return std::any_of(instances_.begin(), instances_.end(), [](const ConsumerInstance& instance) {
     return instance.subscriptions().front().has_started() && !instance.process().is_gone();
   });
+}
+
+bool Consumer::has_left() const {
+  bool has_left = true;
+  for_each_subscription([&](const Subscription& subscription) {
+    has_left &= subscription.is_stopped() || subscription.instance().process().is_lost();
+  });
+  return has_left;
 }
 
 bool Consumer::is_jammed() const {

@@ -18,6 +18,7 @@ class Consumer : Pinned {
     std::uint64_t calls = 0;
     std::uint64_t successes = 0;
     std::uint64_t failures = 0;
+    std::uint64_t failures_in_a_row = 0;
     /// Messages that this consumer was the first to finish.
     std::uint64_t processed = 0;
     std::uint64_t redelivered = 0;
@@ -27,6 +28,7 @@ class Consumer : Pinned {
     std::uint64_t max_buffered = 0;
     Time first_delivery_at = never;
     Time last_finished_at = 0;
+    Time last_success_at = 0;
     Histogram latency;
     /// From production to delivery, and from there to the call.
     Histogram queue_wait;
@@ -73,7 +75,7 @@ class Consumer : Pinned {
     const std::unique_ptr<Behaviour>& known = behaviours_[kind];
     return known ? *known : add_behaviour(kind);
   }
-  MessageMarks<bool>& finished() { return finished_; }
+  FinishedMarks& finished() { return finished_; }
 
   template <typename Visit>
   void for_each_subscription(Visit visit) const {
@@ -86,6 +88,8 @@ class Consumer : Pinned {
 
   /// Whether it has started, and a process of its is or will be running.
   [[nodiscard]] bool is_present() const;
+  /// Whether it will never be subscribed again.
+  [[nodiscard]] bool has_left() const;
   /// Whether none of its channels will ever finish another message.
   [[nodiscard]] bool is_jammed() const;
 
@@ -103,7 +107,7 @@ class Consumer : Pinned {
   /// By the kind of the message.
   std::vector<std::unique_ptr<Behaviour>> behaviours_;
   /// For durable deduplication.
-  MessageMarks<bool> finished_;
+  FinishedMarks finished_;
   std::deque<ConsumerInstance> instances_;
   Statistics statistics_;
 };

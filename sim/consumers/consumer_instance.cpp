@@ -29,8 +29,23 @@ void ConsumerInstance::start_at(Time time) {
   }
 }
 
-MessageMarks<bool>& ConsumerInstance::finished() {
+FinishedMarks& ConsumerInstance::finished() {
   return consumer_.spec().deduplicate == Deduplication::durable ? consumer_.finished() : finished_;
+}
+
+bool ConsumerInstance::has_finished(Ticket ticket, Leg leg) {
+  const auto* branches = finished().find(ticket, process_.cluster().ledger()[ticket]);
+  return branches != nullptr && std::find(branches->begin(), branches->end(), leg.branch) != branches->end();
+}
+
+void ConsumerInstance::mark_finished(Ticket ticket, Leg leg) {
+  if (!has_finished(ticket, leg)) {
+    const Record& record = process_.cluster().ledger()[ticket];
+    const auto* known = finished().find(ticket, record);
+    auto branches = known != nullptr ? *known : std::vector<std::uint16_t>{};
+    branches.push_back(leg.branch);
+    finished().set(ticket, record, std::move(branches));
+  }
 }
 
 void ConsumerInstance::blame_all(const std::shared_ptr<const std::string>& trigger) const {

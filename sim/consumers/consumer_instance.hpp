@@ -29,12 +29,14 @@ class ConsumerInstance final : public Tenant {
   Statistics& statistics() { return statistics_; }
 
   OnwardChannel& onward_channel(bool confirms) { return *onward_channels_.at(confirms ? 1 : 0); }
-  /// What it will not handle again.
-  MessageMarks<bool>& finished();
+  /// What it will not handle again. Two branches of a message are two messages to it.
+  [[nodiscard]] bool has_finished(Ticket ticket, Leg leg);
+  [[gnu::noinline]] void mark_finished(Ticket ticket, Leg leg);
   /// Names the trigger to every delivery that it has.
   void blame_all(const std::shared_ptr<const std::string>& trigger) const;
 
  private:
+  FinishedMarks& finished();
   void on_crash() override;
   void on_pause(Time span) override;
   void on_resume() override;
@@ -46,7 +48,7 @@ class ConsumerInstance final : public Tenant {
   /// Without and with confirms, each if a handler needs it.
   std::array<std::optional<OnwardChannel>, 2> onward_channels_;
   std::deque<Subscription> subscriptions_;
-  MessageMarks<bool> finished_;
+  FinishedMarks finished_;
   Statistics statistics_;
 };
 

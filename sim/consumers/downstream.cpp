@@ -2,6 +2,19 @@
 
 namespace brokersim {
 
+Downstream::Downstream(const DownstreamSpec& spec)
+    : spec_(spec),
+      is_too_slow_(spec.timeout && spec.time.center > *spec.timeout &&
+                   (spec.time.is_constant() || spec.time.kind == Distribution::Kind::uniform)) {}
+
+std::uint64_t Downstream::waiting(Time now) const {
+  if (busy_until_.size() != spec_.capacity || busy_until_.top() <= now) {
+    return 0;
+  }
+  return static_cast<std::uint64_t>((busy_until_.top() - now) / std::max<Time>(1, spec_.time.center)) *
+         busy_until_.size();
+}
+
 void Downstream::go_down(Time until, std::uint64_t& refused_calls) {
   down_until_ = std::max(down_until_, until);
   refused_calls_ = &refused_calls;

@@ -26,12 +26,14 @@ class Downstream {
     PeakRate rate;
   };
 
-  explicit Downstream(const DownstreamSpec& spec) : spec_(spec) {}
+  explicit Downstream(const DownstreamSpec& spec);
 
   [[nodiscard]] const std::string& name() const { return spec_.name; }
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
-  /// Whether it is down for good, and says so.
-  [[nodiscard]] bool always_refuses() const { return down_until_ >= forever; }
+  /// Whether every call is bound to fail: it is down for good, or never answers within its timeout.
+  [[nodiscard]] bool always_fails() const { return down_until_ >= forever || is_too_slow_; }
+  /// About how many calls wait for a free server.
+  [[nodiscard]] std::uint64_t waiting(Time now) const;
 
   /// `refused_calls` counts those that meet the outage.
   void go_down(Time until, std::uint64_t& refused_calls);
@@ -41,6 +43,7 @@ class Downstream {
   Answer serve(Time now, Dice dice);
 
   const DownstreamSpec& spec_;
+  bool is_too_slow_;
   Time down_until_ = 0;
   std::uint64_t* refused_calls_ = nullptr;
   /// When each server that is in use becomes free.

@@ -18,7 +18,7 @@ class MessageMarks {
 
   void set(Ticket ticket, const Record& record, Value value) {
     marks_.resize(std::max<std::size_t>(marks_.size(), ticket + 1));
-    marks_[ticket] = {record.number, record.kind, value};
+    marks_[ticket] = {record.number, record.kind, std::move(value)};
   }
 
   void clear() { marks_.clear(); }
@@ -32,5 +32,8 @@ class MessageMarks {
 
   std::vector<Mark> marks_;
 };
+
+/// For each message, the branches of one queue on which a consumer has finished it.
+using FinishedMarks = MessageMarks<std::vector<std::uint16_t>>;
 
 }  // namespace brokersim

@@ -21,8 +21,8 @@ void OnwardChannel::set_up(Socket& socket, core::Label channel) {
 
 void OnwardChannel::publish(const core::Message& message, bool mandatory, const Waiter& waiter) {
   ++consumer_.statistics().republished;
-  ledger_.send_onward(message.ticket, consumer_.account(), consumer_.index());
-  send({.kind = Request::Kind::publish, .mandatory = mandatory, .tag = consumer_.account(), .message = message});
+  ledger_.send_onward(message.ticket, ledger_.paths().source_of(*message.content), consumer_.index());
+  send({.kind = Request::Kind::publish, .mandatory = mandatory, .message = message});
   if (confirms_) {
     waiters_.append(++sequence_, waiter);
   }

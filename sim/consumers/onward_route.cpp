@@ -12,17 +12,13 @@ Laps Laps::of(const core::Content& content) {
   return {count("retries"), count("hops")};
 }
 
-OnwardRoute::OnwardRoute(Cluster& cluster, core::VirtualHost& vhost, OnwardSpec spec, const MessageClass& original,
-                         std::int64_t most_retries)
-    : bookkeeper_(cluster.bookkeeper()),
-      spec_(std::move(spec)),
+OnwardRoute::OnwardRoute(Cluster& cluster, OnwardSpec spec, const MessageClass& original, std::int64_t most_retries)
+    : spec_(std::move(spec)),
       original_(original),
       most_retries_(most_retries),
-      most_hops_(2 * static_cast<std::int64_t>(cluster.accounts().names().size())) {
-  bookkeeper_.plan_onward(vhost, add_content({}));
-}
+      most_hops_(2 * static_cast<std::int64_t>(cluster.accounts().names().size())) {}
 
-const core::Content& OnwardRoute::add_content(Laps laps) {
+const core::Content& OnwardRoute::add_content(Laps laps, std::uint16_t branch) {
   core::Table headers = spec_.headers;
   headers.insert(original_.headers.begin(), original_.headers.end());
   const bool is_persistent = spec_.persistent.value_or(original_.persistent);
@@ -38,19 +34,16 @@ const core::Content& OnwardRoute::add_content(Laps laps) {
   }
   std::string exchange = spec_.exchange.value_or(spec_.routing_key ? "" : original_.exchange);
   std::string key = boost::replace_all_copy(spec_.routing_key.value_or("{key}"), "{key}", original_.routing_key);
-  return contents_.try_emplace(laps, std::move(exchange), std::move(key), std::move(properties)).first->second;
+  return contents_.try_emplace({laps, branch}, std::move(exchange), std::move(key), std::move(properties))
+      .first->second;
 }
 
-const core::Content& OnwardRoute::content_after(const core::Content& delivered) {
+const core::Content& OnwardRoute::content_after(const core::Content& delivered, std::uint16_t branch) {
   Laps laps = Laps::of(delivered);
   laps.retries += laps.retries < most_retries_ ? 1 : 0;
   laps.hops += laps.hops < most_hops_ ? 1 : 0;
-  if (const auto known = contents_.find(laps); known != contents_.end()) {
-    return known->second;
-  }
-  const core::Content& content = add_content(laps);
-  bookkeeper_.plan_like(content, contents_.begin()->second);
-  return content;
+  const auto known = contents_.find({laps, branch});
+  return known != contents_.end() ? known->second : add_content(laps, branch);
 }
 
 }  // namespace brokersim

@@ -20,9 +20,8 @@ struct Laps {
 /// The messages that a handler publishes for one class of delivery.
 class OnwardRoute : Pinned {
  public:
-  /// The topology must still be whole. A retry is counted up to `most_retries`; 0 if this is none.
-  OnwardRoute(Cluster& cluster, core::VirtualHost& vhost, OnwardSpec spec, const MessageClass& original,
-              std::int64_t most_retries);
+  /// A retry is counted up to `most_retries`; 0 if this is none.
+  OnwardRoute(Cluster& cluster, OnwardSpec spec, const MessageClass& original, std::int64_t most_retries);
 
   [[nodiscard]] const OnwardSpec& spec() const { return spec_; }
   /// Whether a copy has been through more handlers than there are queues, twice over.
@@ -30,17 +29,17 @@ class OnwardRoute : Pinned {
     return Laps::of(delivered).hops >= most_hops_;
   }
 
-  const core::Content& content_after(const core::Content& delivered);
+  /// Each branch of its queue has contents of its own, as they tell the ledger which path a copy is on.
+  const core::Content& content_after(const core::Content& delivered, std::uint16_t branch = 0);
 
  private:
-  const core::Content& add_content(Laps laps);
+  const core::Content& add_content(Laps laps, std::uint16_t branch);
 
-  Bookkeeper& bookkeeper_;
   OnwardSpec spec_;
   const MessageClass& original_;
   std::int64_t most_retries_;
   std::int64_t most_hops_;
-  std::map<Laps, core::Content> contents_;
+  std::map<std::pair<Laps, std::uint16_t>, core::Content> contents_;
 };
 
 }  // namespace brokersim

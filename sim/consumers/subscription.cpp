@@ -30,6 +30,8 @@ void Subscription::set_up(Socket& socket, core::Label channel) {
   }
 }
 
+Leg Subscription::leg_of(const core::Message& copy) const { return ledger_.leg_of(copy, consumer_.account()); }
+
 bool Subscription::awaits_queue() const { return consumer_.awaits_queue(); }
 
 void Subscription::on_reply(const Reply& reply) {
@@ -51,8 +53,7 @@ void Subscription::receive(const Reply& reply) {
   statistics.queue_wait.add(now() - record.produced_at);
   ledger_.note(Event::delivered, ticket, consumer_.account(), consumer_.index());
   if (spec_.settles_multiple || spec_.sends_stale_tags) {
-    // This stays the cause only if the broker gets an ack for it that its own handler never meant.
-    ledger_.debt(ticket, consumer_.account()).cause = Cause::acked_by_another;
+    ledger_.debt(ticket, leg_of(reply.message)).may_be_covered = true;
   }
   const Behaviour& behaviour = consumer_.behaviour_for(record.kind);
   const Time due = record.produced_at +
@@ -135,11 +136,12 @@ void Subscription::hand_out() {
 
 bool Subscription::skip_if_finished(const Delivery& delivery) {
   const Ticket ticket = delivery.message.ticket;
-  if (instance_.finished().find(ticket, ledger_[ticket]) == nullptr) {
+  const Leg leg = leg_of(delivery.message);
+  if (!instance_.has_finished(ticket, leg)) {
     return false;
   }
   ++consumer_.statistics().deduplicated;
-  ledger_.skip(ticket, consumer_.account(), consumer_.index());
+  ledger_.skip(ticket, leg, consumer_.index());
   if (spec_.ack != AckMode::no_ack) {
     settle(delivery, spec_.ack == AckMode::never ? Verb::hold : Verb::ack, false);
   }
@@ -234,7 +236,7 @@ void Subscription::cover_others(const Delivery& delivery, bool multiple) {
 }
 
 void Subscription::abandon(const Delivery& delivery) {
-  ledger_.drop(delivery.message.ticket, consumer_.account(),
+  ledger_.drop(delivery.message.ticket, leg_of(delivery.message),
                spec_.ack == AckMode::no_ack ? Cause::auto_ack : Cause::early_ack, consumer_.index());
 }
 
@@ -317,7 +319,7 @@ void Subscription::for_each_delivery(Visit visit, bool with_buffer) const {
 
 void Subscription::blame_all(const std::shared_ptr<const std::string>& trigger) const {
   for_each_delivery([&](const Delivery& delivery) { ledger_.blame(delivery.message.ticket, trigger); }, true);
-  for_each_in_network([&](Ticket ticket) { ledger_.blame(ticket, trigger); });
+  for_each_in_network([&](const core::Message& copy) { ledger_.blame(copy.ticket, trigger); });
 }
 
 }  // namespace brokersim

@@ -25,7 +25,7 @@ class Subscription final : public ClientChannel {
   [[nodiscard]] std::size_t buffered() const { return buffer_.size(); }
   [[nodiscard]] std::size_t in_flight() const;
   /// Deliveries that it has yet to settle, those still in the network included. A handled one waits for a confirm.
-  void for_each_unfinished(const std::function<void(Ticket, bool is_handled)>& visit) const;
+  void for_each_unfinished(const std::function<void(const core::Message&, bool is_handled)>& visit) const;
   /// Deliveries that it is done with and will never settle.
   [[nodiscard]] const std::vector<Delivery>& held() const { return held_; }
   void blame_all(const std::shared_ptr<const std::string>& trigger) const;
@@ -52,6 +52,7 @@ class Subscription final : public ClientChannel {
   void on_lost(bool is_reset) override;
   [[nodiscard]] bool awaits_queue() const override;
 
+  [[nodiscard]] Leg leg_of(const core::Message& copy) const;
   void receive(const Reply& reply);
   void read(Delivery& delivery);
   void release_delayed();
@@ -65,7 +66,7 @@ class Subscription final : public ClientChannel {
   [[gnu::noinline]] void poll();
   [[gnu::noinline]] void rest(Time extra);
   [[gnu::noinline]] void cover_others(const Delivery& delivery, bool multiple);
-  void for_each_in_network(const std::function<void(Ticket)>& visit) const;
+  void for_each_in_network(const std::function<void(const core::Message&)>& visit) const;
   template <typename Visit>
   void for_each_delivery(Visit visit, bool with_buffer) const;
   template <typename Predicate>

@@ -35,32 +35,32 @@ std::string Subscription::complaint() const {
              : fmt::format("its batch has {} of {} deliveries, and no timeout", buffer_.size(), spec_.batch.size);
 }
 
-void Subscription::for_each_in_network(const std::function<void(Ticket)>& visit) const {
+void Subscription::for_each_in_network(const std::function<void(const core::Message&)>& visit) const {
   if (socket_ != nullptr) {
     socket_->for_each_reply([&](const Reply& reply) {
       if (reply.has_message() && reply.channel == label_) {
-        visit(reply.message.ticket);
+        visit(reply.message);
       }
     });
   }
 }
 
-void Subscription::for_each_unfinished(const std::function<void(Ticket, bool is_handled)>& visit) const {
+void Subscription::for_each_unfinished(const std::function<void(const core::Message&, bool is_handled)>& visit) const {
   for (const Worker& worker : workers_) {
     for (const Worker::Item& item : worker.batch()) {
-      visit(item.delivery.message.ticket, worker.is_concluding());
+      visit(item.delivery.message, worker.is_concluding());
     }
   }
-  buffer_.for_each([&](const Delivery& delivery) { visit(delivery.message.ticket, false); });
+  buffer_.for_each([&](const Delivery& delivery) { visit(delivery.message, false); });
   for (const auto& [due, delivery] : delayed_) {
-    visit(delivery.message.ticket, false);
+    visit(delivery.message, false);
   }
-  for_each_in_network([&](Ticket ticket) { visit(ticket, false); });
+  for_each_in_network([&](const core::Message& copy) { visit(copy, false); });
 }
 
 std::size_t Subscription::in_flight() const {
   std::size_t unfinished = 0;
-  for_each_unfinished([&](Ticket /*ticket*/, bool /*is_handled*/) { ++unfinished; });
+  for_each_unfinished([&](const core::Message& /*copy*/, bool /*is_handled*/) { ++unfinished; });
   return std::max(unfinished, socket_ != nullptr ? socket_->unacked(label_) : 0);
 }
 

@@ -20,6 +20,7 @@ void Worker::add(const Delivery& delivery) {
   consumer_.statistics().client_wait.add(engine_.now() - delivery.arrived_at);
   Item& item = batch_.emplace_back();
   item.delivery = {delivery.message, delivery.tag, delivery.arrived_at, delivery.epoch};
+  item.leg = ledger_.leg_of(delivery.message, account_);
   item.behaviour = &consumer_.behaviour_for(ledger_[delivery.message.ticket].kind);
   if (spec_.ack == AckMode::before_handler) {
     subscription_.settle(item.delivery, Verb::ack, true);
@@ -84,12 +85,15 @@ void Worker::begin_call() {
     const Ticket ticket = item.delivery.message.ticket;
     Record& record = ledger_[ticket];
     const HandlerSpec& handler = item.behaviour->handler;
-    const std::uint32_t earlier_calls = ledger_.debt(ticket, account_).calls++;
+    const std::uint32_t earlier_calls = ledger_.debt(ticket, item.leg).calls++;
     if (earlier_calls > 0) [[unlikely]] {
       note_retry(ticket, earlier_calls);
     }
     record.met_chance = record.met_chance || item.behaviour->is_uncertain(earlier_calls);
     item.dice = item.behaviour->dice.with(record.number).with(earlier_calls);
+    if (item.leg.branch > 1) [[unlikely]] {
+      item.dice = item.dice.with(item.leg.branch);
+    }
     HandlerFunction::Reply reply{
         handler.time.draw(item.dice),
         earlier_calls < handler.fail_first ||
@@ -153,6 +157,7 @@ void Worker::end_call() {
 
 void Worker::end_failed_call() {
   ++consumer_.statistics().failures;
+  ++consumer_.statistics().failures_in_a_row;
   const HandlerSpec& handler = culprit_->behaviour->handler;
   const bool tries_again =
       handler.retry && handler.takes_down == Casualty::call && attempts_ < handler.retry->max_attempts;
@@ -173,7 +178,9 @@ void Worker::succeed(Item& item) {
   Consumer::Statistics& statistics = consumer_.statistics();
   item.conclusion = &item.behaviour->success;
   ++statistics.successes;
-  if (ledger_.succeed(ticket, account_, consumer_.index(), item.conclusion->route != nullptr)) {
+  statistics.failures_in_a_row = 0;
+  statistics.last_success_at = engine_.now();
+  if (ledger_.succeed(ticket, item.leg, consumer_.index(), item.conclusion->route != nullptr)) {
     const Time latency = engine_.now() - ledger_[ticket].produced_at;
     ++statistics.processed;
     statistics.latency.add(latency);
@@ -186,9 +193,9 @@ void Worker::succeed(Item& item) {
 // The failure of a batch is handled as the class of its culprit says.
 void Worker::fail(Item& item, bool tries_again) {
   const Ticket ticket = item.delivery.message.ticket;
-  ledger_.fail(ticket, account_, consumer_.index(), had_effect_);
+  ledger_.fail(ticket, item.leg, consumer_.index(), had_effect_);
   if (tries_again && had_effect_) {
-    ledger_.debt(ticket, account_).repeat = Repeat::handler_retry;
+    ledger_.debt(ticket, item.leg).repeat = Repeat::handler_retry;
   }
   consumer_.commons().failures[account_].set(ticket, ledger_[ticket], engine_.now());
   const Conclusion& verdict = culprit_->behaviour->after_failure(consumer_.queue(), *item.delivery.message.content);

@@ -26,6 +26,7 @@ class Worker : Pinned {
  public:
   struct Item {
     Delivery delivery;
+    Leg leg;
     const Behaviour* behaviour = nullptr;
     Dice dice{0};
     const Conclusion* conclusion = nullptr;

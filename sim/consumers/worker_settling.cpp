@@ -16,7 +16,9 @@ void Worker::publish_copies() {
     const OnwardSpec& onward = route->spec();
     if (OnwardChannel& channel = instance_.onward_channel(onward.confirms); channel.is_open()) {
       core::Message copy = item.delivery.message;
-      copy.content = &route->content_after(*copy.content);
+      copy.content = &route->content_after(*copy.content, item.leg.branch);
+      ledger_.paths().label(*copy.content, ledger_[copy.ticket].kind, item.leg,
+                            item.conclusion == &item.behaviour->success);
       channel.publish(copy, onward.mandatory, {this, round_, index});
       item.was_sent = true;
       item.is_published = !onward.confirms;
@@ -51,7 +53,7 @@ void Worker::settle() {
   subscription_.count_call(is_futile, casualty >= Casualty::channel);
   for (std::size_t index = 0; index < batch_.size(); ++index) {
     const Item& item = batch_[index];
-    ledger_.debt(item.delivery.message.ticket, account_).is_looping =
+    ledger_.debt(item.delivery.message.ticket, item.leg).is_looping =
         is_futile &&
         (&item == &leader || (culprit_ != nullptr && outcome_of(verb_of(item)) != core::method::Outcome::ack));
     const bool is_covered_by_next =
@@ -74,7 +76,7 @@ void Worker::settle(const Item& item, bool is_covered_by_next) {
   const bool is_success = item.conclusion == &item.behaviour->success;
   const bool is_done = item.conclusion->route ? item.was_sent : is_success;
   if (spec_.deduplicate != Deduplication::none && is_success && (item.is_published || !item.conclusion->route)) {
-    instance_.finished().set(ticket, ledger_[ticket], true);
+    instance_.mark_finished(ticket, item.leg);
   }
   if (spec_.ack == AckMode::no_ack || spec_.ack == AckMode::before_handler) {
     if (!is_done) {
@@ -84,7 +86,7 @@ void Worker::settle(const Item& item, bool is_covered_by_next) {
   }
   const Verb verb = verb_of(item);
   if (verb == Verb::ack && !is_done && subscription_.is_live(item.delivery)) {
-    ledger_.drop(ticket, account_, Cause::failure_acked, consumer_.index());
+    ledger_.drop(ticket, item.leg, Cause::failure_acked, consumer_.index());
   }
   const bool can_be_covered = verb == Verb::ack || verb == Verb::nack || verb == Verb::nack_requeue;
   if (!is_covered_by_next || !can_be_covered) {

@@ -113,7 +113,7 @@ Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(t
 
 Json describe_settlement(World& world, const Biography& life, const Settlement& settlement) {
   const Debt& debt = settlement.debt;
-  const bool is_handed_on = debt.is_handed_on && !debt.is_processed;
+  const bool is_handed_on = settlement.is_handed_on;
   const Settlement shown = is_handed_on ? Settlement{} : settlement;
   const Standing standing = is_handed_on ? Standing{"other queues answer for it"} : standing_of(world, life, shown);
   return {{"queue", world.cluster().ledger().names().queues[debt.account]},

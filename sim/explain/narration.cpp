@@ -122,7 +122,13 @@ class Narrator {
     });
     story["lanes"] = lanes_;
     story["steps"] = steps_;
-    story["queues_left_out"] = ending_.debts.size() - told_.size();
+    std::set<Account> untold;
+    for (const Settlement& settlement : ending_.debts) {
+      if (!told_.contains(settlement.debt.account)) {
+        untold.insert(settlement.debt.account);
+      }
+    }
+    story["queues_left_out"] = untold.size();
   }
 
  private:
@@ -131,11 +137,11 @@ class Narrator {
     constexpr std::size_t most_queues = 8;
     std::vector<Settlement> debts = ending_.debts;
     const auto interest = [&](const Settlement& of) {
-      return std::tuple(of.debt.account == ending_.worst.debt.account, of.debt.is_handed_on, of.fate, of.debt.effects);
+      return std::tuple(of.debt.account == ending_.worst.debt.account, of.is_handed_on, of.fate, of.debt.effects);
     };
     std::stable_sort(debts.begin(), debts.end(),
                      [&](const Settlement& left, const Settlement& right) { return interest(left) > interest(right); });
-    for (std::size_t index = 0; index < std::min(debts.size(), most_queues); ++index) {
+    for (std::size_t index = 0; index < debts.size() && told_.size() < most_queues; ++index) {
       told_.insert(debts[index].debt.account);
     }
   }

@@ -25,6 +25,15 @@ Standing standing_when_processed(World& world, const Biography& life, Account ac
                       life.latest_in(account).event == Event::held ? ", though it was never acknowledged" : "")};
 }
 
+Standing standing_when_unmodelled(World& world, Account account) {
+  if (account == unrouted) {
+    return {"no binding matched it, but a federation link, which is not simulated, may carry it"};
+  }
+  return {world.cluster().accounts().first_of(account).storage() == core::Queue::Storage::none
+              ? "it went into " + quoted_queue(world, account) + ", which is not simulated"
+              : "the node of " + quoted_queue(world, account) + " failed, and its mirrors are not simulated"};
+}
+
 std::string remedy_for_loop(World& world, std::uint32_t kind, Account account) {
   const Ledger& ledger = world.cluster().ledger();
   const std::string& class_name = ledger.class_of(kind);
@@ -175,7 +184,7 @@ Standing standing_of(World& world, const Biography& life, const Settlement& sett
   switch (settlement.fate) {
     case Fate::processed: return standing_when_processed(world, life, account);
     case Fate::pending: return standing_when_pending(world, life, settlement);
-    case Fate::unmodelled: return {"it went into " + quoted_queue(world, account) + ", which is not simulated"};
+    case Fate::unmodelled: return standing_when_unmodelled(world, account);
     default:
       return {std::string(text_of(settlement.cause).meaning),
               remedy_for(world, world.cluster().ledger(), settlement.fate, settlement.cause,

@@ -57,6 +57,14 @@ void NodeEffect::expose(const std::vector<Machine*>& machines, Time until, Expos
 void NodeEffect::strike(Time until, Dice dice, Exposure& caught) {
   const std::vector<Machine*> machines = victims(dice);
   expose(machines, until, caught);
+  if (spec_.kind <= FaultKind::partition) {
+    cluster_.broker().for_each_queue([&](const core::Queue& queue) {
+      if (std::any_of(machines.begin(), machines.end(),
+                      [&](const Machine* each) { return each->id == queue.node(); })) {
+        cluster_.bookkeeper().on_node_failure(queue, until);
+      }
+    });
+  }
   if (spec_.kind == FaultKind::partition) {
     cluster_.split_off(machines, until);
     return;

@@ -10,6 +10,7 @@ void Accounts::open(const core::Broker& broker) {
   for (const auto& [id, queue] : queues) {
     by_id_.push_back(static_cast<Account>(names_.size()));
     by_name_[{&queue->vhost(), queue->name()}] = by_id_.back();
+    firsts_.push_back(queue);
     names_.push_back(qualified_name(queue->vhost().name(), queue->name()));
   }
 }

@@ -19,6 +19,8 @@ class Accounts {
 
   const std::string& name_of(const core::Queue& queue) { return names_[of(queue)]; }
 
+  /// The queue that the account was opened for, which may be deleted.
+  [[nodiscard]] const core::Queue& first_of(Account account) const { return *firsts_[account]; }
   Account of(const core::Queue& queue) {
     return queue.id() < by_id_.size() ? by_id_[queue.id()] : of_redeclared(queue);
   }
@@ -28,6 +30,7 @@ class Accounts {
 
   std::vector<std::string> names_{"(unrouted)"};
   std::map<std::pair<const core::VirtualHost*, std::string>, Account> by_name_;
+  std::vector<const core::Queue*> firsts_{nullptr};
   std::vector<Account> by_id_;
   std::map<const core::Queue*, Account> redeclared_;
 };

@@ -32,24 +32,23 @@ Cause cause_of_death(core::DeathReason reason) {
 
 }  // namespace
 
-Bookkeeper::Plan Bookkeeper::plan_of(const core::Route& route) {
-  return {route.topology_version, route.caught_by_alternate, {route.queues.begin(), route.queues.end()}, {}};
-}
-
-void Bookkeeper::plan_onward(core::VirtualHost& vhost, const core::Content& first) {
-  onward_plans_[&first] = plan_of(vhost.route(first));
-}
-
-void Bookkeeper::plan_like(const core::Content& content, const core::Content& first) {
-  onward_plans_.emplace(&content, onward_plans_.at(&first));
+Bookkeeper::Bookkeeper(Ledger& ledger, Accounts& accounts, const Scenario& scenario, core::Broker& broker)
+    : ledger_(ledger),
+      accounts_(accounts),
+      intact_(scenario, broker),
+      is_consumed_(accounts.names().size()),
+      has_mirrors_(broker.limits().has_mirroring && scenario.broker.nodes > 1) {
+  for (const ConsumerSpec& consumer : scenario.consumers) {
+    is_consumed_[accounts.of(*broker.vhost(consumer.vhost).find_queue(consumer.queue))] = true;
+  }
 }
 
 void Bookkeeper::plan(std::uint32_t kind, core::VirtualHost& vhost, const core::Content& content,
                       const std::vector<std::string>& must_reach) {
   plans_.resize(std::max<std::size_t>(plans_.size(), kind + 1));
-  const core::Route& route = vhost.route(content);
   Plan& plan = plans_[kind];
-  plan = plan_of(route);
+  plan.vhost = &vhost;
+  const core::Route& route = vhost.route(content);
   std::set<const core::Queue*> reachable;
   if (!must_reach.empty()) {
     collect_later_queues(route, content, reachable);
@@ -63,37 +62,41 @@ void Bookkeeper::plan(std::uint32_t kind, core::VirtualHost& vhost, const core::
 void Bookkeeper::observe(const core::Observation& observation) {
   using Kind = core::Observation::Kind;
   const Ticket ticket = observation.message.ticket;
-  const Account account = observation.queue != nullptr ? accounts_.of(*observation.queue) : unrouted;
+  const auto leg = [&] { return ledger_.leg_of(observation.message, accounts_.of(*observation.queue)); };
   switch (observation.kind) {
     case Kind::published:
       count_queued(observation.message, static_cast<std::int64_t>(observation.route->queues.size()));
-      if (origin_ == unrouted) {
-        published(ticket, *observation.route);
+      if (observation.message.content->label() == 0) {
+        published(observation.message, *observation.route);
       } else {
         published_onward(observation.message, *observation.route);
       }
       break;
     case Kind::abandoned:
-      drop_attempt(ticket, origin_, observation.exit == Exit::refused ? Cause::channel_error : circumstance_.abandoned);
+      drop_attempt(observation.message,
+                   observation.exit == Exit::refused ? Cause::channel_error : circumstance_.abandoned);
       break;
+    case Kind::rerouted: rerouted(observation, leg()); break;
     case Kind::forwarded:
       count_queued(observation.message, 1);
-      ledger_.forward(ticket, account, observation.guard != nullptr);
+      ledger_.forward(ticket, leg(), observation.guard != nullptr);
       break;
     case Kind::enqueued:
       if (observation.guard != nullptr) {
-        ledger_.hand_on(ticket, accounts_.of(*observation.guard));
+        ledger_.hand_on(ticket, ledger_.paths().source_of(*observation.message.content));
       }
-      ledger_.enqueue(ticket, account, observation.guard != nullptr);
+      ledger_.enqueue(ticket, leg(), observation.guard != nullptr);
       break;
-    case Kind::requeued: ledger_.requeue(ticket, account); break;
-    case Kind::dead_lettered: ledger_.dead_letter(ticket, account, cause_of_death(observation.reason)); break;
-    case Kind::left: left(observation, account); break;
+    case Kind::requeued: ledger_.requeue(ticket, leg()); break;
+    case Kind::dead_lettered:
+      ledger_.dead_letter(ticket, accounts_.of(*observation.queue), cause_of_death(observation.reason));
+      break;
+    case Kind::left: left(observation, leg()); break;
     case Kind::shadowed: ledger_.hold(ticket); break;
     case Kind::forgotten: ledger_.release(ticket); break;
     case Kind::restored:
       count_queued(observation.message, 1);
-      ledger_.restore(ticket, account);
+      ledger_.restore(ticket, leg());
       break;
   }
 }
@@ -113,82 +116,58 @@ std::shared_ptr<const std::string> Bookkeeper::trigger_for(const std::string& er
   return std::make_shared<const std::string>(announced_ ? ledger_.name_of(*announced_) + ": " + error : error);
 }
 
-void Bookkeeper::drop_attempt(Ticket ticket, Account origin, Cause cause) {
-  if (origin == unrouted) {
-    ledger_.drop_attempt(ticket, cause);
+void Bookkeeper::drop_attempt(const core::Message& message, Cause cause) {
+  if (const Leg source = ledger_.paths().source_of(*message.content); source.account == unrouted) {
+    ledger_.drop_attempt(message.ticket, cause);
   } else {
-    ledger_.drop(ticket, origin, cause == Cause::unroutable ? Cause::republish_unroutable : Cause::republish_lost);
-    ledger_.release(ticket);
+    ledger_.drop(message.ticket, source,
+                 cause == Cause::unroutable ? Cause::republish_unroutable : Cause::republish_lost);
+    ledger_.release(message.ticket);
   }
 }
 
-void Bookkeeper::published_onward(const core::Message& message, const core::Route& route) {
-  if (route.queues.empty()) {
-    drop_attempt(message.ticket, origin_, Cause::unroutable);
-    return;
-  }
-  ledger_.hand_on(message.ticket, origin_);
-  for (const core::Queue* queue : route.queues) {
-    ledger_.forward(message.ticket, accounts_.of(*queue), false, Repeat::republished);
-  }
-  if (const Plan& plan = onward_plans_.at(message.content); route.topology_version != plan.topology_version) {
-    owe_missing_routes(message.ticket, plan, route);
-  }
-  ledger_.release(message.ticket);
-}
-
-void Bookkeeper::published(Ticket ticket, const core::Route& route) {
-  for (const core::Queue* queue : route.queues) {
-    ledger_.route(ticket, accounts_.of(*queue));
-  }
-  const Plan& plan = plans_[ledger_[ticket].kind];
-  if (route.topology_version != plan.topology_version) [[unlikely]] {
-    owe_missing_routes(ticket, plan, route);
-  }
-  if (route.caught_by_alternate) {
-    for (const Promise& promise : plan.promises) {
-      if (!promise.is_indirect) {
-        ledger_.excuse(ticket, promise.account);
-      }
-    }
-  }
-  if (route.queues.empty()) {
-    ledger_.drop_attempt(ticket, Cause::unroutable);
-  } else {
-    ledger_.release(ticket);
+void Bookkeeper::on_node_failure(const core::Queue& queue, Time until) {
+  if (has_mirrors_ && queue.type() == core::QueueType::classic && queue.policy().contains("ha-mode")) {
+    const Account account = accounts_.of(queue);
+    ledger_.lose_sight_of(account, until);
+    queue.for_each_copy([&](const core::Entry& entry, core::Place /*place*/) {
+      ledger_.leave_model(entry.message.ticket, ledger_.leg_of(entry.message, account));
+    });
   }
 }
 
-void Bookkeeper::owe_missing_routes(Ticket ticket, const Plan& plan, const core::Route& route) {
-  for (const core::Queue* queue : plan.queues) {
-    // A queue that nobody ever used expires without any fault.
-    if (queue->statistics().expired && !queue->statistics().had_consumers) {
-      continue;
-    }
-    const Account account = accounts_.of(*queue);
-    ledger_.owe(ticket, account, Cause::route_removed);
-    if (route.caught_by_alternate && !plan.caught_by_alternate) {
-      ledger_.excuse(ticket, account);
-    }
-  }
-}
-
-void Bookkeeper::left(const core::Observation& observation, Account account) {
+void Bookkeeper::left(const core::Observation& observation, Leg leg) {
   const Ticket ticket = observation.message.ticket;
   switch (observation.exit) {
     case Exit::acknowledged:
-    case Exit::sent_without_ack: ledger_.acknowledge(ticket, account); break;
-    case Exit::handed_on: ledger_.hand_on(ticket, account); break;
+    case Exit::sent_without_ack: ledger_.acknowledge(ticket, leg); break;
+    case Exit::handed_on: ledger_.hand_on(ticket, leg); break;
     case Exit::handed_back:
     case Exit::released: break;
-    case Exit::unmodelled: ledger_.leave_model(ticket, account); break;
+    case Exit::unmodelled: ledger_.leave_model(ticket, leg); break;
     default:
       if (observation.guard == nullptr) {
-        ledger_.drop(ticket, account, cause_of(observation));
+        destroyed(observation, leg);
       }
   }
   count_queued(observation.message, -1);
   ledger_.leave(ticket);
+}
+
+void Bookkeeper::destroyed(const core::Observation& observation, Leg leg) {
+  const Ticket ticket = observation.message.ticket;
+  const Exit exit = observation.exit;
+  const bool found_no_queue =
+      exit == Exit::dead_letter_unroutable || exit == Exit::dead_letter_cycle || exit == Exit::unroutable_after_delay;
+  const bool ran_out = exit == Exit::expired || exit == Exit::dead_letter_exchange_missing ||
+                       exit == Exit::dead_letter_unroutable || observation.queue->statistics().expired;
+  if (found_no_queue && has_gone_on_) {
+    ledger_.hand_on(ticket, leg);
+  } else if (ran_out && !is_consumed_[leg.account] && ledger_.now() >= spares_parked_from_) {
+    ledger_.count_copy(ticket, leg, {Motion::parked, Site::queue}, true);
+  } else {
+    ledger_.drop(ticket, leg, cause_of(observation));
+  }
 }
 
 Cause Bookkeeper::cause_of(const core::Observation& observation) const {

@@ -95,7 +95,9 @@ void Ledger::forget(Ticket ticket, Cause cause) {
   record.unrouted_cause = cause;
   record.last_loss_at = engine_.now();
   for (const Debt& owed : record.debts) {
-    record.debts[owed.account].cause = cause;
+    if (owed.branch == 0) {
+      record.debts[owed.leg()].cause = cause;
+    }
   }
   note(Event::dropped, ticket, unrouted, -1, cause);
 }
@@ -119,62 +121,66 @@ void Ledger::drop_attempt(Ticket ticket, Cause cause) {
   release(ticket);
 }
 
-void Ledger::owe(Ticket ticket, Account account, Cause cause, bool is_indirect) {
-  if (Debt& owed = debt(ticket, account); !owed.was_reached) {
-    owed.cause = cause;
-    owed.is_indirect = is_indirect;
-    (*this)[ticket].last_loss_at = engine_.now();
-    note(Event::owed, ticket, account, -1, cause);
+void Ledger::owe(Ticket ticket, Leg leg, Cause cause) {
+  Debt& owed = debt(ticket, leg);
+  if (owed.was_reached) {
+    return;
+  }
+  owed.cause = cause;
+  if (cause != Cause::never_routed && is_out_of_sight(leg.account)) {
+    leave_model(ticket, leg);
+    return;
+  }
+  (*this)[ticket].last_loss_at = engine_.now();
+  note(Event::owed, ticket, leg.account, -1, cause);
+}
+
+void Ledger::promise(Ticket ticket, Account account, bool is_indirect) {
+  owe(ticket, {account}, Cause::never_routed);
+  Debt& owed = debt(ticket, {account});
+  owed.is_promised = true;
+  owed.is_indirect = is_indirect;
+}
+
+void Ledger::excuse(Ticket ticket, Leg leg) {
+  if (!debt(ticket, leg).was_reached) {
+    hand_on(ticket, leg);
   }
 }
 
-void Ledger::excuse(Ticket ticket, Account account) {
-  if (!debt(ticket, account).was_reached) {
-    hand_on(ticket, account);
-  }
-}
-
-void Ledger::route(Ticket ticket, Account account) {
-  ++totals_.queues[account].copies;
-  Debt& owed = debt(ticket, account);
-  // A second publish does not revive a debt that this queue has handed on, but one that it never got is due again.
-  owed.is_handed_on = owed.is_handed_on && owed.was_reached;
-  owed.repeat = owed.was_reached ? Repeat::published_again : owed.repeat;
-  owed.was_reached = true;
+void Ledger::route(Ticket ticket, Leg leg) {
+  ++totals_.queues[leg.account].copies;
+  debt(ticket, leg).arrive(Repeat::published_again);
   hold(ticket);
   timeline_.add(Timeline::queued, engine_.now());
-  note(Event::routed, ticket, account);
+  note(Event::routed, ticket, leg.account);
 }
 
-void Ledger::forward(Ticket ticket, Account account, bool is_guarded, Repeat how) {
-  ++totals_.queues[account].copies;
+void Ledger::forward(Ticket ticket, Leg leg, bool is_guarded, Repeat how) {
+  ++totals_.queues[leg.account].copies;
   hold(ticket);
   timeline_.add(Timeline::queued, engine_.now());
   // The source of a guarded copy answers for it until it is in.
   if (!is_guarded) {
-    take_over(ticket, account, how);
+    take_over(ticket, leg, how);
   }
 }
 
-void Ledger::take_over(Ticket ticket, Account account, Repeat how) {
-  Debt& owed = debt(ticket, account);
-  owed.is_handed_on = false;
-  owed.came_from_handler = how == Repeat::republished;
-  owed.repeat = owed.was_reached ? how : owed.repeat;
-  owed.was_reached = true;
-  note(Event::forwarded, ticket, account);
+void Ledger::take_over(Ticket ticket, Leg leg, Repeat how) {
+  debt(ticket, leg).arrive(how);
+  note(Event::forwarded, ticket, leg.account);
 }
 
-void Ledger::enqueue(Ticket ticket, Account account, bool is_guarded) {
+void Ledger::enqueue(Ticket ticket, Leg leg, bool is_guarded) {
   if (is_guarded) {
-    take_over(ticket, account, Repeat::dead_lettered);
+    take_over(ticket, leg, Repeat::dead_lettered);
   }
   if (Record& record = (*this)[ticket]; !record.was_enqueued) {
     record.was_enqueued = true;
     Arrivals& arrivals = arrivals_[kinds_[record.kind].publisher];
     arrivals = {arrivals.count + 1, engine_.now()};
   }
-  note(Event::enqueued, ticket, account);
+  note(Event::enqueued, ticket, leg.account);
 }
 
 void Ledger::dead_letter(Ticket ticket, Account account, Cause reason) {
@@ -185,26 +191,26 @@ void Ledger::dead_letter(Ticket ticket, Account account, Cause reason) {
   note(Event::dead_lettered, ticket, account, -1, reason);
 }
 
-void Ledger::requeue(Ticket ticket, Account account) {
+void Ledger::requeue(Ticket ticket, Leg leg) {
   // A copy that comes back before any effect is not why another copy is a duplicate.
-  if (Debt& owed = debt(ticket, account); owed.effects > 0) {
+  if (Debt& owed = debt(ticket, leg); owed.effects > 0) {
     owed.repeat = Repeat::redelivered;
   }
-  note(Event::requeued, ticket, account);
+  note(Event::requeued, ticket, leg.account);
 }
 
-void Ledger::acknowledge(Ticket ticket, Account account) {
-  note(Event::acked, ticket, account);
-  const Debt& owed = debt(ticket, account);
-  if (owed.cause == Cause::acked_by_another && !owed.has_succeeded && !owed.was_sent_onward) [[unlikely]] {
-    drop(ticket, account, owed.cause);
+void Ledger::acknowledge(Ticket ticket, Leg leg) {
+  note(Event::acked, ticket, leg.account);
+  const Debt& owed = debt(ticket, leg);
+  if (owed.may_be_covered && !owed.has_succeeded && !owed.was_sent_onward) [[unlikely]] {
+    drop(ticket, leg, Cause::acked_by_another);
   }
 }
 
-void Ledger::restore(Ticket ticket, Account account) {
-  debt(ticket, account).repeat = Repeat::restored;
+void Ledger::restore(Ticket ticket, Leg leg) {
+  debt(ticket, leg).repeat = Repeat::restored;
   timeline_.add(Timeline::queued, engine_.now());
-  note(Event::restored, ticket, account);
+  note(Event::restored, ticket, leg.account);
 }
 
 void Ledger::leave(Ticket ticket) {
@@ -212,20 +218,33 @@ void Ledger::leave(Ticket ticket) {
   release(ticket);
 }
 
-void Ledger::hand_on(Ticket ticket, Account account) {
-  debt(ticket, account).is_handed_on = true;
-  note(Event::handed_on, ticket, account);
+void Ledger::hand_on(Ticket ticket, Leg leg) {
+  debt(ticket, leg).is_handed_on = true;
+  note(Event::handed_on, ticket, leg.account);
 }
 
-void Ledger::leave_model(Ticket ticket, Account account) {
-  debt(ticket, account).is_unmodelled = true;
-  note(Event::unmodelled, ticket, account);
+void Ledger::leave_model(Ticket ticket, Leg leg) {
+  if (Debt& owed = debt(ticket, leg); !owed.is_processed) {
+    owed.is_unmodelled = true;
+    note(Event::unmodelled, ticket, leg.account);
+  }
 }
 
-void Ledger::drop(Ticket ticket, Account account, Cause cause, int consumer) {
-  debt(ticket, account).cause = cause;
+bool Ledger::is_out_of_sight(Account account) const {
+  const auto found = out_of_sight_.find(account);
+  return found != out_of_sight_.end() && engine_.now() <= found->second;
+}
+
+void Ledger::drop(Ticket ticket, Leg leg, Cause cause, int consumer) {
+  if (is_out_of_sight(leg.account)) {
+    leave_model(ticket, leg);
+    return;
+  }
+  Debt& owed = debt(ticket, leg);
+  owed.cause = cause;
+  owed.is_handed_on = owed.may_be_covered = false;
   (*this)[ticket].last_loss_at = engine_.now();
-  note(Event::dropped, ticket, account, consumer, cause);
+  note(Event::dropped, ticket, leg.account, consumer, cause);
 }
 
 void Ledger::add_effect(Ticket ticket, Debt& debt) {
@@ -238,10 +257,10 @@ void Ledger::add_effect(Ticket ticket, Debt& debt) {
   }
 }
 
-bool Ledger::succeed(Ticket ticket, Account account, int consumer, bool goes_onward) {
-  Debt& owed = debt(ticket, account);
+bool Ledger::succeed(Ticket ticket, Leg leg, int consumer, bool goes_onward) {
+  Debt& owed = debt(ticket, leg);
   add_effect(ticket, owed);
-  note(goes_onward ? Event::processed_onward : Event::processed, ticket, account, consumer);
+  note(goes_onward ? Event::processed_onward : Event::processed, ticket, leg.account, consumer);
   if (!goes_onward && !owed.is_processed) {
     owed.is_processed = true;
     timeline_.add(Timeline::processed, engine_.now());
@@ -252,38 +271,45 @@ bool Ledger::succeed(Ticket ticket, Account account, int consumer, bool goes_onw
   owed.has_succeeded = true;
 
   const Record& record = (*this)[ticket];
-  std::vector<std::uint64_t>& by_publisher = latest_processed_[account];
+  // Only the first branch to be finished in a queue says whether the message kept its place.
+  if (record.debts.only() == nullptr && std::any_of(record.debts.begin(), record.debts.end(), [&](const Debt& other) {
+        return &other != &owed && other.account == leg.account && other.has_succeeded;
+      })) {
+    return true;
+  }
+  std::vector<std::uint64_t>& by_publisher = latest_processed_[leg.account];
   if (by_publisher.empty()) [[unlikely]] {
     by_publisher = std::vector<std::uint64_t>(names_.publishers.size());
   }
   if (std::uint64_t& latest = by_publisher[kinds_[record.kind].publisher]; record.number < latest) {
     ++totals_.reordered;
-    ++totals_.queues[account].reordered;
+    ++totals_.queues[leg.account].reordered;
   } else {
     latest = record.number;
   }
   return true;
 }
 
-void Ledger::skip(Ticket ticket, Account account, int consumer) {
-  note(Event::deduplicated, ticket, account, consumer);
-  // It was finished by publishing it onward. If it has come back since, skipping it ends its way.
-  if (const Debt& owed = debt(ticket, account); !owed.is_processed && !owed.is_handed_on && owed.cause == Cause::none) {
-    drop(ticket, account, Cause::deduplicated, consumer);
+void Ledger::skip(Ticket ticket, Leg leg, int consumer) {
+  note(Event::deduplicated, ticket, leg.account, consumer);
+  // A handler published it onward. Should that only have led back here, this ends its way.
+  if (Debt& owed = debt(ticket, leg); !owed.is_processed && owed.cause == Cause::none) {
+    owed.cause = Cause::deduplicated;
+    (*this)[ticket].last_loss_at = engine_.now();
   }
 }
 
-void Ledger::send_onward(Ticket ticket, Account account, int consumer) {
-  debt(ticket, account).was_sent_onward = true;
+void Ledger::send_onward(Ticket ticket, Leg leg, int consumer) {
+  debt(ticket, leg).was_sent_onward = true;
   hold(ticket);
-  note(Event::republished, ticket, account, consumer);
+  note(Event::republished, ticket, leg.account, consumer);
 }
 
-void Ledger::fail(Ticket ticket, Account account, int consumer, bool had_effect) {
+void Ledger::fail(Ticket ticket, Leg leg, int consumer, bool had_effect) {
   if (had_effect) {
-    add_effect(ticket, debt(ticket, account));
+    add_effect(ticket, debt(ticket, leg));
   }
-  note(had_effect ? Event::failed_after_effect : Event::handler_failed, ticket, account, consumer);
+  note(had_effect ? Event::failed_after_effect : Event::handler_failed, ticket, leg.account, consumer);
 }
 
 TraceRow Ledger::row_about(const Record& record) const {

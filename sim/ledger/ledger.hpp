@@ -7,6 +7,7 @@
 
 #include "sim/engine/engine.hpp"
 #include "sim/ledger/memory_watch.hpp"
+#include "sim/ledger/reckoning.hpp"
 #include "sim/ledger/timeline.hpp"
 #include "sim/ledger/totals.hpp"
 #include "sim/ledger/trace.hpp"
@@ -33,6 +34,7 @@ class Ledger : Pinned {
 
   Ledger(const Engine& engine, TraceNames names, TraceSink* trace);
 
+  [[nodiscard]] Time now() const { return engine_.now(); }
   [[nodiscard]] const TraceNames& names() const { return names_; }
   [[nodiscard]] const Totals& totals() const { return totals_; }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
@@ -52,7 +54,12 @@ class Ledger : Pinned {
 
   Record& operator[](Ticket ticket) { return (*chunks_[ticket / chunk_size])[ticket % chunk_size]; }
   /// Opens it if need be.
-  Debt& debt(Ticket ticket, Account account) { return (*this)[ticket].debts[account]; }
+  Debt& debt(Ticket ticket, Leg leg) { return (*this)[ticket].debts[leg]; }
+  Paths& paths() { return paths_; }
+  /// Of a copy that is in this queue, on its way there, or with one of its consumers.
+  [[nodiscard]] Leg leg_of(const core::Message& copy, Account account) const {
+    return paths_.leg_of(*copy.content, account);
+  }
 
   void prefetch(Ticket ticket) { __builtin_prefetch(&(*this)[ticket]); }
   void hold(Ticket ticket) { ++(*this)[ticket].holds; }
@@ -79,37 +86,42 @@ class Ledger : Pinned {
   /// An attempt ended before it reached any queue. This releases its hold.
   [[gnu::noinline]] void drop_attempt(Ticket ticket, Cause cause);
   /// It should reach this queue, though this attempt does not.
-  [[gnu::noinline]] void owe(Ticket ticket, Account account, Cause cause, bool is_indirect = false);
+  [[gnu::noinline]] void owe(Ticket ticket, Leg leg, Cause cause);
+  /// The same for `must_reach`, which any path to the queue keeps.
+  void promise(Ticket ticket, Account account, bool is_indirect);
   /// An alternate exchange has caught what it should have brought there.
-  void excuse(Ticket ticket, Account account);
+  void excuse(Ticket ticket, Leg leg);
 
   // The broker's side. `route` and `forward` add a hold for the copy, and `leave` releases it.
-  void route(Ticket ticket, Account account);
-  void forward(Ticket ticket, Account account, bool is_guarded, Repeat how = Repeat::dead_lettered);
-  void requeue(Ticket ticket, Account account);
-  void acknowledge(Ticket ticket, Account account);
-  void enqueue(Ticket ticket, Account account, bool is_guarded);
+  void route(Ticket ticket, Leg leg);
+  void forward(Ticket ticket, Leg leg, bool is_guarded, Repeat how = Repeat::dead_lettered);
+  void requeue(Ticket ticket, Leg leg);
+  void acknowledge(Ticket ticket, Leg leg);
+  void enqueue(Ticket ticket, Leg leg, bool is_guarded);
   void dead_letter(Ticket ticket, Account account, Cause reason);
-  void restore(Ticket ticket, Account account);
+  void restore(Ticket ticket, Leg leg);
   void leave(Ticket ticket);
-  void hand_on(Ticket ticket, Account account);
-  void leave_model(Ticket ticket, Account account);
+  void hand_on(Ticket ticket, Leg leg);
+  void take(Ticket ticket, HopId hop) { (*this)[ticket].debts.add(hop); }
+  void leave_model(Ticket ticket, Leg leg);
+  /// Until then, what the run shows of this queue is not what the broker would do, so none of its losses is real.
+  void lose_sight_of(Account account, Time until) { out_of_sight_[account] = std::max(out_of_sight_[account], until); }
   /// A copy was destroyed, in the broker or in a consumer. This releases nothing.
-  [[gnu::noinline]] void drop(Ticket ticket, Account account, Cause cause, int consumer = -1);
+  [[gnu::noinline]] void drop(Ticket ticket, Leg leg, Cause cause, int consumer = -1);
 
   // The consumer's side. `succeed` says whether this was the first time.
-  bool succeed(Ticket ticket, Account account, int consumer, bool goes_onward);
+  bool succeed(Ticket ticket, Leg leg, int consumer, bool goes_onward);
   /// A consumer recognised a message that it had finished.
-  void skip(Ticket ticket, Account account, int consumer);
+  void skip(Ticket ticket, Leg leg, int consumer);
   /// A handler publishes it onward, which adds a hold. Its queue answers for it until that publish is routed.
-  void send_onward(Ticket ticket, Account account, int consumer);
+  void send_onward(Ticket ticket, Leg leg, int consumer);
   /// Should it be lost for what has just happened to its channel or batch, this is what started it.
   [[gnu::noinline]] void blame(Ticket ticket, const std::shared_ptr<const std::string>& trigger);
-  void fail(Ticket ticket, Account account, int consumer, bool had_effect);
+  void fail(Ticket ticket, Leg leg, int consumer, bool had_effect);
 
   // The census at the end of a run: every copy that is left, then `close`.
   /// `is_unprocessed` is false if its handler may have finished it already.
-  void count_copy(Ticket ticket, Account account, Whereabouts whereabouts, bool is_unprocessed);
+  void count_copy(Ticket ticket, Leg leg, Whereabouts whereabouts, bool is_unprocessed);
   void count_resend(Ticket ticket, Whereabouts whereabouts);
   void count_loop(Ticket ticket);
   void close();
@@ -117,21 +129,17 @@ class Ledger : Pinned {
  private:
   static constexpr std::size_t chunk_size = 256;
 
-  struct Verdict {
-    Fate fate = Fate::processed;
-    const Debt* debt = nullptr;
-    Whereabouts whereabouts;
-  };
+  using Finding = Reckoning::Finding;
 
-  static Verdict judge(const Record& record, const Debt& debt, Whereabouts elsewhere, Whereabouts upstream);
   [[gnu::noinline]] void grow();
   [[gnu::noinline]] void retire(Ticket ticket);
   [[gnu::noinline]] void settle_fate(Ticket ticket);
-  void count_casualty(Ticket ticket, const Verdict& verdict);
-  void count_pending(const Record& record, const Verdict& verdict);
+  void count_casualty(Ticket ticket, const Finding& finding);
+  void count_pending(const Record& record, const Finding& finding);
   void add_effect(Ticket ticket, Debt& debt);
-  [[nodiscard]] Settlement settlement_of(Ticket ticket, const Record& record, const Verdict& verdict) const;
-  void take_over(Ticket ticket, Account account, Repeat how);
+  [[nodiscard]] Settlement settlement_of(Ticket ticket, const Record& record, const Finding& finding) const;
+  void take_over(Ticket ticket, Leg leg, Repeat how);
+  [[nodiscard]] bool is_out_of_sight(Account account) const;
   [[nodiscard]] TraceRow row_about(const Record& record) const;
   [[gnu::noinline]] void write_row(Event event, const Record& record, Account account, int consumer, Cause cause);
 
@@ -139,6 +147,9 @@ class Ledger : Pinned {
   TraceNames names_;
   TraceSink* trace_;
   std::vector<Kind> kinds_;
+  Paths paths_;
+  Reckoning reckoning_{paths_};
+  std::map<Account, Time> out_of_sight_;
   std::vector<std::unique_ptr<std::array<Record, chunk_size>>> chunks_;
   std::vector<Ticket> free_;
   /// For each account and publisher, the highest number that has been processed.

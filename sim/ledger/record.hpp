@@ -42,5 +42,6 @@ struct alignas(64) Record {
     return is_bouncing || std::any_of(debts.begin(), debts.end(), [](const Debt& debt) { return debt.is_looping; });
   }
 };
+static_assert(sizeof(Record) == 64);
 
 }  // namespace brokersim

@@ -68,6 +68,14 @@ struct Totals {
   std::map<std::pair<Fate, Cause>, Casualties> casualties;
   /// By site and by the index of the publisher (at the publisher or in the network) or the account.
   std::map<std::pair<Site, std::uint32_t>, CountBy<Motion, 4>> pending;
+
+  [[nodiscard]] std::uint64_t pending_with(Motion motion) const {
+    std::uint64_t count = 0;
+    for (const auto& [place, motions] : pending) {
+      count += motions[motion];
+    }
+    return count;
+  }
 };
 
 }  // namespace brokersim

@@ -71,13 +71,15 @@ struct TraceNames {
   std::vector<std::string> consumers;
 };
 
-/// How one debt ended. The fate means nothing if the debt was handed on and not processed.
+/// How one debt ended.
 struct Settlement {
   Debt debt;
   Fate fate{};
   Whereabouts whereabouts;
   Cause cause{};
   std::string trigger;
+  /// Other debts answer for it, and its fate means nothing.
+  bool is_handed_on = false;
 };
 
 class TraceSink : Pinned {

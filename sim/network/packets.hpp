@@ -25,11 +25,10 @@ struct Request {
   bool is_reject = false;
   bool no_ack = false;
   core::Label channel = 0;
-  /// A delivery tag. For a publish by a handler, the account of its queue.
+  /// A delivery tag.
   std::uint64_t tag = 0;
   core::Message message{};
 
-  [[nodiscard]] Account origin() const { return static_cast<Account>(tag); }
   [[nodiscard]] std::int64_t bytes() const {
     return kind == Kind::publish ? message.size + message_overhead_bytes : frame_bytes;
   }

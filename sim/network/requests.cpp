@@ -157,9 +157,9 @@ void Socket::publish(Line& line, const Request& request) {
     lose(request, Cause::bystander);
     return;
   }
-  bookkeeper_.announce(request.message.ticket, request.origin());
+  bookkeeper_.announce(request.message.ticket);
   broker_.handle(engine_.now(), *line.channel, core::method::Publish{request.message, request.mandatory, false});
-  bookkeeper_.announce_end();
+  bookkeeper_.announce(std::nullopt);
   if (!line.channel->is_open()) {
     return;
   }

@@ -63,7 +63,7 @@ void Socket::lose(const Reply& reply) {
 
 void Socket::lose(const Request& request, Cause cause) {
   if (request.kind == Request::Kind::publish) {
-    bookkeeper_.drop_attempt(request.message.ticket, request.origin(), cause);
+    bookkeeper_.drop_attempt(request.message, cause);
   }
 }
 

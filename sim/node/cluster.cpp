@@ -12,7 +12,7 @@ Cluster::Cluster(Engine& engine, const Scenario& scenario, TraceSink* trace)
       broker_(*this, scenario.broker.limits(), scenario.broker.nodes),
       alarm_clock_(engine, broker_),
       ledger_(engine, install_topology(), trace),
-      bookkeeper_(ledger_, accounts_),
+      bookkeeper_(ledger_, accounts_, scenario, broker_),
       replication_(engine, broker_, machines_, scenario.network.cluster_rtt, scenario.dice().with("election")),
       resource_alarms_(engine, scenario.broker, bookkeeper_, Callback::to<&Cluster::unblock_sockets>(this)),
       review_timer_(engine, Callback::to<&Cluster::review>(this)) {

@@ -37,6 +37,7 @@ class Publisher : Pinned {
   [[nodiscard]] const std::string& name() const { return spec_.name; }
   [[nodiscard]] const PublisherSpec& spec() const { return spec_; }
   [[nodiscard]] Dice dice() const { return dice_; }
+  [[nodiscard]] Time start_time() const { return start_time_; }
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   Statistics& statistics() { return statistics_; }
   [[nodiscard]] const Workload& workload() const { return workload_; }

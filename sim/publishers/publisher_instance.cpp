@@ -144,9 +144,20 @@ Time PublisherInstance::sweep_after(Time time) const {
 void PublisherInstance::keep(Ticket ticket) {
   ledger_.note(Event::kept_in_outbox, ticket);
   kept_.push_back(ticket);
-  if (!sweep_timer_.is_set()) {
-    sweep_timer_.set(sweep_after(engine_.now()));
+  plan_sweep();
+}
+
+// Resending for ever without a connection is no work, so that the run can see that it has stalled.
+void PublisherInstance::plan_sweep() {
+  if (!kept_.empty()) {
+    sweep_timer_.set(sweep_timer_.is_set() ? sweep_timer_.due() : sweep_after(engine_.now()),
+                     has_left() && !spec_.outbox->max_resends && !spec_.give_up_after);
   }
+}
+
+bool PublisherInstance::has_left() const {
+  return process_.is_lost() ||
+         std::all_of(channels_.begin(), channels_.end(), [](const auto& channel) { return channel->is_stopped(); });
 }
 
 void PublisherInstance::sweep() {

@@ -21,6 +21,8 @@ class PublisherInstance final : public Tenant {
   [[nodiscard]] std::uint64_t in_hand() const { return in_hand_; }
   /// Whether messages wait for a channel to take them.
   [[nodiscard]] bool has_backlog() const { return !waiting_.empty(); }
+  /// Whether it will never send again: its process is lost, or all its channels have stopped.
+  [[nodiscard]] bool has_left() const;
   void for_each_in_hand(const std::function<void(Ticket)>& visit) const;
 
   void accept(Ticket ticket);
@@ -32,6 +34,7 @@ class PublisherInstance final : public Tenant {
   [[nodiscard]] bool has_nothing_more() const;
   /// It has back a message that it was done with.
   void take_back(Ticket ticket);
+  void on_channel_ready() { plan_sweep(); }
   void finish(Ticket ticket);
   /// Its attempts are over without an ack. An outbox keeps it; otherwise it is given up, or merely forgotten.
   [[gnu::noinline]] void let_go(Ticket ticket, bool knows_it_failed);
@@ -51,6 +54,7 @@ class PublisherInstance final : public Tenant {
   [[nodiscard]] bool is_unmarked(Ticket ticket) const;
   [[nodiscard]] Time sweep_after(Time time) const;
   void keep(Ticket ticket);
+  void plan_sweep();
   void sweep();
   void give_up(Ticket ticket);
   void give_up_old();

@@ -29,6 +29,7 @@ void PublishingChannel::set_up(Socket& socket, core::Label channel) {
 
 void PublishingChannel::on_ready() {
   sequence_ = 0;
+  instance_.on_channel_ready();
   pump();
 }
 

@@ -23,8 +23,11 @@ class Workload {
 
   /// Whether no other message is wanted, whatever the length of the run.
   [[nodiscard]] bool is_exhausted(Time now) const {
-    return (issued_ >= count_ && (is_paced() ? next_due_ : now) >= until_) || next_due_ >= forever;
+    const Time due = is_paced() ? next_due_ : now;
+    return (issued_ >= count_ && due >= until_) || due >= end_;
   }
+  /// Nothing falls due from then on, whatever the count.
+  void end_at(Time time) { end_ = time; }
 
   [[nodiscard]] const core::Content& content_of(std::size_t message_class) const {
     return *classes_[message_class].content;
@@ -63,6 +66,7 @@ class Workload {
   std::uint32_t first_kind_;
   std::uint64_t count_;
   Time until_;
+  Time end_ = forever;
   Time start_;
   Time next_due_;
   double seconds_due_ = 0;

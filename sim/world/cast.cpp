@@ -23,6 +23,37 @@ Cast::Cast(Engine& engine, const Scenario& scenario, TraceSink* trace)
   }
 }
 
+bool Cast::is_delay(const core::Queue& queue) {
+  if (queue.settings().message_ttl >= cluster.scenario().duration || !queue.settings().dead_letters) {
+    return false;
+  }
+  const auto [known, is_new] = delays_.try_emplace(&queue, false);
+  if (is_new) {
+    std::set<std::string> seen;
+    known->second = leads_to_consumer(queue.vhost(), *queue.settings().dead_letters, seen);
+  }
+  return known->second;
+}
+
+// Without a key of its own, a dead letter may match any binding.
+bool Cast::leads_to_consumer(const core::VirtualHost& vhost, const core::DeadLetterAddress& address,
+                             std::set<std::string>& seen) {
+  const auto goes_on_from = [&](const core::Queue* queue) {
+    const auto consumes_it = [&](const Consumer& consumer) { return &consumer.queue() == queue; };
+    return queue != nullptr && (std::any_of(consumers.begin(), consumers.end(), consumes_it) || is_delay(*queue));
+  };
+  const core::Exchange* exchange = vhost.find_exchange(address.exchange);
+  if (address.routing_key) {
+    const core::Route route = vhost.find_route(exchange, core::Content(address.exchange, *address.routing_key, {}));
+    return std::any_of(route.queues.begin(), route.queues.end(), goes_on_from);
+  }
+  return exchange != nullptr && seen.insert(address.exchange).second &&
+         std::any_of(exchange->bindings().begin(), exchange->bindings().end(), [&](const core::Binding& binding) {
+           return binding.to_exchange ? leads_to_consumer(vhost, {binding.destination}, seen)
+                                      : goes_on_from(vhost.find_queue(binding.destination));
+         });
+}
+
 std::uint64_t Cast::backlog() {
   std::uint64_t count = 0;
   for (const Publisher& publisher : publishers) {
@@ -40,7 +71,8 @@ std::uint64_t Cast::backlog() {
   }
   count += static_cast<std::uint64_t>(cluster.bookkeeper().queued_messages());
   cluster.broker().for_each_queue([&](const core::Queue& queue) {
-    const bool is_parked = !is_consumed[cluster.accounts().of(queue)] && queue.settings().message_ttl == never;
+    const Account account = cluster.accounts().of(queue);
+    const bool is_parked = !is_consumed[account] && !is_delay(queue);
     count -= is_parked ? queue.ready() : 0;
   });
   return count;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "sim/clients/processes.hpp"
 #include "sim/consumers/consumer.hpp"
@@ -25,6 +26,14 @@ struct Cast : Pinned {
   Consumer::Commons commons;
   std::deque<Publisher> publishers;
   std::deque<Consumer> consumers;
+
+ private:
+  /// Whether its TTL passes its messages on to a consumer within the run, so that they are not parked there.
+  bool is_delay(const core::Queue& queue);
+  bool leads_to_consumer(const core::VirtualHost& vhost, const core::DeadLetterAddress& address,
+                         std::set<std::string>& seen);
+
+  std::map<const core::Queue*, bool> delays_;
 };
 
 }  // namespace brokersim

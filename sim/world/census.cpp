@@ -29,7 +29,7 @@ bool World::still_loops(Ticket ticket, const std::vector<Motion>& motions) {
   Record& record = cluster().ledger()[ticket];
   for (const Debt& debt : record.debts) {
     if (debt.is_looping && motions[debt.account] == Motion::parked) {
-      record.debts[debt.account].is_looping = false;
+      record.debts[debt.leg()].is_looping = false;
     }
   }
   return record.is_looping();
@@ -48,11 +48,12 @@ bool World::take_census() {
     }
     return whereabouts;
   };
-  const auto count = [&](Ticket ticket, Account account, Whereabouts whereabouts, bool is_unprocessed) {
-    ledger.count_copy(ticket, account, unless_looping(ticket, whereabouts), is_unprocessed);
+  const auto count = [&](const core::Message& copy, Account account, Whereabouts whereabouts, bool is_unprocessed) {
+    ledger.count_copy(copy.ticket, ledger.leg_of(copy, account), unless_looping(copy.ticket, whereabouts),
+                      is_unprocessed);
   };
-  const auto count_resend = [&](Ticket ticket, Site site) {
-    ledger.count_resend(ticket, unless_looping(ticket, {unless_stalled, site}));
+  const auto count_resend = [&](Ticket ticket, Whereabouts whereabouts) {
+    ledger.count_resend(ticket, unless_looping(ticket, whereabouts));
   };
 
   for (const Process& process : cast_.processes.all()) {
@@ -62,45 +63,45 @@ bool World::take_census() {
   }
   for (const Publisher& publisher : publishers()) {
     for (const PublisherInstance& instance : publisher.instances()) {
-      instance.for_each_in_hand([&](Ticket ticket) { count_resend(ticket, Site::publisher); });
+      const Whereabouts whereabouts{instance.has_left() ? Motion::stuck : unless_stalled, Site::publisher};
+      instance.for_each_in_hand([&](Ticket ticket) { count_resend(ticket, whereabouts); });
     }
   }
   for (const Socket* socket : cluster().open_sockets()) {
     socket->for_each_publish([&](const Request& request) {
-      if (request.origin() == unrouted) {
-        count_resend(request.message.ticket, Site::network);
+      const Ticket ticket = request.message.ticket;
+      if (const Leg source = ledger.paths().source_of(*request.message.content); source.account == unrouted) {
+        count_resend(ticket, {unless_stalled, Site::network});
       } else {
-        count(request.message.ticket, request.origin(), {unless_stalled, Site::consumer}, false);
+        ledger.count_copy(ticket, source, unless_looping(ticket, {unless_stalled, Site::consumer}), false);
       }
     });
   }
   for (const Consumer& consumer : consumers()) {
     consumer.for_each_subscription([&](const Subscription& subscription) {
-      subscription.for_each_unfinished([&](Ticket ticket, bool is_handled) {
-        count(ticket, consumer.account(), {unless_stalled, Site::consumer}, !is_handled);
+      subscription.for_each_unfinished([&](const core::Message& copy, bool is_handled) {
+        count(copy, consumer.account(), {unless_stalled, Site::consumer}, !is_handled);
       });
       for (const Delivery& delivery : subscription.held()) {
-        count(delivery.message.ticket, consumer.account(), {Motion::stuck, Site::consumer}, false);
+        count(delivery.message, consumer.account(), {Motion::stuck, Site::consumer}, false);
       }
     });
   }
 
   cluster().broker().for_each_copy([&](const core::Queue& queue, const core::Entry& entry, core::Place place) {
     const Account account = cluster().accounts().of(queue);
-    const Ticket ticket = entry.message.ticket;
     switch (place) {
       case core::Place::arriving_guarded: break;
-      case core::Place::arriving: count(ticket, account, {unless_stalled, Site::queue}, true); break;
+      case core::Place::arriving: count(entry.message, account, {unless_stalled, Site::queue}, true); break;
       case core::Place::ready:
         expiring_ += entry.expiry != never ? 1 : 0;
-        count(ticket, account, {motions[account], Site::queue}, true);
+        count(entry.message, account, {motions[account], Site::queue}, true);
         break;
-      case core::Place::unacked: count(ticket, account, {unless_stalled, Site::consumer}, false); break;
+      case core::Place::unacked: count(entry.message, account, {unless_stalled, Site::consumer}, false); break;
       case core::Place::forwarding:
       case core::Place::undeliverable:
-        count(ticket, account, {place == core::Place::forwarding ? unless_stalled : Motion::stuck, Site::queue}, false);
-        // Its targets will get it again, should they have lost it.
-        ledger.count_resend(ticket, {Motion::moving, Site::queue});
+        count(entry.message, account, {place == core::Place::forwarding ? unless_stalled : Motion::stuck, Site::queue},
+              false);
         break;
     }
   });

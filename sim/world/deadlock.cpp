@@ -58,8 +58,8 @@ bool World::has_stalled_under_load() {
     publisher.hold_back();
     for (const PublisherInstance& instance : publisher.instances()) {
       const Socket* socket = instance.process().socket();
-      is_held_up |=
-          instance.has_backlog() || (socket != nullptr && !socket->is_sound() && socket->requests_in_flight() > 0);
+      is_held_up |= instance.has_backlog() || (instance.has_left() && instance.in_hand() > 0) ||
+                    (socket != nullptr && !socket->is_sound() && socket->requests_in_flight() > 0);
     }
   }
   return is_held_up && !engine_.has_work() && cluster().alarms().next_change() == never;
@@ -74,7 +74,8 @@ void World::list_waits() {
   for (const Publisher& publisher : publishers()) {
     for (const PublisherInstance& instance : publisher.instances()) {
       const Socket* socket = instance.process().socket();
-      if (instance.in_hand() > 0 || (socket != nullptr ? socket->requests_in_flight() > 0 : !publisher.is_done())) {
+      const bool is_cut_off = socket == nullptr || instance.has_left();
+      if (instance.in_hand() > 0 || (is_cut_off ? !publisher.is_done() : socket->requests_in_flight() > 0)) {
         add(publisher.name(), complaint_of(cluster(), instance));
       }
     }
@@ -112,6 +113,9 @@ bool World::only_loops_are_left() {
   }
   Ledger& ledger = cluster().ledger();
   const std::vector<Motion> motions = motion_by_account();
+  const auto loops_in = [&](const core::Message& copy, Account account) -> bool {
+    return ledger.debt(copy.ticket, ledger.leg_of(copy, account)).is_looping;
+  };
   bool all_loop = true;
   for (const Socket* socket : cluster().open_sockets()) {
     socket->for_each_publish([&](const Request& request) { all_loop &= still_loops(request.message.ticket, motions); });
@@ -120,7 +124,7 @@ bool World::only_loops_are_left() {
     consumer.for_each_subscription([&](const Subscription& subscription) {
       all_loop &= subscription.has_started();
       subscription.for_each_unfinished(
-          [&](Ticket ticket, bool /*is_handled*/) { all_loop &= ledger.debt(ticket, consumer.account()).is_looping; });
+          [&](const core::Message& copy, bool /*is_handled*/) { all_loop &= loops_in(copy, consumer.account()); });
     });
   }
   cluster().broker().for_each_copy([&](const core::Queue& queue, const core::Entry& entry, core::Place place) {
@@ -128,10 +132,9 @@ bool World::only_loops_are_left() {
     const bool is_at_rest =
         place == core::Place::undeliverable ||
         (motions[account] != Motion::moving && place != core::Place::forwarding && entry.expiry >= scenario().duration);
-    const bool goes_round =
-        motions[account] == Motion::parked || place == core::Place::forwarding
-            ? still_loops(entry.message.ticket, motions)
-            : place == core::Place::arriving_guarded || ledger.debt(entry.message.ticket, account).is_looping;
+    const bool goes_round = motions[account] == Motion::parked || place == core::Place::forwarding
+                                ? still_loops(entry.message.ticket, motions)
+                                : place == core::Place::arriving_guarded || loops_in(entry.message, account);
     all_loop &= is_at_rest || goes_round;
   });
   return all_loop;

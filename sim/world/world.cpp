@@ -11,6 +11,13 @@ World::World(const Scenario& scenario, TraceSink* trace) : cast_(engine_, scenar
   }
 }
 
+void World::play_out(Time cut, Time load_until) {
+  cluster().bookkeeper().spare_parked_from(cut);
+  for (Publisher& publisher : cast_.publishers) {
+    publisher.workload().end_at(load_until);
+  }
+}
+
 void World::run(const Progress& progress) {
   try {
     emergency_memory_.reserve(std::size_t{64} << 10U);
@@ -67,6 +74,7 @@ Outcome World::simulate(const Progress& progress) {
       suspicion += suspicion / 2;
     }
     if (steps % steps_between_reports == 0) [[unlikely]] {
+      events_ = steps;
       const std::pair moment{now(), cluster().ledger().totals().produced};
       timeless_steps = std::exchange(last_moment, moment) == moment ? timeless_steps + steps_between_reports : 0;
       if (timeless_steps > most_timeless_steps) {

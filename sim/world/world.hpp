@@ -26,6 +26,9 @@ class World : Pinned {
   /// The scenario and the sink must outlive it. Throws InputError.
   explicit World(const Scenario& scenario, TraceSink* trace = nullptr);
 
+  /// Before `run`, for a world that goes on after the end of another: no message is produced from `load_until` on, and
+  /// from `cut` on, a parked message whose time runs out still counts as parked.
+  void play_out(Time cut, Time load_until);
   /// To the end, when the ledger is closed. Throws InputError if that would take too much memory.
   void run(const Progress& progress = {});
 
@@ -33,6 +36,8 @@ class World : Pinned {
   [[nodiscard]] Time now() const { return engine_.now(); }
   /// How much virtual time the run took.
   [[nodiscard]] Time length() const { return now() == scenario().duration - 1 ? scenario().duration : now(); }
+  /// Roughly, as a measure of the work so far.
+  [[nodiscard]] std::uint64_t events() const { return events_; }
   [[nodiscard]] Outcome outcome() const { return outcome_; }
   Cluster& cluster() { return cast_.cluster; }
   [[nodiscard]] const std::deque<Publisher>& publishers() const { return cast_.publishers; }
@@ -72,6 +77,7 @@ class World : Pinned {
   Engine engine_;
   Cast cast_;
   std::deque<Fault> faults_;
+  std::uint64_t events_ = 0;
   std::uint64_t expiring_ = 0;
   std::vector<Wait> waits_;
   /// Freed when no other is left, to make the message that says so.

@@ -299,8 +299,8 @@ TEST(Ledger, RetiresMessagesAsTheyFinish) {
   for (std::uint64_t number = 1; number <= 1000; ++number) {
     const Ticket ticket = ledger.produce(kind, number);
     ASSERT_EQ(ticket, 0U);
-    ledger.route(ticket, 1);
-    ledger.succeed(ticket, 1, 0, false);
+    ledger.route(ticket, {1});
+    ledger.succeed(ticket, {1}, 0, false);
     ledger.leave(ticket);
     ASSERT_EQ(ledger.totals().fates[Fate::processed], number - 1);
     ledger.release(ticket);

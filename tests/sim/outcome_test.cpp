@@ -17,7 +17,10 @@ const std::string poison = "consumers.c.handler.failure_rate=1";
 const std::string never_acks = "consumers.c.ack=never";
 
 TEST(Outcome, DrainsDespiteRecurringFaultsAndParkedMessages) {
-  const Report report = simulate(worker, {"consumers=[]", "faults=[{kind: connection_reset, every: 10s}]"});
+  const Report report =
+      simulate(worker, {"consumers=[]", "faults=[{kind: connection_reset, every: 10s, at: 500ms, for: 0}]",
+                        "publishers.p.confirm.strategy=async", "publishers.p.retry={initial_interval: 1ms}",
+                        "publishers.p.reconnect_interval=1ms"});
   EXPECT_EQ(report.text("outcome"), "drained");
   EXPECT_LT(report["virtual_seconds"], 1.1);
   EXPECT_EQ(report["parked"], 100);
@@ -167,7 +170,7 @@ TEST(Expect, TakesAnyPathWithAValueOrBounds) {
 TEST(Expect, FailsOnWhatItDoesNotName) {
   const std::vector<std::pair<Changes, std::string>> cases{
       {{"publishers.p.count=0"}, "expect.produced=0"},
-      {{"publishers.p.routing_key=typo", "publishers.p.mandatory=true"}, "expect.failed=100"},
+      {{"publishers.p.routing_key=typo", "publishers.p.mandatory=true", "consumers=[]"}, "expect.failed=100"},
       {{"queues.q.arguments={x-queue-type: stream}"}, "expect.unmodelled={min: 1}"},
       {{poison}, "expect.outcome=livelock"},
   };

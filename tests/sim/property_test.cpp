@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <set>
 
 #include "tests/sim/scenario_inventor.hpp"
 #include "tests/support.hpp"
@@ -9,7 +10,7 @@
 namespace brokersim::test {
 namespace {
 
-/// Counts from the events of a trace alone. It ignores the rows in which the ledger gives its own verdict.
+/// Counts from the events of a trace alone, and checks the ledger's own rows against them.
 class Recount final : public TraceSink {
  public:
   void begin(const TraceNames& /*names*/) override {}
@@ -17,69 +18,72 @@ class Recount final : public TraceSink {
   void write(const TraceRow& row) override {
     Message& message = messages_[{row.publisher, row.number}];
     message.events[row.event] += 1;
-    if (row.queue < 0 || row.event == Event::dead_lettered) {
+    if (row.event == Event::lost || row.event == Event::failed) {
+      EXPECT_TRUE(message.causes.contains(row.cause)) << text_of(row.cause).name << " is not in its story";
+      return;
+    }
+    if (row.event == Event::dropped || row.event == Event::owed || row.event == Event::deduplicated) {
+      message.causes.insert(row.event == Event::deduplicated ? Cause::deduplicated : row.cause);
+    }
+    if (row.queue < 0) {
       message.may_be_resent |= row.event == Event::pending;
       return;
     }
-    Debt& debt = message.debts[row.queue];
-    const bool arrives = row.event == Event::routed || row.event == Event::forwarded;
-    if (row.event == Event::handed_on) {
-      debt.is_open = false;
-    } else if (row.event == Event::forwarded || row.event == Event::pending || (arrives && !debt.was_reached)) {
-      debt.is_open = true;
-    }
-    debt.was_reached |= arrives;
-    ++debt.events[row.event];
+    std::map<Event, int>& events = message.queues[row.queue];
+    ++events[row.event];
     const bool is_success = row.event == Event::processed || row.event == Event::processed_onward;
-    if (is_success && debt.events[Event::processed] + debt.events[Event::processed_onward] == 1) {
+    if (is_success && events[Event::processed] + events[Event::processed_onward] == 1) {
       std::uint64_t& latest = latest_[{row.publisher, row.queue}];
       reordered_ += row.number < latest ? 1 : 0;
       latest = std::max(latest, row.number);
     }
   }
 
-  /// `undecided` counts messages whose only trouble is a queue that they may yet get to: one that they must reach,
-  /// or that a handler publishes them to.
+  /// A trace does not say which path a copy is on. So it gives the fate of a message that never left its first queues,
+  /// and of one to which nothing happened; `undecided` counts the others.
   std::map<std::string, double> totals() {
     std::map<std::string, double> totals{{"produced", messages_.size()}, {"reordered", reordered_}};
     for (auto& [name, message] : messages_) {
       const bool is_confirmed = message.events[Event::confirmed] > 0;
-      bool is_gone = message.debts.empty() && !message.may_be_resent;
-      bool is_pending = message.debts.empty();
+      const bool went_on = message.events[Event::dead_lettered] + message.events[Event::republished] > 0;
+      const bool has_copy = message.events[Event::pending] > 0;
+      bool is_gone = message.queues.empty() && !message.may_be_resent;
+      bool is_pending = message.queues.empty();
       bool is_awaited = false;
-      bool has_copy = false;
-      for (auto& [queue, debt] : message.debts) {
-        const bool is_due = debt.is_open && debt.events[Event::processed] == 0;
-        const bool is_alive = debt.events[Event::pending] > 0 || message.may_be_resent;
-        has_copy |= debt.events[Event::pending] > 0;
+      for (auto& [queue, events] : message.queues) {
+        const bool was_reached = events[Event::routed] > 0;
+        const bool is_due = events[Event::processed] == 0 && (was_reached || events[Event::handed_on] == 0);
+        const bool is_alive = events[Event::pending] > 0 || message.may_be_resent;
         is_pending |= is_due && is_alive;
-        (debt.was_reached && message.events[Event::republished] == 0 ? is_gone : is_awaited) |= is_due && !is_alive;
-        totals["repeated_effects"] += std::max(0, debt.events[Event::processed] + debt.events[Event::processed_onward] +
-                                                      debt.events[Event::failed_after_effect] - 1);
+        (was_reached ? is_gone : is_awaited) |= is_due && !is_alive;
+        const int repeats = std::max(
+            0, events[Event::processed] + events[Event::processed_onward] + events[Event::failed_after_effect] - 1);
+        totals["most_duplicates"] += repeats + (went_on || is_alive ? events[Event::pending] : 0);
+        totals["least_duplicates"] += events[Event::forwarded] == 0 ? repeats : 0;
       }
       totals["confirmed"] += is_confirmed ? 1 : 0;
       totals["dead_lettered"] += message.events[Event::dead_lettered] > 0 ? 1 : 0;
       const char* gone_as = message.events[Event::gave_up] > 0 && !is_confirmed ? "failed" : "lost";
-      if (is_awaited && has_copy && !is_gone) {
-        totals["undecided"] += 1;
+      if (!went_on) {
+        ++totals[is_awaited && has_copy && !is_gone ? "undecided"
+                 : is_gone || is_awaited            ? gone_as
+                 : is_pending                       ? "pending"
+                                                    : "processed"];
+      } else if (!has_copy && message.events[Event::processed] == 0) {
+        ++totals[gone_as];
       } else {
-        totals[is_gone || is_awaited ? gone_as : is_pending ? "pending" : "processed"] += 1;
+        ++totals[message.causes.empty() && !has_copy ? "processed" : "undecided"];
       }
     }
     return totals;
   }
 
  private:
-  struct Debt {
-    bool is_open = true;
-    bool was_reached = false;
-    std::map<Event, int> events;
-  };
-
   struct Message {
     bool may_be_resent = false;
     std::map<Event, int> events;
-    std::map<int, Debt> debts;
+    std::set<Cause> causes;
+    std::map<int, std::map<Event, int>> queues;
   };
 
   std::map<std::pair<int, std::uint64_t>, Message> messages_;
@@ -95,17 +99,16 @@ void check(const std::string& scenario) {
   EXPECT_EQ(report["pending"], report["moving"] + report["parked"] + report["stuck"]);
 
   std::map<std::string, double> totals = recount.totals();
-  for (const char* count : {"produced", "processed", "confirmed", "reordered", "dead_lettered"}) {
+  for (const char* count : {"produced", "confirmed", "reordered", "dead_lettered"}) {
     EXPECT_EQ(report[count], totals[count]) << count;
   }
-  for (const char* fate : {"pending", "failed", "lost"}) {
+  for (const char* fate : {"processed", "pending", "failed", "lost"}) {
     EXPECT_GE(report[fate], totals[fate]) << fate;
     EXPECT_LE(report[fate], totals[fate] + totals["undecided"]) << fate;
   }
-  const double left = report["queues.a.ready"] + report["queues.b.ready"] + report["queues.c.ready"];
-  EXPECT_GE(report["duplicates"], totals["repeated_effects"]);
+  EXPECT_GE(report["duplicates"], totals["least_duplicates"]);
+  EXPECT_LE(report["duplicates"], totals["most_duplicates"]);
   if (report.text("outcome") == "drained") {
-    EXPECT_LE(report["duplicates"], totals["repeated_effects"] + left);
     EXPECT_EQ(report["pending"], report["parked"]);
   }
   EXPECT_EQ(simulate(scenario).json(), report.json());

@@ -1,0 +1,263 @@
+#include "sim/analysis/overload.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "sim/output/text.hpp"
+
+namespace brokersim {
+namespace {
+
+using Level = Backlogs::Level;
+using Levels = std::span<const Level>;
+
+/// After so many arrivals, a queue at 97% of its capacity has all but surely been empty again.
+constexpr double telling_arrivals = 40'000;
+constexpr double most_probed_messages = 3'000'000;
+
+/// The lowest backlog, which bursts and short outages do not move.
+double floor_of(Levels levels) {
+  const auto lowest = std::min_element(
+      levels.begin(), levels.end(), [](const Level& left, const Level& right) { return left.backlog < right.backlog; });
+  return lowest != levels.end() ? static_cast<double>(lowest->backlog) : 0;
+}
+
+Levels quarter(Levels levels, std::size_t index) {
+  const std::size_t first = levels.size() * index / 4;
+  return levels.subspan(first, levels.size() * (index + 1) / 4 - first);
+}
+
+double arrivals_in(Levels levels) {
+  return levels.empty() ? 0 : static_cast<double>(levels.back().arrivals - levels.front().arrivals);
+}
+
+double rise_in(Levels levels) {
+  return levels.empty() ? 0 : static_cast<double>(levels.back().backlog) - static_cast<double>(levels.front().backlog);
+}
+
+/// Whether it rises throughout, and by more than random arrivals and handler times could explain.
+bool clearly_grows(Levels levels) {
+  for (std::size_t index = 1; index < 4; ++index) {
+    if (floor_of(quarter(levels, index)) <= floor_of(quarter(levels, index - 1))) {
+      return false;
+    }
+  }
+  constexpr double deviations = 5;
+  return rise_in(levels) > deviations * std::sqrt(2 * arrivals_in(levels) + 1);
+}
+
+/// Whether it ends above where it once was, or the run is too short for a place that is so busy to show its hand.
+bool may_grow(Levels levels) {
+  const Levels second_half = levels.subspan(levels.size() / 2);
+  const auto waits = std::count_if(second_half.begin(), second_half.end(), std::mem_fn(&Level::is_waiting));
+  const bool is_busy = 2 * static_cast<std::size_t>(waits) > second_half.size();
+  return (is_busy && arrivals_in(levels) < telling_arrivals) ||
+         (levels.size() > 4 && floor_of(levels.last(4)) > floor_of(levels.subspan(1)) + 1);
+}
+
+/// Whether it soon leaves its first level behind for good. A backlog that a limit or a TTL stops higher up counts, and
+/// one that is slowly draining after a fault does not.
+bool stays_higher(Levels levels) {
+  if (levels.size() < 4) {
+    return false;
+  }
+  const auto first = static_cast<double>(levels.front().backlog);
+  const double early = floor_of(quarter(levels, 1));
+  return floor_of(levels.subspan(levels.size() / 4)) > first + 2 + 2 * std::sqrt(first) &&
+         floor_of(quarter(levels, 3)) > early - 4 * std::sqrt(early);
+}
+
+/// The length of the shortest load, so that each is looked at often enough.
+Time shortest_load(const Scenario& scenario) {
+  double seconds = to_seconds(scenario.duration);
+  for (const PublisherSpec& publisher : scenario.publishers) {
+    if (publisher.rate && (publisher.count || publisher.until)) {
+      const std::uint64_t count = publisher.count.value_or(0);
+      seconds = std::min(seconds, std::max(static_cast<double>(count) / publisher.rate->mean_per_second(count),
+                                           publisher.until ? to_seconds(publisher.until->center) : 0));
+    }
+  }
+  return std::max(static_cast<Time>(seconds * second), 10 * millisecond);
+}
+
+bool recurs_for_ever(const FaultSpec& fault) { return fault.every && !fault.count && !fault.until; }
+
+Objection objection_to(const Backlogs::Place& place, double growth, const Ledger& ledger) {
+  Objection objection{.kind = Objection::Kind::overload,
+                      .path = {"messages", "pending"},
+                      .expected = "no backlog that keeps growing",
+                      .is_also_accepted_by = names_progress};
+  const std::string grows = fmt::format("grows by {} messages a second", rounded(growth));
+  if (place.consumer != nullptr) {
+    const std::string& queue = ledger.names().queues[place.consumer->account()];
+    objection.subject = place.consumer->name();
+    objection.text =
+        fmt::format("consumer '{}' cannot keep up: the backlog of queue '{}' {}", objection.subject, queue, grows);
+    objection.is_also_accepted_by = accepted_by_progress_of(queue, objection.subject);
+  } else {
+    objection.subject = place.publisher != nullptr ? place.publisher->name() : place.downstream->name();
+    objection.text = fmt::format("{} '{}' cannot keep up: its backlog {}",
+                                 place.publisher != nullptr ? "publisher" : "downstream", objection.subject, grows);
+  }
+  return objection;
+}
+
+}  // namespace
+
+OverloadWatch::OverloadWatch(World& world, bool load_must_be_sustained)
+    : world_(world),
+      load_must_be_sustained_(load_must_be_sustained),
+      backlogs_(world, 0, shortest_load(world.scenario())) {}
+
+std::set<Time> OverloadWatch::moments() const {
+  std::set<Time> moments;
+  const std::vector<Time>& times = backlogs_.times();
+  for (std::size_t index = 0; index < world_.publishers().size(); ++index) {
+    const std::size_t looks = backlogs_.looks_under_load()[index];
+    if (world_.publishers()[index].workload().is_paced() && looks > 1) {
+      moments.insert(times[looks - 1]);
+    }
+  }
+  if (world_.outcome() == Outcome::time_limit && times.size() > 1) {
+    moments.insert(times.back());
+  }
+  return moments;
+}
+
+// A single run may take its time over a load that has ended, unless the rest would take longer than anyone waits.
+bool OverloadWatch::counts(const Backlogs::Place& place, Time moment) const {
+  const Time end = backlogs_.times().back();
+  if (load_must_be_sustained_ || world_.outcome() != Outcome::time_limit || moment == end) {
+    return load_must_be_sustained_ || world_.outcome() == Outcome::time_limit;
+  }
+  const double drained_per_second = -rise_in(backlogs_.between(place, moment, end)) / to_seconds(end - moment);
+  const auto left = static_cast<double>(place.levels.back().backlog);
+  return left > 0 && left > drained_per_second * to_seconds(std::max(end, hour));
+}
+
+bool OverloadWatch::was_disturbed(Time from, Time to) const {
+  return std::any_of(world_.faults().begin(), world_.faults().end(), [&](const Fault& fault) {
+    return fault.fired() > 0 && fault.strikes().front().at <= to && fault.over_at() >= from;
+  });
+}
+
+std::set<std::size_t> OverloadWatch::steady_loads_at(Time moment) const {
+  std::set<std::size_t> loads;
+  for (std::size_t index = 0; index < world_.publishers().size(); ++index) {
+    const PublisherSpec& spec = world_.publishers()[index].spec();
+    const std::size_t looks = backlogs_.looks_under_load()[index];
+    const bool is_steady = spec.rate ? spec.rate->shape != Arrivals::Shape::recorded : !spec.count && !spec.until;
+    if (is_steady && looks > 0 && backlogs_.times()[looks - 1] >= moment &&
+        world_.publishers()[index].start_time() <= moment) {
+      loads.insert(index);
+    }
+  }
+  return loads;
+}
+
+void OverloadWatch::probe(Time moment, const std::set<std::size_t>& loads, Time window, const Progress& progress) {
+  Scenario scenario = world_.scenario();
+  Time healed = moment;
+  for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
+    FaultSpec& fault = scenario.faults[index];
+    if (recurs_for_ever(fault)) {
+      constexpr Time telling_strikes = 16;
+      window = std::max(window, std::min(fault.every->center, moment) * telling_strikes);
+      continue;
+    }
+    fault.count = 0;
+    for (const Fault::Strike& strike : world_.faults()[index].strikes()) {
+      *fault.count += strike.at <= moment ? 1 : 0;
+      const bool heals = strike.at <= moment && strike.downtime < forever;
+      healed = heals ? std::max(healed, strike.at + strike.downtime) : healed;
+    }
+  }
+  double per_second = 0;
+  for (std::size_t index = 0; index < scenario.publishers.size(); ++index) {
+    PublisherSpec& publisher = scenario.publishers[index];
+    const Publisher& seen = world_.publishers()[index];
+    if (loads.contains(index)) {
+      const std::uint64_t issued = seen.workload().issued();
+      per_second += publisher.rate ? publisher.rate->mean_per_second(issued)
+                                   : static_cast<double>(issued) / to_seconds(world_.now());
+      publisher.count.reset();
+      publisher.until.reset();
+    } else if (seen.start_time() > moment) {
+      publisher.count = 0;
+      publisher.until.reset();
+    }
+  }
+  const double affordable = most_probed_messages / per_second;
+  if (to_seconds(healed - moment) > affordable) {
+    return;
+  }
+  window = std::max(moment, static_cast<Time>(std::min(to_seconds(window), affordable) * second));
+  scenario.duration = std::min(healed + window, longest_span);
+
+  World longer(scenario);
+  const Backlogs later(longer, healed, window / 2);
+  longer.run(progress);
+  for (std::size_t index = 0; index < later.places().size(); ++index) {
+    const Levels levels = later.places()[index].levels;
+    if (stays_higher(levels) && counts(backlogs_.places()[index], moment)) {
+      // The first quarter, as a limit may stop the growth later.
+      const std::size_t looks = levels.size() / 4 + 1;
+      growths_.try_emplace(index, rise_in(levels.first(looks)) / to_seconds(later.times()[looks - 1] - healed));
+    }
+  }
+}
+
+Objections OverloadWatch::judge(const Progress& progress) {
+  if (world_.outcome() == Outcome::stalled || world_.outcome() == Outcome::livelock) {
+    return {};
+  }
+  const std::vector<Backlogs::Place>& places = backlogs_.places();
+  std::set<std::size_t> probed;
+  for (const Time moment : moments()) {
+    // A publisher without a rate fills a queue as fast as it can, so its backlog says nothing of a load that ends.
+    bool is_only_paced = true;
+    for (std::size_t index = 0; index < world_.publishers().size() && moment < world_.now(); ++index) {
+      const Publisher& publisher = world_.publishers()[index];
+      is_only_paced &= publisher.workload().is_paced() || publisher.statistics().last_sent_at < moment / 2;
+    }
+    const bool is_plain = is_only_paced && !was_disturbed(moment / 2, moment);
+    double window_seconds = 0;
+    for (std::size_t index = 0; index < places.size(); ++index) {
+      if (growths_.contains(index) || !counts(places[index], moment)) {
+        continue;
+      }
+      const Time stretch = moment / 4;
+      const Levels latest = backlogs_.between(places[index], moment - stretch, moment);
+      const Levels all = backlogs_.between(places[index], 0, moment);
+      if (is_plain && clearly_grows(latest)) {
+        const auto last = backlogs_.times().begin() + static_cast<std::ptrdiff_t>(all.size()) - 1;
+        growths_[index] =
+            rise_in(latest) / to_seconds(*last - *(last + 1 - static_cast<std::ptrdiff_t>(latest.size())));
+      } else if (may_grow(all)) {
+        constexpr double longest_stretching = 1000;
+        const double stretching = std::min(telling_arrivals / (arrivals_in(all) + 1), longest_stretching);
+        window_seconds = std::max(window_seconds, to_seconds(moment) * stretching);
+      }
+    }
+    if (window_seconds == 0) {
+      continue;
+    }
+    if (const std::set<std::size_t> loads = steady_loads_at(moment);
+        !std::includes(probed.begin(), probed.end(), loads.begin(), loads.end())) {
+      probed.insert(loads.begin(), loads.end());
+      probe(moment, loads, static_cast<Time>(std::min(window_seconds, to_seconds(longest_span)) * second), progress);
+    }
+  }
+
+  std::vector<std::pair<std::size_t, double>> ranked(growths_.begin(), growths_.end());
+  std::stable_sort(ranked.begin(), ranked.end(),
+                   [](const auto& left, const auto& right) { return left.second > right.second; });
+  Objections objections;
+  for (const auto& [index, growth] : ranked) {
+    objections.push_back(objection_to(places[index], growth, world_.cluster().ledger()));
+  }
+  return objections;
+}
+
+}  // namespace brokersim

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "sim/analysis/backlogs.hpp"
+#include "sim/analysis/objection.hpp"
+
+namespace brokersim {
+
+/// Tells a backlog that keeps growing from one that comes and goes.
+///
+/// A short run cannot always show which it is: at 90% of capacity, chance makes backlogs as large as a minute of 10%
+/// overload does. In doubt, a probe runs the scenario again with the load kept up, until chance no longer matters.
+class OverloadWatch {
+ public:
+  /// Before the world runs. `load_must_be_sustained` is that of Judging.
+  OverloadWatch(World& world, bool load_must_be_sustained);
+
+  /// After it has run. The fastest growth comes first.
+  [[nodiscard]] Objections judge(const Progress& progress);
+
+ private:
+  /// The moments to judge: the last look under each load with a rate, and the end of a run that was cut off.
+  [[nodiscard]] std::set<Time> moments() const;
+  [[nodiscard]] bool counts(const Backlogs::Place& place, Time moment) const;
+  [[nodiscard]] bool was_disturbed(Time from, Time to) const;
+  /// The publishers with a rate that could go on at this moment for as long as one likes.
+  [[nodiscard]] std::set<std::size_t> steady_loads_at(Time moment) const;
+  void probe(Time moment, const std::set<std::size_t>& loads, Time window, const Progress& progress);
+
+  World& world_;
+  bool load_must_be_sustained_;
+  Backlogs backlogs_;
+  /// By the index of each overloaded place, its growth in messages a second.
+  std::map<std::size_t, double> growths_;
+};
+
+}  // namespace brokersim
