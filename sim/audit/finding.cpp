@@ -7,7 +7,7 @@
 namespace brokersim::audit {
 namespace {
 
-std::string escaped(const std::string& name) {
+std::string percent_encoded(const std::string& name) {
   std::string word;
   for (const char letter : name) {
     const auto byte = static_cast<unsigned char>(letter);
@@ -22,7 +22,9 @@ std::string escaped(const std::string& name) {
 
 }  // namespace
 
-std::string Finding::id() const { return rule->name + (":" + escaped(vhost())) + ":" + escaped(object); }
+std::string Finding::id() const {
+  return rule->name + (":" + percent_encoded(vhost())) + ":" + percent_encoded(object);
+}
 
 Findings find_risks(const IdleBroker& broker) {
   Findings findings;

@@ -21,6 +21,8 @@ struct Finding {
   /// After proving, one of these is set: the file, or why there is none.
   std::string proof{};
   std::string no_proof{};
+  /// The file was there already, with changes of the user's, and has been left alone.
+  bool proof_is_edited = false;
 
   [[nodiscard]] const std::string& vhost() const { return survey->vhost().name(); }
   /// `rule:vhost:object`, as one word.

@@ -24,6 +24,7 @@ std::string json_text_of(const Report& report) {
                             {"accepted", finding.accepted}});
     if (!finding.proof.empty()) {
       entry["proof"] = finding.proof;
+      entry["proof_is_edited"] = finding.proof_is_edited;
     } else if (!finding.no_proof.empty()) {
       entry["proof"] = nullptr;
       entry["no_proof"] = finding.no_proof;

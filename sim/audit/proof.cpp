@@ -78,6 +78,19 @@ std::string file_name_for(const Finding& finding) {
   return fmt::format("{}-{}-{:010x}.yaml", finding.rule->name, object, hash_text(finding.id()) >> 24U);
 }
 
+/// The first line vouches for the rest, so that a later audit can tell its own work from the user's.
+std::string with_checksum(const std::string& text) {
+  return fmt::format("# Once edited, this file is never replaced. Checksum: {:016x}\n{}", hash_text(text), text);
+}
+
+bool is_edited(const Destination& proof, const std::string& text) {
+  if (std::error_code error; !std::filesystem::is_regular_file(proof.file, error)) {
+    return false;
+  }
+  const std::string present = read_file(proof.file);
+  return !present.empty() && present != text && present != with_checksum(present.substr(present.find('\n') + 1));
+}
+
 /// Sets `no_proof` if there is none. All findings share one broker, which fills its caches as it is asked.
 std::string find_proof(Finding& finding, std::mutex& broker_mutex) {
   std::string reason = finding.experiments.empty()
@@ -121,7 +134,10 @@ void write_proofs(Findings& findings, const std::filesystem::path& directory,
   // On one thread, so that no draft is begun while an interrupt removes the others.
   for (std::size_t index = 0; index < findings.size(); ++index) {
     if (!texts[index].empty()) {
-      write_file(files[index], texts[index]);
+      findings[index].proof_is_edited = is_edited(files[index], texts[index]);
+      if (!findings[index].proof_is_edited) {
+        write_file(files[index], with_checksum(texts[index]));
+      }
       findings[index].proof = files[index].name.string();
     }
   }

@@ -9,7 +9,7 @@
 namespace brokersim::audit {
 
 /// Writes a scenario for each finding, after running it to see that it shows the symptom.
-/// Sets `proof` or `no_proof` of each. Throws InputError if it cannot write.
+/// An edited one is kept. Sets `proof` or `no_proof` of each. Throws InputError if it cannot write.
 void write_proofs(Findings& findings, const std::filesystem::path& directory,
                   const std::function<Destination(const std::filesystem::path&)>& claim);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sim/audit/report.hpp"
+#include "sim/input/safe_text.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -19,7 +20,7 @@ std::string folded(const std::string& opening, const std::vector<std::string>& i
       text += line + "\n";
       line = "     ";
     }
-    line += " " + item + (&item == &items.back() ? "" : ",");
+    line += " " + escaped(item) + (&item == &items.back() ? "" : ",");
   }
   return text + line + "\n";
 }
@@ -35,7 +36,7 @@ std::string describe(const Group& group, bool lists_all) {
   std::vector<std::string> others;
   for (std::size_t index = 0; index < std::min(group.size(), details + most_names); ++index) {
     if (index < details) {
-      text += "    " + object_of(*group[index]) + ": " + group[index]->message + "\n";
+      text += "    " + escaped(object_of(*group[index]) + ": " + group[index]->message) + "\n";
       text += lists_all ? "      id: " + group[index]->id() + "\n" : "";
     } else {
       others.push_back(object_of(*group[index]));
@@ -69,7 +70,7 @@ std::string describe_findings(const Findings& findings, bool lists_all) {
 std::string describe_lists(const std::string& heading, const std::map<std::string, std::vector<std::string>>& lists) {
   std::string text = lists.empty() ? "" : "\n" + heading + "\n";
   for (const auto& [label, names] : lists) {
-    text += folded("    " + label + ":", names);
+    text += folded("    " + escaped(label) + ":", names);
   }
   return text;
 }
@@ -84,10 +85,13 @@ std::string unmodelled_text(const Topology& topology) {
 
 std::string describe_proofs(const Findings& findings) {
   std::map<std::string, std::vector<std::string>> unproved;
+  std::map<std::string, std::vector<std::string>> edited;
   std::size_t count = 0;
   std::filesystem::path directory;
   for (const Finding& finding : findings) {
-    if (!finding.proof.empty()) {
+    if (finding.proof_is_edited) {
+      edited["remove one to have it written again"].push_back(finding.proof);
+    } else if (!finding.proof.empty()) {
       ++count;
       directory = std::filesystem::path(finding.proof).parent_path();
     } else if (!finding.no_proof.empty()) {
@@ -97,6 +101,7 @@ std::string describe_proofs(const Findings& findings) {
   return (count == 0 ? ""
                      : "\nProofs in " + directory.string() + ": " + std::to_string(count) +
                            ". `brokersim run` shows each.\n") +
+         describe_lists("Proofs that you have edited, and that are kept:", edited) +
          describe_lists("Without a proof:", unproved);
 }
 
@@ -116,13 +121,13 @@ std::string tally(const Findings& findings) {
 }  // namespace
 
 std::string text_of(const Report& report, bool lists_all) {
-  std::string text = report.file.inputs.front().string() + ":";
+  std::string text = escaped(report.file.inputs.front().string()) + ":";
   for (const auto& [name, count] : report.file.counts) {
     text += " " + name + " " + std::to_string(count) + ",";
   }
   text += std::string(" judged by the rules of RabbitMQ ") + name_of(report.file.broker.release.version()) + "\n";
   for (const std::string& note : report.file.notes) {
-    text += note + "\n";
+    text += escaped(note) + "\n";
   }
   text += describe_findings(report.findings, lists_all) + unmodelled_text(report.file.topology);
   if (!report.stale.empty()) {

@@ -5,7 +5,6 @@
 #include "sim/audit/proof.hpp"
 #include "sim/audit/report.hpp"
 #include "sim/cli/command.hpp"
-#include "sim/output/text.hpp"
 
 namespace brokersim::cli {
 namespace {
@@ -58,7 +57,7 @@ ExitStatus execute_audit(const Invocation& invocation) {
       finding.accepted = true;
     }
   }
-  console.print(invocation.has("json") ? json_text_of(report) : printable(text_of(report, invocation.has("all"))));
+  console.print(invocation.has("json") ? json_text_of(report) : text_of(report, invocation.has("all")));
   const bool fails = threshold && std::any_of(findings.begin(), findings.end(), [&](const audit::Finding& finding) {
                        return !finding.accepted && finding.severity <= *threshold;
                      });

@@ -8,8 +8,11 @@
 namespace brokersim::cli {
 namespace {
 
-void print_to(std::FILE* stream, const std::string& text) {
-  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
+void print_to(std::FILE* stream, const std::string& unsafe_text) {
+  const std::string text = printable(unsafe_text);
+  const bool has_failed = std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0;
+  // A reader such as `head` has seen all that it wants. The command goes on, so that its files and status are right.
+  if (has_failed && errno != EPIPE) {
     throw InputError("cannot write the output: " + std::generic_category().message(errno));
   }
 }
@@ -29,6 +32,6 @@ Destination Console::claim(const std::filesystem::path& name, const std::string&
 
 void Console::print(const std::string& text) const { print_to(is_stdout_taken_ ? stderr : stdout, text); }
 
-void Console::remark(const std::string& text) const { print(prints_json_ ? "" : printable(text)); }
+void Console::remark(const std::string& text) const { print(prints_json_ ? "" : text); }
 
 }  // namespace brokersim::cli

@@ -6,7 +6,7 @@
 
 namespace brokersim::cli {
 
-/// Throws InputError if standard output cannot take it.
+/// Makes it `printable`. Throws InputError if standard output cannot take it, unless its reader has left.
 void print(const std::string& text);
 
 /// The files of a command, and what it prints beside them.

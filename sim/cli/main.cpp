@@ -2,6 +2,7 @@
 
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/positional_options.hpp>
+#include <iostream>
 #include <sstream>
 
 #include "sim/cli/command.hpp"
@@ -81,14 +82,15 @@ ExitStatus execute(const Command& command, const std::vector<std::string>& argum
     return success;
   }
   if (invocation.files.size() < command.min_files || invocation.files.size() > command.max_files) {
-    throw InputError(fmt::format("usage: {}\n`brokersim {} --help` has an example.", usage_of(command), command.name));
+    throw InputError(fmt::format("usage: {}. `brokersim {} --help` has an example.", usage_of(command), command.name));
   }
   return command.execute(invocation);
 }
 
 ExitStatus dispatch(const std::vector<std::string>& arguments) {
   if (arguments.empty()) {
-    throw InputError("no command given.\n\n" + overview());
+    std::cerr << overview() << "\n";
+    throw InputError("no command given");
   }
   const std::string& name = arguments.front();
   if (name == "help" && arguments.size() > 1) {

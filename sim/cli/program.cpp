@@ -11,7 +11,7 @@ namespace brokersim::cli {
 namespace {
 
 ExitStatus complain(ExitStatus status, const std::string& message) {
-  static_cast<void>(std::fputs(("brokersim: " + printable(without_passwords(message)) + "\n").c_str(), stderr));
+  static_cast<void>(std::fputs(("brokersim: " + escaped(without_passwords(message)) + "\n").c_str(), stderr));
   return status;
 }
 

@@ -7,6 +7,8 @@
 #include <cctype>
 #include <numeric>
 
+#include "sim/input/safe_text.hpp"
+
 namespace brokersim {
 namespace {
 
@@ -52,16 +54,11 @@ const std::string& nearest(std::string_view word, const std::vector<std::string>
   return *(candidates.begin() + (std::min_element(distances.begin(), distances.end()) - distances.begin()));
 }
 
-/// A NUL in the user's text would end the message.
-std::string without_nul(std::string text) {
-  std::replace(text.begin(), text.end(), '\0', '?');
-  return text;
-}
-
 }  // namespace
 
-InputError::InputError(const Location& where, const std::string& message)
-    : UserError(without_nul(prefix_of(where) + message)) {}
+InputError::InputError(const std::string& message) : UserError(escaped(without_passwords(message))) {}
+
+InputError::InputError(const Location& where, const std::string& message) : InputError(prefix_of(where) + message) {}
 
 std::string likely_meant(std::string_view word, const std::vector<std::string>& candidates) {
   if (candidates.empty()) {

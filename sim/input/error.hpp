@@ -15,10 +15,10 @@ struct Location {
   int line = 0;
 };
 
-/// A mistake that `sim` finds, mostly with its place.
+/// A mistake that `sim` finds, mostly with its place. The message is one line, without the passwords of URIs.
 class InputError : public UserError {
  public:
-  explicit InputError(const std::string& message) : UserError(message) {}
+  explicit InputError(const std::string& message);
   InputError(const Location& where, const std::string& message);
 };
 

@@ -93,12 +93,9 @@ void check_yaml_size(const std::string& text, const std::string& source) {
 }
 
 std::string prepared(std::string text, const std::string& source) {
+  text = plain_text(std::move(text), source);
   check_yaml_size(text, source);
-  // UTF-16 is part of YAML, and yaml-cpp decodes it.
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    return text;
-  }
-  text = with_plain_layout(plain_text(std::move(text), source));
+  text = with_plain_layout(std::move(text));
   // yaml-cpp overlooks a quote that is never closed if the text ends with a line end.
   return text.ends_with('\n') ? text + '#' : text;
 }

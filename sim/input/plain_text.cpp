@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/locale/encoding_utf.hpp>
 
 #include "sim/input/error.hpp"
 
@@ -35,6 +36,20 @@ std::string respaced(std::string_view text, std::string_view mask) {
   return plain;
 }
 
+/// Windows PowerShell writes UTF-16, always with a mark that gives the order of its bytes.
+std::string as_utf8(std::string bytes) {
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) {
+    return bytes;
+  }
+  const std::size_t high = bytes.front() == '\xFF' ? 1 : 0;
+  std::u16string units;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    units += static_cast<char16_t>(static_cast<unsigned char>(bytes[at + high]) * 256U +
+                                   static_cast<unsigned char>(bytes[at + 1 - high]));
+  }
+  return boost::locale::conv::utf_to_utf<char>(units);
+}
+
 bool may_precede_a_value(std::string_view before) {
   return before.empty() || std::string_view(" \t[{,:").find(before.back()) != std::string_view::npos ||
          std::any_of(odd_spaces.begin(), odd_spaces.end(),
@@ -44,6 +59,7 @@ bool may_precede_a_value(std::string_view before) {
 }  // namespace
 
 std::string plain_text(std::string bytes, const std::string& source) {
+  bytes = as_utf8(std::move(bytes));
   if (bytes.find('\0') != std::string::npos) {
     throw InputError(source + " is not UTF-8 text; save the file as UTF-8");
   }

@@ -6,7 +6,8 @@
 /// Takes away what editors, spreadsheets and web pages add to text.
 namespace brokersim {
 
-/// Without a byte-order mark, and with \n for every line end. Throws InputError for what cannot be UTF-8 text.
+/// Every file is decoded here: to UTF-8, without a byte-order mark, and with \n for every line end. Throws InputError
+/// for what is no text.
 std::string plain_text(std::string bytes, const std::string& source);
 
 /// No-break and thin spaces become spaces, and those without width go.

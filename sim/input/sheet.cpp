@@ -142,26 +142,17 @@ std::optional<Sheet> Sheet::find_table(const std::string& text, const std::strin
   return sheet;
 }
 
-Sheet Sheet::find_column(const std::string& text, const std::string& source, const Pattern& landmark,
-                         const std::string& usual_name) {
-  const std::string plain = sheet_text(text, source);
-  std::optional<Sheet> sheet = below_header(plain, source, landmark);
-  if (!sheet) {
-    sheet = of_list(plain, source, usual_name);
-  } else {
-    const std::vector<std::string>& names = sheet->header_.cells;
-    const auto is_wanted = [&](const std::string& name) { return landmark.found_in(name); };
-    const auto found = std::find_if(names.begin(), names.end(), is_wanted);
-    if (const auto rival = std::find_if(found + 1, names.end(), is_wanted); rival != names.end()) {
-      throw InputError(sheet->header_.where, fmt::format("'{}' or '{}' could be meant; rename one", *found, *rival));
-    }
-    const auto index = static_cast<std::size_t>(found - names.begin());
-    const auto narrow = [&](Row& row) { row.cells = {index < row.cells.size() ? row.cells[index] : ""}; };
-    narrow(sheet->header_);
-    std::for_each(sheet->rows_.begin(), sheet->rows_.end(), narrow);
-  }
-  sheet->find_decimal_mark();
-  return std::move(*sheet);
+Sheet Sheet::column(std::size_t index) const {
+  const auto narrowed = [&](const Row& row) {
+    return Row{row.where, {index < row.cells.size() ? row.cells[index] : ""}};
+  };
+  Sheet sheet;
+  sheet.separator_ = separator_;
+  sheet.header_ = narrowed(header_);
+  sheet.rows_.reserve(rows_.size());
+  std::transform(rows_.begin(), rows_.end(), std::back_inserter(sheet.rows_), narrowed);
+  sheet.find_decimal_mark();
+  return sheet;
 }
 
 std::optional<Sheet> Sheet::below_header(const std::string& plain, const std::string& source, const Pattern& landmark) {
@@ -177,8 +168,13 @@ std::optional<Sheet> Sheet::below_header(const std::string& plain, const std::st
       if (cells.size() == 1 && separator == ',') {
         break;
       }
+      const auto found = std::find_if(cells.begin(), cells.end(), is_landmark);
+      if (const auto rival = std::find_if(found + 1, cells.end(), is_landmark); rival != cells.end()) {
+        throw InputError(records.where(), fmt::format("'{}' or '{}' could be meant; rename one", *found, *rival));
+      }
       Sheet sheet;
       sheet.header_ = {records.where(), cells};
+      sheet.landmark_column_ = static_cast<std::size_t>(found - cells.begin());
       sheet.separator_ = cells.size() > 1 ? separator : '\0';
       while (records.advance()) {
         if (!records.is_comment() && cells != sheet.header_.cells) {
@@ -192,10 +188,11 @@ std::optional<Sheet> Sheet::below_header(const std::string& plain, const std::st
   return std::nullopt;
 }
 
-Sheet Sheet::of_list(const std::string& plain, const std::string& source, const std::string& usual_name) {
+Sheet Sheet::of_list(const std::string& text, const std::string& source, const std::string& usual_name) {
   static const Pattern starts_as_a_value(R"(^([-+.]?\d|#))");
   Sheet sheet;
   sheet.header_.cells = {usual_name};
+  const std::string plain = sheet_text(text, source);
   bool has_title = false;
   for (Records records(plain, source, '\n'); records.advance();) {
     const std::string cell = boost::trim_right_copy_if(records.cells().front(), boost::is_any_of(separators));
@@ -214,6 +211,7 @@ Sheet Sheet::of_list(const std::string& plain, const std::string& source, const 
       sheet.add({records.where(), {cell}});
     }
   }
+  sheet.find_decimal_mark();
   return sheet;
 }
 

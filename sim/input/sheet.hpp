@@ -13,12 +13,17 @@ namespace brokersim {
 /// locale. Cells are trimmed and in lower case. Every failure is an InputError with a line.
 class Sheet {
  public:
-  /// The header is the first line with a cell that `landmark` matches. Nothing if there is none.
+  /// The header is the first line with a cell that `landmark` matches, and it may have only one. Nothing if there is
+  /// no such line.
   static std::optional<Sheet> find_table(const std::string& text, const std::string& source, const Pattern& landmark);
-  /// Only the column of that cell. Without such a header the file must be a list, with one value on each line, and the
-  /// last title above it names the column, or else `usual_name` does.
-  static Sheet find_column(const std::string& text, const std::string& source, const Pattern& landmark,
-                           const std::string& usual_name);
+  /// A file with one value on each line. The last title above them names the column, or else `usual_name` does.
+  static Sheet of_list(const std::string& text, const std::string& source, const std::string& usual_name);
+
+  /// That column alone, whose own cells then decide what the decimal mark is.
+  [[nodiscard]] Sheet column(std::size_t index) const;
+  [[nodiscard]] std::size_t landmark_column() const { return landmark_column_; }
+  /// At the line of the header.
+  [[nodiscard]] InputError error(const std::string& message) const { return {header_.where, message}; }
 
   [[nodiscard]] const std::vector<std::string>& columns() const { return header_.cells; }
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
@@ -39,12 +44,12 @@ class Sheet {
 
   static std::optional<Sheet> below_header(const std::string& plain, const std::string& source,
                                            const Pattern& landmark);
-  static Sheet of_list(const std::string& plain, const std::string& source, const std::string& usual_name);
   void add(Row row);
   void find_decimal_mark();
 
   Row header_;
   std::vector<Row> rows_;
+  std::size_t landmark_column_ = 0;
   /// 0 for a single column.
   char separator_ = 0;
   /// Unknown if no number in the file shows it.

@@ -15,6 +15,11 @@ constexpr std::size_t max_copied = std::size_t{256} << 20U;
 /// Up to this size, a map is quicker to search than to index, and room that stays empty is no great loss.
 constexpr std::size_t few_items = 16;
 
+/// JSON has no comments, so people use keys such as "//" and "_comment", as often as they need them.
+bool is_comment(std::string_view key) {
+  return key.find_first_of("/#_") == 0 || key.empty() || key.find("comment") != std::string_view::npos;
+}
+
 void refuse_duplicate_keys(const std::vector<Node>& items) {
   std::unordered_map<std::string_view, const Node*> index;
   for (const Node& item : items) {
@@ -22,7 +27,7 @@ void refuse_duplicate_keys(const std::vector<Node>& items) {
         items.size() > few_items
             ? index.try_emplace(item.key, &item).first->second
             : &*std::find_if(items.begin(), items.end(), [&](const Node& other) { return other.key == item.key; });
-    if (first != &item) {
+    if (first != &item && !is_comment(item.key)) {
       const int line = first->where.line;
       throw item.error(
           fmt::format("duplicate key '{}'{}", item.key, line > 0 ? fmt::format(", first given on line {}", line) : ""));

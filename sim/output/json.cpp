@@ -1,5 +1,6 @@
 #include "sim/output/json.hpp"
 
+#include "sim/input/safe_text.hpp"
 #include "sim/output/json_object.hpp"
 
 namespace brokersim {
@@ -29,6 +30,21 @@ struct Converter {
 }  // namespace
 
 Json json_of(const core::Value& value) { return std::visit(Converter{}, value.data); }
+
+Json with_escaped_text(const Json& json) {
+  if (!json.is_structured()) {
+    return json.is_string() ? Json(escaped(json.get_ref<const std::string&>())) : json;
+  }
+  Json copy = json.is_array() ? Json::array() : Json::object();
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    if (json.is_array()) {
+      copy.push_back(with_escaped_text(*item));
+    } else {
+      append(copy, escaped(item.key()), with_escaped_text(*item));
+    }
+  }
+  return copy;
+}
 
 std::string to_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 

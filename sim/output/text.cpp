@@ -37,19 +37,4 @@ std::string table(const std::vector<std::vector<std::string>>& rows, std::size_t
   return text;
 }
 
-std::string printable(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char byte) { return (byte < ' ' && byte != '\n') || byte == 0x7F; }, '?');
-  return text;
-}
-
-std::string without_passwords(std::string text) {
-  const std::size_t scheme = text.find("://");
-  const std::size_t host = text.rfind('@');
-  if (scheme != std::string::npos && host != std::string::npos && scheme < host) {
-    text.replace(scheme + 3, host - scheme - 3, "***");
-  }
-  return text;
-}
-
 }  // namespace brokersim

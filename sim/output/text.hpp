@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/input/safe_text.hpp"
+
 namespace brokersim {
 
 /// 1234567 as 1,234,567.
@@ -13,10 +15,5 @@ std::string rounded(double number);
 
 /// Aligns the first `left_columns` to the left and the rest to the right. Each line is indented by two.
 std::string table(const std::vector<std::vector<std::string>>& rows, std::size_t left_columns = 1);
-
-/// Names come from users' files. This keeps control characters in them away from the terminal.
-std::string printable(std::string text);
-/// For a message that may quote a misplaced AMQP URL: hides all from its scheme to the last @.
-std::string without_passwords(std::string text);
 
 }  // namespace brokersim

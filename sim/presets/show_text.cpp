@@ -12,7 +12,7 @@ namespace {
 std::string flow_text(const Json& value) {
   if (value.is_string()) {
     const auto& text = value.get_ref<const std::string&>();
-    return text.empty() || text.find('\n') != std::string::npos ? value.dump() : text;
+    return text.empty() ? value.dump() : text;
   }
   if (!value.is_structured()) {
     return value.is_null() ? "-" : value.is_number_float() ? fmt::format("{}", value.get<double>()) : value.dump();
@@ -37,7 +37,8 @@ std::string origin_text(const Json& row) {
 
 }  // namespace
 
-std::string listing_of(const Json& shown) {
+std::string listing_of(const Json& settings) {
+  const Json shown = with_escaped_text(settings);
   std::vector<std::pair<std::string, std::vector<std::vector<std::string>>>> groups{{"", {}}};
   for (const Json& row : shown["settings"]) {
     const std::string owner = row["owner"];
@@ -58,7 +59,7 @@ std::string listing_of(const Json& shown) {
   for (const Json& note : shown["notes"]) {
     text += "  " + note.get<std::string>() + "\n";
   }
-  return printable(text);
+  return text;
 }
 
 }  // namespace brokersim

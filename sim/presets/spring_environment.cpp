@@ -33,13 +33,6 @@ bool is_kebab(const std::string& name) {
   return std::none_of(name.begin(), name.end(), [](unsigned char each) { return std::isupper(each) || each == '_'; });
 }
 
-std::string safe_part(const std::string& name) {
-  const auto end = std::find_if(name.begin(), name.end(), [](unsigned char letter) {
-    return std::isalnum(letter) == 0 && letter != '.' && letter != '-' && letter != '_';
-  });
-  return {name.begin(), end};
-}
-
 /// `prod`, `!test`, `eu & (prod | staging)`.
 class ProfileExpression {
  public:

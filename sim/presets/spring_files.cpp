@@ -3,6 +3,9 @@
 #include <functional>
 #include <set>
 
+#include "core/support/pattern.hpp"
+#include "sim/scenario/secrets.hpp"
+
 namespace brokersim::spring {
 namespace {
 
@@ -62,14 +65,29 @@ std::set<std::string> needed_names(const std::map<std::string, Node>& files) {
   return needed;
 }
 
-// Notes name a key that is misspelt or in the wrong place, so such a key stays, without its value.
+/// YAML takes a value in braces for a mapping, and so makes it part of the name. This is the name before that.
+std::string without_misplaced_value(const std::string& name) {
+  static const Pattern ends_a_setting("(?i)(user-?name|addresses|ur[il])$");
+  const std::string plain = safe_part(name);
+  for (std::size_t dot = plain.find('.'); dot != std::string::npos; dot = plain.find('.', dot + 1)) {
+    if (std::string start = plain.substr(0, dot); names_a_secret(start) || ends_a_setting.found_in(start)) {
+      return start;
+    }
+  }
+  return plain;
+}
+
+// Notes name a key that is misspelt or in the wrong place, so such a key stays, without its value. One that has no
+// value needs no note, and may be a value that was taken for a key.
 void drop_the_unneeded(Node& document, const std::set<std::string>& needed) {
   std::erase_if(document.items, [&](const Node& property) {
     const std::string name = canonical(property.key);
-    return !needed.contains(name) && name.find("rabbit") == std::string::npos && name != "spring.config.import";
+    const bool may_be_meant = name.find("rabbit") != std::string::npos || name == "spring.config.import";
+    return !needed.contains(name) && (!may_be_meant || property.text.empty());
   });
   for (Node& property : document.items) {
-    if (!property.text.empty() && !needed.contains(canonical(property.key))) {
+    if (!needed.contains(canonical(property.key))) {
+      property.key = without_misplaced_value(property.key);
       property.text = "(left out)";
     }
   }

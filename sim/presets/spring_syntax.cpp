@@ -165,6 +165,13 @@ std::string canonical(std::string_view name) {
   return plain;
 }
 
+std::string safe_part(const std::string& name) {
+  const auto end = std::find_if(name.begin(), name.end(), [](unsigned char letter) {
+    return std::isalnum(letter) == 0 && letter != '.' && letter != '-' && letter != '_';
+  });
+  return {name.begin(), end};
+}
+
 std::vector<std::string> split_list(const std::string& text) {
   std::vector<std::string> items;
   std::istringstream stream(text);

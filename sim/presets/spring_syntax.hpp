@@ -28,4 +28,6 @@ std::string canonical(std::string_view name);
 /// The items of `a, b`, trimmed.
 std::vector<std::string> split_list(const std::string& text);
 
+std::string safe_part(const std::string& name);
+
 }  // namespace brokersim::spring

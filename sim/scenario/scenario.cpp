@@ -1,6 +1,7 @@
 #include "sim/scenario/scenario.hpp"
 
 #include "core/queue/settings.hpp"
+#include "sim/input/yaml_text.hpp"
 #include "sim/presets/defaults.hpp"
 #include "sim/scenario/assumptions.hpp"
 #include "sim/scenario/cross_check.hpp"
@@ -31,6 +32,20 @@ void install_function(Scenario& scenario, const std::string& name,
   throw InputError("there is no consumer '" + name + "' for the handler function. " + suggestion(name, others));
 }
 
+/// Whole minutes or hours, with at least half of one after the last recorded arrival.
+Time default_duration(const std::vector<PublisherSpec>& publishers) {
+  const bool is_endless = std::any_of(publishers.begin(), publishers.end(),
+                                      [](const PublisherSpec& each) { return !each.count && !each.until; });
+  Time last = 0;
+  for (const PublisherSpec& publisher : publishers) {
+    if (publisher.rate && publisher.rate->shape == Arrivals::Shape::recorded && publisher.count.value_or(0) > 0) {
+      last = std::max(last, publisher.start.center + publisher.rate->times[publisher.count.value_or(1) - 1]);
+    }
+  }
+  const Time step = is_endless ? minute : hour;
+  return std::min((last + step / 2) / step * step + step, longest_span);
+}
+
 }  // namespace
 
 Scenario read_scenario(const Source& source) {
@@ -59,11 +74,8 @@ Scenario read_scenario(const Source& source) {
   }
   list_assumptions(scenario, document);
   if (document.find("duration") == nullptr) {
-    const bool is_endless =
-        std::any_of(scenario.publishers.begin(), scenario.publishers.end(),
-                    [](const PublisherSpec& publisher) { return !publisher.count && !publisher.until; });
-    scenario.duration = is_endless ? minute : hour;
-    scenario.assumptions.emplace_back("duration", is_endless ? "60s" : "1h");
+    scenario.duration = default_duration(scenario.publishers);
+    scenario.assumptions.emplace_back("duration", scenario.duration == minute ? "60s" : yaml::span(scenario.duration));
   }
   return scenario;
 }

@@ -43,7 +43,8 @@ Keys keys_of(Scenario& scenario) {
       key("description", scenario.description, text(), unset, "For people."),
       key("seed", scenario.seed, integer(0, largest_count), "1", "Decides every random draw."),
       key("duration", scenario.duration, duration_format, unset,
-          "The most virtual time. Default: 60s if a publisher would never stop, otherwise 1h."),
+          "The most virtual time. Default: 60s if a publisher would never stop, otherwise 1h; longer if recorded "
+          "arrivals need it."),
       {"definitions", "file", unset,
        "A RabbitMQ export, relative to this file. The lists below add to it or override it.", read_text},
       {"$schema", "file", unset, "For editors: what `brokersim schema` prints.", read_text},

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/support/pattern.hpp"
+#include "sim/input/safe_text.hpp"
 #include "sim/input/scalars.hpp"
 #include "sim/input/slips.hpp"
 #include "sim/presets/spring_files.hpp"
@@ -92,6 +93,13 @@ Node read_attachment(const std::filesystem::path& directory, const Node& name) {
   return family;
 }
 
+/// An assignment names the origin of its value, in listings and messages.
+std::string without_secret_value(const std::string& assignment) {
+  const std::size_t equals = std::min(find_equals_sign(assignment), assignment.size());
+  return assignment.find("spring_variables") < equals && names_a_secret(assignment) ? assignment.substr(0, equals)
+                                                                                    : without_passwords(assignment);
+}
+
 }  // namespace
 
 Source::Source(Node document, std::filesystem::path directory, std::string default_name)
@@ -104,6 +112,7 @@ Source::Source(Node document, std::filesystem::path directory, std::string defau
   if (looks_like_definitions(root) && (root.find("rabbit_version") != nullptr || root.find("vhosts") != nullptr)) {
     throw root.error("this is a definitions file, not a scenario. `brokersim init FILE` writes a scenario for it");
   }
+  remove_secrets_of_scenario(parts_.document);
   load_definitions();
   load_attachments();
 }
@@ -239,6 +248,9 @@ void Source::set(const Path& path, Node value) {
   } else {
     value.key = node->key;
     *node = std::move(value);
+    // Elsewhere the value alone is searched, because a hunt sets thousands in a large document.
+    remove_secrets_of_scenario(std::any_of(path.begin(), path.end(), holds_connection_settings) ? parts_.document
+                                                                                                : *node);
   }
   if (path.front() == "definitions") {
     load_definitions();
@@ -247,7 +259,7 @@ void Source::set(const Path& path, Node value) {
 }
 
 void Source::assign(const std::string& assignment, const std::string& origin) {
-  const std::string label = origin + " " + assignment;
+  const std::string label = origin + " " + without_secret_value(assignment);
   const Location where{std::make_shared<const std::string>(label)};
   const std::size_t equals = find_equals_sign(assignment);
   if (equals == std::string::npos) {

@@ -106,3 +106,15 @@ def test_many_findings_of_one_rule_take_a_few_lines(tmp_path):
     path = write_definitions(tmp_path, [queue(f"q{index}", message_ttl=5) for index in range(300)])
     assert len(brokersim("audit", path).stdout.splitlines()) < 20
     assert brokersim("audit", path, "--all").stdout.count("id: ttl-without-dead-letter") == 300
+
+
+def test_an_edited_proof_is_kept_and_an_outdated_one_replaced(tmp_path):
+    def prove(ttl):
+        path = write_definitions(tmp_path, [queue("a", message_ttl=ttl), queue("b", message_ttl=ttl)])
+        return as_json("audit", path, "--prove", tmp_path / "proofs")["findings"]
+
+    edited, untouched = (Path(finding["proof"]) for finding in prove(111))
+    edited.write_text(fixed := edited.read_text().replace("x-message-ttl: 111", "x-max-priority: 3"))
+    assert [finding["proof_is_edited"] for finding in prove(222)] == [True, False]
+    assert edited.read_text() == fixed
+    assert "x-message-ttl: 222" in untouched.read_text()

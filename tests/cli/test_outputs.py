@@ -149,11 +149,10 @@ def test_a_hopeless_name_is_refused_before_the_work(name, message):
     assert assert_refused(f"run s.yaml --report {name}", message).stdout == ""
 
 
-@pytest.mark.parametrize("line", ["run s.yaml", "run s.yaml --trace /dev/stdout", "audit s.yaml --json", "examples"])
-def test_a_closed_pipe_is_an_error(line):
+def test_a_closed_pipe_is_an_error_for_a_file():
     reader, writer = os.pipe()
     os.close(reader)
-    assert_refused(line, "Broken pipe", stdout=writer)
+    assert_refused("run s.yaml --trace /dev/stdout", "Broken pipe", stdout=writer)
     os.close(writer)
 
 

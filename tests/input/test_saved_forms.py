@@ -123,11 +123,16 @@ def test_slips_in_json_are_named(refusal, typed, cause):
     assert cause in refusal("audit", write("d.json", EXPORT.replace("1000", typed)))
 
 
-def test_utf_16_is_read_as_yaml_and_refused_as_json(command, refusal):
-    Path("s.yaml").write_text(SCENARIO, "utf-16")
-    Path("d.json").write_text(EXPORT, "utf-16")
-    assert json.loads(command("run", "s.yaml", "--json").stdout)["messages"]["processed"] == 1000
-    assert "save the file as UTF-8" in refusal("audit", "d.json")
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_is_read_in_every_kind_of_file(command, encoding):
+    files = {"s.yaml": SCENARIO.replace("2000/s", "{file: t.csv}"), "t.csv": "time\n0\n1\n", "d.json": EXPORT}
+    jobs = [("run", "s.yaml", "--json"), ("audit", "d.json", "--json")]
+    for name, text in files.items():
+        write(name, text)
+    plain = [json.loads(command(*job).stdout) for job in jobs]
+    for name, text in files.items():
+        Path(name).write_text("\ufeff" + text, encoding, newline="\r\n")
+    assert [json.loads(command(*job).stdout) for job in jobs] == plain
 
 
 @pytest.mark.parametrize(
@@ -214,8 +219,8 @@ def test_arrivals_are_read_from_any_sheet(command, text):
         ("time\n1,500\n", "times.csv:2: time: '1,500' is ambiguous"),
         ("time,user\n0,a\n,b\n", "times.csv:3: time: expected seconds"),
         ("time,user\n0,a\n#DIV/0!,b\n", "times.csv:3: "),
-        ("time\n2024-05-01T10:00:00Z\n", "times.csv:2: time: expected seconds"),
-        ("1700000000000\n", "times.csv:1: '1700000000000' is too large"),
+        ("time\n01/05/2024 10:00\n", "times.csv:2: time: expected seconds"),
+        ("20240501100000\n", "times.csv:1: '20240501100000' is neither"),
         ("0\n1700000000\n", "times.csv:2: this is more than 3650 days"),
     ],
 )

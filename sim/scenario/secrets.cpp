@@ -1,0 +1,95 @@
+#include "sim/scenario/secrets.hpp"
+
+#include <set>
+
+#include "core/support/pattern.hpp"
+
+namespace brokersim {
+namespace {
+
+void keep_only(Node& map, const std::set<std::string_view>& keys) {
+  std::erase_if(map.items, [&](const Node& item) { return !keys.contains(item.key); });
+}
+
+// A query can hold a password too. Everything up to the last @ goes, because people leave passwords unescaped.
+void strip_uri(std::string& text) {
+  const std::size_t scheme = text.find("://");
+  if (scheme == std::string::npos) {
+    return;
+  }
+  const std::size_t host = scheme + 3;
+  if (const std::size_t at = text.rfind('@'); at != std::string::npos && at >= host) {
+    text.erase(host, at + 1 - host);
+  }
+  text.erase(std::min(text.find('?', host), text.size()));
+}
+
+void strip_uris(Node& node) {
+  strip_uri(node.text);
+  strip_uri(node.key);
+  for (Node& item : node.items) {
+    strip_uris(item);
+  }
+}
+
+void blank_passwords(Node& node) {
+  for (Node& item : node.items) {
+    if (names_a_secret(item.key)) {
+      item = {.kind = Node::Kind::scalar, .quoted = true, .key = item.key, .text = "(left out)", .where = item.where};
+    }
+    blank_passwords(item);
+  }
+}
+
+void remove_credentials(Node& node) {
+  strip_uris(node);
+  blank_passwords(node);
+}
+
+/// Outside connection settings, only a login with a password goes, and the text around it stays.
+void strip_logins(Node& node) {
+  std::string& text = node.text;
+  for (std::size_t scheme = text.find("://"); scheme != std::string::npos; scheme = text.find("://", scheme + 1)) {
+    const std::size_t login = scheme + 3;
+    const std::size_t at = text.rfind('@', text.find_first_of(" \n", login));
+    if (at != std::string::npos && at > login && text.find(':', login) < at) {
+      text.erase(login, at + 1 - login);
+    }
+  }
+  for (Node& item : node.items) {
+    if (holds_connection_settings(item.key)) {
+      remove_credentials(item);
+    } else {
+      strip_logins(item);
+    }
+  }
+}
+
+}  // namespace
+
+bool names_a_secret(std::string_view key) {
+  static const Pattern words("(?i)password|secret|(pass|passwd|pwd|token)($|[=:])");
+  return words.found_in(key);
+}
+
+bool holds_connection_settings(std::string_view key) { return key == "parameters" || key == "spring_variables"; }
+
+void remove_secrets_of_scenario(Node& document) { strip_logins(document); }
+
+Node without_secrets(Node definitions) {
+  keep_only(definitions, {"rabbit_version", "rabbitmq_version", "default_queue_type", "metadata", "vhosts", "exchanges",
+                          "queues", "bindings", "policies", "parameters"});
+  if (Node* parameters = definitions.find("parameters")) {
+    for (Node& parameter : parameters->items) {
+      if (Node* value = parameter.find("value");
+          value != nullptr && parameter.text_of("component") != "operator_policy") {
+        keep_only(*value, {"src-uri", "dest-uri", "src-queue", "src-exchange", "src-exchange-key"});
+        value->text.clear();
+      }
+    }
+  }
+  strip_uris(definitions);
+  return definitions;
+}
+
+}  // namespace brokersim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "sim/input/node.hpp"
+
+/// Secrets go as a file is read, so that nothing later can show, write or pickle them.
+namespace brokersim {
+
+/// Whether the value of such a key is a password or the like.
+bool names_a_secret(std::string_view key);
+/// Whether such a key of a scenario is one below which they may be.
+bool holds_connection_settings(std::string_view key);
+
+/// Takes the credentials out of a scenario's URIs, and the passwords out of its parameters and Spring variables.
+void remove_secrets_of_scenario(Node& document);
+
+/// Keeps only the topology of a definitions file: no users, no permissions and no credentials.
+Node without_secrets(Node definitions);
+
+}  // namespace brokersim
