@@ -1,7 +1,13 @@
 #include "sim/audit/audited_file.hpp"
 
+#include <set>
+
+#include "sim/audit/import_screen.hpp"
 #include "sim/scenario/definitions.hpp"
+#include "sim/scenario/live_broker.hpp"
+#include "sim/scenario/other_kinds.hpp"
 #include "sim/scenario/scenario.hpp"
+#include "sim/scenario/wrappings.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -11,9 +17,40 @@ std::size_t count_of(const std::vector<Object>& objects, Predicate counts) {
   return static_cast<std::size_t>(std::count_if(objects.begin(), objects.end(), counts));
 }
 
-AuditedFile read_scenario_file(Node document, const std::filesystem::path& path) {
+Release release_for(const Node& definitions, const std::string& asked) {
+  const std::string exported = exporting_version(definitions);
+  return Release(asked.empty() && core::match_version(exported) ? exported : asked);
+}
+
+/// Of what the scenario imports and leaves as it is. Its reader has been strict about the forms of values already.
+std::vector<Topology::Refusal> refusals_of_imports(const Source& source, const std::string& release) {
+  Node definitions = *source.definitions();
+  for (Node& list : definitions.items) {
+    std::set<std::string> changed;
+    if (const Node* changes = source.document().find(list.key)) {
+      for (const Node& change : changes->items) {
+        changed.insert(change.text_of("name"));
+      }
+    }
+    std::erase_if(list.items, [&](const Node& entry) {
+      return entry.find("inferred") != nullptr ||
+             (entry.find("name") != nullptr && changed.contains(entry.text_of("name")));
+    });
+  }
+  return screen_import(definitions, {release_for(definitions, release), definitions.find("vhosts") != nullptr});
+}
+
+AuditedFile read_scenario_file(Node document, const std::filesystem::path& path, const std::string& release) {
   const Source source(std::move(document), path.parent_path(), path.stem().string());
   Scenario scenario = read_scenario(source);
+  if (source.definitions() != nullptr) {
+    scenario.topology.refusals = refusals_of_imports(source, release.empty() ? scenario.broker.version : release);
+  }
+  // What reading chose may not suit the release that is asked for.
+  if (const Node* broker = source.document().find("broker");
+      broker == nullptr || broker->find("metadata_store") == nullptr) {
+    scenario.broker.has_khepri.reset();
+  }
   AuditedFile file{std::move(scenario.topology), {}, source.inputs(), std::move(scenario.broker)};
   file.inputs.push_back(path);
   const Topology& topology = file.topology;
@@ -30,22 +67,50 @@ AuditedFile read_scenario_file(Node document, const std::filesystem::path& path)
   return file;
 }
 
-AuditedFile read_export(Node document, const std::filesystem::path& path) {
-  const Node definitions = without_secrets(std::move(document));
-  AuditedFile file{read_topology(&definitions, nullptr), {}, {path}};
+AuditedFile read_export(TopologyFile given, const std::filesystem::path& path, const std::string& release) {
+  Node& definitions = given.document;
+  AuditedFile file{{}, {}, {path}};
   for (const char* name : {"exchanges", "queues", "bindings", "policies"}) {
     const Node* list = definitions.find(name);
     file.counts.emplace_back(name, list != nullptr ? list->items.size() : 0);
   }
+  std::vector<Topology::Refusal> refusals =
+      screen_import(definitions, {release_for(definitions, release), given.kind != TopologyFile::Kind::bare_lists});
+  definitions = as_on_the_broker(std::move(definitions));
+  file.topology = read_topology(&definitions, nullptr);
+  file.topology.refusals = std::move(refusals);
   return file;
+}
+
+bool has_nothing_to_audit(const Topology& topology) {
+  const auto is_built_in = [](const Topology::Exchange& exchange) {
+    return exchange.declaration.exchange.empty() || exchange.declaration.exchange.starts_with("amq.");
+  };
+  return topology.queues.empty() && topology.bindings.empty() && topology.dangling_bindings.empty() &&
+         topology.policies.empty() && topology.refusals.empty() &&
+         std::all_of(topology.exchanges.begin(), topology.exchanges.end(), is_built_in);
+}
+
+InputError nothing_to_audit(const std::filesystem::path& path) {
+  return InputError(path.string() + " has no queues, exchanges, bindings or policies, so there is nothing to audit. " +
+                    how_to_export);
 }
 
 }  // namespace
 
 AuditedFile read_audited_file(const std::filesystem::path& path, const std::string& release) {
-  Node document = read_document(path);
-  const auto read = looks_like_definitions(document) ? read_export : read_scenario_file;
-  AuditedFile file = read(std::move(document), path);
+  TopologyFile given = read_topology_file(path);
+  const auto is_there = [&](const std::string& key) { return given.document.find(key) != nullptr; };
+  if (!is_there("definitions") && std::none_of(topology_lists().begin(), topology_lists().end(), is_there)) {
+    throw nothing_to_audit(path);
+  }
+  AuditedFile file = given.kind == TopologyFile::Kind::scenario
+                         ? read_scenario_file(std::move(given.document), path, release)
+                         : read_export(std::move(given), path, release);
+  if (has_nothing_to_audit(file.topology)) {
+    throw nothing_to_audit(path);
+  }
+  file.notes = file.topology.notes;
   if (!release.empty()) {
     file.broker.version = release;
   }

@@ -51,10 +51,6 @@ Severity severity_of_changing(const core::Table& definition) {
   return matters ? Severity::medium : Severity::low;
 }
 
-std::string label_of(const core::Policy& policy) {
-  return (policy.is_operator_policy ? "operator/" : "") + policy.name;
-}
-
 class PolicyCheck {
  public:
   PolicyCheck(const Survey& survey, const std::vector<Subject>& subjects, const core::Policy& policy)

@@ -159,7 +159,10 @@ class QueueCheck {
 
   void check_type() {
     const std::string& stated = survey_.written(queue_)->stated_type;
-    if ((stated == "quorum" || stated == "stream") && stated != name_of(queue_.type())) {
+    if (const std::string& later = survey_.written(queue_)->type_after_import; !later.empty()) {
+      add(type_ignored, later == "classic" ? Severity::high : Severity::medium,
+          "is " + stated + " on the live broker, and an import would make it " + later, {});
+    } else if ((stated == "quorum" || stated == "stream") && stated != name_of(queue_.type())) {
       add(type_ignored, Severity::high, "says \"type\": \"" + stated + "\", and becomes " + name_of(queue_.type()),
           show_missing(survey_, queue_, {{"queue-type", {stated}}}));
     }

@@ -29,8 +29,8 @@ std::string Finding::id() const {
 Findings find_risks(const IdleBroker& broker) {
   Findings findings;
   for (const Survey& survey : broker.surveys()) {
-    for (const auto check :
-         {check_queues, check_dead_letters, check_cycles, check_exchanges, check_policies, check_spelling}) {
+    for (const auto check : {check_queues, check_dead_letters, check_cycles, check_exchanges, check_policies,
+                             check_later_queues, check_spelling, check_import}) {
       check(survey, findings);
     }
   }
@@ -48,6 +48,10 @@ Findings find_risks(const IdleBroker& broker) {
 
 bool is_set(const core::Queue& queue, const std::string& policy_key) {
   return queue.declaration().arguments.contains("x-" + policy_key) || queue.policy().contains(policy_key);
+}
+
+std::string label_of(const core::Policy& policy) {
+  return (policy.is_operator_policy ? "operator/" : "") + policy.name;
 }
 
 std::string some_of(const std::vector<std::string>& names) {

@@ -37,13 +37,17 @@ void check_dead_letters(const Survey& survey, Findings& findings);
 void check_cycles(const Survey& survey, Findings& findings);
 void check_exchanges(const Survey& survey, Findings& findings);
 void check_policies(const Survey& survey, Findings& findings);
+void check_later_queues(const Survey& survey, Findings& findings);
 void check_spelling(const Survey& survey, Findings& findings);
+void check_import(const Survey& survey, Findings& findings);
 
 /// All checks on all virtual hosts; by severity, rule, vhost and object. They point into the broker.
 Findings find_risks(const IdleBroker& broker);
 
 /// Whether an argument or a policy sets this key, so that its value is no default.
 bool is_set(const core::Queue& queue, const std::string& policy_key);
+/// The object of a finding about it.
+std::string label_of(const core::Policy& policy);
 /// `'a', 'b', 'c' and 4 more`.
 std::string some_of(const std::vector<std::string>& names);
 

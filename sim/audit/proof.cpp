@@ -26,6 +26,10 @@ std::string lines(const std::string& key, const std::string& prefix, const std::
 
 std::string broker_for(const BrokerSpec& broker, const Experiment& plan) {
   std::string text = std::string("broker: {version: \"") + name_of(broker.release.version()) + "\"";
+  if (const bool has_khepri = broker.limits().transient_exchanges_survive;
+      has_khepri != core::limits_of(broker.release.version()).transient_exchanges_survive) {
+    text += has_khepri ? ", metadata_store: khepri" : ", metadata_store: mnesia";
+  }
   if (broker.default_delivery_limit) {
     text += ", default_delivery_limit: " + std::to_string(*broker.default_delivery_limit);
   }

@@ -20,7 +20,8 @@ std::vector<const Arrival*> lookup(const std::map<const core::Queue*, std::vecto
 Survey::Survey(const Topology& topology, const BrokerSpec& broker, core::VirtualHost& vhost)
     : topology_(topology), broker_(broker), vhost_(vhost) {
   for (const Topology::Queue& queue : topology.queues) {
-    if (queue.vhost == vhost.name() && (queue.is_modelled || !queue.declaration.queue.starts_with("(shovel "))) {
+    if (queue.vhost == vhost.name() && !queue.is_inferred &&
+        (queue.is_modelled || !queue.declaration.queue.starts_with("(shovel "))) {
       written_[queue.declaration.queue] = &queue;
     }
   }
@@ -189,6 +190,9 @@ IdleBroker::IdleBroker(const Topology& topology, const BrokerSpec& spec) : broke
   install(topology, broker_);
   for (const Topology::Binding& binding : topology.dangling_bindings) {
     broker_.vhost(binding.vhost);
+  }
+  for (const Topology::Refusal& refusal : topology.refusals) {
+    broker_.vhost(refusal.vhost);
   }
   for (const auto& [name, vhost] : broker_.vhosts()) {
     surveys_.emplace_back(topology, spec, broker_.vhost(name));

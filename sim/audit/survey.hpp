@@ -38,7 +38,7 @@ class Survey : Pinned {
   /// The user's own: without what is built in, and what federation and shovels make for themselves.
   [[nodiscard]] const Queues& queues() const { return queues_; }
   [[nodiscard]] const std::vector<const core::Exchange*>& exchanges() const { return exchanges_; }
-  /// Null for the stand-in of an exchange or a shovel.
+  /// Null for the stand-in of an exchange, a shovel or an exclusive queue.
   [[nodiscard]] const Topology::Queue* written(const core::Queue& queue) const;
   [[nodiscard]] bool is_modelled(const core::Queue& queue) const;
 

@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <system_error>
 
-#include "sim/input/node.hpp"
+#include "sim/input/documents.hpp"
 #include "sim/input/slips.hpp"
 
 namespace brokersim {
@@ -65,17 +65,30 @@ std::string read_file(const std::filesystem::path& path) {
   return text;
 }
 
-Node read_document(const std::filesystem::path& path) {
-  std::string text = read_file(path);
+bool is_json_file(const std::filesystem::path& path) { return boost::iequals(path.extension().string(), ".json"); }
+
+std::vector<Node> parse_documents(std::string text, const std::filesystem::path& path) {
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) {
     throw InputError(path.string() + " is empty");
   }
-  if (boost::iequals(path.extension().string(), ".json")) {
-    return parse_json(std::move(text), path.string());
+  if (!is_json_file(path)) {
+    return parse_yaml_stream(std::move(text), path.string());
   }
-  Node document = parse_yaml(std::move(text), path.string());
-  refuse_broken_pairs(document);
+  std::vector<Node> documents;
+  documents.push_back(parse_json(std::move(text), path.string()));
+  return documents;
+}
+
+Node only_document(std::vector<Node> documents, const std::filesystem::path& path) {
+  Node document = the_only(std::move(documents), {std::make_shared<const std::string>(path.string()), 1});
+  if (!is_json_file(path)) {
+    refuse_broken_pairs(document);
+  }
   return document;
+}
+
+Node read_document(const std::filesystem::path& path) {
+  return only_document(parse_documents(read_file(path), path), path);
 }
 
 }  // namespace brokersim

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "sim/input/documents.hpp"
 #include "sim/input/plain_text.hpp"
 #include "sim/input/slips.hpp"
 #include "sim/input/tree_builder.hpp"
@@ -102,24 +103,21 @@ std::string prepared(std::string text, const std::string& source) {
 
 }  // namespace
 
-Node parse_yaml(std::string text, const std::string& source, bool has_lines) {
+std::vector<Node> parse_yaml_stream(std::string text, const std::string& source, bool has_lines) {
   text = prepared(std::move(text), source);
   TreeBuilder tree(source, has_lines);
   YamlEvents events(tree);
   std::istringstream stream(text);
   try {
     YAML::Parser parser(stream);
-    Node root{.where = tree.at(1)};
+    std::vector<Node> documents;
     while (parser.HandleNextDocument(events)) {
-      Node document = tree.finish();
-      if (document.kind != Kind::null && root.kind != Kind::null) {
-        throw InputError(tree.at(events.start_line()), "a second document starts here; a file holds only one");
-      }
-      if (document.kind != Kind::null) {
-        root = std::move(document);
+      if (Node document = tree.finish(); document.kind != Kind::null) {
+        document.where = documents.empty() ? document.where : tree.at(events.start_line());
+        documents.push_back(std::move(document));
       }
     }
-    return root;
+    return documents;
   } catch (const YAML::Exception& error) {
     const int line = error.mark.line + 1;
     if (const std::optional<Slip> slip = find_yaml_slip(text, line)) {
@@ -130,6 +128,18 @@ Node parse_yaml(std::string text, const std::string& source, bool has_lines) {
                                                                          : "";
     throw InputError(tree.at(line), "not valid YAML: " + error.msg + advice);
   }
+}
+
+Node the_only(std::vector<Node> documents, const Location& start) {
+  if (documents.size() > 1) {
+    throw documents[1].error("a second document starts here; a file holds only one");
+  }
+  return documents.empty() ? Node{.where = start} : std::move(documents.front());
+}
+
+Node parse_yaml(std::string text, const std::string& source, bool has_lines) {
+  return the_only(parse_yaml_stream(std::move(text), source, has_lines),
+                  {std::make_shared<const std::string>(source), has_lines ? 1 : 0});
 }
 
 }  // namespace brokersim

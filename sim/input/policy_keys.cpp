@@ -77,6 +77,7 @@ const std::vector<std::string>& known_policy_keys() {
                                              "delivery-limit",
                                              "expires",
                                              "federation-upstream",
+                                             "federation-upstream-pattern",
                                              "federation-upstream-set",
                                              "ha-mode",
                                              "ha-params",
@@ -96,6 +97,8 @@ const std::vector<std::string>& known_policy_keys() {
                                              "queue-master-locator",
                                              "queue-mode",
                                              "queue-version",
+                                             "routing-key",
+                                             "shards-per-node",
                                              "stream-filter-size-bytes",
                                              "stream-max-segment-size-bytes",
                                              "target-group-size"};

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
 #include <utility>
 
 namespace brokersim {
@@ -17,6 +18,23 @@ Release::Release(std::string name) : name_(std::move(name)) {
   } else if (!name_.empty()) {
     throw InputError(fmt::format("expected {}, got '{}'", release_examples, name_));
   }
+}
+
+// Only clusters that are made on 4.2 or later keep their metadata in Khepri by default. Mnesia forgets what is
+// transient.
+core::Limits Release::limits() const {
+  core::Limits limits = core::limits_of(match_.version);
+  limits.transient_exchanges_survive &= !is_older(name_, {4, 2, 0});
+  return limits;
+}
+
+bool is_older(const std::string& release, const std::array<int, 3>& other) {
+  std::array<int, 3> parts{};
+  std::istringstream text(release);
+  for (int& part : parts) {
+    (text >> part).ignore();
+  }
+  return core::match_version(release) && parts < other;
 }
 
 std::string Release::note() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "core/version.hpp"
@@ -15,7 +16,7 @@ class Release {
   explicit Release(std::string name);
 
   [[nodiscard]] core::Version version() const { return match_.version; }
-  [[nodiscard]] core::Limits limits() const { return core::limits_of(match_.version); }
+  [[nodiscard]] core::Limits limits() const;
   /// A sentence if it is only approximated, or else nothing.
   [[nodiscard]] std::string note() const;
 
@@ -23,6 +24,9 @@ class Release {
   std::string name_;
   core::VersionMatch match_;
 };
+
+/// Whether a name such as 4.1.3 is that of a release before the other. False if it names none.
+bool is_older(const std::string& release, const std::array<int, 3>& other);
 
 /// Text that `Release` accepts.
 Format<std::string> release_format();

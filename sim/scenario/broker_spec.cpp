@@ -37,6 +37,7 @@ core::Limits BrokerSpec::limits() const {
   limits.dead_letter_retry_interval = dead_letter_retry_interval.value_or(limits.dead_letter_retry_interval);
   limits.max_message_size = max_message_size.value_or(limits.max_message_size);
   limits.default_delivery_limit = default_delivery_limit.value_or(limits.default_delivery_limit);
+  limits.transient_exchanges_survive = has_khepri.value_or(limits.transient_exchanges_survive);
   return limits;
 }
 
@@ -56,6 +57,9 @@ Keys keys_of(BrokerSpec& broker) {
           "The node of a queue, or of its first leader, as in `{billing: node2}`. Default: `node1`."),
       key("version", broker.version, release_format(), unset,
           "RabbitMQ's: 3.13, 4.2 or 4.3; others are approximated. Default: that of the definitions, or else 4.2."),
+      key("metadata_store", broker.has_khepri, choice<bool>({"mnesia", "khepri"}), unset,
+          "With Mnesia, a restart deletes the exchanges that are not durable. Default: `khepri` from 4.2 on, but "
+          "`mnesia` on 4.2 for the definitions of an older broker."),
       key("profile", broker.profile.file, text(), unset,
           "A timing profile that `brokersim calibrate` wrote, relative to this file. Default: the built-in one."),
       key("fsync", broker.fsync, random_time(), "0",
@@ -82,6 +86,10 @@ void settle_version(BrokerSpec& broker, const Topology& topology, std::vector<st
   const std::optional<core::VersionMatch> exported = core::match_version(exported_by);
   const bool follows_export = broker.version.empty() && exported;
   broker.release = Release(follows_export ? exported_by : broker.version);
+  // An upgrade keeps the metadata store, until 4.3 has only Khepri.
+  if (!broker.has_khepri && broker.release.version() == core::Version::v4_2 && is_older(exported_by, {4, 2, 0})) {
+    broker.has_khepri = false;
+  }
   const char* simulated = name_of(broker.release.version());
 
   if (std::string note = broker.release.note(); !note.empty()) {

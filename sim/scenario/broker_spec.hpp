@@ -27,6 +27,8 @@ struct BrokerSpec {
   std::string version;
   /// What `settle_version` chose.
   Release release;
+  /// As the scenario gives it, or as `settle_version` chose for an upgrade.
+  std::optional<bool> has_khepri;
   Distribution fsync;
   Profile profile = built_in_profile();
   Time heartbeat = 0;

@@ -1,25 +1,75 @@
 #include "sim/scenario/definitions.hpp"
 
-#include "sim/input/scalars.hpp"
+#include "sim/input/documents.hpp"
+#include "sim/scenario/live_broker.hpp"
+#include "sim/scenario/other_kinds.hpp"
+#include "sim/scenario/secrets.hpp"
+#include "sim/scenario/wrappings.hpp"
 
 namespace brokersim {
+namespace {
+
+bool has_any(const Node& document, std::initializer_list<std::string_view> keys) {
+  return std::any_of(keys.begin(), keys.end(), [&](std::string_view key) { return document.find(key) != nullptr; });
+}
+
+bool has_keys_of_an_export(const Node& document) {
+  return has_any(document, {"rabbit_version", "rabbitmq_version", "vhosts", "users"});
+}
+
+}  // namespace
 
 bool looks_like_definitions(const Node& document) {
-  const auto has_any = [&](std::initializer_list<std::string_view> keys) {
-    return std::any_of(keys.begin(), keys.end(), [&](std::string_view key) { return document.find(key) != nullptr; });
-  };
-  return !has_any({"publishers", "consumers", "definitions", "faults"}) &&
-         has_any(
-             {"rabbit_version", "rabbitmq_version", "users", "vhosts", "queues", "exchanges", "bindings", "policies"});
+  const bool has_settings = has_any(document, {"broker", "network", "duration", "expect"});
+  return !has_any(document, {"publishers", "consumers", "definitions", "faults"}) &&
+         (!has_settings || has_keys_of_an_export(document)) &&
+         has_any(document, {"users", "vhosts", "queues", "exchanges", "bindings", "policies"});
+}
+
+TopologyFile read_topology_file(const std::filesystem::path& path) {
+  constexpr std::size_t telling_bytes = 65536;
+  std::string text = read_file(path);
+  const std::string start = text.substr(0, telling_bytes);
+  std::vector<Node> documents;
+  try {
+    documents = parse_documents(std::move(text), path);
+  } catch (const InputError&) {
+    refuse_other_kinds(start, path);
+    throw;
+  }
+  if (documents.size() != 1 ||
+      !has_any(documents.front(), {"publishers", "faults", "queues", "exchanges", "bindings"})) {
+    if (std::optional<Node> definitions = unwrap_definitions(documents)) {
+      return {TopologyFile::Kind::unwrapped, std::move(*definitions)};
+    }
+    if (documents.size() != 1 || !looks_like_definitions(documents.front())) {
+      refuse_other_kinds(start, path);
+    }
+  }
+  Node document = only_document(std::move(documents), path);
+  if (!looks_like_definitions(document)) {
+    return {TopologyFile::Kind::scenario, std::move(document)};
+  }
+  return {is_json_file(path) || has_keys_of_an_export(document) ? TopologyFile::Kind::definitions
+                                                                : TopologyFile::Kind::bare_lists,
+          std::move(document)};
+}
+
+Node as_on_the_broker(Node definitions) {
+  definitions = without_secrets(std::move(definitions));
+  add_omitted_objects(definitions);
+  return definitions;
 }
 
 Node read_definitions(const std::filesystem::path& path) {
-  Node document = read_document(path);
-  if (!looks_like_definitions(document)) {
-    throw document.error(
-        "this is not a RabbitMQ definitions file: it has no queues, exchanges or vhosts, or it is a scenario");
+  TopologyFile file = read_topology_file(path);
+  if (file.kind == TopologyFile::Kind::scenario) {
+    throw file.document.error(
+        std::string("this is not a RabbitMQ definitions file: it has no queues, exchanges or vhosts, or it is a "
+                    "scenario. ") +
+        how_to_export);
   }
-  return without_secrets(std::move(document));
+  return as_on_the_broker(std::move(file.document));
 }
 
 }  // namespace brokersim

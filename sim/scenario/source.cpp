@@ -14,10 +14,14 @@
 #include "sim/presets/spring_files.hpp"
 #include "sim/scenario/definitions.hpp"
 #include "sim/scenario/schema.hpp"
+#include "sim/scenario/secrets.hpp"
 #include "sim/scenario/topology.hpp"
 
 namespace brokersim {
 namespace {
+
+constexpr const char* not_a_scenario =
+    "this is a definitions file, not a scenario. `brokersim init FILE` writes a scenario for it";
 
 bool holds_a_list(const std::string& key) {
   static const std::set<std::string> keys{"exchanges",  "queues",    "bindings", "policies", "parameters",
@@ -110,7 +114,7 @@ Source::Source(Node document, std::filesystem::path directory, std::string defau
     throw root.error("a scenario is a mapping with keys such as queues, publishers and consumers");
   }
   if (looks_like_definitions(root) && (root.find("rabbit_version") != nullptr || root.find("vhosts") != nullptr)) {
-    throw root.error("this is a definitions file, not a scenario. `brokersim init FILE` writes a scenario for it");
+    throw root.error(not_a_scenario);
   }
   remove_secrets_of_scenario(parts_.document);
   load_definitions();
@@ -118,7 +122,11 @@ Source::Source(Node document, std::filesystem::path directory, std::string defau
 }
 
 Source Source::from_file(const std::filesystem::path& path) {
-  return {read_document(path), path.parent_path(), path.stem().string()};
+  TopologyFile file = read_topology_file(path);
+  if (file.kind == TopologyFile::Kind::unwrapped) {
+    throw file.document.error(not_a_scenario);
+  }
+  return {std::move(file.document), path.parent_path(), path.stem().string()};
 }
 
 // The working directory may have changed since the scenario was read.

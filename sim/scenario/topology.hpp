@@ -23,6 +23,10 @@ struct Topology {
     bool is_modelled = true;
     /// Queues only: the `type` that an export shows, which an import ignores.
     std::string stated_type{};
+    /// Queues only: it has that type, as on the live broker, and an import would give it this other one.
+    std::string type_after_import{};
+    /// An internal exchange or an exclusive queue, of which the export has only the bindings.
+    bool is_inferred = false;
   };
 
   using Exchange = Object<core::method::ExchangeDeclare>;
@@ -37,6 +41,13 @@ struct Topology {
     std::string effect;
   };
 
+  /// An entry of the definitions that a real import would stop at.
+  struct Refusal {
+    std::string vhost;
+    std::string object;
+    std::string reason;
+  };
+
   /// For whatever names no vhost: the only one that the definitions use, or else "/".
   std::string default_vhost = "/";
   std::map<std::string, core::QueueType> default_queue_types;
@@ -47,7 +58,9 @@ struct Topology {
   /// Imported bindings whose source or destination does not exist. They are left out.
   std::vector<Binding> dangling_bindings;
   std::vector<Unmodelled> unmodelled;
-  /// What an override took away that its author may have meant to keep.
+  /// Only an audit looks for them.
+  std::vector<Refusal> refusals;
+  /// What an override took away that its author may have meant to keep, and where the export needed a reading.
   std::vector<std::string> notes;
   /// Of the broker that exported the definitions; may be empty.
   std::string exported_by;

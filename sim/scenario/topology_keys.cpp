@@ -17,7 +17,7 @@ Keys own_keys(Topology::Exchange& exchange) {
           key("type", declared.type, formats::text(), "direct",
               "direct, fanout, topic, headers, x-delayed-message or x-consistent-hash."),
           key("durable", declared.durable, formats::flag(), "true",
-              "Only 3.13 deletes an exchange that is not durable at a restart."),
+              "Otherwise a restart deletes it, if `broker.metadata_store` is `mnesia`."),
           key("auto_delete", declared.auto_delete, formats::flag(), "false", "Deleted with its last binding."),
           key("internal", declared.internal, formats::flag(), "false", "Clients may not publish to it."),
           key("arguments", declared.arguments, settings_format(), unset, "Such as `alternate-exchange`.")};

@@ -8,6 +8,7 @@
 
 #include "core/queue/arguments.hpp"
 #include "core/support/pinned.hpp"
+#include "sim/scenario/live_broker.hpp"
 #include "sim/scenario/size_limits.hpp"
 #include "sim/scenario/topology_keys.hpp"
 #include "sim/scenario/unmodelled.hpp"
@@ -36,6 +37,7 @@ class ObjectReader : Pinned {
     object_.where = node.where;
     object_.is_imported = is_imported;
     object_.stated_type = node.text_of("type");
+    object_.is_inferred = is_imported && node.find("inferred") != nullptr;
     // The scenario's own keys were checked before the merge. Exports carry more, which say nothing about behaviour.
     read_known_keys(node, keys_);
     return std::move(object_);
@@ -59,6 +61,10 @@ class Reader {
     const std::vector<Node> parameters = read_parameters();
     check_size(topology_);
     connect(read_objects<Topology::Binding>("bindings"));
+    if (definitions_ != nullptr) {
+      keep_live_types(topology_, *definitions_);
+      note_inferences(topology_);
+    }
     find_unmodelled(topology_, parameters);
     return std::move(topology_);
   }
@@ -74,7 +80,7 @@ class Reader {
     if (definitions_ == nullptr) {
       return;
     }
-    topology_.exported_by = definitions_->text_of("rabbitmq_version", definitions_->text_of("rabbit_version"));
+    topology_.exported_by = exporting_version(*definitions_);
     std::set<std::string> used;
     for (const char* list : {"exchanges", "queues"}) {
       for (const Node& item : list_in(definitions_, list)) {
@@ -84,9 +90,13 @@ class Reader {
     topology_.default_vhost = used.size() == 1 ? *used.begin() : "/";
 
     const auto read_default_type = [&](const Node& vhost, const std::string& name) {
-      const Node* metadata = vhost.find("metadata");
-      const std::string type =
-          vhost.text_of("default_queue_type", metadata != nullptr ? metadata->text_of("default_queue_type") : "");
+      const std::string type = default_queue_type_in(vhost);
+      if (const std::string outside = vhost.text_of("default_queue_type", type);
+          outside != type && (outside == "quorum" || outside == "stream")) {
+        topology_.notes.push_back(
+            fmt::format("The default_queue_type {} of vhost '{}' has no effect: RabbitMQ reads it only in `metadata`.",
+                        outside, name));
+      }
       if (!type.empty()) {
         topology_.default_queue_types[name] = core::queue_type_of({.arguments = {{"x-queue-type", {type}}}});
       }

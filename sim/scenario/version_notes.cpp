@@ -15,7 +15,8 @@ Names queues_where(const Topology& topology, Predicate holds) {
   for (const Topology::Queue& queue : topology.queues) {
     const auto default_type = topology.default_queue_types.find(queue.vhost);
     const bool has_default = default_type != topology.default_queue_types.end();
-    if (holds(core::completed(queue.declaration, has_default ? default_type->second : core::QueueType::classic))) {
+    if (!queue.is_inferred &&
+        holds(core::completed(queue.declaration, has_default ? default_type->second : core::QueueType::classic))) {
       names.push_back(fmt::format("queue '{}'", qualified_name(queue.vhost, queue.declaration.queue)));
     }
   }
@@ -55,7 +56,7 @@ Names transient_exchanges_of(const Topology& topology) {
 }  // namespace
 
 void note_version_surprises(const BrokerSpec& broker, const Topology& topology, std::vector<std::string>& notes) {
-  const core::Limits limits = broker.release.limits();
+  const core::Limits limits = broker.limits();
   const auto note = [&](const Names& names, const char* surprise) {
     if (!names.empty()) {
       notes.push_back(fmt::format("In RabbitMQ {}, {}. This concerns {}{}.", name_of(broker.release.version()),
@@ -76,7 +77,12 @@ void note_version_surprises(const BrokerSpec& broker, const Topology& topology, 
          "a negative delivery limit acts as 0, so the first requeue ends a message");
   }
   if (!limits.transient_exchanges_survive) {
-    note(transient_exchanges_of(topology), "a restart deletes an exchange that is not durable, with its bindings");
+    note(transient_exchanges_of(topology),
+         "a restart deletes an exchange that is not durable, with its bindings, if the metadata is in Mnesia as here");
+  } else if (broker.release.version() == core::Version::v4_2 && !broker.has_khepri) {
+    note(transient_exchanges_of(topology),
+         "an exchange that is not durable survives a restart only with Khepri, which is assumed here. A cluster that "
+         "was upgraded may still have `broker.metadata_store: mnesia`");
   }
   if (!limits.has_delayed_retry) {
     note(setters_of(topology, "delayed-retry-type"), "there is no delayed retry; it came with 4.3");

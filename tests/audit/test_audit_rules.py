@@ -143,7 +143,8 @@ def test_a_risk_is_found_and_proved(tmp_path, label, cause, objects):
 def test_the_manual_lists_exactly_the_rules_tested_here():
     manual = (Path(__file__).parents[2] / "docs" / "audit.md").read_text()
     listed = set(re.findall(r"^\| `([a-z][a-z-]+)` \| (?:high|medium|low)", manual, re.MULTILINE))
-    assert listed == {label.split(":")[0] for label, _, _ in RISKS} | {"exchange-not-durable"}
+    tested_elsewhere = {"exchange-not-durable", "import-refused", "mirroring-removed", "policy-drops-messages"}
+    assert listed == {label.split(":")[0] for label, _, _ in RISKS} | tested_elsewhere
 
 
 SAFE_SOURCE = {"dlx": "dlx", **AT_LEAST_ONCE}
@@ -233,11 +234,11 @@ SLOW_RETRY = {"delayed_retry_type": "all", "delayed_retry_min": 60_000}
         ("3.13.7", "policy-skipped", [queue("q"), policy("p", "", max_length=5, queue_leader_locator="balanced")]),
     ],
 )
-def test_a_risk_of_one_version_is_proved_there_and_absent_from_4_2(tmp_path, version, rule, objects):
+def test_a_risk_of_one_version_is_proved_there_and_absent_from_4_3(tmp_path, version, rule, objects):
     path = write_definitions(tmp_path, objects, rabbit_version=version)
     findings = {finding["rule"]: finding for finding in as_json("audit", path, "--prove", tmp_path)["findings"]}
     assert_proved(findings[rule])
-    assert rule not in {finding["rule"] for finding in as_json("audit", path, "--broker-version", "4.2")["findings"]}
+    assert rule not in {finding["rule"] for finding in as_json("audit", path, "--broker-version", "4.3")["findings"]}
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,9 @@ def test_every_counted_message_is_processed(command):
 
 def test_a_recording_runs_whole_beside_an_endless_publisher(command):
     job = job_for("time\n0\n500\n")
-    clients = "[{name: p, routing_key: jobs, start: 100s, rate: {file: load.csv}}, {name: e, routing_key: jobs, rate: 1/s}]"
+    clients = (
+        "[{name: p, routing_key: jobs, start: 100s, rate: {file: load.csv}}, {name: e, routing_key: jobs, rate: 1/s}]"
+    )
     result = json.loads(command(*job, "--set", f"publishers={clients}", "--json").stdout)
     assert result["publishers"]["p"]["produced"] == 2
 

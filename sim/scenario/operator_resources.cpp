@@ -1,0 +1,174 @@
+#include "sim/scenario/operator_resources.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "sim/scenario/entry_builder.hpp"
+
+namespace brokersim {
+namespace {
+
+// The operator takes `durable` for false if it is left out, unlike an import.
+Node queue_of(const Node& spec) {
+  EntryBuilder arguments(spec);
+  if (const Node* given = spec.find("arguments")) {
+    static_cast<void>(read_table(*given));
+    for (const Node& argument : given->items) {
+      arguments.put(argument.key, argument);
+    }
+  }
+  if (!spec.text_of("type").empty()) {
+    arguments.copy("x-queue-type", "type");
+  }
+  EntryBuilder queue(spec);
+  return queue.named()
+      .flag("durable", "durable")
+      .flag("auto_delete", "autoDelete")
+      .put("arguments", arguments.node())
+      .node();
+}
+
+Node exchange_of(const Node& spec) {
+  EntryBuilder exchange(spec);
+  exchange.named().text("type", "direct").copy("type").copy("arguments");
+  return exchange.flag("durable", "durable").flag("auto_delete", "autoDelete").node();
+}
+
+Node binding_of(const Node& spec) {
+  EntryBuilder binding(spec);
+  binding.named().copy("source").copy("destination").copy("destination_type", "destinationType");
+  return binding.text("routing_key", spec.text_of("routingKey")).copy("arguments").node();
+}
+
+Node policy_of(const Node& spec, const char* usual_scope) {
+  EntryBuilder policy(spec);
+  policy.named().copy("pattern").text("apply-to", usual_scope).copy("apply-to", "applyTo");
+  return policy.copy("priority").copy("definition").node();
+}
+
+Node parameter_of(const Node& spec, const char* component, Node value) {
+  return EntryBuilder(spec).named().text("component", component).put("value", std::move(value)).node();
+}
+
+/// Its addresses are in a Secret, so it is taken to read from this broker.
+Node shovel_of(const Node& spec) {
+  EntryBuilder shovel(spec);
+  shovel.text("src-uri", "amqp://").text("dest-uri", "amqp://").copy("src-queue", "srcQueue");
+  return shovel.copy("src-exchange", "srcExchange").copy("src-exchange-key", "srcExchangeKey").node();
+}
+
+Node vhost_of(const Node& spec) {
+  const Node metadata = EntryBuilder(spec).copy("default_queue_type", "defaultQueueType").node();
+  return EntryBuilder(spec).copy("name").put("metadata", metadata).node();
+}
+
+/// An exchange with a stream for each partition.
+void add_super_stream(const Node& spec, Node& definitions) {
+  constexpr std::int64_t most_partitions = 1000;
+  std::vector<std::string> keys;
+  if (const Node* given = spec.find("routingKeys")) {
+    keys = formats::names("list of routing keys").parse(*given);
+  } else {
+    const Node* partitions = spec.find("partitions");
+    for (std::int64_t index = partitions != nullptr ? read_integer(*partitions, 1, most_partitions) : 3; index > 0;) {
+      keys.insert(keys.begin(), std::to_string(--index));
+    }
+  }
+  const std::string name = spec.text_of("name");
+  const Node arguments = EntryBuilder(spec).text("x-queue-type", "stream").node();
+  list_of(definitions, "exchanges").push_back(EntryBuilder(spec).named().text("type", "direct").node());
+  for (const std::string& key : keys) {
+    const std::string stream = fmt::format("{}-{}", name, key);
+    list_of(definitions, "queues")
+        .push_back(EntryBuilder(spec).named().text("name", stream).put("arguments", arguments).node());
+    EntryBuilder binding(spec);
+    binding.named().text("source", name).text("destination", stream).text("destination_type", "queue");
+    list_of(definitions, "bindings").push_back(binding.text("routing_key", key).node());
+  }
+}
+
+void add_resource(const std::string& kind, const Node& spec, Node& definitions) {
+  const auto add = [&](const char* list, Node entry) { list_of(definitions, list).push_back(std::move(entry)); };
+  if (kind == "Queue") {
+    add("queues", queue_of(spec));
+  } else if (kind == "Exchange") {
+    add("exchanges", exchange_of(spec));
+  } else if (kind == "Binding") {
+    add("bindings", binding_of(spec));
+  } else if (kind == "Policy") {
+    add("policies", policy_of(spec, "all"));
+  } else if (kind == "OperatorPolicy") {
+    add("parameters", parameter_of(spec, "operator_policy", policy_of(spec, "queues")));
+  } else if (kind == "Shovel") {
+    add("parameters", parameter_of(spec, "shovel", shovel_of(spec)));
+  } else if (kind == "Federation") {
+    add("parameters",
+        parameter_of(spec, "federation-upstream", EntryBuilder(spec).copy("exchange").copy("queue").node()));
+  } else if (kind == "Vhost") {
+    add("vhosts", vhost_of(spec));
+  } else if (kind == "SuperStream") {
+    add_super_stream(spec, definitions);
+  }
+}
+
+/// Mixed, the objects of one cluster would stand in for those that another lacks.
+void require_one_cluster(const std::vector<const Node*>& resources) {
+  std::string first_name;
+  std::string first_namespace;
+  for (const Node* resource : resources) {
+    const Node* spec = resource->find("spec");
+    const Node* cluster = spec != nullptr ? spec->find("rabbitmqClusterReference") : nullptr;
+    if (cluster == nullptr) {
+      continue;
+    }
+    const auto require_same = [&](std::string& first, const std::string& value, const char* what) {
+      if (!first.empty() && !value.empty() && first != value) {
+        throw cluster->error(fmt::format(
+            "this resource is for the {} '{}', and an earlier one for '{}'; give those of one cluster at a time", what,
+            value, first));
+      }
+      first = first.empty() ? value : first;
+    };
+    const Node* metadata = resource->find("metadata");
+    require_same(first_name, cluster->text_of("name"), "cluster");
+    require_same(first_namespace,
+                 cluster->text_of("namespace", metadata != nullptr ? metadata->text_of("namespace") : ""), "namespace");
+  }
+}
+
+/// A vhost often has its resource in another file, and the operator waits for it.
+void add_other_vhosts(Node& definitions) {
+  std::set<std::string> names;
+  for (const Node& list : definitions.items) {
+    for (const Node& entry : list.items) {
+      names.insert(entry.text_of("vhost", "/"));
+    }
+  }
+  if (Node* vhosts = definitions.find("vhosts")) {
+    for (const Node& vhost : vhosts->items) {
+      names.erase(vhost.text_of("name"));
+    }
+    for (const std::string& name : names) {
+      vhosts->items.push_back(EntryBuilder(definitions).text("name", name).node());
+    }
+  }
+}
+
+}  // namespace
+
+bool is_operator_resource(const Node& node) { return node.text_of("apiVersion").starts_with("rabbitmq.com/"); }
+
+Node definitions_of_resources(const std::vector<const Node*>& resources) {
+  require_one_cluster(resources);
+  Node definitions{.kind = Node::Kind::map, .where = resources.front()->where};
+  for (const Node* resource : resources) {
+    if (const Node* spec = resource->find("spec")) {
+      add_resource(resource->text_of("kind"), *spec, definitions);
+    }
+  }
+  add_other_vhosts(definitions);
+  return definitions;
+}
+
+}  // namespace brokersim

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace brokersim {
+
+inline constexpr const char* how_to_export =
+    "`rabbitmqctl export_definitions definitions.json` on a node of the broker writes its definitions, and so does "
+    "GET /api/definitions";
+
+/// Throws InputError if the start of a file shows it to be of a kind that people take for definitions.
+void refuse_other_kinds(std::string start, const std::filesystem::path& path);
+
+}  // namespace brokersim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/input/node.hpp"
+
+namespace brokersim {
+
+/// The lists of a definitions file that bear on messages.
+const std::vector<std::string>& topology_lists();
+
+/// The definitions that Kubernetes manifests or Helm values hold, as one document; nothing if they hold none.
+/// Throws InputError.
+std::optional<Node> unwrap_definitions(const std::vector<Node>& documents);
+
+}  // namespace brokersim
