@@ -173,6 +173,10 @@ class Screen {
                                            .type = exchange.text_of("type", "direct")};
     // An import skips these, whatever the file says about them.
     if (declared.exchange.empty() || declared.exchange.starts_with("amq.")) {
+      static const Pattern built_in(R"(^(amq\.(direct|fanout|topic|headers|match|rabbitmq\.(trace|log|event)))?$)");
+      if (!built_in.found_in(declared.exchange)) {
+        skipped_.emplace("exchange", exchange.text_of("vhost", "/"), declared.exchange);
+      }
       return;
     }
     if (importer_.is_literal && exchange.find("type") == nullptr) {
@@ -236,7 +240,7 @@ class Screen {
     declared.auto_delete = flag_of(queue, "auto_delete", false, objections);
     declared.arguments = arguments_of(queue, objections);
     if (declared.queue.starts_with("amq.")) {
-      named_by_broker_.emplace(queue.text_of("vhost", "/"), declared.queue);
+      skipped_.emplace("queue", queue.text_of("vhost", "/"), declared.queue);
     }
     const std::string vhost = queue.text_of("vhost");
     std::string reason = refusal_of_queue(declared, vhost);
@@ -307,12 +311,14 @@ class Screen {
                                                        read_value(*key).as<std::string>() == nullptr) {
       objections.reasons.emplace_back("\"routing_key\" must be a string");
     }
-    if (kind == "queue" && !binding.text_of("source").empty() &&
-        named_by_broker_.contains({binding.text_of("vhost", "/"), binding.text_of("destination")})) {
-      objections.reasons.emplace_back("an import skips a queue whose name starts with amq.");
+    const std::string vhost = binding.text_of("vhost", "/");
+    const std::string source_name = binding.text_of("source");
+    if (!source_name.empty() && (skipped_.contains({"exchange", vhost, source_name}) ||
+                                 skipped_.contains({kind, vhost, binding.text_of("destination")}))) {
+      objections.reasons.emplace_back("an import skips what has a name that starts with amq.");
     }
     const core::Binding bound{binding.text_of("routing_key"), "", false, arguments_of(binding, objections)};
-    const auto source = exchanges_.find({binding.text_of("vhost", "/"), binding.text_of("source")});
+    const auto source = exchanges_.find({vhost, source_name});
     std::string reason = source != exchanges_.end() ? refusal_of([&] { source->second.check(bound); }) : "";
     if (!reason.empty()) {
       objections.reasons.push_back(std::move(reason));
@@ -330,7 +336,8 @@ class Screen {
   /// By vhost. The export of a single one names none.
   std::map<std::string, std::string> default_types_;
   std::map<std::string, std::int64_t> queue_counts_;
-  std::set<Name> named_by_broker_;
+  /// By kind, vhost and name.
+  std::set<std::tuple<std::string, std::string, std::string>> skipped_;
   /// Those that may refuse a binding.
   std::map<Name, core::Exchange> exchanges_;
   std::vector<Topology::Refusal> refusals_;

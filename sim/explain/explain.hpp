@@ -18,6 +18,6 @@ Json explain(const Source& source, const std::vector<std::string>& messages,
 std::vector<std::string> examples_in(const Json& result);
 
 /// A story as text.
-std::string tell(const Json& story);
+std::string tell(const Json& document);
 
 }  // namespace brokersim

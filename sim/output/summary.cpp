@@ -196,7 +196,7 @@ Json figures_of(const std::vector<Ranked>& ranked) {
 
 }  // namespace
 
-std::string summarize(const Json& result) { return printable(summarize_run(result)); }
+std::string summarize(const Json& result) { return summarize_run(with_escaped_text(result)); }
 
 Json digest_of(const Json& result) {
   const Json& passed = result["expect"]["passed"];

@@ -41,7 +41,7 @@ constexpr std::array other_kinds{
     OtherKind{R"(^ *"?asyncapi"? *:)", "an AsyncAPI document"},
     OtherKind{R"(^ *(- +)?(community\.rabbitmq\.)?rabbitmq_(queue|exchange|binding|policy|vhost) *:)",
               "an Ansible playbook. Run it first"},
-    OtherKind{R"(^ *(- +)?"?apiVersion"? *:)",
+    OtherKind{R"(^[ {]*(- +)?"?apiVersion"? *:)",
               "a Kubernetes manifest without definitions in a ConfigMap or a Secret, and without queues, exchanges, "
               "bindings or policies of the Topology Operator"},
     OtherKind{R"(^(replicaCount|extraSecrets|loadDefinition|rabbitmq|image) *:)",

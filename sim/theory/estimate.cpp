@@ -100,7 +100,8 @@ Json estimate(const Source& source) {
   return result;
 }
 
-std::string summarize_estimate(const Json& estimate) {
+std::string summarize_estimate(const Json& document) {
+  const Json estimate = with_escaped_text(document);
   std::string text = estimate["name"].get<std::string>() + ": estimated without simulating\n";
   if (!estimate["paths"].empty()) {
     text += "\nFor each message: the calls and deliveries to expect, and the chance of each ending\n" +
@@ -117,7 +118,7 @@ std::string summarize_estimate(const Json& estimate) {
   for (const Json& misfit : estimate["not_estimated"]) {
     text += fmt::format("  {}: {}\n", misfit["what"].get<std::string>(), misfit["why"].get<std::string>());
   }
-  return printable(text + "\n" + estimate["notes"][0].get<std::string>() + "\n");
+  return text + "\n" + estimate["notes"][0].get<std::string>() + "\n";
 }
 
 }  // namespace brokersim::theory

@@ -13,7 +13,7 @@ EXPORT = Path(__file__).parents[1] / "sim/export.json"
 OVERVIEW = subprocess.check_output(["brokersim", "--help"], text=True)
 COMMANDS = re.findall(r"^  (?!brokersim)([a-z]+) ", OVERVIEW, re.MULTILINE)
 STRATEGIES = ("single,1", "batch,2", "batch,5", "async,2", "async,5")
-STATUS_1 = ("brokersim hunt", "brokersim run breach.yaml")
+STATUS_1 = ("brokersim audit", "brokersim hunt", "brokersim run breach.yaml")
 # Stands in for RabbitMQ's own tool, and notes how each command ended.
 SHELL = """
 set -e

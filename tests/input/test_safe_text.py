@@ -31,9 +31,9 @@ SCENARIO = {
         "show",
         "audit --all",
         "compare --strategies none,async",
-        "sweep --vary seed=1,2",
-        "hunt",
-        "explain",
+        "sweep --seeds 1 --vary network.rtt=1ms,2ms",
+        "hunt --kinds broker_kill",
+        "explain MESSAGE",
         "estimate",
         "run --set queues.absent.durable=true",
     ],
@@ -41,7 +41,7 @@ SCENARIO = {
 def test_control_characters_in_names_are_escaped(command, line):
     Path("s.json").write_text(json.dumps(SCENARIO))
     name, *options = line.split()
-    done = command(name, "s.json", *options)
+    done = command(name, "s.json", *(option.replace("MESSAGE", f"p{ODD}/1") for option in options))
     assert r"\nForged.\n" in done.stdout + done.stderr
     assert not CONTROLS.search(done.stdout + done.stderr)
 
