@@ -80,7 +80,8 @@ std::string tried_text(const Json& hunt) {
 
 }  // namespace
 
-std::string account_of(const Json& hunt) {
+std::string account_of(const Json& document) {
+  const Json hunt = with_escaped_text(document);
   std::string text = hunt["name"].get<std::string>() + ": " + headline_of(hunt) + "\n";
   for (std::size_t index = 0; index < hunt["findings"].size(); ++index) {
     text += finding_text(hunt["findings"][index], index + 1);

@@ -7,6 +7,6 @@
 namespace brokersim::hunt {
 
 /// A described hunt, for a person.
-std::string account_of(const Json& hunt);
+std::string account_of(const Json& document);
 
 }  // namespace brokersim::hunt

@@ -171,7 +171,8 @@ SweepText sweep_text(const Json& sweep) {
   return text;
 }
 
-std::string summarize_sweep(const Json& sweep) {
+std::string summarize_sweep(const Json& document) {
+  const Json sweep = with_escaped_text(document);
   const SweepText text = sweep_text(sweep);
   return printable(
       fmt::format("{}: {}\n{}\n\n", sweep["name"].get<std::string>(), text.heading, fmt::join(text.verdict, "\n")) +
@@ -179,7 +180,8 @@ std::string summarize_sweep(const Json& sweep) {
       paragraph("What went wrong", text.troubles) + paragraph("Notes", sweep["notes"]));
 }
 
-std::string summarize_seeded(const Json& comparison) {
+std::string summarize_seeded(const Json& document) {
+  const Json comparison = with_escaped_text(document);
   if (!comparison.contains("over_seeds")) {
     return summarize_comparison(comparison);
   }

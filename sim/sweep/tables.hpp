@@ -21,9 +21,9 @@ struct SweepText {
 };
 
 SweepText sweep_text(const Json& sweep);
-std::string summarize_sweep(const Json& sweep);
+std::string summarize_sweep(const Json& document);
 /// A comparison, with the table over its seeds first if it has one.
-std::string summarize_seeded(const Json& comparison);
+std::string summarize_seeded(const Json& document);
 
 /// A row for each cell and metric.
 std::string sweep_csv(const Json& sweep);
