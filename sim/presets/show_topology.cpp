@@ -108,8 +108,9 @@ class TopologyRows {
               is_quorum                                  ? "quorum"
               : queue.type() == core::QueueType::classic ? "classic"
                                                          : "stream",
-              follows_vhost ? Origin{"definitions", source_.definitions_path().string()}
-                            : origin_of(owner, "arguments", "x-queue-type"),
+              follows_vhost || !written.type_after_import.empty()
+                  ? Origin{"definitions", source_.definitions_path().string()}
+                  : origin_of(owner, "arguments", "x-queue-type"),
               !written.is_modelled ? "not modelled"
               : follows_vhost      ? "the vhost's default type"
                                    : "");

@@ -34,7 +34,7 @@ TopologyFile read_topology_file(const std::filesystem::path& path) {
   try {
     documents = parse_documents(std::move(text), path);
   } catch (const InputError&) {
-    refuse_other_kinds(start, path);
+    refuse_other_kinds(start, path, false);
     throw;
   }
   if (documents.size() != 1 ||
@@ -43,7 +43,7 @@ TopologyFile read_topology_file(const std::filesystem::path& path) {
       return {TopologyFile::Kind::unwrapped, std::move(*definitions)};
     }
     if (documents.size() != 1 || !looks_like_definitions(documents.front())) {
-      refuse_other_kinds(start, path);
+      refuse_other_kinds(start, path, true);
     }
   }
   Node document = only_document(std::move(documents), path);

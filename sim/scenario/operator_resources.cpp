@@ -88,7 +88,16 @@ void add_super_stream(const Node& spec, Node& definitions) {
   }
 }
 
-void add_resource(const std::string& kind, const Node& spec, Node& definitions) {
+void add_resource(const Node& resource, Node& definitions) {
+  static const std::vector<std::string> kinds{
+      "Vhost",      "Exchange",    "Queue", "Binding",    "Policy",          "OperatorPolicy",    "Shovel",
+      "Federation", "SuperStream", "User",  "Permission", "TopicPermission", "SchemaReplication", "RabbitmqCluster"};
+  const std::string kind = resource.text_of("kind");
+  if (std::find(kinds.begin(), kinds.end(), kind) == kinds.end()) {
+    throw resource.error(fmt::format("the operators have no kind '{}'. {}", kind, suggestion(kind, kinds)));
+  }
+  const Node blank{.kind = Node::Kind::map, .where = resource.where};
+  const Node& spec = resource.find("spec") != nullptr ? *resource.find("spec") : blank;
   const auto add = [&](const char* list, Node entry) { list_of(definitions, list).push_back(std::move(entry)); };
   if (kind == "Queue") {
     add("queues", queue_of(spec));
@@ -157,15 +166,17 @@ void add_other_vhosts(Node& definitions) {
 
 }  // namespace
 
-bool is_operator_resource(const Node& node) { return node.text_of("apiVersion").starts_with("rabbitmq.com/"); }
+bool is_operator_resource(const Node& node) {
+  // A reference to a resource, as in `ownerReferences`, has its `name` beside its kind.
+  return node.text_of("apiVersion").starts_with("rabbitmq.com/") && node.find("items") == nullptr &&
+         node.find("name") == nullptr;
+}
 
 Node definitions_of_resources(const std::vector<const Node*>& resources) {
   require_one_cluster(resources);
   Node definitions{.kind = Node::Kind::map, .where = resources.front()->where};
   for (const Node* resource : resources) {
-    if (const Node* spec = resource->find("spec")) {
-      add_resource(resource->text_of("kind"), *spec, definitions);
-    }
+    add_resource(*resource, definitions);
   }
   add_other_vhosts(definitions);
   return definitions;

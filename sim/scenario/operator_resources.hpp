@@ -10,7 +10,7 @@ namespace brokersim {
 bool is_operator_resource(const Node& node);
 
 /// The definitions that the Messaging Topology Operator would make of them. Kinds that have no bearing on messages are
-/// passed over. Throws InputError if they are for several clusters.
+/// passed over. Throws InputError for an unknown kind, or if they are for several clusters.
 Node definitions_of_resources(const std::vector<const Node*>& resources);
 
 }  // namespace brokersim

@@ -15,6 +15,8 @@ struct OtherKind {
   /// `^` is the start of any line.
   const char* sign;
   const char* name;
+  /// Definitions may be in it, so it is refused only once it has been searched.
+  bool is_a_wrapping = false;
 };
 
 /// The first that fits counts.
@@ -43,15 +45,16 @@ constexpr std::array other_kinds{
               "an Ansible playbook. Run it first"},
     OtherKind{R"(^[ {]*(- +)?"?apiVersion"? *:)",
               "a Kubernetes manifest without definitions in a ConfigMap or a Secret, and without queues, exchanges, "
-              "bindings or policies of the Topology Operator"},
+              "bindings or policies of the Topology Operator",
+              true},
     OtherKind{R"(^(replicaCount|extraSecrets|loadDefinition|rabbitmq|image) *:)",
-              "a file of Helm values without definitions in it"},
+              "a file of Helm values without definitions in it", true},
     OtherKind{R"(\A\s*<(!(?i:doctype)|html))", "a web page"},
     OtherKind{R"(\A#!|^ *rabbitmq(admin|ctl) )", "a shell script. Run it first"}};
 
 }  // namespace
 
-void refuse_other_kinds(std::string start, const std::filesystem::path& path) {
+void refuse_other_kinds(std::string start, const std::filesystem::path& path, bool is_searched) {
   const std::string text = plain_text(std::move(start), path.string());
   // A scenario or an export with a slip in it is better served by the message about that slip.
   static const Pattern is_our_own(
@@ -60,7 +63,7 @@ void refuse_other_kinds(std::string start, const std::filesystem::path& path) {
     return;
   }
   for (const OtherKind& kind : other_kinds) {
-    if (Pattern(std::string("(?m)") + kind.sign).found_in(text)) {
+    if ((is_searched || !kind.is_a_wrapping) && Pattern(std::string("(?m)") + kind.sign).found_in(text)) {
       throw InputError(fmt::format("{} is neither a scenario nor RabbitMQ definitions, but {}. {}", path.string(),
                                    kind.name, how_to_export));
     }

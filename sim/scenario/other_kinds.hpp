@@ -10,6 +10,7 @@ inline constexpr const char* how_to_export =
     "GET /api/definitions";
 
 /// Throws InputError if the start of a file shows it to be of a kind that people take for definitions.
-void refuse_other_kinds(std::string start, const std::filesystem::path& path);
+/// `is_searched` says that it could be parsed, and holds none.
+void refuse_other_kinds(std::string start, const std::filesystem::path& path, bool is_searched);
 
 }  // namespace brokersim

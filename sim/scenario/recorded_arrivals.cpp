@@ -70,7 +70,7 @@ void refuse_unnamed_load(const Sheet& sheet, std::size_t time_column, const std:
       "^$|(^|_)(id|index|seq|sequence|offset|partition|size|length|bytes|priority|status|code|latency|duration|user)$");
   static const Pattern starts_as_a_number(R"(^\d[\d.,' ]*(e[-+]?\d+)?( ?[a-z/]+)?$)");
   static const Pattern is_an_address(R"(^\d+\.\d+\.\d+\.\d+$)");
-  static const Pattern is_one(R"(^1([.,]0+)?$|^$)");
+  static const Pattern is_one(R"(^1([.,]0+)?(e[-+]?0+)?$|^$)");
   for (std::size_t index = 0; index < sheet.columns().size(); ++index) {
     const std::string& name = sheet.columns()[index];
     if (index == time_column || describes_a_message.found_in(name) || gap_heading().found_in(name)) {

@@ -68,7 +68,7 @@ void strip_logins(Node& node) {
 }  // namespace
 
 bool names_a_secret(std::string_view key) {
-  static const Pattern words("(?i)password|secret|(pass|passwd|pwd|token)($|[=:])");
+  static const Pattern words("(?i)password|secret|(^|[^a-z])(pass|passwd|pwd|token)($|[=:])");
   return words.found_in(key);
 }
 

@@ -140,6 +140,8 @@ def test_an_audit_of_nothing_never_passes(tmp_path, document):
     ("text", "cause"),
     [
         (stream_of(resource("Queue", name="a"), resource("Queue", "second", name="b")), "one cluster at a time"),
+        (stream_of(resource("Queue", name="a"), resource("queue", name="b")), "Did you mean 'Queue'?"),
+        (SECRET + "data: {a: [}", "not valid YAML"),
         (
             stream_of(config_map({"queues": [JOBS]}), config_map({"queues": [JOBS | {"durable": True}]})),
             "other settings",
