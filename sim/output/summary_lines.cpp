@@ -77,13 +77,11 @@ std::vector<std::string> pending_lines(const Json& result) {
                                                          {"queue", "in"},
                                                          {"consumer", "with the consumers of"}};
   std::vector<std::string> lines;
-  std::vector<std::string> wordings;
   for (const Ranked& place : worst_places(result)) {
-    wordings.push_back(counts_of(*place.figures, {"stuck", "moving", "parked"}) + " " +
-                       places.at(word((*place.figures)["place"])));
-    lines.push_back(wordings.back() + " " + place.name);
+    lines.push_back(fmt::format("{} {} {}", counts_of(*place.figures, {"stuck", "moving", "parked"}),
+                                places.at(word((*place.figures)["place"])), place.name));
   }
-  return lines_of(fold(lines, wordings));
+  return lines;
 }
 
 std::vector<std::string> stoppage_lines(const Json& result) {

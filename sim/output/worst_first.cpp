@@ -17,12 +17,14 @@ double of(const ByName& figures, const std::string& name) {
   return found != figures.end() ? found->second : 0;
 }
 
-/// The higher, the earlier the verdict names it.
+/// The higher, the worse the kind of objection to it. The subject of the headline has the most.
 ByName blame_in(const Json& result) {
   ByName blame;
   const Json& objections = objections_in(result);
+  auto level = static_cast<double>(objections.size());
   for (std::size_t index = 0; index < objections.size(); ++index) {
-    blame.try_emplace(objections[index]["subject"], static_cast<double>(objections.size() - index));
+    level -= index == 1 || (index > 1 && objections[index]["kind"] != objections[index - 1]["kind"]) ? 1 : 0;
+    blame.try_emplace(objections[index]["subject"], level);
   }
   return blame;
 }

@@ -48,7 +48,7 @@ def test_the_page_gives_the_verdict_the_remedies_and_the_assumptions(write_scena
     result.save_report(tmp_path / "report.html")
     text = "".join(Page(tmp_path / "report.html").texts)
     data = result.to_dict()
-    assert f"{data['messages']['lost']:,} lost of 3,000 messages" in text
+    assert f"{data['messages']['lost']:,} of 3,000 messages lost" in text
     assert "EXPECTATIONS FAILED" in text
     assert data["causes"][0]["prevented_by"] in text
     assert next(iter(data["assumed"])) in text

@@ -29,7 +29,7 @@ def plot_latency(result: JsonObject, ax: Axes | None) -> Axes:
     ax.set(xlabel="Percentile of the messages that got that far (%)", ylabel="Milliseconds")
     ax.grid(color=style.GRID)
     ax.set_xticks(_stretched(TICKS), [f"{tick:g}" for tick in TICKS])
-    ax.set_xlim(0, float(_stretched(max([50, *frame["percentile"]]))) * 1.02)
+    ax.set_xlim(0, float(_stretched(max([50, *(group["percentile"].max() for group in slowest)]))) * 1.02)
     if not slowest:
         style.announce(ax, "No message was confirmed or processed")
         return ax

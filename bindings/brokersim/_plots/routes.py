@@ -7,18 +7,19 @@ from brokersim._json import JsonObject
 
 MOST_HOPS = 14
 MOST_CONSUMERS = 2
-HARMS = ("lost", "failed", "unmodelled", "pending")
 
 
 def worst_routes(result: JsonObject) -> Iterator[set[int]]:
     """Each is the indexes of its edges, from a publisher to a queue and its consumers, or to a dead end."""
     routes = _Routes(result)
     digest, flows = digest_of(result), result["plots"]["flows"]
-    subjects = [("queue", name, result["queues"][name]) for name in digest["queues"]]
-    subjects += [("publisher", name, flows[name]) for name in digest["publishers"]]
-    subjects.sort(key=lambda subject: [-subject[2][harm] for harm in HARMS])
+    troubled = [name for name in digest["publishers"] if flows[name]["processed"] < sum(flows[name].values())]
+    subjects = [("queue", name, result["queues"][name], rank) for rank, name in enumerate(digest["queues"])]
+    subjects += [("publisher", name, flows[name], rank) for rank, name in enumerate(troubled)]
+    # Where they lost and failed as many, queues and publishers take turns.
+    subjects.sort(key=lambda subject: (-subject[2]["lost"], -subject[2]["failed"], subject[3]))
     drawn: set[int] = set()
-    for kind, name, _ in subjects:
+    for kind, name, *_ in subjects:
         node = routes.node_named.get((kind, name))
         route = set() if node is None else routes.into(node) if kind == "queue" else routes.out_of(node, drawn)
         if not route <= drawn:

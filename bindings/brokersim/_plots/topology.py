@@ -32,7 +32,7 @@ def figure_size(result: JsonObject) -> tuple[float, float]:
 def plot_topology(result: JsonObject, ax: Axes | None) -> Axes:
     drawing = _fitting_drawing(result)
     graph = drawing.graph
-    title = "Routes at the start, and counts at the end" + ", worst first" * bool(graph.left_out)
+    title = "Routes at the start, and counts at the end" + ": the worst few" * bool(graph.left_out)
     ax = style.axes(ax, drawing.figure_size, title)
     ax.spines[:].set_visible(False)
     ax.set(xticks=[], yticks=[])
