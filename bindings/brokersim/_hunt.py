@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from brokersim import _core
@@ -24,15 +24,24 @@ class Finding:
     faults: list[JsonObject]
     prevented_by: str
     scenario: Scenario
+    paths: list[JsonObject] = field(default_factory=list)
 
 
 class Hunt(Document):
-    """It prints as the summary of `brokersim hunt`. `findings` has the gravest first, and is empty if all held."""
+    """It prints as the summary of `brokersim hunt`. `findings` has the gravest first."""
 
     def __init__(self, text: str, scenarios: Sequence[Scenario]) -> None:
         super().__init__(text)
         self.findings = [
-            Finding(each["kind"], each["cause"], each["messages"], each["faults"], each["prevented_by"], scenario)
+            Finding(
+                each["kind"],
+                each["cause"],
+                each["messages"],
+                each["faults"],
+                each["prevented_by"],
+                scenario,
+                each.get("paths", []),
+            )
             for each, scenario in zip(self.to_dict()["findings"], scenarios, strict=True)
         ]
 
@@ -43,3 +52,11 @@ class Hunt(Document):
     def complete(self) -> bool:
         """False if it was interrupted."""
         return bool(self.to_dict()["complete"])
+
+    @property
+    def passed(self) -> bool:
+        """Whether it found nothing, and left nothing undecided or untested."""
+        hunt = self.to_dict()
+        if "verdict" in hunt:
+            return bool(hunt["verdict"]["status"] == "pass")
+        return self.complete and not self.findings and not hunt["tried"]["undecided"]

@@ -71,8 +71,7 @@ class ReachTracer {
   }
 
   void route(const Departure& departure) {
-    reach_->routes.push_back(
-        {departure.from, departure.kind, class_index_, vhost_->find_exchange(departure.exchange) != nullptr});
+    reach_->routes.push_back({departure.from, departure.kind, class_index_, departure.exchange});
     if (departure.exchange.empty()) {
       for (const std::string& key : departure.content->routing_keys()) {
         enter(departure, vhost_->find_queue(key), {});
@@ -88,7 +87,6 @@ class ReachTracer {
         pass_through(departure, *exchange, way, open);
       }
     }
-    reach_->exchanges.merge(seen);
   }
 
   // Spare ways wait at the back of `open`, so that an exchange is met by a usual way if it has one.

@@ -38,7 +38,8 @@ struct Reach {
     Account from;
     Hop::Kind kind;
     std::size_t message_class;
-    bool has_exchange;
+    /// That it is sent to, which need not exist.
+    std::string exchange;
     std::vector<Target> targets;
   };
 
@@ -47,8 +48,6 @@ struct Reach {
   std::set<Account> accounts;
   /// Class by class, the nearest to the publisher first.
   std::vector<Route> routes;
-  /// Those that the messages can be sent to or pass through, in the publisher's vhost.
-  std::set<std::string> exchanges;
 };
 
 /// For each publisher in turn. The world must not have run.

@@ -33,14 +33,13 @@ void save_findings(const hunt::Hunt& search, const std::vector<Destination>& fil
     console.remark("\n--out FILE writes the scenario for the first, and --out DIRECTORY one for each.\n");
     return;
   }
-  std::string advice = "\nTo replay, in that order:\n";
   const std::vector<hunt::Finding> findings = search.findings();
   for (std::size_t index = 0; index < files.size(); ++index) {
     const Destination& file = files[index];
     write_file(file, scenario_text(search.source_of(findings[index]), file.file.empty() ? "" : file.name));
-    advice += "  brokersim run " + file.name.string() + "\n";
   }
-  console.remark(advice);
+  console.remark("\nTo replay: brokersim run " + files.front().name.string() +
+                 (files.size() > 1 ? ", and so on up to " + files.back().name.filename().string() : "") + "\n");
 }
 
 ExitStatus execute_hunt(const Invocation& invocation) {
@@ -58,7 +57,7 @@ ExitStatus execute_hunt(const Invocation& invocation) {
   const Json& findings = described["findings"];
   job.publish(described, hunt::account_of);
   if (findings.empty()) {
-    return described["complete"] == true ? success : interrupted;
+    return described["complete"] == false ? interrupted : described["verdict"]["status"] == "pass" ? success : breach;
   }
   while (is_directory && files.size() < findings.size()) {
     files.push_back(claim_in_directory(invocation.text("out"), files.size() + 1, job.console()));
@@ -73,7 +72,7 @@ Command hunt_command() {
   const auto declare = [](options::options_description_easy_init add) {
     add("out", takes("FILE"), "write the smallest scenario of the gravest breach; a directory gets one for each");
     add("kinds", takes("LIST"), "kinds of fault to try, such as broker_kill,connection_reset; default: all that heal");
-    add("budget", takes("N"), "schedules of faults to try; default: 200 to 2000, by the size of the load");
+    add("budget", takes("N"), "schedules of faults to try in all; default: about 2000 for each kind of path");
     add("time-limit", takes("TIME"), "stop searching after so much wall time");
     add("max-faults", takes("N"), "the most faults in one schedule; default: 3");
     add("max-downtime", takes("TIME"), "the longest that a fault lasts; default: 1h");
@@ -84,7 +83,7 @@ Command hunt_command() {
   return {
       "hunt",
       "SCENARIO",
-      "Search for faults that break `expect`, and shrink what is found",
+      "Search every path for faults that break it, and shrink what is found",
       "brokersim examples weaknesses/classic-queue --out weak.yaml\n"
       "brokersim hunt weak.yaml --out breach.yaml\n"
       "brokersim run breach.yaml",
@@ -92,8 +91,8 @@ Command hunt_command() {
       1,
       declare,
       execute_hunt,
-      "Without an `expect`, it looks for lost, failed and stuck messages. What it finds is cut down to the fewest and\n"
-      "shortest faults, and makes the exit status 1. Ctrl-C keeps what has been found."};
+      "It judges each run as `run` does. What it finds is cut down to the fewest and shortest faults. A finding makes\n"
+      "the exit status 1, and so does anything that stayed undecided or untested. Ctrl-C keeps what has been found."};
 }
 
 }  // namespace brokersim::cli

@@ -74,7 +74,10 @@ std::vector<Time> limits_for(FaultKind kind, World& world) {
     return std::find(kinds.begin(), kinds.end(), kind) != kinds.end();
   };
   std::vector<Time> limits;
-  add_queue_limits(limits, world, is_one_of({consumer_pause, downstream_outage}));
+  const bool calls_hang =
+      kind == downstream_outage && std::any_of(scenario.downstreams.begin(), scenario.downstreams.end(),
+                                               std::mem_fn(&DownstreamSpec::hangs_when_down));
+  add_queue_limits(limits, world, kind == consumer_pause || calls_hang);
   if (kind == downstream_outage) {
     add_handler_limits(limits, scenario);
   } else if (victim_of(kind) != Victim::consumer) {
@@ -93,6 +96,8 @@ std::vector<Time> limits_for(FaultKind kind, World& world) {
 
 }  // namespace
 
+Time well_beyond(Time limit) { return (limit + limit / 4) / second * second + 2 * second; }
+
 std::vector<Time> downtimes_for(FaultKind kind, World& world, Time longest) {
   std::set<Time> times;
   for (const Time usual :
@@ -101,7 +106,7 @@ std::vector<Time> downtimes_for(FaultKind kind, World& world, Time longest) {
   }
   for (const Time limit : limits_for(kind, world)) {
     if (limit > 0 && limit < longest) {
-      times.insert(std::min((limit + limit / 4) / second * second + 2 * second, longest));
+      times.insert(std::min(well_beyond(limit), longest));
     }
   }
   return {times.begin(), times.end()};

@@ -1,60 +1,16 @@
 #include "sim/hunt/hunt.hpp"
 
-#include <fmt/format.h>
-
 #include <chrono>
+#include <numeric>
 
-#include "sim/analysis/verdict.hpp"
-#include "sim/hunt/shrink.hpp"
+#include "sim/hunt/paths.hpp"
 #include "sim/sweep/parallel.hpp"
 
 namespace brokersim::hunt {
 namespace {
 
-std::vector<Expectation> default_expectations(const Scenario& scenario) {
-  std::vector<Expectation> expectations = *nothing_lost().expectations;
-  if (!scenario.topology.unmodelled.empty()) {
-    expectations.push_back({.path = {"unmodelled"}, .min = 0});
-  }
-  return expectations;
-}
-
-Scenario with_expectations(Scenario scenario) {
-  if (!scenario.expectations) {
-    scenario.expectations = default_expectations(scenario);
-  }
-  return scenario;
-}
-
-/// Each strike of a world that has run, as a fault of its own.
-std::vector<FaultSpec> strikes_in(const World& world, const std::vector<FaultKind>& kinds) {
-  std::vector<FaultSpec> strikes;
-  for (const Fault& fault : world.faults()) {
-    const FaultSpec& spec = fault.spec();
-    for (const Fault::Strike& strike : fault.strikes()) {
-      strikes.push_back({.kind = spec.kind,
-                         .targets = spec.targets,
-                         .instance = spec.instance,
-                         .at = Distribution{.center = strike.at},
-                         .downtime = {.center = strike.downtime},
-                         .direction = spec.direction,
-                         .delay = spec.delay ? std::optional(Distribution{.center = spec.delay->center}) : std::nullopt,
-                         .source = spec.source,
-                         .routing_key = spec.routing_key});
-    }
-  }
-  std::erase_if(strikes, [&](const FaultSpec& strike) {
-    return std::find(kinds.begin(), kinds.end(), strike.kind) == kinds.end();
-  });
-  std::stable_sort(strikes.begin(), strikes.end(),
-                   [](const FaultSpec& left, const FaultSpec& right) { return left.at->center < right.at->center; });
-  return strikes;
-}
-
-Time whole_seconds(Time time) { return std::min((time + second - 1) / second * second, longest_span); }
-
-/// `progress` for a stage that takes this part of the whole.
-Progress stage_of(const Progress& progress, double from, double to) {
+/// `progress` for a part of the work.
+Progress part_of(const Progress& progress, double from, double to) {
   return [&progress, from, to](double part) {
     if (progress) {
       progress(from + part * (to - from));
@@ -62,225 +18,275 @@ Progress stage_of(const Progress& progress, double from, double to) {
   };
 }
 
+Options with_kinds(Options options) {
+  if (options.kinds.empty()) {
+    options.kinds = healing_kinds();
+  }
+  return options;
+}
+
 }  // namespace
 
-Hunt::Hunt(Source source, Options options)
-    : source_(std::move(source)),
-      options_(std::move(options)),
-      written_(read_scenario(source_)),
-      base_(with_expectations(written_)),
-      judge_(base_),
-      notes_(written_.notes) {
-  if (options_.kinds.empty()) {
-    options_.kinds = healing_kinds();
+void Tally::count(const Played& played, std::uint64_t number, std::size_t search) {
+  const auto& [trial, verdict, is_lightened, aside] = played;
+  std::set<FaultKind> kinds;
+  for (const FaultSpec& fault : trial.faults) {
+    by_kind[fault.kind] += kinds.insert(fault.kind).second ? 1 : 0;
+    longest_by_kind[fault.kind] = std::max(longest_by_kind[fault.kind], fault.downtime.center);
   }
-  for (const Expectation& expectation : *base_.expectations) {
-    if (expectation.path.front() == "faults") {
-      notes_.push_back("Set aside, because the hunt replaces the faults: " + to_string(expectation.path) + ".");
+  by_search[search] += trial.faults.empty() ? 0 : 1;
+  lightened += is_lightened ? 1 : 0;
+  for (const Breach& breach : aside) {
+    if (breach.kind != Breach::Kind::shortfall) {
+      set_aside.insert(breach.cause);
     }
   }
-  std::erase_if(*base_.expectations, [](const Expectation& each) { return each.path.front() == "faults"; });
-  if (base_.expectations->empty()) {
-    base_.expectations = default_expectations(base_);
+  if (!verdict.breaches.empty()) {
+    ++breached;
+  } else if (!verdict.doubt.empty()) {
+    ++undecided;
+    if (!first_undecided || std::pair(number, search) < first_undecided->place) {
+      first_undecided = {{number, search}, trial, verdict.doubt};
+    }
+  } else {
+    ++passed;
+    met_nothing += verdict.met_a_message || trial.faults.empty() ? 0 : 1;
   }
 }
 
+std::set<std::size_t> Sightings::places() const {
+  std::set<std::size_t> all = paths;
+  for (const std::vector<std::size_t>& group : suspects) {
+    if (std::none_of(group.begin(), group.end(), [&](std::size_t path) { return paths.contains(path); })) {
+      all.insert(group.begin(), group.end());
+    }
+  }
+  return all;
+}
+
+Hunt::Hunt(const Source& source, Options options)
+    : chosen_kinds_(options.kinds), options_(with_kinds(std::move(options))), premises_(premises_of(source)) {}
+
 void Hunt::run(const Progress& progress) {
+  constexpr double rehearsed = 0.05;
   constexpr double searched = 0.9;
-  rehearse(stage_of(progress, 0, 0));
-  search(stage_of(progress, 0, searched));
-  shrink_all(stage_of(progress, searched, 1));
+  rehearse(part_of(progress, 0, rehearsed));
+  search(part_of(progress, rehearsed, searched));
+  shrink_all(part_of(progress, searched, 1));
   is_complete_ = true;
 }
 
-// Runs it as written and without faults, to learn its load, its moments of exposure and what a run costs.
-void Hunt::rehearse(const Progress& beat) {
-  constexpr std::uint64_t least_beats = 250;
-  constexpr std::uint64_t slack = 30;
-  Verdict as_written;
-  if (!base_.faults.empty()) {
-    World world(base_);
-    world.run(beat);
-    as_written = judge_.assess(world);
-    own_strikes_ = strikes_in(world, options_.kinds);
+void Hunt::rehearse(const Progress& progress) {
+  const Progress waiting = part_of(progress, 0, 0);
+  try_own_faults(premises_, chosen_kinds_, waiting);
+  system_.emplace(premises_.scenario);
+  paths_ = paths_of(*system_);
+  index_paths();
+  for (Search::Plan& plan : plan_searches(*system_, premises_.source, paths_)) {
+    searches_.emplace_back(std::move(plan));
   }
-  base_.faults.clear();
-  World calm(base_, &moments_);
-  std::uint64_t beats = 0;
-  calm.run([&](double part) {
-    ++beats;
-    beat(part);
-  });
-  as_written = written_.faults.empty() ? judge_.assess(calm) : as_written;
-  own_breaches_ = as_written.breaches;
-  judge_.limit_effort(std::max(least_beats, slack * beats));
-  for (const Publisher& publisher : calm.publishers()) {
-    const std::uint64_t issued = publisher.workload().issued();
-    calm_.counts.push_back(
-        calm.outcome() == Outcome::time_limit ? issued : std::max(issued, publisher.spec().count.value_or(0)));
+  tally_.by_search.resize(searches_.size());
+
+  Search& whole = searches_.front();
+  whole.rehearse(*system_, options_, nullptr, waiting);
+  whole.begin_with(premises_.own_strikes);
+  const Played& calm = whole.stage()->calm();
+  if (whole.stage()->planner() && !whole.can_be_tested()) {
+    throw calm.verdict.produced == 0
+        ? premises_.source.document().error("no message is produced, so there is nothing to hunt")
+        : InputError("kinds: none of these has anything to strike in this scenario");
   }
-  if (calm.cluster().ledger().totals().produced == 0) {
-    throw source_.document().error("no message is produced, so there is nothing to hunt");
-  }
-  planner_.emplace(calm, moments_, options_.kinds, options_.max_faults, options_.max_downtime);
-  if (planner_->weapons().empty()) {
-    throw InputError("kinds: none of these has anything to strike in this scenario");
-  }
-  calm_.duration = base_.duration;
-  set_aside_what_needs_its_faults(as_written, beat);
-  Trial trial = calm_;
-  const Verdict verdict = play(trial, beat);
-  record(0, trial, verdict);
-  // So that the trials need no second try for a backlog that is there without any fault.
-  calm_.duration = std::max(base_.duration, whole_seconds(verdict.length));
+  record(0, 0, {calm, true});
+  const auto task = [&](std::size_t index, std::size_t /*worker*/, const Progress& beat) {
+    Search& part = searches_[index + 1];
+    part.rehearse(*system_, options_, &calm.verdict, beat);
+    record(index + 1, 0, {part.stage()->calm(), true});
+  };
+  in_parallel(searches_.size() - 1, threads_for(premises_.source, options_.jobs), task, progress);
 }
 
-// An expectation such as `lost: {min: 1}` or `outcome: time_limit` describes the scenario's own faults or duration.
-void Hunt::set_aside_what_needs_its_faults(const Verdict& as_written, const Progress& beat) {
-  Trial trial = calm_;
-  const Verdict calm = play(trial, beat);
-  const bool is_harmed = std::any_of(calm.breaches.begin(), calm.breaches.end(),
-                                     [](const Breach& breach) { return breach.kind != Breach::Kind::shortfall; });
-  std::vector<Expectation> kept;
-  for (std::size_t index = 0; index < base_.expectations->size(); ++index) {
-    const Expectation& expectation = (*base_.expectations)[index];
-    if (!is_harmed && as_written.passed[index] && !calm.passed.empty() && !calm.passed[index]) {
-      notes_.push_back("Set aside, because it holds only with the scenario's own faults or duration: " +
-                       to_string(expectation.path) + ".");
-    } else {
-      kept.push_back(expectation);
+void Hunt::index_paths() {
+  for (std::size_t path = 0; path < paths_.size(); ++path) {
+    paths_by_name_[system_->scenario().publishers[*paths_[path].publishers.begin()].name].insert(path);
+    for (const Account account : paths_[path].focus) {
+      paths_by_name_[system_->name_of(account)].insert(path);
+    }
+    for (const std::string& consumer : system_->consumer_names(paths_[path].focus)) {
+      paths_by_name_[consumer].insert(path);
     }
   }
-  const auto is_on_lost = [](const Expectation& each) { return each.path.back() == "lost"; };
-  if (kept.size() < base_.expectations->size() && std::none_of(kept.begin(), kept.end(), is_on_lost)) {
-    kept.push_back(nothing_lost().expectations->front());
-  }
-  base_.expectations = kept;
 }
 
-Trial Hunt::trial_of(std::vector<FaultSpec> faults) const {
-  Time healed = 0;
-  for (const FaultSpec& fault : faults) {
-    healed = std::max(healed, fault.at->center + (fault.downtime.center < forever ? fault.downtime.center : 0));
+// A given budget goes first to the limits and one more schedule for each search, and then as the usual one would.
+std::vector<std::uint64_t> Hunt::budgets() const {
+  std::vector<std::uint64_t> usual;
+  std::transform(searches_.begin(), searches_.end(), std::back_inserter(usual), std::mem_fn(&Search::usual_budget));
+  std::uint64_t weights = std::accumulate(usual.begin(), usual.end(), std::uint64_t{0});
+  if (!options_.budget) {
+    return usual;
   }
-  return {std::move(faults), calm_.counts, whole_seconds(calm_.duration + healed)};
+  std::uint64_t left = *options_.budget - 1;
+  std::vector<std::uint64_t> shares;
+  for (std::size_t index = 0; index < usual.size(); ++index) {
+    left -= shares.emplace_back(std::min({left, usual[index], searches_[index].sized_schedules() + 1}));
+  }
+  for (std::size_t index = 0; weights > 0; ++index) {
+    const std::uint64_t more = left * usual[index] / weights;
+    shares[index] += more;
+    left -= more;
+    weights -= usual[index];
+  }
+  return shares;
 }
 
-// A run that has not drained gets an hour more, which outlasts the broker's own timeouts.
-Verdict Hunt::play(Trial& trial, const Progress& beat) const {
-  Verdict verdict = judge_.run(scenario_for(base_, trial), beat);
-  if (verdict.is_drained || verdict.passed.empty()) {
-    return verdict;
-  }
-  const Trial longer{trial.faults, trial.counts, whole_seconds(trial.duration + hour)};
-  Verdict second_verdict = judge_.run(scenario_for(base_, longer), beat);
-  if (second_verdict.passed.empty() && second_verdict.breaches.empty()) {
-    return verdict;
-  }
-  trial = longer;
-  return second_verdict;
-}
-
-void Hunt::record(std::uint64_t schedule, const Trial& trial, const Verdict& verdict) {
-  const std::scoped_lock lock(mutex_);
-  for (const Breach& breach : verdict.breaches) {
-    Finding& finding = findings_[breach.identity()];
-    if (finding.occurrences++ == 0 ||
-        std::pair(trial.faults.size(), schedule) < std::pair(finding.trial.faults.size(), finding.schedule)) {
-      finding = {breach, trial, schedule, finding.occurrences, false, *base_.expectations};
-    }
-  }
-  std::set<FaultKind> kinds;
-  for (const FaultSpec& fault : trial.faults) {
-    tally_.by_kind[fault.kind] += kinds.insert(fault.kind).second ? 1 : 0;
-    tally_.longest_by_kind[fault.kind] = std::max(tally_.longest_by_kind[fault.kind], fault.downtime.center);
-  }
-  if (!verdict.breaches.empty()) {
-    ++tally_.breached;
-  } else if (verdict.is_undecided) {
-    ++tally_.undecided;
-    if (!tally_.first_undecided || schedule < tally_.first_undecided->first) {
-      tally_.first_undecided = {schedule, trial};
-    }
-  } else {
-    ++tally_.passed;
-    tally_.met_nothing += verdict.met_a_message || trial.faults.empty() ? 0 : 1;
-  }
-}
-
-// Schedule 0 is the one without faults, and the next is the scenario's own, if it has one.
+// The searches take turns, so that a time limit leaves none out while another has had many.
 void Hunt::search(const Progress& progress) {
   using Clock = std::chrono::steady_clock;
   struct TimeIsUp {};
-  constexpr std::uint64_t usual_messages = 2'000'000;
-  budget_ = options_.budget.value_or(std::clamp<std::uint64_t>(usual_messages / calm_.messages(), 200, 2000));
+  const std::vector<std::uint64_t> shares = budgets();
+  budget_ = std::accumulate(shares.begin(), shares.end(), std::uint64_t{1});
+  // In each of these stretches of tasks, the same searches take turns. The smallest share ends with each.
+  struct Stretch {
+    std::uint64_t first_task;
+    std::uint64_t first_number;
+    std::size_t searches;
+  };
+  std::vector<std::size_t> order(shares.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t one, std::size_t other) { return shares[one] > shares[other]; });
+  std::vector<Stretch> stretches{{0, 0, order.size()}};
+  while (stretches.back().searches > 0) {
+    const Stretch last = stretches.back();
+    const std::uint64_t end = shares[order[last.searches - 1]];
+    stretches.push_back({last.first_task + (end - last.first_number) * last.searches, end, last.searches - 1});
+  }
+
   const Clock::time_point start = Clock::now();
   const auto task = [&](std::size_t index, std::size_t /*worker*/, const Progress& beat) {
     if (options_.time_limit && Clock::now() - start >= std::chrono::nanoseconds(*options_.time_limit)) {
       throw TimeIsUp{};
     }
-    const std::size_t own = own_strikes_.empty() ? 0 : 1;
-    Trial trial = trial_of(index < own ? own_strikes_ : planner_->schedule(index - own));
-    const Verdict verdict = play(trial, beat);
-    record(index + 1, trial, verdict);
+    const Stretch& stretch = *std::prev(std::partition_point(
+        stretches.begin(), stretches.end(), [&](const Stretch& each) { return each.first_task <= index; }));
+    const std::size_t which = order[(index - stretch.first_task) % stretch.searches];
+    const std::uint64_t number = stretch.first_number + (index - stretch.first_task) / stretch.searches;
+    record(which, number + 1, searches_[which].play(number, beat));
   };
   try {
-    in_parallel(budget_ - 1, threads_for(source_, options_.jobs), task, progress);
+    in_parallel(budget_ - 1, threads_for(premises_.source, options_.jobs), task, progress);
   } catch (const TimeIsUp&) {
-    notes_.emplace_back("The time limit ended the search, so another hunt may try more schedules or fewer.");
+    premises_.notes.emplace_back("The time limit ended the search, so another hunt may try more schedules or fewer.");
+  }
+}
+
+void Hunt::record(std::size_t search, std::uint64_t number, const Search::Outcome& outcome) {
+  const Played& played = outcome.played;
+  const Search::Plan& plan = searches_[search].plan();
+  // The run of a part without faults only tells where a breach of the whole is.
+  const bool is_a_schedule = number > 0 || search == 0;
+  const std::scoped_lock lock(mutex_);
+  if (is_a_schedule) {
+    tally_.count(played, number, search);
+  }
+  std::set<Breach::Family> seen;
+  for (const Breach& breach : played.verdict.breaches) {
+    const auto [place, is_new] = sightings_.try_emplace(breach.family());
+    Sightings& sightings = place->second;
+    if (const std::tuple rank(played.trial.faults.size(), plan.role, number, search); is_new || rank < sightings.rank) {
+      sightings.rank = rank;
+      sightings.finding = {.breach = breach,
+                           .trial = played.trial,
+                           .publishers = plan.slice.publishers,
+                           .expectations = *premises_.scenario.expectations,
+                           .messages = played.verdict.produced};
+    }
+    sightings.schedules += is_a_schedule && seen.insert(place->first).second ? 1 : 0;
+    sightings.remedies.insert(breach.prevented_by);
+    locate(searches_[search], breach, outcome.is_sized, sightings);
+  }
+}
+
+void Hunt::locate(const Search& search, const Breach& breach, bool is_sized, Sightings& sightings) const {
+  const auto paths_with = [&](const std::string& name) {
+    const auto found = paths_by_name_.find(name);
+    return found != paths_by_name_.end() ? &found->second : nullptr;
+  };
+  const std::set<std::size_t>* of_subject = paths_with(breach.subject);
+  const Search::Plan& plan = search.plan();
+  if (!plan.paths.empty() && (of_subject == nullptr || of_subject->contains(plan.paths.front()))) {
+    sightings.paths.insert(plan.paths.begin(), plan.paths.end());
+    if (!is_sized) {
+      sightings.alike_paths.insert(plan.alike_paths.begin(), plan.alike_paths.end());
+    }
+    return;
+  }
+  const std::set<std::size_t>* of_publisher = paths_with(breach.publisher);
+  if (const std::set<std::size_t>* suspects = of_publisher != nullptr ? of_publisher : of_subject) {
+    std::vector<std::size_t> paths;
+    std::copy_if(suspects->begin(), suspects->end(), std::back_inserter(paths),
+                 [&](std::size_t path) { return of_subject == nullptr || of_subject->contains(path); });
+    sightings.suspects.insert(std::move(paths));
   }
 }
 
 void Hunt::shrink_all(const Progress& progress) {
-  std::vector<Finding*> found;
-  for (auto& entry : findings_) {
-    found.push_back(&entry.second);
+  std::vector<Sightings*> all;
+  for (auto& [family, sightings] : sightings_) {
+    all.push_back(&sightings);
   }
   const auto task = [&](std::size_t index, std::size_t /*worker*/, const Progress& beat) {
-    Finding small = *found[index];
-    small.trial = shrink(base_, judge_, small.trial, small.breach, beat);
-    if (small.trial.counts != calm_.counts) {
-      // What speaks of the full load, such as `processed: 1000`, would fail a repaired system too.
-      const Verdict calm = judge_.run(scenario_for(base_, {{}, small.trial.counts, small.trial.duration}), beat);
-      std::erase_if(small.expectations, [&](const Expectation& expectation) {
-        return std::any_of(calm.breaches.begin(), calm.breaches.end(), [&](const Breach& breach) {
-          const std::string path = to_string(expectation.path);
-          return breach.kind == Breach::Kind::shortfall && (breach.check == path || breach.check == "messages." + path);
-        });
-      });
-    }
-    // What is reported is what the written scenario gives.
-    const Verdict replay = judge_.run(read_scenario(source_of(small)), beat);
-    if (const Breach* breach = replay.find(small.breach)) {
-      small.breach = *breach;
-      small.is_shrunk = true;
-      *found[index] = std::move(small);
-    } else if (source_.handlers().empty()) {
-      throw std::logic_error("the scenario for " + small.breach.cause + " does not replay it");
+    const Stage& stage = *searches_[std::get<3>(all[index]->rank)].stage();
+    if (std::optional<Finding> small = shrunk_and_replayed(all[index]->finding, stage, premises_.source, beat)) {
+      all[index]->finding = std::move(*small);
     }
   };
-  in_parallel(found.size(), threads_for(source_, options_.jobs), task, progress);
+  in_parallel(all.size(), threads_for(premises_.source, options_.jobs), task, progress);
+  // A handler function may remember, and so need not do again what it did.
+  std::erase_if(sightings_, [&](const auto& entry) {
+    const Finding& finding = entry.second.finding;
+    const bool is_in_doubt = !finding.is_shrunk && premises_.source.handlers().empty() &&
+                             finding.breach.kind != Breach::Kind::internal_error;
+    if (is_in_doubt) {
+      unrepeated_.push_back(finding.breach.cause);
+    }
+    return is_in_doubt;
+  });
+}
+
+std::vector<const Sightings*> Hunt::ranked() const {
+  std::vector<const Sightings*> all;
+  for (const auto& [family, sightings] : sightings_) {
+    all.push_back(&sightings);
+  }
+  const auto rank = [](const Sightings* each) {
+    const Finding& finding = each->finding;
+    return std::tuple(finding.breach.kind, finding.trial.faults.size(), finding.messages);
+  };
+  std::stable_sort(all.begin(), all.end(),
+                   [&](const auto* left, const auto* right) { return rank(left) < rank(right); });
+  for (auto first = all.begin(); first != all.end();) {
+    const std::string remedy = without_names((*first)->finding.breach.prevented_by);
+    const auto last = std::stable_partition(first + 1, all.end(), [&](const Sightings* other) {
+      return !remedy.empty() && without_names(other->finding.breach.prevented_by) == remedy;
+    });
+    // The one that is told in full is the commonest of the gravest and simplest.
+    std::stable_sort(std::exchange(first, last), last, [](const Sightings* left, const Sightings* right) {
+      return std::tuple(left->finding.breach.kind, left->finding.trial.faults.size(), right->schedules) <
+             std::tuple(right->finding.breach.kind, right->finding.trial.faults.size(), left->schedules);
+    });
+  }
+  return all;
 }
 
 std::vector<Finding> Hunt::findings() const {
   std::vector<Finding> all;
-  for (const auto& entry : findings_) {
-    all.push_back(entry.second);
+  for (const Sightings* sightings : ranked()) {
+    all.push_back(sightings->finding);
   }
-  const auto rank = [](const Finding& each) {
-    return std::tuple(each.breach.kind, each.trial.faults.size(), each.trial.messages());
-  };
-  std::stable_sort(all.begin(), all.end(),
-                   [&](const Finding& left, const Finding& right) { return rank(left) < rank(right); });
   return all;
 }
 
-Source Hunt::source_of(const Finding& finding) const {
-  Source source = source_for(source_, written_, finding.trial, finding.expectations);
-  Node description = plain_scalar("A breach that `brokersim hunt` found: " + finding.breach.cause + ".", "hunt");
-  description.quoted = true;
-  source.set({"description"}, std::move(description));
-  return source;
-}
+Source Hunt::source_of(const Finding& finding) const { return hunt::source_of(finding, *system_, premises_.source); }
 
 }  // namespace brokersim::hunt

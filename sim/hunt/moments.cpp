@@ -6,12 +6,22 @@ void Moments::begin(const TraceNames& names) {
   constexpr std::size_t followed = 1U << 14U;
   latest_.resize(followed);
   queue_names_ = names.queues;
+  is_reached_.resize(queue_names_.size());
+  for (const std::string& name : queue_names_) {
+    is_watched_.push_back(!bystanders_.contains(name));
+  }
 }
 
 void Moments::write(const TraceRow& row) {
-  constexpr std::size_t kept = 256;
-  if (row.event == Event::enqueued && row.queue >= 0) {
-    reached_.insert(row.queue);
+  constexpr std::size_t kept = 64;
+  ++rows_;
+  if (row.queue >= 0 && !is_watched_[static_cast<std::size_t>(row.queue)]) {
+    return;
+  }
+  if (row.event == Event::produced) {
+    productions_.push_back(row.time);
+  } else if (row.event == Event::routed || row.event == Event::forwarded || row.event == Event::enqueued) {
+    is_reached_[static_cast<std::size_t>(std::max(row.queue, 0))] = true;
   }
   const std::uint64_t slot = mix(0, static_cast<std::uint64_t>(row.publisher)) + row.number;
   const TraceRow before = std::exchange(latest_[slot % latest_.size()], row);
@@ -27,30 +37,44 @@ void Moments::write(const TraceRow& row) {
   }
 }
 
-Time Moments::pick(Victim victim, Dice dice) const {
-  const bool wants_consumer = victim == Victim::consumer || victim == Victim::downstream;
-  std::vector<const Gaps*> kinds;
-  for (const bool is_choosy : {wants_consumer || victim == Victim::publisher, false}) {
-    for (const auto& entry : gaps_) {
-      if (!is_choosy || entry.second.concerns_consumer == wants_consumer) {
-        kinds.push_back(&entry.second);
-      }
-    }
-    if (!kinds.empty()) {
-      const auto& sample = kinds[dice.with("kind").bits() % kinds.size()]->sample;
-      const auto [from, to] = sample[dice.with("gap").bits() % sample.size()];
-      return from + static_cast<Time>(dice.unit() * static_cast<double>(to - from));
+void Moments::end() {
+  latest_ = std::vector<TraceRow>();
+  for (const auto& [kind, gaps] : gaps_) {
+    all_.push_back(&gaps);
+    (gaps.concerns_consumer ? of_consumers_ : of_publishers_).push_back(&gaps);
+  }
+  for (std::size_t queue = 0; queue < queue_names_.size(); ++queue) {
+    if (is_reached_[queue]) {
+      queues_.insert(queue_names_[queue]);
     }
   }
-  return 0;
 }
 
-std::set<std::string> Moments::queues() const {
-  std::set<std::string> names;
-  for (const std::int32_t queue : reached_) {
-    names.insert(queue_names_[static_cast<std::size_t>(queue)]);
+const std::vector<const Moments::Gaps*>& Moments::concerning(Victim victim) const {
+  const auto& own = victim == Victim::consumer || victim == Victim::downstream ? of_consumers_
+                    : victim == Victim::publisher                              ? of_publishers_
+                                                                               : all_;
+  return own.empty() ? all_ : own;
+}
+
+Time Moments::pick(Victim victim, std::uint64_t kind, Dice dice) const {
+  const std::vector<const Gaps*>& kinds = concerning(victim);
+  if (kinds.empty()) {
+    return 0;
   }
-  return names;
+  const auto& sample = kinds[kind % kinds.size()]->sample;
+  const auto [from, to] = sample[dice.with("gap").bits() % sample.size()];
+  return from + static_cast<Time>(dice.unit() * static_cast<double>(to - from));
+}
+
+Time Moments::busiest(Time length) const {
+  std::pair<std::ptrdiff_t, Time> best{0, 0};
+  auto last = productions_.begin();
+  for (auto first = productions_.begin(); first != productions_.end(); ++first) {
+    last = std::find_if(last, productions_.end(), [&](Time time) { return time > *first + length; });
+    best = last - first > best.first ? std::pair(last - first, *first) : best;
+  }
+  return best.second;
 }
 
 }  // namespace brokersim::hunt

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "sim/hunt/downtimes.hpp"
+#include "sim/hunt/trial.hpp"
 
 namespace brokersim::hunt {
 namespace {
@@ -30,7 +31,7 @@ std::vector<FaultSpec> node_aims(FaultKind kind, const BrokerSpec& broker) {
   return aims;
 }
 
-std::vector<FaultSpec> client_aims(Victim victim, const Scenario& scenario) {
+std::vector<FaultSpec> client_aims(Victim victim, const Scenario& scenario, const std::set<std::string>& consumers) {
   std::vector<FaultSpec> aims;
   std::size_t clients = 0;
   const auto add = [&](const ClientSpec& client) {
@@ -44,15 +45,20 @@ std::vector<FaultSpec> client_aims(Victim victim, const Scenario& scenario) {
     std::for_each(scenario.publishers.begin(), scenario.publishers.end(), add);
   }
   if (victim != Victim::publisher) {
-    std::for_each(scenario.consumers.begin(), scenario.consumers.end(), add);
+    for (const ConsumerSpec& consumer : scenario.consumers) {
+      if (consumers.contains(consumer.name)) {
+        add(consumer);
+      }
+    }
   }
-  if (clients > 1) {
-    aims.emplace_back();
-  }
+  // However many there are, they are struck all at once in about one schedule of eight.
+  constexpr std::size_t share_of_all = 8;
+  aims.resize(aims.size() + (clients > 1 ? aims.size() / share_of_all + 1 : 0));
   return aims;
 }
 
-std::vector<FaultSpec> aims_for(FaultKind kind, const Scenario& scenario, const std::set<std::string>& busy_queues) {
+std::vector<FaultSpec> aims_for(FaultKind kind, const Scenario& scenario, const std::set<std::string>& busy_queues,
+                                const std::set<std::string>& consumers) {
   std::vector<FaultSpec> aims;
   switch (victim_of(kind)) {
     case Victim::node: return node_aims(kind, scenario.broker);
@@ -76,7 +82,7 @@ std::vector<FaultSpec> aims_for(FaultKind kind, const Scenario& scenario, const 
         }
       }
       return aims;
-    default: return client_aims(victim_of(kind), scenario);
+    default: return client_aims(victim_of(kind), scenario, consumers);
   }
 }
 
@@ -108,6 +114,15 @@ FaultSpec armed(const Planner::Weapon& weapon, Dice dice) {
   return fault;
 }
 
+// Some come a little late, for what no trace shows, such as a write that is still in the page cache.
+Time exposed_moment(Victim victim, const Moments& moments, Dice dice) {
+  switch (dice.with("how").bits() % 6) {
+    case 0: return static_cast<Time>(dice.unit() * static_cast<double>(moments.end_of_load()));
+    case 1: return moments.pick(victim, dice) + any_scale(100 * microsecond, second, dice.with("late"));
+    default: return moments.pick(victim, dice);
+  }
+}
+
 }  // namespace
 
 std::vector<FaultKind> healing_kinds() {
@@ -121,57 +136,107 @@ std::vector<FaultKind> healing_kinds() {
   return kinds;
 }
 
-Planner::Planner(World& calm, const Moments& moments, const std::vector<FaultKind>& kinds, std::size_t most_faults,
-                 Time longest)
-    : moments_(moments),
-      most_faults_(most_faults),
-      length_(calm.length()),
+Planner::Planner(World& calm, const Moments& moments, const std::vector<std::string>& consumers, const Options& options)
+    : most_faults_(options.max_faults),
+      longest_(options.max_downtime),
       round_trip_(calm.scenario().network.rtt.center),
       dice_(calm.scenario().dice().with("hunt")) {
-  const std::set<std::string> busy_queues = moments.queues();
-  for (const FaultKind kind : kinds) {
-    if (std::vector<FaultSpec> aims = aims_for(kind, calm.scenario(), busy_queues); !aims.empty()) {
-      weapons_.push_back({kind, std::move(aims), downtimes_for(kind, calm, longest)});
+  const std::set<std::string> struck(consumers.begin(), consumers.end());
+  for (const FaultKind kind : options.kinds) {
+    if (std::vector<FaultSpec> aims = aims_for(kind, calm.scenario(), moments.queues(), struck); !aims.empty()) {
+      weapons_.push_back({kind, std::move(aims), downtimes_for(kind, calm, longest_)});
     }
   }
 }
 
-// Some come a little late, for what no trace shows, such as a write that is still in the page cache.
-Time Planner::exposed_moment(Victim victim, Dice dice) const {
-  switch (dice.with("how").bits() % 6) {
-    case 0: return static_cast<Time>(dice.unit() * static_cast<double>(length_));
-    case 1: return moments_.pick(victim, dice) + any_scale(100 * microsecond, second, dice.with("late"));
-    default: return moments_.pick(victim, dice);
+void Planner::add_drills(const Moments& moments) {
+  // Each with its turn among those of its kind of fault.
+  std::vector<std::pair<std::size_t, Drill>> turns;
+  for (std::size_t weapon = 0; weapon < weapons_.size(); ++weapon) {
+    const FaultKind kind = weapons_[weapon].kind;
+    const std::size_t gaps = wipes_state(kind) ? moments.kinds_for(victim_of(kind)) : 0;
+    std::vector<Drill> own;
+    for (std::size_t aim = 0; aim < weapons_[weapon].aims.size(); ++aim) {
+      own.push_back({weapon, aim});
+      if (kind == FaultKind::black_hole) {
+        own.push_back({weapon, aim, {}, Direction::to_broker});
+        own.push_back({weapon, aim, {}, Direction::to_client});
+      }
+      for (std::size_t gap = 0; gap < gaps; ++gap) {
+        own.push_back({weapon, aim, gap});
+      }
+    }
+    // In no order, so that a small budget gets some of each.
+    for (std::size_t turn = 0; turn < own.size(); ++turn) {
+      std::swap(own[turn], own[turn + dice_.with("drill").with(turns.size()).bits() % (own.size() - turn)]);
+      turns.emplace_back(turn, own[turn]);
+    }
+  }
+  std::stable_sort(turns.begin(), turns.end(),
+                   [](const auto& left, const auto& right) { return left.first < right.first; });
+  for (const auto& [turn, drill] : turns) {
+    drills_.push_back(drill);
   }
 }
 
+const Planner::Weapon* Planner::find(FaultKind kind) const {
+  const auto found =
+      std::find_if(weapons_.begin(), weapons_.end(), [&](const Weapon& weapon) { return weapon.kind == kind; });
+  return found != weapons_.end() ? &*found : nullptr;
+}
+
+const Planner::Drill* Planner::drill_for(std::uint64_t number) const {
+  const std::uint64_t step = most_faults_ > 1 ? 2 : 1;
+  return number % step == 0 && number / step < drills_.size() ? &drills_[number / step] : nullptr;
+}
+
+bool Planner::is_longest_outage(std::uint64_t number) const {
+  const Drill* drill = drill_for(number);
+  return drill != nullptr && !drill->gap;
+}
+
+FaultSpec Planner::fault_for(const Drill& drill, const Moments& moments, Dice dice) const {
+  const Weapon& weapon = weapons_[drill.weapon];
+  const Victim victim = victim_of(weapon.kind);
+  FaultSpec fault =
+      armed({weapon.kind, {weapon.aims[drill.aim]}, drill.gap ? weapon.downtimes : std::vector{longest_}}, dice);
+  fault.direction = drill.direction;
+  // The longest outage comes early, so that it meets most of the load.
+  const Time at = drill.gap ? moments.pick(victim, *drill.gap, dice.with("at"))
+                            : std::min({moments.pick(victim, dice.with(1)), moments.pick(victim, dice.with(2)),
+                                        moments.pick(victim, dice.with(3)), moments.pick(victim, dice.with(4))});
+  fault.at = {.center = just_after(at)};
+  return fault;
+}
+
 // While the earlier fault lasts, while the system recovers from it, or without regard to it.
-Time Planner::moment_after(const FaultSpec& earlier, Victim victim, Dice dice) const {
+Time Planner::moment_after(const FaultSpec& earlier, Victim victim, const Moments& moments, Dice dice) const {
   const Time end = earlier.at->center + earlier.downtime.center;
   switch (dice.with("when").bits() % 5) {
     case 0: return earlier.at->center + any_scale(10 * microsecond, earlier.downtime.center, dice);
     case 1: return earlier.at->center + static_cast<Time>(dice.unit() * static_cast<double>(earlier.downtime.center));
     case 2: return end + any_scale(100 * microsecond, 20 * second, dice);
     case 3: return end + static_cast<Time>(dice.unit() * static_cast<double>(200 * millisecond + 20 * round_trip_));
-    default: return exposed_moment(victim, dice);
+    default: return exposed_moment(victim, moments, dice);
   }
 }
 
-std::vector<FaultSpec> Planner::schedule(std::uint64_t number) const {
+std::vector<FaultSpec> Planner::schedule(std::uint64_t number, const Moments& moments) const {
   const Dice dice = dice_.with(number);
-  // The kinds take turns, and every other round has single faults, so that a small budget covers the simple cases.
-  const std::uint64_t round = number / weapons_.size();
+  if (const Drill* drill = drill_for(number)) {
+    return {fault_for(*drill, moments, dice)};
+  }
+  // The kinds take turns, and every other schedule has a single fault, so that a small budget covers the simple cases.
   const std::size_t count =
-      round % 2 == 0 || most_faults_ == 1 ? 1 : 2 + dice.with("count").bits() % (most_faults_ - 1);
+      number % 2 == 0 || most_faults_ == 1 ? 1 : 2 + dice.with("count").bits() % (most_faults_ - 1);
   std::vector<FaultSpec> faults;
   for (std::size_t index = 0; index < count; ++index) {
     const Dice own = dice.with(index);
     FaultSpec fault =
-        armed(index == 0 ? weapons_[number % weapons_.size()] : follow_up(weapons_, own.with("kind")), own);
+        armed(index == 0 ? weapons_[number / 2 % weapons_.size()] : follow_up(weapons_, own.with("kind")), own);
     const Victim victim = victim_of(fault.kind);
-    const Time at =
-        index == 0 ? exposed_moment(victim, own.with("at")) : moment_after(faults.back(), victim, own.with("at"));
-    fault.at = {.center = (at / microsecond + 1) * microsecond};
+    fault.at = {.center = just_after(index == 0 ? exposed_moment(victim, moments, own.with("at"))
+                                                : moment_after(faults.back(), victim, moments, own.with("at")))};
     faults.push_back(std::move(fault));
   }
   std::stable_sort(faults.begin(), faults.end(),

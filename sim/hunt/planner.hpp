@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/hunt/moments.hpp"
+#include "sim/hunt/options.hpp"
 #include "sim/world/world.hpp"
 
 namespace brokersim::hunt {
@@ -8,7 +9,7 @@ namespace brokersim::hunt {
 /// Those that heal and leave the topology alone.
 std::vector<FaultKind> healing_kinds();
 
-/// Invents the schedules of a hunt. Each depends on its number alone, and not on what earlier ones showed.
+/// Invents the schedules of a search. Each depends on its number alone, and not on what earlier ones showed.
 class Planner {
  public:
   /// A kind of fault that has something to strike.
@@ -19,22 +20,40 @@ class Planner {
     std::vector<Time> downtimes;
   };
 
-  /// `calm` has run without faults, into `moments`, which must outlive the planner.
-  Planner(World& calm, const Moments& moments, const std::vector<FaultKind>& kinds, std::size_t most_faults,
-          Time longest);
+  /// `calm` has run without faults, into `moments`. Only these consumers are struck alone.
+  Planner(World& calm, const Moments& moments, const std::vector<std::string>& consumers, const Options& options);
+
+  /// Makes the first single faults leave nothing to chance: each kind strikes each of its victims for as long as it
+  /// may, and each that wipes something out does so in each kind of gap.
+  void add_drills(const Moments& moments);
 
   [[nodiscard]] const std::vector<Weapon>& weapons() const { return weapons_; }
-  /// In the order in which they strike.
-  [[nodiscard]] std::vector<FaultSpec> schedule(std::uint64_t number) const;
+  /// Null if it has nothing to strike, or is not to be tried.
+  [[nodiscard]] const Weapon* find(FaultKind kind) const;
+  /// How many schedules it takes to get through the drills.
+  [[nodiscard]] std::uint64_t schedules_for_drills() const { return (most_faults_ > 1 ? 2 : 1) * drills_.size(); }
+  [[nodiscard]] bool is_longest_outage(std::uint64_t number) const;
+  /// In the order in which they strike. `moments` are those of the load that they will meet.
+  [[nodiscard]] std::vector<FaultSpec> schedule(std::uint64_t number, const Moments& moments) const;
 
  private:
-  [[nodiscard]] Time exposed_moment(Victim victim, Dice dice) const;
-  [[nodiscard]] Time moment_after(const FaultSpec& earlier, Victim victim, Dice dice) const;
+  struct Drill {
+    std::size_t weapon;
+    std::size_t aim;
+    /// The kind of gap; none for the longest outage.
+    std::optional<std::size_t> gap;
+    std::optional<Direction> direction{};
+  };
 
-  const Moments& moments_;
+  /// Null if that schedule is left to chance.
+  [[nodiscard]] const Drill* drill_for(std::uint64_t number) const;
+  [[nodiscard]] FaultSpec fault_for(const Drill& drill, const Moments& moments, Dice dice) const;
+  [[nodiscard]] Time moment_after(const FaultSpec& earlier, Victim victim, const Moments& moments, Dice dice) const;
+
   std::vector<Weapon> weapons_;
+  std::vector<Drill> drills_;
   std::size_t most_faults_;
-  Time length_;
+  Time longest_;
   Time round_trip_;
   Dice dice_;
 };

@@ -5,18 +5,21 @@
 namespace brokersim::hunt {
 namespace {
 
+/// Of clients, as each takes runs of its own.
+constexpr std::size_t most_tried_singly = 12;
+
 class Shrinker {
  public:
-  Shrinker(const Scenario& base, const Judge& judge, Trial trial, const Breach& breach, const Progress& beat)
-      : base_(base), judge_(judge), best_(std::move(trial)), breach_(breach), beat_(beat) {}
+  Shrinker(const Judge& judge, Trial trial, const Breach& breach, const Progress& beat)
+      : base_(judge.base()), judge_(judge), best_(std::move(trial)), breach_(breach), beat_(beat) {}
 
   Trial run() {
     // Shorter outages can do with fewer messages, and those with earlier faults.
     constexpr int most_rounds = 4;
     drop_faults();
     for (int round = 0; round < most_rounds; ++round) {
-      const std::pair before{best_.faults.size(), best_.messages()};
-      if (breach_.kind != Breach::Kind::shortfall) {
+      const std::pair before{best_.faults.size(), total_of(best_.counts)};
+      if (!breach_.needs_whole_load() && !best_.counts.empty()) {
         cut_counts();
         start_sooner();
         cut_counts();
@@ -26,7 +29,7 @@ class Shrinker {
         round_time(index);
       }
       drop_faults();
-      if (round > 0 && before == std::pair{best_.faults.size(), best_.messages()}) {
+      if (round > 0 && before == std::pair{best_.faults.size(), total_of(best_.counts)}) {
         break;
       }
     }
@@ -37,7 +40,7 @@ class Shrinker {
  private:
   [[nodiscard]] Verdict verdict_on(const Trial& trial, TraceSink* trace = nullptr) const {
     beat_(0);
-    return judge_.run(scenario_for(base_, trial), beat_, trace);
+    return judge_.run(trial, beat_, {.trace = trace});
   }
 
   [[nodiscard]] bool shows_breach(const Trial& trial) const { return verdict_on(trial).find(breach_) != nullptr; }
@@ -75,40 +78,59 @@ class Shrinker {
     }
   }
 
-  void cut_counts() {
-    for (std::size_t publisher = 0; publisher < best_.counts.size(); ++publisher) {
-      for (std::uint64_t least = 0; least < best_.counts[publisher];) {
-        const std::uint64_t count = least < 2 ? least : least + (best_.counts[publisher] - least) / 2;
-        if (!attempt([&](Trial& trial) { trial.counts[publisher] = count; })) {
-          least = count + 1;
-        }
+  /// The least from 0 to `most` that the breach survives, to within a part of some hundreds.
+  template <typename Change>
+  void bisect(std::uint64_t most, Change change) {
+    constexpr std::uint64_t precision = 500;
+    for (std::uint64_t least = 0; least + most / precision < most;) {
+      const std::uint64_t count = least < 2 ? least : least + (most - least) / 2;
+      if (attempt([&](Trial& trial) { change(trial, count); })) {
+        most = count;
+      } else {
+        least = count + 1;
       }
     }
+  }
+
+  void cut_counts() {
+    if (best_.counts.size() > most_tried_singly) {
+      bisect(largest_count(), [](Trial& trial, std::uint64_t limit) { trial.counts = capped(trial.counts, limit); });
+      return;
+    }
+    for (const PublisherSpec& publisher : base_.publishers) {
+      bisect(best_.counts.at(publisher.name),
+             [&](Trial& trial, std::uint64_t count) { trial.counts[publisher.name] = count; });
+    }
+  }
+
+  [[nodiscard]] std::uint64_t largest_count() const {
+    std::uint64_t largest = 0;
+    for (const auto& [publisher, count] : best_.counts) {
+      largest = std::max(largest, count);
+    }
+    return largest;
   }
 
   /// A fault late in the run needs all the messages before it. This aims it anew at the first few.
   void start_sooner() {
     constexpr std::uint64_t most_messages = 1024;
     constexpr std::uint64_t tries = 40;
-    const std::uint64_t largest = *std::max_element(best_.counts.begin(), best_.counts.end());
-    for (std::uint64_t limit = 1; !best_.faults.empty() && limit < std::min(largest, most_messages + 1); limit *= 2) {
-      std::vector<std::uint64_t> counts = best_.counts;
-      for (std::uint64_t& count : counts) {
-        count = std::min(count, limit);
+    const std::uint64_t largest = largest_count();
+    for (std::uint64_t limit = 1; !best_.faults.empty() && limit < largest; limit *= 2) {
+      const Counts counts = capped(best_.counts, limit);
+      if (total_of(counts) > most_messages) {
+        return;
       }
       Moments moments;
       if (verdict_on({{}, counts, best_.duration}, &moments).find(breach_) != nullptr) {
         continue;
       }
+      moments.end();
       for (std::uint64_t draw = 0; draw < tries; ++draw) {
-        const Time moment = moments.pick(victim_of(best_.faults.front().kind), Dice(limit).with(draw));
-        const Time aimed = (moment / microsecond + 1) * microsecond;
-        const Time shift = best_.faults.front().at->center - aimed;
+        const Time aimed = just_after(moments.pick(victim_of(best_.faults.front().kind), draw, Dice(limit).with(draw)));
         const auto aim = [&](Trial& trial) {
           trial.counts = counts;
-          for (FaultSpec& fault : trial.faults) {
-            fault.at->center = std::max<Time>(0, fault.at->center - shift);
-          }
+          trial.start_at(aimed);
         };
         const auto aim_the_last_alone = [&](Trial& trial) {
           trial.counts = counts;
@@ -165,7 +187,7 @@ class Shrinker {
     if (victim == Victim::client || victim == Victim::consumer) {
       std::for_each(base_.consumers.begin(), base_.consumers.end(), add);
     }
-    return names;
+    return names.size() <= most_tried_singly ? names : std::vector<std::string>{};
   }
 
   void round_time(std::size_t index) {
@@ -196,8 +218,8 @@ class Shrinker {
 
 }  // namespace
 
-Trial shrink(const Scenario& base, const Judge& judge, Trial trial, const Breach& breach, const Progress& beat) {
-  return Shrinker(base, judge, std::move(trial), breach, beat).run();
+Trial shrink(const Judge& judge, Trial trial, const Breach& breach, const Progress& beat) {
+  return Shrinker(judge, std::move(trial), breach, beat).run();
 }
 
 }  // namespace brokersim::hunt

@@ -5,13 +5,6 @@
 namespace brokersim::hunt {
 namespace {
 
-Node entry(std::string key, std::string text, bool is_name = false) {
-  Node node = plain_scalar(std::move(text), "hunt");
-  node.key = std::move(key);
-  node.quoted = is_name;
-  return node;
-}
-
 Node fault_node(const FaultSpec& fault) {
   constexpr std::array directions{"both", "to_broker", "to_client"};
   std::vector<Node> keys{entry("kind", name_of(fault.kind))};
@@ -45,6 +38,54 @@ Node fault_node(const FaultSpec& fault) {
   return {.kind = Node::Kind::map, .items = std::move(keys)};
 }
 
+}  // namespace
+
+Node entry(std::string key, std::string text, bool is_name) {
+  Node node = plain_scalar(std::move(text), "hunt");
+  node.key = std::move(key);
+  node.quoted = is_name;
+  return node;
+}
+
+Node& put(Node& map, Node entry) {
+  map.kind = Node::Kind::map;
+  Node* known = map.find(entry.key);
+  return known != nullptr ? *known = std::move(entry) : map.items.emplace_back(std::move(entry));
+}
+
+Time whole_seconds(Time time) { return std::min((time + second - 1) / second * second, longest_span); }
+
+std::uint64_t total_of(const Counts& counts) {
+  std::uint64_t total = 0;
+  for (const auto& [publisher, count] : counts) {
+    total += count;
+  }
+  return total;
+}
+
+Counts capped(Counts counts, std::uint64_t most) {
+  for (auto& [publisher, count] : counts) {
+    count = std::min(count, most);
+  }
+  return counts;
+}
+
+void Trial::start_at(Time time) {
+  const Time shift = time - faults.front().at->center;
+  for (FaultSpec& fault : faults) {
+    fault.at->center = std::max<Time>(0, fault.at->center + shift);
+  }
+  duration = whole_seconds(duration + std::max<Time>(0, shift));
+}
+
+Time Trial::healed_at() const {
+  Time healed = 0;
+  for (const FaultSpec& fault : faults) {
+    healed = std::max(healed, fault.at->center + (fault.downtime.center < forever ? fault.downtime.center : 0));
+  }
+  return healed;
+}
+
 Node expect_node(const std::vector<Expectation>& expectations) {
   Node map{.kind = Node::Kind::map};
   for (const Expectation& expectation : expectations) {
@@ -58,8 +99,6 @@ Node expect_node(const std::vector<Expectation>& expectations) {
   }
   return map;
 }
-
-}  // namespace
 
 std::string time_text(Time time) {
   for (const auto& [unit, name] :
@@ -80,32 +119,34 @@ Node faults_node(const std::vector<FaultSpec>& faults) {
 Scenario scenario_for(Scenario base, const Trial& trial) {
   base.faults = trial.faults;
   base.duration = trial.duration;
-  for (std::size_t index = 0; index < trial.counts.size(); ++index) {
-    base.publishers[index].count = trial.counts[index];
-    base.publishers[index].until.reset();
+  for (PublisherSpec& publisher : base.publishers) {
+    if (const auto count = trial.counts.find(publisher.name); count != trial.counts.end()) {
+      publisher.count = count->second;
+      publisher.until.reset();
+    }
   }
   return base;
 }
 
-Source source_for(Source source, const Scenario& written, const Trial& trial,
+Source source_for(const Source& source, const Scenario& written, const Trial& trial,
                   const std::vector<Expectation>& expectations) {
-  bool changes_end = false;
-  for (std::size_t index = 0; index < trial.counts.size(); ++index) {
+  Source::Parts parts = source.parts();
+  for (std::size_t index = 0; index < written.publishers.size(); ++index) {
     const PublisherSpec& publisher = written.publishers[index];
-    if (publisher.count != trial.counts[index] || publisher.until) {
-      source.set({"publishers", publisher.name, "count"}, entry("", std::to_string(trial.counts[index])));
-      source.set({"publishers", publisher.name, "until"}, {});
-      changes_end |= !publisher.count && !publisher.until;
+    const auto count = trial.counts.find(publisher.name);
+    if (count != trial.counts.end() && (publisher.count != count->second || publisher.until)) {
+      Node& node = parts.document.find("publishers")->items[index];
+      put(node, entry("count", std::to_string(count->second)));
+      std::erase_if(node.items, [](const Node& item) { return item.key == "until"; });
     }
   }
-  // The default duration depends on whether the publishers stop.
-  if (changes_end || trial.duration != written.duration) {
-    source.set({"duration"}, entry("", time_text(trial.duration)));
-  }
-  source.set({"faults"}, trial.faults.empty() ? Node{} : faults_node(trial.faults));
-  source.set({"expect"}, {});
-  source.set({"expect"}, expect_node(expectations));
-  return source;
+  Source changed(std::move(parts));
+  // Always, as the default depends on the publishers and the faults.
+  changed.set({"duration"}, entry("", time_text(trial.duration)));
+  changed.set({"faults"}, trial.faults.empty() ? Node{} : faults_node(trial.faults));
+  changed.set({"expect"}, {});
+  changed.set({"expect"}, expect_node(expectations));
+  return changed;
 }
 
 }  // namespace brokersim::hunt

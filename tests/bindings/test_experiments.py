@@ -156,5 +156,7 @@ def test_a_hunt_is_that_of_the_command_and_its_findings_run(scenario, executable
     line = [executable, "hunt", tmp_path / "saved.yaml", "--kinds", "connection_reset,broker_kill", "--budget", "30"]
     assert subprocess.run([*line, "--json"], capture_output=True, text=True).stdout == found.to_json()
     assert len(found.findings) >= 2
+    assert not found.passed
+    assert found.findings[0].paths
     for finding in found.findings:
         assert finding.scenario.run().to_dict()["lost_by_cause"][finding.cause] > 0

@@ -36,7 +36,7 @@ def hunt(name, *arguments, count=40, budget=100, sets=()):
     done = brokersim("hunt", WEAKNESSES / f"{name}.yaml", "--json", "--budget", budget, *changes, *arguments)
     assert done.returncode in (0, 1), done.stderr + done.stdout
     found = json.loads(done.stdout)
-    assert done.returncode == bool(found["findings"])
+    assert done.returncode == (found["verdict"]["status"] != "pass")
     return found
 
 
@@ -112,10 +112,16 @@ def test_a_short_duration_hides_no_fault_and_makes_no_breach():
     assert (found["tried"]["passed"], found["tried"]["messages"]) == (100, 40)
 
 
-def test_a_schedule_that_never_finishes_is_neither_breach_nor_pass():
+def test_what_fails_a_run_without_faults_fails_the_hunt():
     slow = ["duration=1s", "consumers.worker.handler.time=10min", "consumers.worker.prefetch=1", "expect.processed=40"]
     found = hunt("early-ack-fixed", "--kinds", "connection_reset", budget=10, sets=slow)
-    assert (found["findings"], found["tried"]["passed"], found["tried"]["undecided"]) == ([], 0, 10)
+    assert "messages.processed" in causes(found)
+
+
+def test_an_undecided_schedule_is_neither_breach_nor_pass():
+    cut_short = ["duration=1s", "publishers.shop.rate={at: [0s, 500ms, 2s]}"]
+    found = hunt("early-ack-fixed", budget=10, sets=cut_short)
+    assert (found["findings"], found["tried"]["undecided"], found["verdict"]["status"]) == ([], 1, "undecided")
 
 
 def test_it_goes_by_expect_and_by_loss_without_one():
@@ -125,13 +131,18 @@ def test_it_goes_by_expect_and_by_loss_without_one():
 
 def test_a_stall_is_a_breach():
     found = hunt("early-ack-fixed", "--kinds", "connection_reset", sets=["publishers.shop.reconnect=false"])
-    assert causes(found) == ["stalled"]
+    assert "stalled" in causes(found)
 
 
 def test_the_scenarios_own_faults_are_tried_and_shrunk():
     own = "faults=[{kind: connection_reset, every: 30ms, count: 4}, {kind: consumer_crash, at: 13ms}]"
     (finding,) = hunt("early-ack", budget=2, sets=[own])["findings"]
     assert len(finding["faults"]) == 1
+
+
+def test_what_fails_under_its_own_faults_does_not_pass_a_hunt():
+    own = "faults=[{kind: queue_deleted, target: orders, at: 50ms}]"
+    assert hunt("early-ack-fixed", budget=5, sets=["consumers.worker.handler.time=20ms", own])["findings"]
 
 
 def test_a_breach_without_faults_needs_none():
