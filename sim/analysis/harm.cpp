@@ -127,9 +127,14 @@ void add_consumers_that_cannot_go_on(Objections& objections, const World& world,
       std::all_of(world.publishers().begin(), world.publishers().end(), [&](const Publisher& publisher) {
         return publisher.is_exhausted() && publisher.statistics().last_sent_at < half_time;
       });
-  for (const auto& [account, standing] : queues) {
+  const auto waiting_in = [&](Account account) { return ledger.totals().queues[account].fates[Fate::pending]; };
+  std::vector<std::pair<Account, Standing>> fullest_first(queues.begin(), queues.end());
+  std::stable_sort(fullest_first.begin(), fullest_first.end(), [&](const auto& left, const auto& right) {
+    return waiting_in(left.first) > waiting_in(right.first);
+  });
+  for (const auto& [account, standing] : fullest_first) {
     const std::string& queue = ledger.names().queues[account];
-    const std::uint64_t waiting = ledger.totals().queues[account].fates[Fate::pending];
+    const std::uint64_t waiting = waiting_in(account);
     if (waiting == 0) {
       continue;
     }

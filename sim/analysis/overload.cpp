@@ -47,25 +47,43 @@ bool clearly_grows(Levels levels) {
   return rise_in(levels) > deviations * std::sqrt(2 * arrivals_in(levels) + 1);
 }
 
-/// Whether it ends above where it once was, or the run is too short for a place that is so busy to show its hand.
-bool may_grow(Levels levels) {
-  const Levels second_half = levels.subspan(levels.size() / 2);
-  const auto waits = std::count_if(second_half.begin(), second_half.end(), std::mem_fn(&Level::is_waiting));
-  const bool is_busy = 2 * static_cast<std::size_t>(waits) > second_half.size();
-  return (is_busy && arrivals_in(levels) < telling_arrivals) ||
-         (levels.size() > 4 && floor_of(levels.last(4)) > floor_of(levels.subspan(1)) + 1);
-}
+bool is_above(double backlog, double earlier) { return backlog > earlier + 2 + 2 * std::sqrt(earlier); }
 
-/// Whether it soon leaves its first level behind for good. A backlog that a limit or a TTL stops higher up counts, and
-/// one that is slowly draining after a fault does not.
-bool stays_higher(Levels levels) {
-  if (levels.size() < 4) {
+/// Whether it soon leaves its first level behind for good, and goes on rising. If it `spills`, a limit or a TTL may
+/// have stopped its rise, and it is enough that it does not fall.
+bool keeps_growing(Levels levels, bool spills) {
+  if (levels.size() < 4 ||
+      !is_above(floor_of(levels.subspan(levels.size() / 4)), static_cast<double>(levels.front().backlog))) {
     return false;
   }
-  const auto first = static_cast<double>(levels.front().backlog);
   const double early = floor_of(quarter(levels, 1));
-  return floor_of(levels.subspan(levels.size() / 4)) > first + 2 + 2 * std::sqrt(first) &&
-         floor_of(quarter(levels, 3)) > early - 4 * std::sqrt(early);
+  const double late = floor_of(quarter(levels, 3));
+  return spills ? late > early - 4 * std::sqrt(early) : is_above(late, early);
+}
+
+/// Whether messages have left this place by any way other than being finished.
+bool spills(const Backlogs::Place& place, const Totals& totals) {
+  if (place.consumer == nullptr) {
+    return place.publisher != nullptr && place.publisher->statistics().gave_up > 0;
+  }
+  const Totals::Queue& queue = totals.queues[place.consumer->account()];
+  return queue.dead_lettered + queue.fates[Fate::lost] + queue.fates[Fate::failed] > 0;
+}
+
+/// The share of its second half in which messages had to wait.
+double share_of_waiting(Levels levels) {
+  const Levels half = levels.subspan(levels.size() / 2);
+  const auto waits = std::count_if(half.begin(), half.end(), std::mem_fn(&Level::is_waiting));
+  return static_cast<double>(waits) / static_cast<double>(std::max<std::size_t>(half.size(), 1));
+}
+
+bool ends_higher(Levels levels) {
+  return levels.size() > 4 && floor_of(levels.last(4)) > floor_of(levels.subspan(1)) + 1;
+}
+
+/// A place that is this busy can be overloaded and still end a short run with no backlog.
+bool may_grow(Levels levels) {
+  return ends_higher(levels) || (share_of_waiting(levels) > 0.5 && arrivals_in(levels) < telling_arrivals);
 }
 
 /// The length of the shortest load, so that each is looked at often enough.
@@ -156,54 +174,93 @@ std::set<std::size_t> OverloadWatch::steady_loads_at(Time moment) const {
   return loads;
 }
 
-void OverloadWatch::probe(Time moment, const std::set<std::size_t>& loads, Time window, const Progress& progress) {
+Scenario OverloadWatch::kept_up(Time moment, const std::set<std::size_t>& loads) const {
   Scenario scenario = world_.scenario();
-  Time healed = moment;
   for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
     FaultSpec& fault = scenario.faults[index];
-    if (recurs_for_ever(fault)) {
-      constexpr Time telling_strikes = 16;
-      window = std::max(window, std::min(fault.every->center, moment) * telling_strikes);
-      continue;
-    }
-    fault.count = 0;
-    for (const Fault::Strike& strike : world_.faults()[index].strikes()) {
-      *fault.count += strike.at <= moment ? 1 : 0;
-      const bool heals = strike.at <= moment && strike.downtime < forever;
-      healed = heals ? std::max(healed, strike.at + strike.downtime) : healed;
+    const std::vector<Fault::Strike>& strikes = world_.faults()[index].strikes();
+    if (!recurs_for_ever(fault)) {
+      fault.count = std::count_if(strikes.begin(), strikes.end(), [&](const auto& each) { return each.at <= moment; });
+    } else if (const Time period = fault.every->center; fault.every->is_constant()) {
+      // No real fault keeps exact step with a client's timers, and meets the same resend again and again.
+      fault.every = {Distribution::Kind::uniform, period - period / 20, static_cast<double>(period) * 1.05};
     }
   }
-  double per_second = 0;
   for (std::size_t index = 0; index < scenario.publishers.size(); ++index) {
     PublisherSpec& publisher = scenario.publishers[index];
-    const Publisher& seen = world_.publishers()[index];
-    if (loads.contains(index)) {
-      const std::uint64_t issued = seen.workload().issued();
-      per_second += publisher.rate ? publisher.rate->mean_per_second(issued)
-                                   : static_cast<double>(issued) / to_seconds(world_.now());
-      publisher.count.reset();
-      publisher.until.reset();
-    } else if (seen.start_time() > moment) {
-      publisher.count = 0;
+    if (loads.contains(index) || world_.publishers()[index].start_time() > moment) {
+      publisher.count = loads.contains(index) ? std::nullopt : std::optional<std::uint64_t>(0);
       publisher.until.reset();
     }
   }
-  const double affordable = most_probed_messages / per_second;
-  if (to_seconds(healed - moment) > affordable) {
-    return;
-  }
-  window = std::max(moment, static_cast<Time>(std::min(to_seconds(window), affordable) * second));
-  scenario.duration = std::min(healed + window, longest_span);
+  return scenario;
+}
 
-  World longer(scenario);
-  const Backlogs later(longer, healed, window / 2);
-  longer.run(progress);
-  for (std::size_t index = 0; index < later.places().size(); ++index) {
-    const Levels levels = later.places()[index].levels;
-    if (stays_higher(levels) && counts(backlogs_.places()[index], moment)) {
-      // The first quarter, as a limit may stop the growth later.
-      const std::size_t looks = levels.size() / 4 + 1;
-      growths_.try_emplace(index, rise_in(levels.first(looks)) / to_seconds(later.times()[looks - 1] - healed));
+Time OverloadWatch::healed_after(Time moment) const {
+  Time healed = moment;
+  for (const Fault& fault : world_.faults()) {
+    for (const Fault::Strike& strike : fault.strikes()) {
+      if (!recurs_for_ever(fault.spec()) && strike.at <= moment && strike.downtime < forever) {
+        healed = std::max(healed, strike.at + strike.downtime);
+      }
+    }
+  }
+  return healed;
+}
+
+void OverloadWatch::probe(Time moment, const std::set<std::size_t>& loads, std::set<std::size_t> doubts,
+                          const Progress& progress) {
+  double per_second = 0;
+  for (const std::size_t index : loads) {
+    const Publisher& publisher = world_.publishers()[index];
+    const std::uint64_t issued = publisher.workload().issued();
+    per_second += publisher.spec().rate ? publisher.spec().rate->mean_per_second(issued)
+                                        : static_cast<double>(issued) / to_seconds(world_.now());
+  }
+  const double affordable = std::min(most_probed_messages / per_second, to_seconds(longest_span) / 2);
+  const Time healed = healed_after(moment);
+  Scenario scenario = kept_up(moment, loads);
+  double shortest = to_seconds(moment);
+  for (const FaultSpec& fault : scenario.faults) {
+    constexpr double telling_strikes = 16;
+    shortest = std::max(
+        shortest, recurs_for_ever(fault) ? to_seconds(std::min(fault.every->center, moment)) * telling_strikes : 0);
+  }
+
+  // Most doubts end long before chance has ceased to matter, so short probes come first.
+  Time window = 0;
+  for (const double arrivals : {telling_arrivals / 256, telling_arrivals / 16, telling_arrivals}) {
+    double seconds = shortest;
+    for (const std::size_t index : doubts) {
+      constexpr double longest_stretching = 1000;
+      const double seen = arrivals_in(backlogs_.between(backlogs_.places()[index], 0, moment));
+      seconds = std::max(seconds, to_seconds(moment) * std::min(arrivals / (seen + 1), longest_stretching));
+    }
+    const bool is_last = arrivals == telling_arrivals;
+    const Time wanted = std::max(moment, static_cast<Time>(std::min(seconds, affordable) * second));
+    if (doubts.empty() || to_seconds(healed - moment) > affordable || (wanted <= window && !is_last)) {
+      continue;
+    }
+    window = wanted;
+    scenario.duration = std::min(healed + window, longest_span);
+    World longer(scenario);
+    const Backlogs later(longer, healed, window / 2);
+    longer.run(progress);
+    for (std::size_t index = 0; index < later.places().size(); ++index) {
+      const Backlogs::Place& place = later.places()[index];
+      const Levels levels = place.levels;
+      const bool grows = keeps_growing(levels, spills(place, longer.cluster().ledger().totals())) &&
+                         (is_last || clearly_grows(levels));
+      if (grows && counts(backlogs_.places()[index], moment)) {
+        const std::size_t looks = clearly_grows(levels) ? levels.size() : levels.size() / 4 + 1;
+        growths_.try_emplace(index, rise_in(levels.first(looks)) / to_seconds(later.times()[looks - 1] - healed));
+      }
+      constexpr double seldom = 0.6;
+      const bool has_room =
+          arrivals_in(levels) > telling_arrivals / 32 && share_of_waiting(levels) < seldom && !ends_higher(levels);
+      if (grows || has_room) {
+        doubts.erase(index);
+      }
     }
   }
 }
@@ -222,7 +279,7 @@ Objections OverloadWatch::judge(const Progress& progress) {
       is_only_paced &= publisher.workload().is_paced() || publisher.statistics().last_sent_at < moment / 2;
     }
     const bool is_plain = is_only_paced && !was_disturbed(moment / 2, moment);
-    double window_seconds = 0;
+    std::set<std::size_t> doubts;
     for (std::size_t index = 0; index < places.size(); ++index) {
       if (growths_.contains(index) || !counts(places[index], moment)) {
         continue;
@@ -235,18 +292,16 @@ Objections OverloadWatch::judge(const Progress& progress) {
         growths_[index] =
             rise_in(latest) / to_seconds(*last - *(last + 1 - static_cast<std::ptrdiff_t>(latest.size())));
       } else if (may_grow(all)) {
-        constexpr double longest_stretching = 1000;
-        const double stretching = std::min(telling_arrivals / (arrivals_in(all) + 1), longest_stretching);
-        window_seconds = std::max(window_seconds, to_seconds(moment) * stretching);
+        doubts.insert(index);
       }
     }
-    if (window_seconds == 0) {
+    if (doubts.empty()) {
       continue;
     }
     if (const std::set<std::size_t> loads = steady_loads_at(moment);
         !std::includes(probed.begin(), probed.end(), loads.begin(), loads.end())) {
       probed.insert(loads.begin(), loads.end());
-      probe(moment, loads, static_cast<Time>(std::min(window_seconds, to_seconds(longest_span)) * second), progress);
+      probe(moment, loads, std::move(doubts), progress);
     }
   }
 

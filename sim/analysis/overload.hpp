@@ -24,7 +24,12 @@ class OverloadWatch {
   [[nodiscard]] bool was_disturbed(Time from, Time to) const;
   /// The publishers with a rate that could go on at this moment for as long as one likes.
   [[nodiscard]] std::set<std::size_t> steady_loads_at(Time moment) const;
-  void probe(Time moment, const std::set<std::size_t>& loads, Time window, const Progress& progress);
+  /// The scenario with these loads endless, and after this moment only the faults that recur for ever.
+  [[nodiscard]] Scenario kept_up(Time moment, const std::set<std::size_t>& loads) const;
+  /// When the other faults that had struck by this moment are over.
+  [[nodiscard]] Time healed_after(Time moment) const;
+  /// `doubts` are the indexes of the places that it must be long enough for.
+  void probe(Time moment, const std::set<std::size_t>& loads, std::set<std::size_t> doubts, const Progress& progress);
 
   World& world_;
   bool load_must_be_sustained_;

@@ -89,9 +89,14 @@ Objections untested_in(const World& world) {
   return objections;
 }
 
-Objections play_out(World& world, const Json& result, Detail detail, const NamedPaths& met, const Progress& progress) {
-  if (world.outcome() != Outcome::time_limit) {
-    return {};
+void play_out(Objections& harm, World& world, const Json& result, Detail detail, const NamedPaths& met,
+              const Progress& progress) {
+  const auto is_stuck = [](const Objection& objection) { return objection.kind == Kind::stuck; };
+  const auto leaves_it_open = [&](const Objection& objection) {
+    return is_stuck(objection) || objection.is_accepted_by(met);
+  };
+  if (world.outcome() != Outcome::time_limit || !std::all_of(harm.begin(), harm.end(), leaves_it_open)) {
+    return;
   }
   Scenario scenario = world.scenario();
   const Time cut = scenario.duration;
@@ -106,7 +111,7 @@ Objections play_out(World& world, const Json& result, Detail detail, const Named
     }
   }
   if (!unfinished) {
-    return {};
+    return;
   }
   Objection objection{.kind = Kind::fault_not_over,
                       .subject = label_of(world, *unfinished),
@@ -130,14 +135,17 @@ Objections play_out(World& world, const Json& result, Detail detail, const Named
   } catch (const TooLong&) {
     objection.text = holds + ", and only a longer duration can tell what becomes of them";
     objection.is_undecided = true;
-    return {objection};
+    harm.push_back(objection);
+    return;
   }
-  const Objections harm = later_harm(longer, result, detail, met);
-  if (harm.empty()) {
-    return {};
+  const Objections later = later_harm(longer, result, detail, met);
+  if (later.empty()) {
+    std::erase_if(harm, is_stuck);
+  } else if (std::none_of(harm.begin(), harm.end(),
+                          [&](const Objection& known) { return !known.is_accepted_by(met); })) {
+    objection.text = fmt::format("{}, and a longer run ends badly: {}", holds, later.front().text);
+    harm.push_back(objection);
   }
-  objection.text = fmt::format("{}, and a longer run ends badly: {}", holds, harm.front().text);
-  return {objection};
 }
 
 }  // namespace brokersim

@@ -9,8 +9,10 @@ namespace brokersim {
 /// What the scenario asked for and the run never came to: a fault, or the rest of a recorded load.
 Objections untested_in(const World& world);
 
-/// If a fault still holds messages at the end, runs the scenario again until that fault is over and its backlog gone,
-/// and objects to what then comes to harm. `result` has this `detail`, and `met` are the paths of its passed checks.
-Objections play_out(World& world, const Json& result, Detail detail, const NamedPaths& met, const Progress& progress);
+/// If a fault still holds messages at the end, runs the scenario again until that fault is over and its backlog gone.
+/// `harm` is that of the world itself. This adds what comes to harm later, and takes out stuck messages that get free.
+/// `result` has this `detail`, and `met` are the paths of its passed checks.
+void play_out(Objections& harm, World& world, const Json& result, Detail detail, const NamedPaths& met,
+              const Progress& progress);
 
 }  // namespace brokersim

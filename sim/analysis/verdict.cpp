@@ -68,7 +68,6 @@ class Hearing {
 
   /// The paths whose checks passed.
   [[nodiscard]] const NamedPaths& met() const { return met_; }
-  [[nodiscard]] const Objections& upheld() const { return upheld_; }
 
   /// Only a check that passed accepts an objection. One that failed has said so already, and needs no second check.
   void hear(Objections objections) {
@@ -142,15 +141,13 @@ Json run_and_judge(World& world, const Judging& judging) {
     }
   };
   Hearing hearing(world, result);
-  hearing.hear(harm_in(world));
+  Objections harm = harm_in(world);
+  play_out(harm, world, result, judging.detail, hearing.met(), still_busy);
+  hearing.hear(std::move(harm));
   hearing.hear(untested_in(world));
   if (!names_progress(hearing.met())) {
     hearing.hear(overload.judge(still_busy));
     hearing.hear(idle_consumers_in(world, still_busy));
-  }
-  // Playing a run out costs another run, which a verdict that is certain can do without.
-  if (std::all_of(hearing.upheld().begin(), hearing.upheld().end(), std::mem_fn(&Objection::is_undecided))) {
-    hearing.hear(play_out(world, result, judging.detail, hearing.met(), still_busy));
   }
   hearing.conclude(result);
   return result;

@@ -39,7 +39,8 @@ class Worker : Pinned {
 
   [[nodiscard]] const std::vector<Item>& batch() const { return batch_; }
   [[nodiscard]] bool is_concluding() const { return phase_ == Phase::confirming; }
-  [[nodiscard]] bool is_gone() const { return timer_.is_set() && timer_.due() >= forever; }
+  /// Waiting for a confirm has no end in sight either, but the confirm may come at any moment.
+  [[nodiscard]] bool is_gone() const { return !is_concluding() && timer_.is_set() && timer_.due() >= forever; }
 
   void add(const Delivery& delivery);
   void begin();

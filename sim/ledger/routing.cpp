@@ -1,15 +1,8 @@
 // The half of the bookkeeper that follows a message through the exchanges. Every hop has the same rules.
 #include "sim/ledger/bookkeeper.hpp"
+#include "sim/scenario/federation.hpp"
 
 namespace brokersim {
-namespace {
-
-bool is_federated(const core::VirtualHost& vhost, const std::string& exchange) {
-  const core::Table policy = vhost.policies().definition_for({exchange, std::nullopt});
-  return policy.contains("federation-upstream") || policy.contains("federation-upstream-set");
-}
-
-}  // namespace
 
 Paths::Spread Bookkeeper::retrace(Passage& passage, const core::Content& content, const core::Route& route,
                                   const core::VirtualHost& vhost, const core::Queue* from) {
@@ -39,9 +32,11 @@ Paths::Spread Bookkeeper::retrace(Passage& passage, const core::Content& content
       }
     }
   }
-  passage.may_be_federated = route.queues.empty() && passage.missed.empty() &&
-                             std::any_of(route.exchanges.begin(), route.exchanges.end(),
-                                         [&](const std::string& exchange) { return is_federated(vhost, exchange); });
+  passage.may_be_federated =
+      route.queues.empty() && passage.missed.empty() &&
+      std::any_of(route.exchanges.begin(), route.exchanges.end(), [&](const std::string& exchange) {
+        return federates(vhost.policies().definition_for({exchange, std::nullopt}));
+      });
   for (const auto& [account, cause] : passage.missed) {
     if (!passage.is_caught) {
       spread.accounts.insert(std::lower_bound(spread.accounts.begin(), spread.accounts.end(), account), account);

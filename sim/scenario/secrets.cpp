@@ -83,7 +83,8 @@ Node without_secrets(Node definitions) {
     for (Node& parameter : parameters->items) {
       if (Node* value = parameter.find("value");
           value != nullptr && parameter.text_of("component") != "operator_policy") {
-        keep_only(*value, {"src-uri", "dest-uri", "src-queue", "src-exchange", "src-exchange-key"});
+        keep_only(*value,
+                  {"src-uri", "dest-uri", "src-queue", "src-exchange", "src-exchange-key", "uri", "exchange", "queue"});
         value->text.clear();
       }
     }

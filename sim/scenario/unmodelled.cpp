@@ -2,6 +2,7 @@
 
 #include "core/queue/arguments.hpp"
 #include "core/routing/exchange.hpp"
+#include "sim/scenario/federation.hpp"
 
 namespace brokersim {
 namespace {
@@ -74,9 +75,9 @@ void find_unmodelled(Topology& topology, const std::vector<Node>& parameters) {
     const core::Table& definition = policy.declaration.definition;
     if (definition.contains("ha-mode")) {
       add("mirroring", policy.vhost, policy.declaration.name,
-          "the queues of this policy are simulated without mirrors");
+          "if the node of one of its queues fails in a cluster, the messages there have the fate unmodelled");
     }
-    if (definition.contains("federation-upstream") || definition.contains("federation-upstream-set")) {
+    if (federates(definition)) {
       add("federation", policy.vhost, policy.declaration.name, "the links of this policy bring no messages in");
     }
   }
@@ -87,7 +88,11 @@ void find_unmodelled(Topology& topology, const std::vector<Node>& parameters) {
     if (const Node* value = parameter.find("value"); value != nullptr && component == "shovel") {
       add("shovel", vhost, name, add_shovel(topology, vhost, name, *value));
     } else if (component.starts_with("federation")) {
-      add("federation", vhost, name, "this upstream brings no messages in");
+      const bool takes_any =
+          value != nullptr && component == "federation-upstream" && add_federation_links(topology, vhost, name, *value);
+      add("federation", vhost, name,
+          takes_any ? "messages that its links would take have the fate unmodelled"
+                    : "this upstream brings no messages in");
     } else {
       add("parameter", vhost, name, "a parameter of " + component + ", which has no effect here");
     }
