@@ -57,13 +57,17 @@ const std::vector<const Moments::Gaps*>& Moments::concerning(Victim victim) cons
   return own.empty() ? all_ : own;
 }
 
-Time Moments::pick(Victim victim, std::uint64_t kind, Dice dice) const {
+std::pair<Time, Time> Moments::gap(Victim victim, std::uint64_t kind, Dice dice) const {
   const std::vector<const Gaps*>& kinds = concerning(victim);
   if (kinds.empty()) {
-    return 0;
+    return {};
   }
   const auto& sample = kinds[kind % kinds.size()]->sample;
-  const auto [from, to] = sample[dice.with("gap").bits() % sample.size()];
+  return sample[dice.with("gap").bits() % sample.size()];
+}
+
+Time Moments::pick(Victim victim, std::uint64_t kind, Dice dice) const {
+  const auto [from, to] = gap(victim, kind, dice);
   return from + static_cast<Time>(dice.unit() * static_cast<double>(to - from));
 }
 

@@ -25,7 +25,9 @@ class Moments final : public TraceSink {
 
   /// The kinds of gap that concern this victim, or all if none does.
   [[nodiscard]] std::size_t kinds_for(Victim victim) const { return concerning(victim).size(); }
-  /// Inside a gap of one of those kinds, which are counted round and round.
+  /// The start and the end of a gap of one of those kinds, which are counted round and round.
+  [[nodiscard]] std::pair<Time, Time> gap(Victim victim, std::uint64_t kind, Dice dice) const;
+  /// Inside such a gap.
   [[nodiscard]] Time pick(Victim victim, std::uint64_t kind, Dice dice) const;
   [[nodiscard]] Time pick(Victim victim, Dice dice) const { return pick(victim, dice.with("kind").bits(), dice); }
   /// The start of the stretch of this length in which the most messages are produced.

@@ -177,6 +177,15 @@ void Planner::add_drills(const Moments& moments) {
   for (const auto& [turn, drill] : turns) {
     drills_.push_back(drill);
   }
+  // The broker sends a confirm and a delivery some microseconds apart, and no trace shows that gap.
+  constexpr Time step = 10 * microsecond;
+  constexpr Time last_offset = 80 * microsecond;
+  const Weapon* kill = find(FaultKind::broker_kill);
+  for (std::size_t gap = 0; kill != nullptr && gap < moments.kinds_for(Victim::node); ++gap) {
+    for (Time offset = 0; offset <= last_offset; offset += step) {
+      drills_.push_back({static_cast<std::size_t>(kill - weapons_.data()), 0, gap, {}, offset});
+    }
+  }
 }
 
 const Planner::Weapon* Planner::find(FaultKind kind) const {
@@ -201,6 +210,10 @@ FaultSpec Planner::fault_for(const Drill& drill, const Moments& moments, Dice di
   FaultSpec fault =
       armed({weapon.kind, {weapon.aims[drill.aim]}, drill.gap ? weapon.downtimes : std::vector{longest_}}, dice);
   fault.direction = drill.direction;
+  if (drill.gap && drill.offset) {
+    fault.at = {.center = just_after(moments.gap(victim, *drill.gap, dice).first + *drill.offset)};
+    return fault;
+  }
   // The longest outage comes early, so that it meets most of the load.
   const Time at = drill.gap ? moments.pick(victim, *drill.gap, dice.with("at"))
                             : std::min({moments.pick(victim, dice.with(1)), moments.pick(victim, dice.with(2)),

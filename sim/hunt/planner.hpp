@@ -43,6 +43,8 @@ class Planner {
     /// The kind of gap; none for the longest outage.
     std::optional<std::size_t> gap;
     std::optional<Direction> direction{};
+    /// From the start of the gap; none for anywhere in it.
+    std::optional<Time> offset{};
   };
 
   /// Null if that schedule is left to chance.

@@ -89,6 +89,10 @@ def test_it_aims_at_a_window_that_random_times_would_miss():
     assert causes(hunt("early-ack", "--kinds", "consumer_crash", budget=60, sets=rare)) == ["early_ack"]
 
 
+def test_one_kill_finds_the_microseconds_between_a_confirm_and_a_delivery():
+    assert "queue_not_durable" in causes(hunt("transient-queue", "--max-faults", 1, budget=400))
+
+
 def test_an_outage_outlasts_the_retry_budget_unless_that_is_ruled_out():
     patient = ["publishers.shop.outbox=null", "publishers.shop.while_disconnected=fail"]
     patient.append("publishers.shop.retry={max_attempts: 11, initial_interval: 1min, multiplier: 1}")

@@ -20,9 +20,9 @@ def broken_by_one_fault(seed, folder):
     while True:
         scenario = SafeSystem(luck.randrange(2**31)).scenario
         weaken(scenario, luck)
-        # Long enough for the fault to heal, with the load going on meanwhile.
-        longer = scenario | {"duration": f"{2 * LONGEST_SECONDS}s"}
-        for _ in range(25 if brokersim("run", longer, folder)[0] == 0 else 0):
+        # Long enough for the fault to heal, and a slow fsync that it began last, with the load going on meanwhile.
+        longer = scenario | {"duration": f"{3 * LONGEST_SECONDS}s"}
+        for _ in range(12 if brokersim("run", longer, folder)[0] == 0 else 0):
             fault = any_fault(scenario, luck, LONGEST_SECONDS)
             _, result = brokersim("run", longer | {"faults": [fault]}, folder)
             if result["verdict"]["status"] == "fail":
