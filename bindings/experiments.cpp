@@ -4,6 +4,7 @@
 #include "bindings/module.hpp"
 #include "sim/hunt/account.hpp"
 #include "sim/hunt/hunt.hpp"
+#include "sim/sweep/comparison_text.hpp"
 #include "sim/sweep/sweep.hpp"
 #include "sim/sweep/tables.hpp"
 
@@ -22,11 +23,15 @@ Sweep plan_sweep(const Source& source, const std::vector<std::pair<std::string, 
   return {source, std::move(options)};
 }
 
-py::dict pieces_of_sweep(const std::string& sweep) {
+/// Of a sweep or a comparison.
+py::dict pieces_of(const std::string& text) {
   using py::literals::operator""_a;
-  const SweepText text = sweep_text(Json::parse(sweep));
-  return py::dict("heading"_a = text.heading, "verdict"_a = text.verdict, "rows"_a = text.rows,
-                  "legend"_a = text.legend, "troubles"_a = text.troubles);
+  const Json document = Json::parse(text);
+  const Findings found = document.contains("cells") ? sweep_findings(document) : comparison_findings(document);
+  return py::dict("news"_a = found.news, "is_sound"_a = found.is_sound, "recommendation"_a = found.recommendation,
+                  "has_choice"_a = found.has_choice, "rows"_a = found.rows, "verdicts"_a = found.verdicts,
+                  "legend"_a = found.legend, "troubles"_a = found.troubles, "assumed"_a = found.assumed,
+                  "notes"_a = found.notes);
 }
 
 void register_sweep(py::module_& python_module) {
@@ -46,9 +51,10 @@ void register_sweep(py::module_& python_module) {
       .def("fail", &Sweep::fail)
       .def("describe", [](const Sweep& sweep) { return to_text(describe(sweep.study())); });
   python_module.def("summarize_sweep", [](const std::string& sweep) { return summarize_sweep(Json::parse(sweep)); });
-  python_module.def("summarize_seeded", [](const std::string& runs) { return summarize_seeded(Json::parse(runs)); });
+  python_module.def("summarize_comparison",
+                    [](const std::string& runs) { return summarize_comparison(Json::parse(runs)); });
   python_module.def("sweep_csv", [](const std::string& sweep) { return sweep_csv(Json::parse(sweep)); });
-  python_module.def("sweep_text", &pieces_of_sweep);
+  python_module.def("findings_of", &pieces_of);
 }
 
 void register_hunt(py::module_& python_module) {

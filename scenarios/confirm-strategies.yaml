@@ -24,5 +24,5 @@ consumers:
 faults:
   - {kind: broker_kill, at: 2s, for: 1s}
 
-# True of every strategy: what the broker has confirmed, it keeps. `none` has nothing confirmed.
-expect: {confirmed_lost: 0}
+# The strategy `none` does not meet this.
+expect: {lost: 0}

@@ -8,6 +8,7 @@ from brokersim._core import InputError
 from brokersim._estimate import Estimate
 from brokersim._handler import Call, Failure
 from brokersim._hunt import Finding, Hunt
+from brokersim._recommendation import Recommendation
 from brokersim._result import Result
 from brokersim._scenario import Scenario, compare, example, examples, load
 from brokersim._settings import Settings
@@ -26,6 +27,7 @@ __all__ = [
     "Hunt",
     "InputError",
     "Message",
+    "Recommendation",
     "Result",
     "Scenario",
     "Settings",

@@ -99,11 +99,15 @@ def comparison_frame(comparison: JsonObject) -> pd.DataFrame:
             "throughput": run["throughput"],
             "confirm_p50_ms": run["confirm_latency_ms"]["p50"],
             "confirm_p99_ms": run["confirm_latency_ms"]["p99"],
+            "publish_p50_ms": run.get("publish_latency_ms", {}).get("p50"),
+            "publish_p99_ms": run.get("publish_latency_ms", {}).get("p99"),
+            "latency_p99_ms": run.get("latency_ms", {}).get("p99"),
             **run["result"]["messages"],
             "outcome": run["result"]["outcome"],
             "expectations_met": run["result"]["expect"]["passed"],
+            "status": run.get("status"),
         }
         for run in comparison["runs"]
     ]
-    types = {"confirm_p50_ms": "float64", "confirm_p99_ms": "float64", "expectations_met": "boolean"}
+    types = {name: "float64" for name in rows[0] if name.endswith("_ms")} | {"expectations_met": "boolean"}
     return pd.DataFrame(rows).astype(types).set_index("label")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from brokersim import _core
 from brokersim._document import Reportable
+from brokersim._recommendation import Recommendation, recommendation_in
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,8 +26,13 @@ class Sweep(Reportable):
         return bool(self.to_dict()["complete"])
 
     @property
+    def recommendation(self) -> Recommendation | None:
+        """Which cell to use and why. None only for a result that an earlier release stored."""
+        return recommendation_in(self.to_dict())
+
+    @property
     def best(self) -> dict[str, Any] | None:
-        """The values, by path, of the best cell that met `expect` on every seed."""
+        """The values, by path, of the recommended cell. None if no cell qualifies."""
         best = self.to_dict()["best"]
         return None if best is None else dict(best["values"])
 
@@ -38,7 +44,7 @@ class Sweep(Reportable):
 
     @property
     def runs(self) -> DataFrame:
-        """One row for each run: its cell's values, its seed, its outcome, whether it passed, and every metric."""
+        """One row for each run: its cell's values, its seed, its outcome, its status, and every metric."""
         from brokersim._sweep_frames import runs_frame
 
         return runs_frame(self.to_dict())

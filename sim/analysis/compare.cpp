@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
+#include <set>
 
-#include "sim/analysis/result.hpp"
+#include "sim/analysis/plot_data.hpp"
+#include "sim/analysis/verdict.hpp"
 #include "sim/output/format_version.hpp"
+#include "sim/output/json_object.hpp"
 
 namespace brokersim {
 namespace {
@@ -21,17 +25,52 @@ Node scalar(std::string text, const std::string& origin = "compare") {
 
 Node time_node(Time time) { return scalar(fmt::format("{}ns", time)); }
 
-/// No strategy has sent its last message sooner. `never` if the publisher goes on to the end.
-Time earliest_finish(const Scenario& scenario, const PublisherSpec& publisher) {
-  if (!publisher.count) {
-    return publisher.until ? publisher.until->center : never;
+/// From its first message to its last, as the seed has them fall due.
+double seconds_of_load(const Arrivals& rate, std::uint64_t count, Dice dice) {
+  constexpr std::uint64_t most_followed = 100'000;
+  if (count > most_followed) {
+    return static_cast<double>(count) / rate.mean_per_second(count);
   }
-  const double seconds_each = publisher.rate
-                                  ? 1 / publisher.rate->mean_per_second(*publisher.count)
-                                  : scenario.broker.profile.parameters.least_per_message() * to_seconds(microsecond);
-  return publisher.start.center +
-         static_cast<Time>(std::min(static_cast<double>(*publisher.count) * seconds_each * second,
-                                    static_cast<double>(longest_span)));
+  double seconds = 0;
+  for (std::uint64_t index = 0; index < count; ++index) {
+    seconds = rate.seconds_of(index, seconds, dice);
+  }
+  return seconds;
+}
+
+Time time_of(double seconds) {
+  return static_cast<Time>(std::min(seconds * second, static_cast<double>(longest_span)));
+}
+
+/// What a publisher has to send, whatever its strategy.
+struct Load {
+  const PublisherSpec& spec;
+  Time start;
+  /// No strategy has sent its last message sooner. `never` if the publisher goes on to the end.
+  Time earliest_finish;
+};
+
+std::vector<Load> loads_of(const Scenario& scenario) {
+  std::vector<Load> loads;
+  const World unrun(scenario);
+  for (const Publisher& publisher : unrun.publishers()) {
+    const PublisherSpec& spec = publisher.spec();
+    Time finish = spec.until ? spec.until->center : never;
+    if (spec.count) {
+      const double least_seconds = static_cast<double>(*spec.count) *
+                                   scenario.broker.profile.parameters.least_per_message() * to_seconds(microsecond);
+      finish = publisher.start_time() +
+               time_of(spec.rate ? seconds_of_load(*spec.rate, *spec.count, publisher.dice()) : least_seconds);
+    }
+    loads.push_back({spec, publisher.start_time(), finish});
+  }
+  return loads;
+}
+
+/// Such as "Publisher 'shop'" or "Publisher 'shop', like 99 more,".
+std::string publishers_in_words(const std::set<std::string>& names) {
+  return fmt::format("Publisher '{}'{}", *names.begin(),
+                     names.size() > 1 ? fmt::format(", like {} more,", names.size() - 1) : "");
 }
 
 /// The times of the first and the last strike; `never` without any.
@@ -41,10 +80,11 @@ struct Strikes {
 };
 
 /// Spares slow strategies the strikes of a recurring fault that only they would meet.
-Strikes bound_faults(Source& source, const Scenario& scenario, std::vector<std::string>& notes) {
+Strikes bound_faults(Source& source, const Scenario& scenario, const std::vector<Load>& loads,
+                     std::vector<std::string>& notes) {
   Time horizon = 0;
-  for (const PublisherSpec& publisher : scenario.publishers) {
-    horizon = std::max(horizon, std::min(earliest_finish(scenario, publisher), scenario.duration));
+  for (const Load& load : loads) {
+    horizon = std::max(horizon, std::min(load.earliest_finish, scenario.duration));
   }
   // Each fault gets its first strike, and one with a count all of them.
   for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
@@ -72,58 +112,79 @@ Strikes bound_faults(Source& source, const Scenario& scenario, std::vector<std::
   return strikes;
 }
 
-/// A publisher that would be done before the first strike starts later, so that the strike finds it half way.
-void delay_early_finishers(Variant& variant, const Scenario& scenario, Time first_strike,
-                           const std::function<void(double)>& progress, std::vector<std::string>& notes) {
-  std::optional<Json> rehearsal;
-  for (const PublisherSpec& publisher : scenario.publishers) {
-    if (publisher.count.value_or(0) == 0 || publisher.until || earliest_finish(scenario, publisher) > first_strike) {
+/// How long each publisher without a rate takes, by name, if it is done before the first strike. Only a run can tell.
+std::map<std::string, Time> rehearse(const Source& source, Time first_strike, const Progress& progress) {
+  Scenario calm = read_scenario(source);
+  calm.faults.clear();
+  calm.duration = first_strike + second;
+  World world(calm);
+  world.run(progress);
+  const Json result = describe_world(world, Detail::speeds);
+  std::map<std::string, Time> spans;
+  for (const Publisher& publisher : world.publishers()) {
+    const double per_second = result["publishers"][publisher.name()]["offered"];
+    if (const std::uint64_t produced = publisher.workload().produced();
+        produced == publisher.spec().count && per_second > 0) {
+      spans[publisher.name()] = time_of(static_cast<double>(produced) / per_second);
+    }
+  }
+  return spans;
+}
+
+/// The part of its load that is sent when a delayed publisher is struck, for a `draw` from 0 to 1. It is in the middle
+/// half, where queues have filled and work is left, and equally likely at any moment between two messages.
+double part_before_strike(std::uint64_t count, double draw) {
+  const double gaps = std::max(1.0, static_cast<double>(count) - 1);
+  const double spared = std::floor(gaps / 4);
+  return (spared + draw * (gaps - 2 * spared)) / gaps;
+}
+
+/// A publisher that would be done before the first strike starts later. Adds its name to `delayed`.
+void delay_early_finishers(Source& source, const std::vector<Load>& loads, Time first_strike, double draw,
+                           const Progress& progress, std::set<std::string>& delayed) {
+  std::optional<std::map<std::string, Time>> rehearsal;
+  for (const Load& load : loads) {
+    const PublisherSpec& publisher = load.spec;
+    if (publisher.count.value_or(0) == 0 || publisher.until || load.earliest_finish > first_strike) {
       continue;
     }
-    // With a rate, every strategy gets the same start. Without one, only a run can tell how long this one takes.
-    double per_second = publisher.rate ? publisher.rate->mean_per_second(*publisher.count) : 0;
+    Time span = load.earliest_finish - load.start;
     if (!publisher.rate) {
       if (!rehearsal) {
-        Source calm = variant.source;
-        calm.set({"faults"}, {});
-        calm.set({"duration"}, time_node(first_strike + second));
-        rehearsal = run(calm, {.progress = progress});
+        rehearsal = rehearse(source, first_strike, progress);
       }
-      const Json& seen = (*rehearsal)["publishers"][publisher.name];
-      per_second = seen["produced"] == *publisher.count ? seen["offered"].get<double>() : 0;
+      span = rehearsal->contains(publisher.name) ? rehearsal->at(publisher.name) : longest_span;
     }
-    // Evenly spaced, the last message leaves one gap before this is over.
-    const double seconds = per_second > 0
-                               ? static_cast<double>(*publisher.count - (publisher.rate ? 1 : 0)) / per_second
-                               : to_seconds(longest_span);
-    if (seconds < to_seconds(first_strike - publisher.start.center)) {
-      const Time start = first_strike - static_cast<Time>(seconds / 2 * second) - (publisher.rate ? 1 : 0);
-      variant.source.set({"publishers", publisher.name, "start"}, time_node(start));
-      notes.push_back(
-          fmt::format("{}: publisher '{}' starts at {:.6g} s, so that it does not finish before the first fault.",
-                      variant.label, publisher.name, to_seconds(start)));
+    if (span < first_strike - load.start) {
+      const double part = part_before_strike(publisher.count.value_or(0), draw);
+      source.set({"publishers", publisher.name, "start"},
+                 time_node(first_strike - time_of(to_seconds(span) * part) - 1));
+      delayed.insert(publisher.name);
     }
   }
 }
 
 /// No delay can make a short burst meet several strikes, so publishers then go on past their count.
-void extend_to_last_strike(Source& source, const Scenario& scenario, Time last_strike,
-                           std::vector<std::string>& notes) {
+void extend_to_last_strike(std::vector<Variant>& variants, const Scenario& scenario, const std::vector<Load>& loads,
+                           Time last_strike, std::vector<std::string>& notes) {
   // Long enough for a client to go on sending into a broker that it does not yet know to be dead.
   const Time until = last_strike + 100 * millisecond + 2 * scenario.network.rtt.center;
-  for (const PublisherSpec& publisher : scenario.publishers) {
-    const bool ends_sooner =
-        publisher.until ? publisher.until->center < until : earliest_finish(scenario, publisher) <= last_strike;
+  std::set<std::string> extended;
+  for (const Load& load : loads) {
+    const PublisherSpec& publisher = load.spec;
+    const bool ends_sooner = publisher.until ? publisher.until->center < until : load.earliest_finish <= last_strike;
     if (ends_sooner && publisher.count != 0) {
-      source.set({"publishers", publisher.name, "until"}, time_node(until));
-      const std::string note = fmt::format(
-          "Publisher '{}' goes on until {:.4g} s, past its count if need be, to meet every fault. A faster strategy "
-          "may thus publish more.",
-          publisher.name, to_seconds(until));
-      if (std::find(notes.begin(), notes.end(), note) == notes.end()) {
-        notes.push_back(note);
+      for (Variant& variant : variants) {
+        variant.source.set({"publishers", publisher.name, "until"}, time_node(until));
       }
+      extended.insert(publisher.name);
     }
+  }
+  if (!extended.empty()) {
+    notes.push_back(fmt::format(
+        "{} goes on until {:.4g} s, past its count if need be, to meet every fault. A faster strategy may thus "
+        "publish more.",
+        publishers_in_words(extended), to_seconds(until)));
   }
 }
 
@@ -150,46 +211,72 @@ Variant with_strategy(Source source, const Scenario& scenario, const std::string
           std::move(source)};
 }
 
-Json headline(const std::string& label, Json result) {
-  double throughput = 0;
-  Json latency{{"p50", nullptr}, {"p99", nullptr}};
-  for (const Json& publisher : result["publishers"]) {
-    throughput += publisher["throughput"].get<double>();
+/// The highest of each percentile among these clients.
+Json slowest(const Json& clients, const char* latency) {
+  Json highest{{"p50", nullptr}, {"p99", nullptr}};
+  for (const Json& client : clients) {
     for (const char* percentile : {"p50", "p99"}) {
-      latency[percentile] = std::max(latency[percentile], publisher["confirm_latency_ms"][percentile]);
+      highest[percentile] = std::max(highest[percentile], client[latency][percentile]);
     }
   }
-  return {{"label", label}, {"throughput", throughput}, {"confirm_latency_ms", latency}, {"result", std::move(result)}};
+  return highest;
+}
+
+Json headline(const std::string& label, Json result) {
+  double throughput = 0;
+  for (const Json& publisher : result["publishers"]) {
+    throughput += publisher["throughput"].get<double>();
+  }
+  return object_of({{"label", label},
+                    {"throughput", throughput},
+                    {"confirm_latency_ms", slowest(result["publishers"], "confirm_latency_ms")},
+                    {"publish_latency_ms", slowest(result["publishers"], "publish_latency_ms")},
+                    {"latency_ms", slowest(result["consumers"], "latency_ms")},
+                    {"result", std::move(result)}});
 }
 
 Json run_all(const std::string& name, const std::vector<Variant>& variants, const std::vector<std::string>& notes,
-             const std::function<void(double)>& progress) {
+             const Progress& progress, const RunObserver& observe) {
   for (const Variant& variant : variants) {
     validate(variant.source);
   }
   Json runs = Json::array();
+  std::set<std::string> labels;
   for (const Variant& variant : variants) {
     const auto report = [&](double part) {
       if (progress) {
         progress((static_cast<double>(runs.size()) + part) / static_cast<double>(variants.size()));
       }
     };
-    runs.push_back(headline(variant.label, run(variant.source, {.progress = report})));
+    const Scenario scenario = read_scenario(variant.source);
+    World world(scenario);
+    PlotData plots(world);
+    Json result = run_and_judge(world, {.progress = report, .load_must_be_sustained = true});
+    append(result, "plots", plots.describe());
+    if (observe) {
+      observe(world, result);
+    }
+    std::string label = variant.label;
+    while (!labels.insert(label).second) {
+      label += fmt::format(" ({})", runs.size() + 1);
+    }
+    runs.push_back(headline(label, std::move(result)));
   }
   return {{"format_version", format_version}, {"name", name}, {"notes", notes}, {"runs", std::move(runs)}};
 }
 
 }  // namespace
 
-Json compare_strategies(const Source& source, const std::vector<std::string>& strategies,
-                        const std::function<void(double)>& progress) {
+Json compare_strategies(const Source& source, const std::vector<std::string>& strategies, const Progress& progress,
+                        const RunObserver& observe) {
   const Scenario scenario = read_scenario(source);
   if (scenario.publishers.empty()) {
     throw source.document().error("there are no publishers whose strategies could be compared");
   }
   Source levelled = source;
   std::vector<std::string> notes;
-  const Strikes strikes = bound_faults(levelled, scenario, notes);
+  const std::vector<Load> loads = loads_of(scenario);
+  const Strikes strikes = bound_faults(levelled, scenario, loads, notes);
   std::vector<Variant> variants;
   for (const std::string& strategy : strategies.empty() ? strategy_names() : strategies) {
     variants.push_back(with_strategy(levelled, scenario, strategy));
@@ -200,27 +287,32 @@ Json compare_strategies(const Source& source, const std::vector<std::string>& st
         progress(0);
       }
     };
-    const bool has_until = std::any_of(scenario.publishers.begin(), scenario.publishers.end(),
-                                       [](const PublisherSpec& publisher) { return publisher.until.has_value(); });
+    // A fixed draw would have every seed struck at the same point, and so make one test of them all.
+    const double draw = scenario.dice().with("part of the load").unit();
+    std::set<std::string> delayed;
     for (Variant& variant : variants) {
-      delay_early_finishers(variant, scenario, strikes.first, stay_alert, notes);
-      if (strikes.last > strikes.first || has_until) {
-        extend_to_last_strike(variant.source, scenario, strikes.last, notes);
-      }
+      delay_early_finishers(variant.source, loads, strikes.first, draw, stay_alert, delayed);
+    }
+    if (!delayed.empty()) {
+      notes.push_back(publishers_in_words(delayed) +
+                      " starts later where it would finish before the first fault. The seed decides at which point of "
+                      "the load the fault finds it.");
+    }
+    if (strikes.last > strikes.first ||
+        std::ranges::any_of(loads, [](const Load& load) { return load.spec.until.has_value(); })) {
+      extend_to_last_strike(variants, scenario, loads, strikes.last, notes);
     }
   }
-  return run_all(scenario.name, variants, notes, progress);
+  return run_all(scenario.name, variants, notes, progress, observe);
 }
 
-Json compare_scenarios(const std::vector<Source>& sources, const std::function<void(double)>& progress) {
+Json compare_scenarios(const std::vector<Source>& sources, const Progress& progress, const RunObserver& observe) {
   std::vector<Variant> variants;
+  variants.reserve(sources.size());
   for (const Source& source : sources) {
-    const std::string name = source.document().text_of("name", source.default_name());
-    const bool is_taken =
-        std::any_of(variants.begin(), variants.end(), [&](const Variant& other) { return other.label == name; });
-    variants.push_back({is_taken ? fmt::format("{} ({})", name, variants.size() + 1) : name, source});
+    variants.push_back({source.document().text_of("name", source.default_name()), source});
   }
-  return run_all("scenarios", variants, {}, progress);
+  return run_all("scenarios", variants, {}, progress, observe);
 }
 
 }  // namespace brokersim

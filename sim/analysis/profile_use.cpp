@@ -36,7 +36,9 @@ Extent extent_of(World& world) {
   return extent;
 }
 
-std::string note_on(const Profile& profile, const std::vector<std::string>& outside) {
+}  // namespace
+
+std::string timing_note(const Profile& profile, const std::vector<std::string>& outside) {
   std::string note = profile.file.empty() ? "Timing is from the built-in profile, not from your broker"
                                           : fmt::format("Timing is from the profile {}", profile.file);
   if (!profile.file.empty() && profile.throughput_error_median) {
@@ -48,8 +50,6 @@ std::string note_on(const Profile& profile, const std::vector<std::string>& outs
   return note + ".";
 }
 
-}  // namespace
-
 void add_profile(Json& result, World& world) {
   const Profile& profile = world.scenario().broker.profile;
   const std::vector<std::string> outside = profile.fitted_range.exceeded_by(extent_of(world));
@@ -60,7 +60,7 @@ void add_profile(Json& result, World& world) {
           {"throughput_error",
            {{"median", error(profile.throughput_error_median)}, {"p90", error(profile.throughput_error_p90)}}},
           {"outside_fitted_range", outside}});
-  result["notes"].push_back(note_on(profile, outside));
+  result["notes"].push_back(timing_note(profile, outside));
 }
 
 }  // namespace brokersim

@@ -31,19 +31,20 @@ Json run_for_verdict(const Source& source) {
 }
 
 bool breaks_expectations(const Json& result) {
+  if (result.contains("over_seeds")) {
+    return breaks_expectations(result["over_seeds"]);
+  }
   if (result.contains("cells")) {
-    return result["has_expect"] == true &&
-           std::any_of(result["cells"].begin(), result["cells"].end(),
-                       [](const Json& cell) { return cell["passed"] != cell["finished"]; });
+    return std::any_of(result["cells"].begin(), result["cells"].end(),
+                       [](const Json& cell) { return cell["has_expect"] == true && cell["meets_expect"] == false; });
   }
   if (!result.contains("runs")) {
     return result["expect"]["passed"] == false;
   }
-  if (result.contains("over_seeds")) {
-    return breaks_expectations(result["over_seeds"]);
-  }
-  return std::any_of(result["runs"].begin(), result["runs"].end(),
-                     [](const Json& each) { return breaks_expectations(each["result"]); });
+  return std::any_of(result["runs"].begin(), result["runs"].end(), [](const Json& each) {
+    const Json& passed = each["result"]["expect"]["passed"];
+    return passed == false || (passed == true && each.value("status", "") == "untested");
+  });
 }
 
 }  // namespace brokersim

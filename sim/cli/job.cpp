@@ -3,7 +3,7 @@
 #include "sim/analysis/run.hpp"
 #include "sim/explain/explain.hpp"
 #include "sim/output/summary.hpp"
-#include "sim/sweep/tables.hpp"
+#include "sim/sweep/comparison_text.hpp"
 
 namespace brokersim::cli {
 
@@ -35,10 +35,17 @@ std::optional<Destination> Job::claim_outputs(const char* option) {
 }
 
 void Job::publish(const Json& document, std::string (*summary_of)(const Json&)) {
-  console_.print(invocation_.has("json") ? to_text(document) : summary_of(document));
-  if (!report_) {
-    return;
+  const std::string text = invocation_.has("json") ? to_text(document) : summary_of(document);
+  // The recommendation is the last word, also after the remark on the report.
+  const std::size_t ending = document.contains("recommendation") ? text.rfind(recommendation_title) : std::string::npos;
+  console_.print(text.substr(0, ending));
+  if (report_) {
+    write_report(document);
   }
+  console_.print(text.substr(std::min(ending, text.size())));
+}
+
+void Job::write_report(const Json& document) {
   Json page = document;
   if (document.contains("causes") && document.contains("timeline")) {
     page["stories"] =
@@ -49,7 +56,7 @@ void Job::publish(const Json& document, std::string (*summary_of)(const Json&)) 
 }
 
 ExitStatus Job::present(const Json& result) {
-  publish(result, result.contains("runs") ? summarize_seeded : summarize);
+  publish(result, result.contains("runs") ? summarize_comparison : summarize);
   return breaks_expectations(result) ? breach : success;
 }
 

@@ -32,6 +32,8 @@ class Job {
   ExitStatus present(const Json& result);
 
  private:
+  void write_report(const Json& document);
+
   const Invocation& invocation_;
   std::vector<Source> sources_;
   Console console_;

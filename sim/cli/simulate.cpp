@@ -83,7 +83,8 @@ Command compare_command() {
           declare,
           execute_compare,
           "With one scenario, its publishers try each way of waiting for confirms against the same faults. Several\n"
-          "scenarios are each run as they are written."};
+          "scenarios are each run as they are written. It ends with a recommendation. The exit status is 1 if a\n"
+          "run does not meet its `expect`, or a fault did not test it."};
 }
 
 }  // namespace brokersim::cli

@@ -52,7 +52,7 @@ Command sweep_command() {
     add("seeds", takes("N"), "seeds for each cell, from the scenario's; default: 10");
     add("jobs", takes("N"), "threads; default: all cores");
     add("metric", takes_many("PATH"), "also show this figure of the result; may be repeated");
-    add("maximize", takes("METRIC"), "what makes a cell best; default: throughput");
+    add("maximize", takes("METRIC"), "what makes a cell best; default: the fastest, then the least latency");
     add("minimize", takes("METRIC"), "the same, for a figure that should be low");
     add("csv", takes("FILE"), "write a row for each cell and metric");
     declare_common(add);
@@ -60,7 +60,7 @@ Command sweep_command() {
   return {
       "sweep",
       "SCENARIO",
-      "Run a grid of settings over several seeds, and name the best",
+      "Run a grid of settings over several seeds, and recommend one",
       "brokersim init --out first.yaml\n"
       "brokersim sweep first.yaml --vary publishers.api.confirm.window=1,10,100 --csv windows.csv",
       1,
@@ -68,7 +68,8 @@ Command sweep_command() {
       declare,
       execute_sweep,
       "Each combination of values is a cell, and gets means with 95% intervals. The best is chosen among the cells\n"
-      "that meet `expect` on every seed. `brokersim show` lists the paths. Ctrl-C keeps what has finished."};
+      "that the faults tested, that keep up with their load, and that pass on every seed. `brokersim show` lists the\n"
+      "paths. Ctrl-C keeps what has finished."};
 }
 
 }  // namespace brokersim::cli

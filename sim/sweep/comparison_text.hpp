@@ -2,11 +2,12 @@
 
 #include <string>
 
-#include "sim/output/json.hpp"
+#include "sim/sweep/findings.hpp"
 
+/// A comparison, for a person. With several seeds, the figures are those of them all.
 namespace brokersim {
 
-/// A comparison, for a person.
+Findings comparison_findings(const Json& comparison);
 std::string summarize_comparison(const Json& comparison);
 
 }  // namespace brokersim

@@ -14,7 +14,8 @@ struct CompareOptions {
   std::size_t jobs = 0;
 };
 
-/// The comparison for the first seed. With more seeds it also has `over_seeds`, a sweep with a cell for each run.
+/// The comparison for the first seed, with a `recommendation`. With more seeds, that rests on them all, and there is
+/// also `over_seeds`, a sweep with a cell for each run.
 Json compare_over_seeds(const std::vector<Source>& sources, const CompareOptions& options, const Progress& progress);
 
 }  // namespace brokersim

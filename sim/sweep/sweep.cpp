@@ -1,9 +1,11 @@
 #include "sim/sweep/sweep.hpp"
 
+#include <nlohmann/json.hpp>
 #include <set>
 
+#include "sim/analysis/profile_use.hpp"
 #include "sim/analysis/verdict.hpp"
-#include "sim/output/json_object.hpp"
+#include "sim/sweep/findings.hpp"
 #include "sim/sweep/parallel.hpp"
 
 namespace brokersim {
@@ -22,6 +24,11 @@ Sweep::Sweep(Source source, SweepOptions options)
   }
   study_.reserve();
   find_valid_cell();
+  study_.result_of = [source = source_, grid = study_.grid](std::size_t cell) {
+    const Scenario scenario = read_scenario(grid.source_of(source, cell));
+    World unrun(scenario);
+    return describe_world(unrun);
+  };
 }
 
 // A mistake that every cell has is the user's slip, and no finding.
@@ -32,10 +39,9 @@ void Sweep::find_valid_cell() {
       const Cell& cell = spare_.emplace(read_cell(index));
       study_.name = source_.document().text_of("name", source_.default_name());
       study_.first_seed = cell.scenario.seed;
-      study_.notes = cell.scenario.notes;
-      for (const Topology::Unmodelled& item : cell.scenario.topology.unmodelled) {
-        study_.notes.push_back("Not modelled: " + item.kind + " " + item.name + ": " + item.effect);
-      }
+      study_.notes = unmodelled_note(describe_unmodelled(cell.scenario.topology));
+      study_.notes.push_back(timing_note(cell.scenario.broker.profile));
+      study_.notes.insert(study_.notes.end(), cell.scenario.notes.begin(), cell.scenario.notes.end());
       return;
     } catch (const InputError& error) {
       first_mistake = index == 0 ? error.what() : first_mistake;
@@ -67,14 +73,11 @@ Sweep::Cell Sweep::read_cell(std::size_t index) const {
   Cell cell{index, study_.grid.source_of(source_, index)};
   cell.scenario = read_scenario(cell.source);
   World unrun(cell.scenario);
-  cell.detail = detail_needed(unrun, Detail::speeds,
-                              [&](Json result) { static_cast<void>(sample(cell.scenario, std::move(result))); });
+  cell.detail = detail_needed(unrun, Detail::speeds, [&](const Json& result) {
+    check_written(cell.scenario, result);
+    static_cast<void>(study_.metrics.paths_in(result));
+  });
   return cell;
-}
-
-Sample Sweep::sample(const Scenario& scenario, Json result) const {
-  append(result, "expect", check_expectations(scenario, result));
-  return study_.metrics.sample(result);
 }
 
 // What a handler function or `beat` throws is of neither type, and ends the sweep.
@@ -85,8 +88,8 @@ Sample Sweep::attempt(std::size_t run, std::optional<Cell>& cell, const Progress
     }
     reseed(cell->scenario, cell->source, study_.first_seed + run % study_.seeds);
     World world(cell->scenario);
-    world.run(beat);
-    return sample(cell->scenario, describe_world(world, cell->detail));
+    return study_.metrics.sample(
+        world, run_and_judge(world, {.detail = cell->detail, .progress = beat, .load_must_be_sustained = true}));
   } catch (const std::runtime_error& error) {
     return {.error = error.what(), .is_internal_error = dynamic_cast<const UserError*>(&error) == nullptr};
   } catch (const std::logic_error& error) {

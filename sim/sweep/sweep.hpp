@@ -12,7 +12,7 @@ struct SweepOptions {
   std::size_t seeds = 0;
   /// Paths in the result to keep besides the usual metrics.
   std::vector<std::string> metrics;
-  /// At most one of the two. Neither: the highest throughput.
+  /// At most one of the two. Neither: the fastest, and among equals the one with the least latency.
   std::string maximize;
   std::string minimize;
 };
@@ -49,7 +49,6 @@ class Sweep {
   };
 
   [[nodiscard]] Cell read_cell(std::size_t index) const;
-  [[nodiscard]] Sample sample(const Scenario& scenario, Json result) const;
   [[nodiscard]] Sample attempt(std::size_t run, std::optional<Cell>& cell, const Progress& beat) const;
   void find_valid_cell();
 

@@ -1,13 +1,14 @@
 #include "sim/sweep/tables.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
 #include "sim/output/csv_cell.hpp"
 #include "sim/output/format_version.hpp"
 #include "sim/output/text.hpp"
-#include "sim/sweep/comparison_text.hpp"
+#include "sim/sweep/statistics.hpp"
 
 namespace brokersim {
 namespace {
@@ -17,18 +18,33 @@ std::string with_interval(const Json& metric) {
     return "-";
   }
   if (const Json& bound = metric["upper_bound"]; !bound.is_null()) {
-    return fmt::format("0 (<{}%)", rounded(100 * bound.get<double>()));
+    // One run bounds next to nothing.
+    return bound > share_unseen_in(2) ? "0" : fmt::format("0 (<{}%)", rounded(100 * bound.get<double>()));
   }
   const double mean = metric["mean"];
-  return rounded(mean) + (metric["high"].is_null() ? "" : " ± " + rounded(metric["high"].get<double>() - mean));
+  if (metric["high"].is_null()) {
+    return rounded(mean);
+  }
+  constexpr double unseen_share = 1e-4;
+  const double margin = metric["high"].get<double>() - mean;
+  return rounded(mean) + " ± " + rounded(margin < unseen_share * mean ? 0 : margin);
 }
 
 std::vector<std::string> shown_metrics(const Json& sweep) {
   const Json& cells = sweep["cells"];
   std::vector<std::string> names{"throughput"};
-  for (const std::string name :
-       {"confirm_p99_ms", "latency_p99_ms", "lost", "failed", "stuck", "unmodelled", "pending", "duplicates"}) {
-    if (name == "lost" || name == "duplicates" ||
+  const bool counts_from_due = cells[0]["metrics"].contains("publish_p99_ms");
+  const auto differs_from_end_to_end = [](const Json& cell) {
+    constexpr double most_of_it = 0.8;
+    const Json whole = cell["metrics"].value(Json::json_pointer("/end_to_end_throughput/mean"), Json());
+    return whole.is_number() && whole < most_of_it * cell["metrics"]["throughput"]["mean"].get<double>();
+  };
+  if (std::any_of(cells.begin(), cells.end(), differs_from_end_to_end)) {
+    names.emplace_back("end_to_end_throughput");
+  }
+  for (const std::string name : {counts_from_due ? "publish_p99_ms" : "confirm_p99_ms", "latency_p99_ms", "lost",
+                                 "failed", "stuck", "unmodelled", "pending", "duplicates"}) {
+    if (name == "lost" ||
         std::any_of(cells.begin(), cells.end(), [&](const Json& cell) { return cell["metrics"][name]["max"] > 0; })) {
       names.push_back(name);
     }
@@ -59,92 +75,29 @@ std::vector<std::string> paths_of(const Json& sweep) {
   return paths;
 }
 
-std::vector<std::vector<std::string>> rows_of(const Json& sweep) {
-  const std::vector<std::string> metrics = shown_metrics(sweep);
-  std::vector<std::vector<std::string>> rows{paths_of(sweep)};
-  rows[0].insert(rows[0].end(), metrics.begin(), metrics.end());
-  rows[0].insert(rows[0].end(), {sweep["has_expect"] == true ? "met expect" : "unharmed", ""});
-  for (std::size_t index = 0; index < sweep["cells"].size(); ++index) {
-    const Json& cell = sweep["cells"][index];
-    std::vector<std::string>& row = rows.emplace_back(labels_of(sweep, index));
-    for (const std::string& name : metrics) {
-      row.push_back(with_interval(cell["metrics"][name]));
+Contender contender_of(const Json& sweep, const Json& cell) {
+  const Json& metrics = cell["metrics"];
+  const auto figure = [](const Json& value) { return value.is_number() ? value.get<double>() : 0; };
+  Contender contender{.label = cell["label"],
+                      .lost = figure(metrics["lost"]["max"]),
+                      .score = figure(metrics[sweep["objective"]["metric"].get<std::string>()]["mean"]) *
+                               (sweep["objective"]["minimize"] == true ? -1 : 1)};
+  if (cell.contains("status")) {
+    contender.take_standing(cell);
+  } else if (!cell["error"].is_null()) {
+    contender.add_stored(Status::error, cell["error"]["message"]);
+  } else if (cell["passed"] != cell["finished"]) {
+    std::vector<std::string> tallies;
+    for (const char* counts : {"failed_checks", "lost_by_cause"}) {
+      for (const auto& item : cell[counts].items()) {
+        tallies.push_back(fmt::format("{} ({})", item.key(), grouped(item.value())));
+      }
     }
-    row.push_back(cell["finished"] == 0 ? "-" : cell["passed"].dump() + "/" + cell["finished"].dump());
-    row.emplace_back(!cell["error"].is_null()                                     ? "ERROR"
-                     : cell["finished"] != sweep["seeds"]                         ? "unfinished"
-                     : !sweep["best"].is_null() && sweep["best"]["cell"] == index ? "best"
-                                                                                  : "");
+    contender.add_stored(Status::fail, fmt::format("its runs failed on {}", fmt::join(tallies, ", ")));
+  } else if (cell["finished"] != sweep["seeds"]) {
+    contender.add_stored(Status::unfinished, "it did not run");
   }
-  return rows;
-}
-
-std::vector<std::string> verdict_lines(const Json& sweep) {
-  const std::string test = sweep["has_expect"] == true ? "met `expect`" : "had nothing lost, failed or stuck";
-  const std::string metric = sweep["objective"]["metric"];
-  const Json& cells = sweep["cells"];
-  std::vector<std::string> lines;
-  if (sweep["complete"] == false) {
-    lines.emplace_back("INTERRUPTED. These are the runs that had finished.");
-  }
-  if (sweep["best"].is_null()) {
-    const bool lacks_figure =
-        std::any_of(cells.begin(), cells.end(), [](const Json& cell) { return cell["meets_expect"] == true; });
-    lines.push_back(fmt::format("No cell {}{} on every seed.", test, lacks_figure ? " and had a " + metric : ""));
-    return lines;
-  }
-  const Json& best = cells[sweep["best"]["cell"].get<std::size_t>()];
-  lines.push_back(fmt::format("Best: {}. It has the {} {}, {}, of the cells that {} on every seed.",
-                              best["label"].get<std::string>(),
-                              sweep["objective"]["minimize"] == true ? "lowest" : "highest", metric,
-                              with_interval(best["metrics"][metric]), test));
-  if (const Json& rivals = sweep["best"]["tied_with"]; !rivals.empty()) {
-    lines.push_back(fmt::format("These seeds cannot tell it from {}{}.",
-                                cells[rivals[0].get<std::size_t>()]["label"].get<std::string>(),
-                                rivals.size() > 1 ? fmt::format(", or from {} more", rivals.size() - 1) : ""));
-  }
-  const auto is_constant = [](const Json& figure) { return figure["min"] == figure["max"]; };
-  if (sweep["seeds"] > 1 && std::all_of(best["metrics"].begin(), best["metrics"].end(), is_constant)) {
-    lines.emplace_back(
-        "The seeds changed nothing in it, so its runs are one test repeated. Give a fault a random time, such as `at: "
-        "{uniform: [1s, 9s]}`, or try `hunt`.");
-  }
-  if (best["escaped_a_fault"] != 0) {
-    lines.push_back(fmt::format("In {} of its runs a fault never fired or met nothing, so it was not fully tested.",
-                                best["escaped_a_fault"].dump()));
-  }
-  return lines;
-}
-
-std::string tallies(const Json& counts) {
-  std::vector<std::string> parts;
-  for (const auto& item : counts.items()) {
-    parts.push_back(fmt::format("{} ({})", item.key(), grouped(item.value())));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
-std::string trouble_of(const Json& cell) {
-  if (const Json& error = cell["error"]; !error.is_null()) {
-    return (error["internal"] == true ? "error at seed " + error["seed"].dump() + ": " : "") +
-           error["message"].get<std::string>();
-  }
-  const Json& runs = cell["by_seed"];
-  const auto first = std::find(runs["passed"].begin(), runs["passed"].end(), false);
-  if (first == runs["passed"].end()) {
-    return "";
-  }
-  return fmt::format("first at seed {}; runs that broke {}{}",
-                     runs["seed"][static_cast<std::size_t>(first - runs["passed"].begin())].dump(),
-                     tallies(cell["failed_checks"]),
-                     cell["lost_by_cause"].empty() ? "" : "; messages lost to " + tallies(cell["lost_by_cause"]));
-}
-
-std::string paragraph(const std::string& title, const std::vector<std::string>& lines) {
-  const std::string indent = title.empty() ? "" : "  ";
-  return lines.empty()
-             ? ""
-             : fmt::format("\n{}{}{}\n", title.empty() ? "" : title + "\n", indent, fmt::join(lines, "\n" + indent));
+  return contender;
 }
 
 /// A negative number stays a number.
@@ -154,39 +107,50 @@ std::string csv_value(const Json& value, const std::string& label) {
 
 }  // namespace
 
-SweepText sweep_text(const Json& sweep) {
-  const std::size_t cells = sweep["cells"].size();
+Findings sweep_findings(const Json& sweep, const std::string& noun) {
+  const Json& cells = sweep["cells"];
   const std::uint64_t seeds = sweep["seeds"];
-  SweepText text{fmt::format("{} cell{}, {} seed{} from {}", grouped(cells), cells == 1 ? "" : "s", grouped(seeds),
-                             seeds == 1 ? "" : "s", sweep["first_seed"].dump()),
-                 verdict_lines(sweep),
-                 rows_of(sweep),
-                 {seeds == 1 ? "One seed gives no intervals." : "Means for a run, with 95% intervals.",
-                  "0 (<x%): seen in no run; with 95% confidence, fewer than x% of runs would show any."}};
-  for (const Json& cell : sweep["cells"]) {
-    if (const std::string trouble = trouble_of(cell); !trouble.empty()) {
-      text.troubles.push_back(cell["label"].get<std::string>() + ": " + trouble);
+  std::vector<Contender> contenders;
+  for (const Json& cell : cells) {
+    Contender& contender = contenders.emplace_back(contender_of(sweep, cell));
+    if (noun != "cells") {
+      contender.label = "'" + cell["values"].front().get<std::string>() + "'";
     }
   }
-  return text;
-}
-
-std::string summarize_sweep(const Json& document) {
-  const Json sweep = with_escaped_text(document);
-  const SweepText text = sweep_text(sweep);
-  return printable(
-      fmt::format("{}: {}\n{}\n\n", sweep["name"].get<std::string>(), text.heading, fmt::join(text.verdict, "\n")) +
-      table(text.rows, sweep["vary"].size()) + paragraph("", text.legend) +
-      paragraph("What went wrong", text.troubles) + paragraph("Notes", sweep["notes"]));
-}
-
-std::string summarize_seeded(const Json& document) {
-  const Json comparison = with_escaped_text(document);
-  if (!comparison.contains("over_seeds")) {
-    return summarize_comparison(comparison);
+  std::optional<std::size_t> best;
+  if (!sweep["best"].is_null()) {
+    best = sweep["best"]["cell"].get<std::size_t>();
   }
-  return summarize_sweep(comparison["over_seeds"]) + "\nThe first seed alone\n\n" + summarize_comparison(comparison);
+  Findings findings = findings_of(sweep, contenders, best, noun, seeds);
+  if (sweep["complete"] == false) {
+    findings.news = "INTERRUPTED, with these runs finished; " + findings.news;
+  }
+
+  const std::vector<std::string> metrics = shown_metrics(sweep);
+  std::vector<std::string>& header = findings.rows.emplace_back(paths_of(sweep));
+  findings.label_columns = header.size();
+  header.insert(header.end(), metrics.begin(), metrics.end());
+  header.insert(header.end(), {"passed", "verdict"});
+  for (std::size_t index = 0; index < cells.size(); ++index) {
+    const Json& cell = cells[index];
+    std::vector<std::string>& row = findings.rows.emplace_back(labels_of(sweep, index));
+    for (const std::string& name : metrics) {
+      row.push_back(with_interval(cell["metrics"][name]));
+    }
+    row.push_back(cell["finished"] == 0 ? "-" : cell["passed"].dump() + "/" + cell["finished"].dump());
+    row.push_back(findings.verdicts[index]);
+  }
+  const std::string first_seed = sweep["first_seed"].dump();
+  findings.legend = seeds == 1 ? fmt::format("Seed {} alone, which gives no intervals.", first_seed)
+                               : fmt::format(
+                                     "Means of {} seeds from {}, with 95% intervals. 0 (<x%): in no run, and with 95% "
+                                     "confidence in under x% of runs.",
+                                     grouped(seeds), first_seed);
+  findings.notes = sweep["notes"].get<std::vector<std::string>>();
+  return findings;
 }
+
+std::string summarize_sweep(const Json& sweep) { return text_of(sweep_findings(with_escaped_text(sweep))); }
 
 std::string sweep_csv(const Json& sweep) {
   const std::vector<std::string> paths = paths_of(sweep);

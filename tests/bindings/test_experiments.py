@@ -86,7 +86,9 @@ def test_compare_plots_throughput_against_harm(scenario):
     runs = comparison.over_seeds.runs.query("strategy == 'none'")
     point = comparison.plot_trade_off().axes[0].lines[0].get_xydata()[0]
     assert tuple(point) == pytest.approx((runs["throughput"].mean(), runs["lost"].mean()))
-    assert scenario.compare(["none"]).plot_trade_off().axes[1].get_title("left") == "Duplicates"
+    calm = scenario.set("faults", None).compare(["none"])
+    assert [ax.get_title("left") for ax in calm.plot_trade_off().axes] == ["Latency until processed, p99"]
+    assert [ax.get_title("left") for ax in calm.plot().axes] == ["Throughput", "Sending over time"]
     assert len(brokersim.compare([scenario, scenario], seeds=2).over_seeds.runs) == 4
 
 
@@ -99,8 +101,10 @@ def test_ctrl_c_gives_what_had_finished(scenario):
             raise KeyboardInterrupt
         return 0
 
+    # With a rate, the verdict may run a seed again to see whether the load is sustained.
+    burst = scenario.set("faults", None).set("publishers.shop.rate", None)
     with pytest.warns(RuntimeWarning, match="interrupted"):
-        sweep = scenario.set("faults", None).with_handler("warehouse", handler).sweep(seeds=5)
+        sweep = burst.with_handler("warehouse", handler).sweep(seeds=5)
     assert (sweep.complete, list(sweep.runs["seed"]), sweep.best) == (False, [1, 2], None)
 
 

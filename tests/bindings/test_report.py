@@ -72,8 +72,8 @@ def test_names_stay_text(write_scenario, tmp_path, name):
         assert "script" not in page.tags
         assert name in page.texts
         assert f"connection_reset of {name}" in page.plot_labels()
-    # Three bar charts and the legend; the publisher and the queue in the topology; the queue's depth.
-    assert page.plot_labels().count(name) == 7
+    # Two bar charts and the legend; the publisher and the queue in the topology; the queue's depth.
+    assert page.plot_labels().count(name) == 6
 
 
 def test_a_large_topology_shows_the_harmed_queue_and_folds_the_idle_ones(write_scenario, tmp_path):

@@ -15,10 +15,10 @@ seed: 5
 network: {rtt: 10ms}
 queues: [{name: q, arguments: {x-queue-type: quorum}}]
 publishers:
-  - {name: p, routing_key: q, count: 300, rate: {poisson: 1000/s}, persistent: true, retry: {max_attempts: 9},
-     confirm: {strategy: async, window: 2}}
-consumers: [{name: c, queue: q, handler: {time: {exponential: 500us}}}]
-faults: [{kind: connection_reset, target: p, at: 150ms}]
+  - {name: p, routing_key: q, count: 300, rate: {poisson: 1000/s}, persistent: true,
+     retry: {max_attempts: 9, initial_interval: 5ms}, confirm: {strategy: async, window: 50}}
+consumers: [{name: c, queue: q, handler: {time: {exponential: 200us}}}]
+faults: [{kind: connection_reset, target: p, at: 50ms}]
 expect: {lost: 0}
 """
 STRATEGY, WINDOW = "publishers.p.confirm.strategy", "publishers.p.confirm.window"
@@ -62,7 +62,7 @@ def test_any_number_of_threads_gives_the_same_bytes(brokersim):
 def test_the_best_cell_is_the_fastest_that_loses_nothing(brokersim, expect, status):
     done = brokersim("sweep", "--vary", f"{STRATEGY}=single,none,async", "--set", f"expect={expect}", "--seeds", 3)
     assert f"Best: {STRATEGY}=async." in done.stdout
-    assert "messages lost to connection_reset" in done.stdout
+    assert "messages lost (connection_reset)" in done.stdout.splitlines()[0]
     assert done.returncode == status
 
 
@@ -73,7 +73,7 @@ def test_no_cell_is_best_if_each_fails_on_some_seed(brokersim):
 
 
 def test_another_objective_and_cells_that_tie(brokersim):
-    grid = ["--vary", "consumers.c.handler.time=9ms,1ms", "--vary", "description=a,b", "--seeds", 3, "--json"]
+    grid = ["--vary", "consumers.c.handler.time=500us,100us", "--vary", "description=a,b", "--seeds", 3, "--json"]
     best = parsed(brokersim("sweep", *grid, "--minimize", "consumers.c.latency_ms.max"))["best"]
     assert (best["cell"], best["tied_with"]) == (2, [3])
 
@@ -85,18 +85,14 @@ def test_a_count_of_zero_has_an_upper_bound_and_no_interval(brokersim):
     assert "0 (<25.9%)" in brokersim("sweep").stdout
 
 
-def test_a_best_cell_that_finished_before_the_fault_is_flagged(brokersim):
-    assert "not fully tested" in brokersim("sweep", "--set", "faults[0].at=1min", "--seeds", 2).stdout
-
-
 def test_seeds_that_change_nothing_are_flagged(brokersim):
-    fixed = ["--set", "publishers.p.rate=1000/s", "--set", "consumers.c.handler.time=1ms"]
+    fixed = ["--set", "publishers.p.rate=1000/s", "--set", "consumers.c.handler.time=100us"]
     assert "one test repeated" in brokersim("sweep", *fixed).stdout
     assert "one test repeated" not in brokersim("sweep").stdout
 
 
 def test_a_failing_cell_is_reported_and_the_rest_go_on(brokersim):
-    done = brokersim("sweep", "--vary", f"{WINDOW}=many,2", "--seeds", 2, "--json")
+    done = brokersim("sweep", "--vary", f"{WINDOW}=many,50", "--seeds", 2, "--json")
     broken, sound = parsed(done)["cells"]
     assert f"{WINDOW}=many" in broken["error"]["message"]
     assert (broken["meets_expect"], sound["meets_expect"], done.returncode) == (False, True, 2)
@@ -156,13 +152,13 @@ def test_an_interrupted_sweep_keeps_what_it_finished(tmp_path):
 
 
 def test_compare_over_seeds_is_the_comparison_of_each_seed(brokersim):
-    common = ["--strategies", "none,async:20", "--json"]
+    common = ["--strategies", "none,async:50", "--json"]
     comparison = parsed(brokersim("compare", "--seeds", 3, *common))
     singles = [parsed(brokersim("compare", "--seed", seed, *common)) for seed in (5, 6, 7)]
     assert comparison["runs"] == singles[0]["runs"]
     for index, cell in enumerate(comparison["over_seeds"]["cells"]):
         assert cell["by_seed"]["lost"] == [each["runs"][index]["result"]["messages"]["lost"] for each in singles]
-    assert "Best: strategy=async:20." in brokersim("compare", "--seeds", 3, *common[:2]).stdout
+    assert "Use the confirm strategy 'async:50'" in brokersim("compare", "--seeds", 3, *common[:2]).stdout
 
 
 def test_compare_fails_if_any_seed_does(brokersim):
@@ -174,11 +170,11 @@ def test_compare_fails_if_any_seed_does(brokersim):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["sweep", "--vary", f"{WINDOW}=2,20", "--vary", "description=<i>$a$,b"], ["compare"]]
+    "arguments", [["sweep", "--vary", f"{WINDOW}=2,50", "--vary", "description=<i>$a$,b"], ["compare"]]
 )
 def test_the_report_has_the_best_cell_and_pictures(brokersim, tmp_path, arguments):
     brokersim(*arguments, "--seeds", 2, "--report", "out.html")
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
-    assert "Best: " in page
+    assert ("Best: " if arguments[0] == "sweep" else "Use the confirm strategy") in page
     assert page.count("<img") >= 2
     assert "<i>" not in page

@@ -9,13 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from brokersim._frames import timeline_frame
 from brokersim._json import JsonObject
-from brokersim._plots import series, style
-from brokersim._plots.faults import mark_faults
+from brokersim._plots import style
+from brokersim._plots.comparison_lines import COLORS, has_casualties, plot_over_time
 from brokersim._text import number
 
-COLORS = (style.RED, style.GREEN, style.ORANGE, style.BLUE, style.PURPLE, style.SKY, style.BLACK)
 # Counts are told apart by shade and hatching, because colour stands for the run.
 HARMS = {
     "lost": ("#111111", ""),
@@ -28,6 +26,7 @@ HARMS = {
 LINES_HEIGHT = 3.4
 TRADE_OFF_SIZE = (11.0, 4.6)
 MARKERS = "osD^v"
+LATENCY = "latency_p99_ms"
 
 
 def figure_size(comparison: JsonObject) -> tuple[float, float]:
@@ -41,16 +40,14 @@ def plot_comparison(comparison: JsonObject, figure: Figure | None) -> Figure:
     which = f", seed {comparison['over_seeds']['first_seed']} alone" if "over_seeds" in comparison else ""
     figure.suptitle(style.literal(comparison["name"], 80) + which, fontweight="bold")
     rows = figure.add_gridspec(2, 1, height_ratios=[_bars_height(runs), LINES_HEIGHT], hspace=0.06)
-    throughput, latency, harm = _row_of_axes(figure, rows[0], 3)
-    _throughput_bars(throughput, runs)
-    _latency_bars(latency, runs)
-    _harm_bars(harm, runs)
-
-    rates, losses = _row_of_axes(figure, rows[1], 2)
-    entries = _lines(rates, losses, runs)
-    faults = _distinct_faults(runs)
-    mark_faults(losses, faults)
-    entries += mark_faults(rates, faults)
+    # A panel in which no run has a figure is left out.
+    panels = [_latency_bars] * any(_latency_of(run)["p99"] for run in runs)
+    panels += [_harm_bars] * any(run["result"]["messages"][harm] for run in runs for harm in HARMS)
+    throughput, *others = _row_of_axes(figure, rows[0], 1 + len(panels))
+    _throughput_bars(throughput, runs, comparison.get("recommendation", {}).get("cell"))
+    for draw, ax in zip(panels, others, strict=True):
+        draw(ax, runs)
+    entries = plot_over_time(runs, *_row_of_axes(figure, rows[1], 1 + has_casualties(runs)))
     place = "outside lower center" if figure.get_constrained_layout() else "lower center"
     style.legend(figure, entries, loc=place, frameon=False, handlelength=3)
     return figure
@@ -64,9 +61,9 @@ def plot_trade_off(comparison: JsonObject, figure: Figure | None) -> Figure:
     seeds = "one seed" if sweep is None else f"means of {sweep['seeds']} seeds with 95% intervals"
     figure.suptitle(f"{style.literal(comparison['name'], 60)}: {seeds}", fontweight="bold")
     points = _points(comparison)
-    harms = [it for it in HARMS if it in ("lost", "duplicates") or any(point[it]["mean"] for point in points)]
-    for ax, harm in zip(_row_of_axes(figure, figure.add_gridspec()[0], len(harms)), harms, strict=True):
-        marks = _scatter(ax, points, harm)
+    panels = [it for it in (*HARMS, LATENCY) if any(point.get(it, {}).get("mean") for point in points)] or ["lost"]
+    for ax, metric in zip(_row_of_axes(figure, figure.add_gridspec()[0], len(panels)), panels, strict=True):
+        marks = _scatter(ax, points, metric)
     entries = [(mark, style.literal(run["label"])) for mark, run in zip(marks, comparison["runs"], strict=True)]
     place = "outside lower center" if figure.get_constrained_layout() else "lower center"
     style.legend(figure, entries, loc=place, frameon=False)
@@ -76,7 +73,10 @@ def plot_trade_off(comparison: JsonObject, figure: Figure | None) -> Figure:
 def _points(comparison: JsonObject) -> list[JsonObject]:
     if "over_seeds" in comparison:
         return [cell["metrics"] for cell in comparison["over_seeds"]["cells"]]
-    runs = ({"throughput": run["throughput"], **run["result"]["messages"]} for run in comparison["runs"])
+    runs = (
+        {"throughput": run["throughput"], LATENCY: run.get("latency_ms", {}).get("p99"), **run["result"]["messages"]}
+        for run in comparison["runs"]
+    )
     return [{name: {"mean": value, "low": None, "high": None} for name, value in run.items()} for run in runs]
 
 
@@ -86,19 +86,21 @@ def _arms(figures: JsonObject) -> list[list[float]] | None:
     )
 
 
-def _scatter(ax: Axes, points: list[JsonObject], harm: str) -> list[Artist]:
-    style.frame(ax, harm.capitalize())
+def _scatter(ax: Axes, points: list[JsonObject], metric: str) -> list[Artist]:
+    style.frame(ax, "Latency until processed, p99" if metric == LATENCY else metric.capitalize())
     marks: list[Artist] = []
     for point, color, marker in zip(points, cycle(COLORS), cycle(MARKERS)):
-        speed, count = point["throughput"], point[harm]
+        speed, count = point["throughput"], point[metric]
+        mean = np.nan if count["mean"] is None else count["mean"]
         # Hollow, so that runs with the same figures all show.
         marks += ax.plot(
-            speed["mean"], count["mean"], marker, color=color, markersize=10, fillstyle="none", mew=2, clip_on=False
+            speed["mean"], mean, marker, color=color, markersize=10, fillstyle="none", mew=2, clip_on=False
         )
-        ax.errorbar(speed["mean"], count["mean"], _arms(count), _arms(speed), color=color, capsize=3, linewidth=1)
+        ax.errorbar(speed["mean"], mean, _arms(count), _arms(speed), color=color, capsize=3, linewidth=1)
     fastest = max(point["throughput"]["high"] or point["throughput"]["mean"] for point in points)
-    highest = max(point[harm]["high"] or point[harm]["mean"] for point in points)
-    ax.set(xlabel="Throughput (messages per second)", ylabel="Messages in a run", xlim=(0, 1.08 * fastest or 1))
+    highest = max(point[metric]["high"] or point[metric]["mean"] or 0 for point in points)
+    unit = "Milliseconds" if metric == LATENCY else "Messages in a run"
+    ax.set(xlabel="Throughput (messages per second)", ylabel=unit, xlim=(0, 1.08 * fastest or 1))
     ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
@@ -115,13 +117,11 @@ def _row_of_axes(figure: Figure, row: SubplotSpec, count: int) -> list[Axes]:
 
 
 def _harms_of(runs: list[JsonObject]) -> list[str]:
-    return [
-        harm for harm in HARMS if harm in ("lost", "duplicates") or any(run["result"]["messages"][harm] for run in runs)
-    ]
+    return [harm for harm in HARMS if harm == "lost" or any(run["result"]["messages"][harm] for run in runs)]
 
 
 def _bars_height(runs: list[JsonObject]) -> float:
-    return 0.8 + len(runs) * 0.22 * len(_harms_of(runs))
+    return 0.8 + len(runs) * 0.22 * max(2, len(_harms_of(runs)))
 
 
 def _bar_axes(ax: Axes, runs: list[JsonObject], title: str, unit: str, highest: float) -> None:
@@ -129,21 +129,36 @@ def _bar_axes(ax: Axes, runs: list[JsonObject], title: str, unit: str, highest: 
     ax.set_yticks(range(len(runs)), [style.literal(run["label"], 24) for run in runs])
     ax.tick_params(axis="y", length=0)
     ax.set(xlabel=unit, xlim=(0, 1.3 * highest or 1), ylim=(len(runs) - 0.5, -0.5))
-    ax.xaxis.set_major_locator(MaxNLocator(4, integer=highest >= 2 or highest == 0, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(MaxNLocator(3, integer=highest >= 2 or highest == 0, steps=[1, 2, 5, 10]))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
 
 
-def _throughput_bars(ax: Axes, runs: list[JsonObject]) -> None:
+def _throughput_bars(ax: Axes, runs: list[JsonObject], recommended: int | None) -> None:
     values = [run["throughput"] for run in runs]
-    _bar_axes(ax, runs, "Throughput", "Messages per second", max(values))
+    _bar_axes(ax, runs, "Throughput", "Messages per second", 1.25 * max(values))
     bars = ax.barh(range(len(runs)), values, height=0.65, color=COLORS)
-    ax.bar_label(bars, [number(value) for value in values], padding=3, fontsize="small")
+    words = ["recommended" if index == recommended else _flaw_of(run) for index, run in enumerate(runs)]
+    texts = [number(value) + f"\n{word}" * bool(word) for value, word in zip(values, words, strict=True)]
+    for index, label in enumerate(ax.bar_label(bars, texts, padding=3, fontsize="small")):
+        label.set_fontweight("bold" if index == recommended else "normal")
+
+
+def _flaw_of(run: JsonObject) -> str:
+    status: str = run.get("status", "pass")
+    return {"pass": "", "fail": "fails"}.get(status, status)
+
+
+def _latency_of(run: JsonObject) -> JsonObject:
+    """A result that was stored without the time from when a message was due has that from its sending."""
+    latency: JsonObject = run.get("publish_latency_ms", run["confirm_latency_ms"])
+    return latency
 
 
 def _latency_bars(ax: Axes, runs: list[JsonObject]) -> None:
-    latencies = [run["confirm_latency_ms"] for run in runs]
+    latencies = [_latency_of(run) for run in runs]
     medians, tails = ([latency[key] or 0 for latency in latencies] for key in ("p50", "p99"))
-    _bar_axes(ax, runs, "Confirm latency, median / p99", "Milliseconds", 1.15 * max(tails))
+    since = "due" if "publish_latency_ms" in runs[0] else "sent"
+    _bar_axes(ax, runs, "Latency, median / p99", f"Milliseconds from {since} to confirmed", 1.45 * max(tails))
     bars = ax.barh(range(len(runs)), tails, height=0.65, color=COLORS, alpha=0.35)
     ax.barh(range(len(runs)), medians, height=0.65, color=COLORS)
     labels = ["no confirms" if it["p50"] is None else f"{number(it['p50'])} / {number(it['p99'])}" for it in latencies]
@@ -161,47 +176,3 @@ def _harm_bars(ax: Axes, runs: list[JsonObject]) -> None:
         labels = ax.bar_label(bars, [f"{harm}: {value:,}" for value in values], padding=3, fontsize="small")
         for label, value in zip(labels, values, strict=True):
             label.set_color("black" if value else "#767676")
-
-
-def _lines(rates: Axes, losses: Axes, runs: list[JsonObject]) -> list[style.LegendEntry]:
-    seconds = max(run["result"]["virtual_seconds"] for run in runs)
-    style.time_axes(rates, "Sending over time", "Messages per second", seconds)
-    style.time_axes(losses, "Lost or failed over time", "Messages, running total", seconds)
-    entries: list[style.LegendEntry] = []
-    peaks, totals = [], []
-    for run, color, dashes in zip(runs, cycle(COLORS), cycle(style.DASHES)):
-        timeline = timeline_frame(run["result"])
-        edges, values = series.rate(timeline, "sent")
-        rates.stairs(values, edges, baseline=None, color=color, linestyle=dashes, linewidth=1.6, zorder=2)
-        times, lost = series.running_total(timeline, "lost", "failed")
-        (line,) = losses.plot(times, lost, color=color, linestyle=dashes, linewidth=1.6)
-        entries.append((line, style.literal(run["label"])))
-        peaks.append(values.max())
-        totals.append(lost[-1])
-    _rate_scale(rates, peaks)
-    style.count_scale(losses, max(totals))
-    if not any(totals):
-        style.announce(losses, "No loss in any run")
-    return entries
-
-
-def _rate_scale(ax: Axes, peaks: list[float]) -> None:
-    """Logarithmic if the slowest run would otherwise lie flat on the axis."""
-    slowest = min((peak for peak in peaks if peak > 0), default=0)
-    if max(peaks) <= 20 * slowest:
-        style.count_scale(ax, max(peaks))
-        return
-    linear_below = 10 ** np.floor(np.log10(slowest / 2))
-    ax.set_yscale("symlog", linthresh=linear_below, linscale=0.5)
-    ax.set(ylim=(-0.1 * linear_below, 2 * max(peaks)), ylabel="Messages per second (log scale)")
-    ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
-
-
-def _distinct_faults(runs: list[JsonObject]) -> list[JsonObject]:
-    """Runs usually share their faults, and each should be drawn and counted once."""
-    faults = (fault for run in runs for fault in run["result"]["faults"] if fault["strikes"])
-    by_first_strike = {
-        (fault["kind"], fault["target"], fault["strikes"][0]["at"], fault["strikes"][0]["for"]): fault
-        for fault in sorted(faults, key=lambda fault: fault["fired"])
-    }
-    return list(by_first_strike.values())

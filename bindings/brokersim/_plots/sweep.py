@@ -19,6 +19,9 @@ MARKERS = "osD^v"
 LINES_SIZE = (9.0, 4.2)
 MOST_TICKS = 16
 MOST_LEGEND_ENTRIES = 14
+FAILED, BEHIND, OPEN = "failed on some seed", "leaves work that others do", "untested or undecided"
+# The marker and the hatching of each.
+FLAWS = {FAILED: ("x", "//"), BEHIND: ("v", "--"), OPEN: ("s", "..")}
 
 
 @dataclass(frozen=True)
@@ -63,12 +66,12 @@ def _unit(metric: str) -> str:
     return "Messages in a run" if "." not in metric else "Mean for a run"
 
 
-def _fell_short(sweep: JsonObject) -> str:
-    return "did not meet expect on every seed" if sweep["has_expect"] else "lost, failed or stuck on some seed"
-
-
-def _has_breach(cell: JsonObject) -> bool:
-    return bool(cell["passed"] < cell["finished"])
+def _flaw_of(cell: JsonObject) -> str | None:
+    """A key of FLAWS, if the cell has runs and does not qualify."""
+    status = cell.get("status", "fail" if cell["passed"] < cell["finished"] else "pass")
+    if status == "pass" or not cell["finished"]:
+        return None
+    return {"fail": FAILED, "behind": BEHIND}.get(status, OPEN)
 
 
 def _label_ticks(ax: Axes, axis: JsonObject, positions: list[float]) -> None:
@@ -108,7 +111,7 @@ def plot_lines(sweep: JsonObject, metric: str | None, x: str | None, ax: Axes | 
         entries += [(line, style.literal(", ".join(names), 60))] if labels else []
     if len(entries) > MOST_LEGEND_ENTRIES:
         entries = [(Line2D([], [], color=style.GREY), f"{len(entries)} lines; the heat map names them")]
-    entries += _mark_cells(ax, sweep, layout, positions)
+    entries += _mark_cells(ax, layout, positions)
     _label_ticks(ax, layout.axis, positions)
     ax.set_ylabel(_unit(layout.metric))
     ax.grid(axis="y", color=style.GRID)
@@ -123,7 +126,7 @@ def plot_lines(sweep: JsonObject, metric: str | None, x: str | None, ax: Axes | 
     return style.finish(ax, entries, max(tops))
 
 
-def _mark_cells(ax: Axes, sweep: JsonObject, layout: _Layout, positions: list[float]) -> list[style.LegendEntry]:
+def _mark_cells(ax: Axes, layout: _Layout, positions: list[float]) -> list[style.LegendEntry]:
     entries: list[style.LegendEntry] = []
     points = [
         (position, mean, cell)
@@ -131,7 +134,7 @@ def _mark_cells(ax: Axes, sweep: JsonObject, layout: _Layout, positions: list[fl
         for position, mean, cell in zip(positions, layout.figures(cells, "mean"), cells, strict=True)
     ]
     for label, marker, chosen in (
-        (_fell_short(sweep), "x", [point for point in points if _has_breach(point[2])]),
+        *((flaw, marker, [it for it in points if _flaw_of(it[2]) == flaw]) for flaw, (marker, _) in FLAWS.items()),
         ("best", "o", [point for point in points if point[2] is layout.best]),
     ):
         if chosen:
@@ -168,9 +171,10 @@ def plot_heatmap(sweep: JsonObject, metric: str | None, x: str | None, ax: Axes 
             mean = cell["metrics"][layout.metric]["mean"]
             ink = "white" if mean is not None and mean < 0.5 * highest else "black"
             corner = (column - 0.5, row - 0.5)
-            if _has_breach(cell):
-                ax.add_patch(Rectangle(corner, 1, 1, fill=False, hatch="//", edgecolor=ink, linewidth=0, alpha=0.35))
-                entries[_fell_short(sweep)] = Patch(fill=False, hatch="////")
+            if flaw := _flaw_of(cell):
+                _, hatch = FLAWS[flaw]
+                ax.add_patch(Rectangle(corner, 1, 1, fill=False, hatch=hatch, edgecolor=ink, linewidth=0, alpha=0.35))
+                entries[flaw] = Patch(fill=False, hatch=2 * hatch)
             elif cell is layout.best:
                 ax.add_patch(Rectangle(corner, 1, 1, fill=False, edgecolor=style.RED, linewidth=3, zorder=3))
                 entries["best"] = Patch(fill=False, edgecolor=style.RED, linewidth=2)
@@ -179,5 +183,5 @@ def plot_heatmap(sweep: JsonObject, metric: str | None, x: str | None, ax: Axes 
                 ax.text(column, row, text, ha="center", va="center", color=ink, fontsize="small")
     if entries:
         keys: list[style.LegendEntry] = [(patch, label) for label, patch in entries.items()]
-        style.legend(ax, keys, loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderaxespad=0)
+        style.legend_below(ax, keys)
     return ax

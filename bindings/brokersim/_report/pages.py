@@ -5,9 +5,8 @@ from collections.abc import Callable
 from brokersim import _core
 from brokersim._digest import digest_of
 from brokersim._json import JsonObject
-from brokersim._plots.comparison import figure_size, plot_comparison
 from brokersim._report import pictures, story, sweep, tables
-from brokersim._report.markup import Html, bullets, folded, for_notebook, join, page, picture, section, tag
+from brokersim._report.markup import Html, bullets, folded, for_notebook, join, page, section, tag
 from brokersim._text import number
 
 
@@ -18,22 +17,17 @@ def render(document: JsonObject) -> str:
         "cells": sweep.in_full,
     }
     body = next((show for key, show in kinds.items() if key in document), _run)(document)
-    return page(
-        document["name"], sweep.over_seeds(document), body, tag("footer", f"Simulated by brokersim {_core.version}.")
-    )
+    return page(document["name"], body, tag("footer", f"Simulated by brokersim {_core.version}."))
 
 
 def display(document: JsonObject) -> str | None:
     """What Jupyter shows. Nothing for a kind of document that has only its text."""
     if "cells" in document or "over_seeds" in document:
-        return for_notebook(sweep.overview(document.get("over_seeds", document)))
+        return for_notebook(sweep.overview(document))
     if "steps" in document:
         return for_notebook(story.in_brief(document))
     if "runs" in document:
-        runs = document["runs"]
-        verdicts = (_verdict(run["result"], run["label"]) for run in runs)
-        rest = folded("Causes, faults and notes", _findings(document))
-        return for_notebook(*verdicts, tables.headlines(runs), rest)
+        return for_notebook(sweep.overview(document), folded("Causes and faults", _findings(document)))
     if "timeline" not in document:
         return None
     digest = digest_of(document)
@@ -75,24 +69,14 @@ def _folds(folds: list[JsonObject]) -> Html:
 
 
 def _comparison(comparison: JsonObject) -> Html:
-    runs = comparison["runs"]
-    plot = picture("The runs compared", figure_size(comparison), lambda figure: plot_comparison(comparison, figure))
-    details = (folded(run["label"], _compared_run(run["result"])) for run in runs)
-    return join(
-        [
-            *(_verdict(run["result"], run["label"]) for run in runs),
-            plot,
-            section("Runs", tables.headlines(runs)),
-            _findings(comparison),
-            section("Each run in full, with what it assumed", join(details)),
-        ]
-    )
+    details = (folded(run["label"], _compared_run(run["result"])) for run in comparison["runs"])
+    return join([sweep.of_comparison(comparison), _findings(comparison), section("Each run in full", join(details))])
 
 
 def _compared_run(result: JsonObject) -> Html:
     digest = digest_of(result)
     plots = join([pictures.outcome(result), pictures.depth_and_latency(result)])
-    return join([_folds(digest["problems"]), _ledger(result, digest), plots, _details(result, digest)])
+    return join([_news(digest), _ledger(result, digest), _notes(digest), plots, _details(result, digest)])
 
 
 def _findings(comparison: JsonObject) -> Html:
@@ -102,24 +86,17 @@ def _findings(comparison: JsonObject) -> Html:
             section("No way on", tables.stoppages_by_run(runs)),
             section("Causes", tables.causes_by_run(runs)),
             section("Faults", tables.faults_by_run(runs)),
-            section("Notes", bullets(_comparison_notes(comparison))),
         ]
     )
-
-
-def _verdict(result: JsonObject, label: str) -> Html:
-    digest = digest_of(result)
-    return _banner(digest, join([tag("strong", f"{label}:"), digest["headline"]]))
 
 
 def _news(digest: JsonObject) -> Html:
     alike = digest["like_the_headline"]
     more = folded(f"The {len(alike):,} more like it", bullets(alike, len(alike))) if alike else Html()
-    return join([_banner(digest, tag("strong", digest["headline"])), more, _folds(digest["problems"])])
-
-
-def _banner(digest: JsonObject, sentence: Html) -> Html:
-    return tag("p", sentence, digest["expectations"], css="verdict harmed" if digest["is_bad_news"] else "verdict")
+    css = "verdict harmed" if digest["is_bad_news"] else "verdict"
+    return join(
+        [tag("p", tag("strong", digest["headline"]), digest["expectations"], css=css), more, _folds(digest["problems"])]
+    )
 
 
 def _ledger(result: JsonObject, digest: JsonObject) -> Html:
@@ -151,13 +128,3 @@ def _details(result: JsonObject, digest: JsonObject) -> Html:
             section("Assumed", tables.assumed(result, digest["assumed"])),
         ]
     )
-
-
-def _comparison_notes(comparison: JsonObject) -> list[str]:
-    runs = comparison["runs"]
-    notes = list(comparison["notes"])
-    for run in runs:
-        for note in run["result"]["notes"]:
-            is_common = all(note in other["result"]["notes"] for other in runs)
-            notes.append(note if is_common else f"{run['label']}: {note}")
-    return list(dict.fromkeys(notes))

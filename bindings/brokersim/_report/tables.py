@@ -187,17 +187,5 @@ def assumed(result: JsonObject, lines: list[str]) -> Html:
     return join([bullets(lines, WORST_ROWS), folded(f"All {len(settings):,} settings, one by one", every_one)])
 
 
-def headlines(runs: list[JsonObject]) -> Html:
-    counts = ("produced", "lost", "failed", "duplicates", "pending")
-    rows = [
-        [run["label"], run["throughput"], *_percentiles(run["confirm_latency_ms"])]
-        + [run["result"]["messages"][key] for key in counts]
-        + [run["result"]["outcome"], {None: "-", True: "met", False: "FAILED"}[run["result"]["expect"]["passed"]]]
-        for run in runs
-    ]
-    header = ["Run", "Msg/s", "Confirm p50 (ms)", "p99 (ms)", *map(str.capitalize, counts), "Outcome", "Expectations"]
-    return table(header, rows)
-
-
 def _percentiles(latency: JsonObject) -> list[Cell]:
     return [latency["p50"], latency["p99"]]
