@@ -217,7 +217,8 @@ void OverloadWatch::probe(Time moment, const std::set<std::size_t>& loads, std::
     per_second += publisher.spec().rate ? publisher.spec().rate->mean_per_second(issued)
                                         : static_cast<double>(issued) / to_seconds(world_.now());
   }
-  const double affordable = std::min(most_probed_messages / per_second, to_seconds(longest_span) / 2);
+  const double affordable =
+      std::min(most_probed_messages / (has_failed_ ? 64 : 1) / per_second, to_seconds(longest_span) / 2);
   const Time healed = healed_after(moment);
   Scenario scenario = kept_up(moment, loads);
   double shortest = to_seconds(moment);
@@ -236,7 +237,7 @@ void OverloadWatch::probe(Time moment, const std::set<std::size_t>& loads, std::
       const double seen = arrivals_in(backlogs_.between(backlogs_.places()[index], 0, moment));
       seconds = std::max(seconds, to_seconds(moment) * std::min(arrivals / (seen + 1), longest_stretching));
     }
-    const bool is_last = arrivals == telling_arrivals;
+    const bool is_last = arrivals == telling_arrivals && !has_failed_;
     const Time wanted = std::max(moment, static_cast<Time>(std::min(seconds, affordable) * second));
     if (doubts.empty() || to_seconds(healed - moment) > affordable || (wanted <= window && !is_last)) {
       continue;
@@ -265,7 +266,8 @@ void OverloadWatch::probe(Time moment, const std::set<std::size_t>& loads, std::
   }
 }
 
-Objections OverloadWatch::judge(const Progress& progress) {
+Objections OverloadWatch::judge(bool has_failed, const Progress& progress) {
+  has_failed_ = has_failed;
   if (world_.outcome() == Outcome::stalled || world_.outcome() == Outcome::livelock) {
     return {};
   }

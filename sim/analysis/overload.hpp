@@ -14,8 +14,8 @@ class OverloadWatch {
   /// Before the world runs. `load_must_be_sustained` is that of Judging.
   OverloadWatch(World& world, bool load_must_be_sustained);
 
-  /// After it has run. The fastest growth comes first.
-  [[nodiscard]] Objections judge(const Progress& progress);
+  /// After it has run. The fastest growth comes first. A run that `has_failed` already is not worth the longest probe.
+  [[nodiscard]] Objections judge(bool has_failed, const Progress& progress);
 
  private:
   /// The moments to judge: the last look under each load with a rate, and the end of a run that was cut off.
@@ -33,6 +33,7 @@ class OverloadWatch {
 
   World& world_;
   bool load_must_be_sustained_;
+  bool has_failed_ = false;
   Backlogs backlogs_;
   /// By the index of each overloaded place, its growth in messages a second.
   std::map<std::size_t, double> growths_;

@@ -100,12 +100,13 @@ void play_out(Objections& harm, World& world, const Json& result, Detail detail,
   }
   Scenario scenario = world.scenario();
   const Time cut = scenario.duration;
+  const Time oldest_unfinished = world.cluster().ledger().totals().oldest_unfinished.produced_at;
   std::optional<std::size_t> unfinished;
   Time healed = cut;
   for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
     const Fault& fault = world.faults()[index];
     scenario.faults[index].count = fault.fired();
-    if (fault.fired() > 0 && !fault.drain_time()) {
+    if (fault.fired() > 0 && (!fault.drain_time() || oldest_unfinished <= fault.over_at())) {
       unfinished = !unfinished || fault.over_at() > world.faults()[*unfinished].over_at() ? index : unfinished;
       healed = fault.over_at() < forever ? std::max(healed, fault.over_at()) : healed;
     }

@@ -68,6 +68,9 @@ class Hearing {
 
   /// The paths whose checks passed.
   [[nodiscard]] const NamedPaths& met() const { return met_; }
+  [[nodiscard]] bool has_failed() const {
+    return !std::all_of(upheld_.begin(), upheld_.end(), std::mem_fn(&Objection::is_undecided));
+  }
 
   /// Only a check that passed accepts an objection. One that failed has said so already, and needs no second check.
   void hear(Objections objections) {
@@ -146,7 +149,7 @@ Json run_and_judge(World& world, const Judging& judging) {
   hearing.hear(std::move(harm));
   hearing.hear(untested_in(world));
   if (!names_progress(hearing.met())) {
-    hearing.hear(overload.judge(still_busy));
+    hearing.hear(overload.judge(hearing.has_failed(), still_busy));
     hearing.hear(idle_consumers_in(world, still_busy));
   }
   hearing.conclude(result);
