@@ -76,34 +76,6 @@ Json check(const Expectation& expectation, const Json& result) {
       {{"path", to_string(path)}, {"expected", wanted}, {"actual", actual}, {"passed", passed}, {"implied", false}});
 }
 
-/// What fails any `expect` that does not speak of it.
-void add_implied_checks(const std::vector<Expectation>& expectations, const Json& result, Json& checks) {
-  const auto names = [&](const std::string& what) {
-    return std::any_of(expectations.begin(), expectations.end(), [&](const Expectation& expectation) {
-      const Path path = full_path(expectation.path, result);
-      return path.back() == what ? path.front() == "messages" || path.size() == 1 : path.front() == what + "_by_cause";
-    });
-  };
-  const auto fail = [&](const std::string& path, const char* wanted, const Json& actual) {
-    checks.push_back({{"path", path}, {"expected", wanted}, {"actual", actual}, {"passed", false}, {"implied", true}});
-  };
-  const Json& messages = result["messages"];
-  const auto& outcome = result["outcome"].get_ref<const std::string&>();
-  const bool is_jammed = outcome == "stalled" || outcome == "livelock";
-  if (is_jammed && !names("outcome")) {
-    fail("outcome", "neither stalled nor livelock", result["outcome"]);
-  }
-  if (messages["produced"] == 0 && !names("produced")) {
-    fail("messages.produced", "at least 1", 0);
-  }
-  for (const std::string count : {"stuck", "failed", "unmodelled"}) {
-    // Whoever expects a stall expects its stuck messages.
-    if (messages[count] != 0 && !names(count) && !(count == "stuck" && is_jammed && names("outcome"))) {
-      fail("messages." + count, "0", messages[count]);
-    }
-  }
-}
-
 }  // namespace
 
 Path full_path(const Path& path, const Json& result) {
@@ -150,25 +122,6 @@ Json value_at(const Expectation& expectation, const Json& result, const std::str
                                                              suggestion("", keys_in(*value))));
   }
   return *value;
-}
-
-const Scenario& nothing_lost() {
-  static const Scenario scenario{.expectations = {{{.path = {"lost"}, .value = plain_scalar("0", "expect")}}}};
-  return scenario;
-}
-
-Json check_expectations(const Scenario& scenario, const Json& result) {
-  Json checks = Json::array();
-  if (!scenario.expectations) {
-    return object_of({{"passed", nullptr}, {"checks", std::move(checks)}});
-  }
-  for (const Expectation& expectation : *scenario.expectations) {
-    checks.push_back(check(expectation, result));
-  }
-  add_implied_checks(*scenario.expectations, result, checks);
-  const bool passed =
-      std::all_of(checks.begin(), checks.end(), [](const Json& each) { return each["passed"] == true; });
-  return object_of({{"passed", passed}, {"checks", std::move(checks)}});
 }
 
 Json check_written(const Scenario& scenario, const Json& result) {

@@ -19,8 +19,4 @@ Json value_at(const Expectation& expectation, const Json& result, const std::str
 /// Whether this is a number above the expectation's value or its `max`.
 bool is_exceeded(const Expectation& expectation, const Json& actual);
 
-Json check_expectations(const Scenario& scenario, const Json& result);
-/// Only `expect: {lost: 0}`, for judging a scenario that expects nothing.
-const Scenario& nothing_lost();
-
 }  // namespace brokersim

@@ -201,9 +201,16 @@ void Ledger::requeue(Ticket ticket, Leg leg) {
 
 void Ledger::acknowledge(Ticket ticket, Leg leg) {
   note(Event::acked, ticket, leg.account);
-  const Debt& owed = debt(ticket, leg);
-  if (owed.may_be_covered && !owed.has_succeeded && !owed.was_sent_onward) [[unlikely]] {
+  Debt& owed = debt(ticket, leg);
+  if (!owed.may_be_covered || owed.is_processed) [[likely]] {
+    return;
+  }
+  if (!owed.has_succeeded && !owed.was_sent_onward) {
     drop(ticket, leg, Cause::acked_by_another);
+  } else if (!owed.is_handed_on && owed.cause == Cause::none) {
+    // Its handler has yet to publish it onward. Should that fail, it is too late to requeue it.
+    owed.cause = Cause::acked_by_another;
+    (*this)[ticket].last_loss_at = engine_.now();
   }
 }
 

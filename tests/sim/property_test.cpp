@@ -25,6 +25,9 @@ class Recount final : public TraceSink {
     if (row.event == Event::dropped || row.event == Event::owed || row.event == Event::deduplicated) {
       message.causes.insert(row.event == Event::deduplicated ? Cause::deduplicated : row.cause);
     }
+    if (row.event == Event::acked) {
+      message.causes.insert(Cause::acked_by_another);
+    }
     if (row.queue < 0) {
       message.may_be_resent |= row.event == Event::pending;
       return;
@@ -72,7 +75,11 @@ class Recount final : public TraceSink {
       } else if (!has_copy && message.events[Event::processed] == 0) {
         ++totals[gone_as];
       } else {
-        ++totals[message.causes.empty() && !has_copy ? "processed" : "undecided"];
+        ++totals[message.events[Event::dropped] + message.events[Event::owed] + message.events[Event::deduplicated] ==
+                             0 &&
+                         !has_copy
+                     ? "processed"
+                     : "undecided"];
       }
     }
     return totals;

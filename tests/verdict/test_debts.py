@@ -160,6 +160,10 @@ def test_a_message_on_its_way_to_a_queue_that_it_must_reach_is_not_lost():
     assert counts(run(scenario), "processed", "moving", "lost") == (95, 5, 0)
 
 
+def test_a_message_that_another_ack_covered_and_its_handler_could_not_pass_on_has_a_cause():
+    assert set(run("covered-before-publishing")["lost_by_cause"]) == {"acked_by_another"}
+
+
 def test_a_cause_is_an_event_in_the_story():
     assert run("wrong-cause")["lost_by_cause"] == {"not_written": 1}
 
