@@ -81,7 +81,11 @@ std::optional<Choice> choose(const Study& study, std::vector<std::size_t> cells)
       rivals = std::move(before);
     }
   }
-  choice.cell = cells.front();
+  std::vector<std::size_t> winners = cells;
+  if (const auto& last = choice.decided_by) {
+    narrow(study, {last->metric, last->minimizes}, winners);
+  }
+  choice.cell = winners.front();
   for (const std::size_t rival : study.objective ? all : rivals) {
     const std::size_t metric = study.objective.value_or(choice.decided_by.value_or(Criterion{}).metric);
     if (rival != choice.cell &&
