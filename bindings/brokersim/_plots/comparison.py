@@ -150,7 +150,7 @@ def _flaw_of(run: JsonObject) -> str:
 
 def _latency_of(run: JsonObject) -> JsonObject:
     """A result that was stored without the time from when a message was due has that from its sending."""
-    latency: JsonObject = run.get("publish_latency_ms", run["confirm_latency_ms"])
+    latency: JsonObject = run.get("publish_latency_ms") or run["confirm_latency_ms"]
     return latency
 
 
