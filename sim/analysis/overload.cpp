@@ -99,6 +99,22 @@ Time shortest_load(const Scenario& scenario) {
   return std::max(static_cast<Time>(seconds * second), 10 * millisecond);
 }
 
+/// For how long after a fault a backlog may still grow, while TCP backs off, a leader is elected and clients reconnect.
+Time recovery_from(Time downtime, const Scenario& scenario) {
+  Time reconnecting = 0;
+  const auto wait_for = [&](const ClientSpec& client) {
+    const Time first = client.first_reconnect_after ? client.first_reconnect_after->center : 0;
+    reconnecting = std::max(reconnecting, first + 3 * client.reconnect_interval.center);
+  };
+  std::for_each(scenario.publishers.begin(), scenario.publishers.end(), wait_for);
+  std::for_each(scenario.consumers.begin(), scenario.consumers.end(), wait_for);
+  constexpr Time longest_backoff = 2 * minute;
+  constexpr Time longest_election = 8 * second;
+  constexpr Time handshake_round_trips = 10;
+  return std::min(downtime, longest_backoff) + (scenario.broker.nodes > 1 ? longest_election : 0) +
+         std::min(reconnecting, day) + handshake_round_trips * std::min(scenario.network.rtt.center, day);
+}
+
 bool recurs_for_ever(const FaultSpec& fault) { return fault.every && !fault.count && !fault.until; }
 
 Objection objection_to(const Backlogs::Place& place, double growth, const Ledger& ledger) {
@@ -156,7 +172,8 @@ bool OverloadWatch::counts(const Backlogs::Place& place, Time moment) const {
 
 bool OverloadWatch::was_disturbed(Time from, Time to) const {
   return std::any_of(world_.faults().begin(), world_.faults().end(), [&](const Fault& fault) {
-    return fault.fired() > 0 && fault.strikes().front().at <= to && fault.over_at() >= from;
+    return fault.fired() > 0 && fault.strikes().front().at <= to &&
+           fault.over_at() + recovery_from(fault.strikes().back().downtime, world_.scenario()) >= from;
   });
 }
 
@@ -200,8 +217,9 @@ Time OverloadWatch::healed_after(Time moment) const {
   Time healed = moment;
   for (const Fault& fault : world_.faults()) {
     for (const Fault::Strike& strike : fault.strikes()) {
-      if (!recurs_for_ever(fault.spec()) && strike.at <= moment && strike.downtime < forever) {
-        healed = std::max(healed, strike.at + strike.downtime);
+      if (!recurs_for_ever(fault.spec()) && strike.at <= moment) {
+        const Time downtime = strike.downtime < forever ? strike.downtime : 0;
+        healed = std::max(healed, strike.at + downtime + recovery_from(downtime, world_.scenario()));
       }
     }
   }

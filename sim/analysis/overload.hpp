@@ -26,7 +26,7 @@ class OverloadWatch {
   [[nodiscard]] std::set<std::size_t> steady_loads_at(Time moment) const;
   /// The scenario with these loads endless, and after this moment only the faults that recur for ever.
   [[nodiscard]] Scenario kept_up(Time moment, const std::set<std::size_t>& loads) const;
-  /// When the other faults that had struck by this moment are over.
+  /// When the other faults that had struck by this moment are over, and the clients back at work.
   [[nodiscard]] Time healed_after(Time moment) const;
   /// `doubts` are the indexes of the places that it must be long enough for.
   void probe(Time moment, const std::set<std::size_t>& loads, std::set<std::size_t> doubts, const Progress& progress);

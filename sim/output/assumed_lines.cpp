@@ -60,13 +60,10 @@ Texts shared_settings(const Groups<std::string>& settings_by_owner, const std::s
 
 }  // namespace
 
-std::vector<std::string> assumed_lines(const Json& result, std::string_view hidden_suffix) {
+std::vector<std::string> assumed_lines(const Json& result) {
   Texts general;
   std::map<std::string, Groups<std::string>> by_list;
   for (const auto& [path, value] : result["assumed"].items()) {
-    if (path.ends_with(hidden_suffix)) {
-      continue;
-    }
     const std::size_t name = path.find_first_of(".[");
     const std::string list = path.substr(0, name);
     if (list == "publishers" || list == "consumers" || (list == "faults" && result[list].size() > most_unfolded)) {

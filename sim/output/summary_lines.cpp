@@ -177,14 +177,4 @@ std::string check_line(const Json& check) {
                      word(check["expected"]), check["implied"] == true ? ", unless `expect` names it" : "");
 }
 
-std::vector<std::string> failed_checks(const Json& result) {
-  std::vector<std::string> lines;
-  for (const Json& check : result["expect"]["checks"]) {
-    if (check["passed"] == false) {
-      lines.push_back(check_line(check));
-    }
-  }
-  return lines_of(fold(lines));
-}
-
 }  // namespace brokersim::summary

@@ -38,7 +38,6 @@ std::vector<std::string> stoppage_lines(const Json& result);
 std::vector<std::string> retry_lines(const Json& result);
 std::vector<std::string> fault_lines(const Json& result);
 std::vector<std::string> unmodelled_lines(const Json& result);
-std::vector<std::string> assumed_lines(const Json& result, std::string_view hidden_suffix = "\n");
-std::vector<std::string> failed_checks(const Json& result);
+std::vector<std::string> assumed_lines(const Json& result);
 
 }  // namespace brokersim::summary

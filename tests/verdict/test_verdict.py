@@ -5,6 +5,8 @@ import subprocess
 import pytest
 from judged import CAREFUL, CASES, QUORUM, counts, kinds, pipeline, run, worst
 
+import brokersim
+
 NO_CONFIRMS = {"publishers.api.confirm.strategy": "none"}
 
 
@@ -169,6 +171,13 @@ def test_a_backlog_that_keeps_growing_is_an_overload(changes, subject):
 )
 def test_a_backlog_that_will_go_again_is_none(changes):
     assert kinds(run(pipeline(), changes)) == []
+
+
+@pytest.mark.parametrize("interval", ["100ms", "5s"])
+def test_a_client_that_is_still_reconnecting_when_the_load_ends_is_not_overloaded(interval):
+    scenario = brokersim.load(CASES / "reconnecting-at-the-end.yaml").set("publishers.p.reconnect_interval", interval)
+    (cell,) = scenario.sweep({}, seeds=6).to_dict()["cells"]
+    assert (cell["status"], cell["passed"]) == ("pass", 6)
 
 
 def test_a_handler_that_awaits_a_confirm_at_the_end_jams_nothing():
