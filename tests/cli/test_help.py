@@ -13,7 +13,8 @@ EXPORT = Path(__file__).parents[1] / "sim/export.json"
 OVERVIEW = subprocess.check_output(["brokersim", "--help"], text=True)
 COMMANDS = re.findall(r"^  (?!brokersim)([a-z]+) ", OVERVIEW, re.MULTILINE)
 STRATEGIES = ("single,1", "batch,2", "batch,5", "async,2", "async,5")
-STATUS_1 = ("brokersim audit", "brokersim hunt", "brokersim run breach.yaml")
+# Each finds what it looks for: a risk, a breach, or a strategy or a window that loses or cannot keep up.
+STATUS_1 = ("brokersim audit", "brokersim hunt", "brokersim run breach.yaml", "brokersim compare", "brokersim sweep")
 # Stands in for RabbitMQ's own tool, and notes how each command ended.
 SHELL = """
 set -e
