@@ -4,6 +4,7 @@ project(brokersim VERSION 0.1.0 LANGUAGES CXX)
 option(BROKERSIM_PYTHON "Build the Python module" OFF)
 option(BROKERSIM_MEASURE "Build the program behind `brokersim measure`" ON)
 option(BROKERSIM_TESTS "Build the C++ tests" ON)
+option(BROKERSIM_ASSERTIONS "Check the invariants of the ledger and the queues, also in a release build" OFF)
 option(BROKERSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BROKERSIM_UNITY "Compile many files as one unit, for a faster build and a faster simulator" ON)
 
@@ -18,8 +19,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
-# Fused multiply-adds would make results depend on the processor.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
+# A switch that forgets a kind must not compile. Fused multiply-adds would make results depend on the processor.
+add_compile_options(-Wall -Wextra -Werror=switch -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
 if(BROKERSIM_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
@@ -52,19 +53,19 @@ endfunction()
 
 # All that a message passes through is one unit, so that the compiler can inline across it. Vectorising is off, because
 # its wide loads of fields that were just written one by one stall the processor.
-add_part(brokersim_run core sim/clients sim/consumers sim/faults sim/ledger sim/network sim/node sim/publishers sim/storage sim/world)
+add_part(brokersim_run core sim/engine sim/world)
 set_target_properties(brokersim_run PROPERTIES UNITY_BUILD ${BROKERSIM_UNITY} UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(brokersim_run PRIVATE -fno-tree-vectorize)
+target_compile_options(brokersim_run PRIVATE -fno-tree-vectorize $<$<BOOL:${BROKERSIM_ASSERTIONS}>:-UNDEBUG>)
 
-add_part(brokersim_files sim/input sim/output sim/scenario)
-add_part(brokersim_jobs sim/analysis sim/audit sim/calibration sim/examples sim/explain sim/hunt sim/presets sim/script sim/sweep sim/theory)
+add_part(brokersim_files sim/formats sim/scenario)
+add_part(brokersim_jobs sim/results sim/jobs)
 compile_by_folder(brokersim_files -O2)
 compile_by_folder(brokersim_jobs -O1)
-embed_yaml(brokersim_jobs ${PROJECT_SOURCE_DIR}/sim/presets/data preset_texts.inc)
-embed_yaml(brokersim_jobs ${PROJECT_SOURCE_DIR}/scenarios example_texts.inc)
+embed_yaml(brokersim_files ${PROJECT_SOURCE_DIR}/sim/scenario/presets/data preset_texts.inc)
+embed_yaml(brokersim_files ${PROJECT_SOURCE_DIR}/scenarios example_texts.inc)
 
 add_library(brokersim_sim STATIC $<TARGET_OBJECTS:brokersim_run> $<TARGET_OBJECTS:brokersim_files> $<TARGET_OBJECTS:brokersim_jobs>)
-target_include_directories(brokersim_sim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_include_directories(brokersim_sim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(brokersim_sim PUBLIC cxx_std_20)
 # The linker may take an inline function from the user's own objects.
 target_compile_options(brokersim_sim INTERFACE -ffp-contract=off)
@@ -80,7 +81,7 @@ compile_by_folder(brokersim -O1)
 set(programs brokersim)
 
 if(BROKERSIM_MEASURE)
-  add_subdirectory(measure)
+  add_subdirectory(sim/cli/measure)
   list(APPEND programs brokersim-measure)
 endif()
 

@@ -2,7 +2,7 @@
 
 #include "bindings/heartbeat.hpp"
 #include "bindings/module.hpp"
-#include "sim/calibration/calibrate.hpp"
+#include "sim/jobs/calibration/calibrate.hpp"
 
 namespace brokersim::bindings {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/theory/estimate.hpp"
+#include "sim/jobs/estimate/estimate.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -1,4 +1,4 @@
-#include "sim/examples/examples.hpp"
+#include "sim/scenario/examples.hpp"
 
 #include "bindings/module.hpp"
 #include "sim/scenario/source.hpp"

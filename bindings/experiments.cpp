@@ -2,11 +2,11 @@
 
 #include "bindings/heartbeat.hpp"
 #include "bindings/module.hpp"
-#include "sim/hunt/account.hpp"
-#include "sim/hunt/hunt.hpp"
-#include "sim/sweep/comparison_text.hpp"
-#include "sim/sweep/sweep.hpp"
-#include "sim/sweep/tables.hpp"
+#include "sim/jobs/hunt/account.hpp"
+#include "sim/jobs/hunt/hunt.hpp"
+#include "sim/jobs/sweep/comparison_text.hpp"
+#include "sim/jobs/sweep/sweep.hpp"
+#include "sim/jobs/sweep/tables.hpp"
 
 namespace brokersim::bindings {
 namespace {
@@ -16,7 +16,7 @@ Sweep plan_sweep(const Source& source, const std::vector<std::pair<std::string, 
                  const std::vector<std::string>& metrics, const std::string& maximize, const std::string& minimize) {
   SweepOptions options{.seeds = seeds, .metrics = metrics, .maximize = maximize, .minimize = minimize};
   for (const auto& [path, values] : axes) {
-    Node list = parse_json(values, "sweep over " + path, false);
+    DocumentNode list = parse_json(values, "sweep over " + path, false);
     options.axes.push_back({path, std::move(list.items), list.where});
   }
   const py::gil_scoped_release released;

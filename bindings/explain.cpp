@@ -1,4 +1,4 @@
-#include "sim/explain/explain.hpp"
+#include "sim/jobs/explain/explain.hpp"
 
 #include <nlohmann/json.hpp>
 

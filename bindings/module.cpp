@@ -1,6 +1,6 @@
 #include "bindings/module.hpp"
 
-#include "sim/input/error.hpp"
+#include "sim/formats/input/error.hpp"
 
 namespace brokersim::bindings {
 namespace {

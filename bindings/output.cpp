@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "bindings/module.hpp"
-#include "sim/output/format_version.hpp"
-#include "sim/output/outputs.hpp"
-#include "sim/output/summary.hpp"
+#include "sim/formats/output/format_version.hpp"
+#include "sim/formats/output/outputs.hpp"
+#include "sim/results/summary.hpp"
 
 namespace brokersim::bindings {
 namespace {

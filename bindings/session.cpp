@@ -1,10 +1,10 @@
-#include "sim/script/session.hpp"
+#include "sim/jobs/script/session.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "bindings/module.hpp"
-#include "sim/input/release.hpp"
-#include "sim/output/json.hpp"
+#include "sim/formats/output/json.hpp"
+#include "sim/scenario/release.hpp"
 
 namespace brokersim::bindings {
 
@@ -12,7 +12,7 @@ namespace brokersim::bindings {
 void register_session(py::module_& python_module) {
   py::class_<Session>(python_module, "Session")
       .def(py::init([](const std::string& version, bool permits_transient_queues) {
-        core::Limits limits = Release(version).limits();
+        core::BrokerConfig limits = Release(version).limits();
         limits.permits_transient_queues |= permits_transient_queues;
         return std::make_unique<Session>(limits);
       }))

@@ -3,9 +3,9 @@
 #include "bindings/heartbeat.hpp"
 #include "bindings/module.hpp"
 #include "bindings/trace_columns.hpp"
-#include "sim/analysis/run.hpp"
-#include "sim/presets/show.hpp"
-#include "sim/sweep/seeded_comparison.hpp"
+#include "sim/jobs/show/show.hpp"
+#include "sim/jobs/sweep/seeded_comparison.hpp"
+#include "sim/results/run.hpp"
 
 namespace brokersim::bindings {
 namespace {

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "bindings/module.hpp"
-#include "sim/input/packing.hpp"
-#include "sim/output/document.hpp"
+#include "sim/formats/input/packing.hpp"
+#include "sim/scenario/document.hpp"
 
 namespace brokersim::bindings {
 namespace {
@@ -34,9 +34,9 @@ class PythonHandler final : public HandlerFunction {
 };
 
 // Text crosses as bytes, because neither a file's name nor its content need be UTF-8.
-py::bytes pickled(const Node& node) { return packed(node); }
+py::bytes pickled(const DocumentNode& node) { return packed(node); }
 
-Node unpickled(py::handle state, FileNames& names) { return unpacked(state.cast<std::string_view>(), names); }
+DocumentNode unpickled(py::handle state, FileNames& names) { return unpacked(state.cast<std::string_view>(), names); }
 
 py::tuple state_of(const Source& source) {
   const Source::Parts& parts = source.parts();
@@ -60,10 +60,11 @@ Source source_from(const py::tuple& state) {
   FileNames names;
   Source::Parts parts{unpickled(state[1], names), state[2].cast<std::string>(), state[3].cast<std::string>()};
   if (!state[4].is_none()) {
-    parts.definitions = std::make_shared<const Node>(unpickled(state[4], names));
+    parts.definitions = std::make_shared<const DocumentNode>(unpickled(state[4], names));
   }
   for (const auto& entry : state[5].cast<py::dict>()) {
-    parts.attachments[entry.first.cast<std::string>()] = std::make_shared<const Node>(unpickled(entry.second, names));
+    parts.attachments[entry.first.cast<std::string>()] =
+        std::make_shared<const DocumentNode>(unpickled(entry.second, names));
   }
   for (const auto& entry : state[6].cast<py::dict>()) {
     parts.handlers[entry.first.cast<std::string>()] = std::make_shared<PythonHandler>(entry.second.cast<py::object>());

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bindings/growing_block.hpp"
-#include "sim/ledger/trace.hpp"
+#include "sim/world/ledger/trace.hpp"
 
 namespace brokersim::bindings {
 

@@ -28,7 +28,7 @@ void Broker::for_each_copy(const std::function<void(const Queue&, const Entry&, 
 void Broker::administer(Time now, const std::function<void()>& change) {
   runtime_.now = now;
   change();
-  settle();
+  drain_mailbox();
 }
 
 Connection& Broker::connect(VirtualHost& vhost, Label label, NodeId node) {
@@ -53,7 +53,7 @@ void Broker::set_writable(Time now, Connection& connection, bool is_writable) {
     for (Channel* channel : connection.channels) {
       channel->resume_deliveries();
     }
-    settle();
+    drain_mailbox();
   }
 }
 
@@ -78,13 +78,13 @@ void Broker::close(Connection& connection, const AmqpError* reason) {
   while (!connection.channels.empty()) {
     connection.channels.front()->close();
   }
-  settle();
+  drain_mailbox();
   for (Queue* queue : connection.exclusive_queues) {
     if (!queue->deleted()) {
       connection.vhost->delete_queue(*queue);
     }
   }
-  settle();
+  drain_mailbox();
 }
 
 bool Broker::send_confirms() {
@@ -95,16 +95,16 @@ bool Broker::send_confirms() {
   return !runtime_.mailbox.empty();
 }
 
-void Broker::ring(Time now, Alarm& alarm) {
+void Broker::ring(Time now, BrokerTimer& timer) {
   runtime_.now = now;
-  alarm.ring();
-  settle();
+  timer.ring();
+  drain_mailbox();
 }
 
 void Broker::written(Time now, Queue& queue, Position position) {
   runtime_.now = now;
   queue.written(position);
-  settle();
+  drain_mailbox();
 }
 
 Time Broker::next_timeout() const {

@@ -14,9 +14,10 @@ namespace brokersim::core {
 /// moment, and tells the Host. Step scripts and load runs both go through here.
 class Broker : Pinned {
  public:
-  explicit Broker(Host& host, const Limits& limits = {}, NodeId nodes = 1) : runtime_(host, limits), nodes_(nodes) {}
+  explicit Broker(Host& host, const BrokerConfig& limits = {}, NodeId nodes = 1)
+      : runtime_(host, limits), nodes_(nodes) {}
 
-  [[nodiscard]] const Limits& limits() const { return runtime_.limits; }
+  [[nodiscard]] const BrokerConfig& limits() const { return runtime_.limits; }
 
   /// Made on first use.
   VirtualHost& vhost(const std::string& name);
@@ -44,10 +45,10 @@ class Broker : Pinned {
     } catch (const AmqpError& error) {
       fail(channel, error);
     }
-    settle();
+    drain_mailbox();
   }
 
-  void ring(Time now, Alarm& alarm);
+  void ring(Time now, BrokerTimer& timer);
   void written(Time now, Queue& queue, Position position);
   static void secured(Queue& queue, Position position) { queue.secured(position); }
 
@@ -77,7 +78,7 @@ class Broker : Pinned {
   static void throttle_sender(const Runtime::Letter& letter, bool on);
   void stop_queues(NodeId node, const std::function<std::optional<Position>(const Queue&)>& surviving);
 
-  void settle() {
+  void drain_mailbox() {
     do {
       runtime_.mailbox.drain([this](const Runtime::Letter& letter) {
         if (!is_divided_ || !intercept(letter)) [[likely]] {

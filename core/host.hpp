@@ -9,7 +9,7 @@
 
 namespace brokersim::core {
 
-class Alarm;
+class BrokerTimer;
 class Queue;
 struct Route;
 
@@ -102,8 +102,8 @@ class Host : Pinned {
 
   /// `channel` means nothing on frames of the connection itself.
   virtual void send(Label connection, Label channel, const Frame& frame) = 0;
-  /// The alarm's due time or urgency changed. Answer with Broker::ring.
-  virtual void schedule(Alarm& alarm) = 0;
+  /// The timer's due time or urgency changed. Answer with Broker::ring.
+  virtual void schedule(BrokerTimer& timer) = 0;
   /// Write the queue's record up to `position`. Answer with Broker::written, and Broker::secured once it is safe.
   /// `has_message` is false if all that is new is bookkeeping, such as an acknowledgement.
   virtual void write(Queue& queue, Position position, bool has_message) = 0;

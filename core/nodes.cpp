@@ -75,7 +75,7 @@ void Broker::stop_queues(NodeId node, const std::function<std::optional<Position
     }
     return is_lost;
   });
-  settle();
+  drain_mailbox();
 }
 
 void Broker::start(Time now, NodeId node) {
@@ -96,7 +96,7 @@ void Broker::start(Time now, NodeId node) {
         queue->start();
       }
     }
-    settle();
+    drain_mailbox();
   }
   if (nodes_ > 1 && runtime_.limits.consumer_disconnected_timeout > 0) {
     for_each_queue([&](Queue& queue) {
@@ -104,7 +104,7 @@ void Broker::start(Time now, NodeId node) {
         runtime_.post(node, queue, {.kind = Command::Kind::node_up});
       }
     });
-    settle();
+    drain_mailbox();
   }
 }
 
@@ -121,7 +121,7 @@ void Broker::set_partition(Time now, const Partition& partition) {
       channel->review_reach(before);
     }
   }
-  settle();
+  drain_mailbox();
 }
 
 bool Broker::holds_publishes() const {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/broker_config.hpp"
 #include "core/host.hpp"
-#include "core/limits.hpp"
 #include "core/queue/command.hpp"
 #include "core/support/mailbox.hpp"
 
@@ -20,7 +20,7 @@ struct Runtime {
     Command command;
   };
 
-  Runtime(Host& outside, const Limits& settings) : host(outside), limits(settings) {}
+  Runtime(Host& outside, const BrokerConfig& settings) : host(outside), limits(settings) {}
 
   [[gnu::always_inline]] void post(NodeId from, Queue& queue, Command command) {
     command.from = from;
@@ -28,14 +28,14 @@ struct Runtime {
   }
 
   Host& host;
-  Limits limits;
+  BrokerConfig limits;
   Partition partition;
   Time now = 0;
   bool is_starting = false;
   Mailbox<Letter> mailbox;
   /// Channels with confirms to send once the mailbox is empty, so that one frame can cover many.
   std::vector<Channel*> confirming;
-  std::uint32_t alarm_count = 0;
+  std::uint32_t timer_count = 0;
   std::uint32_t queue_count = 0;
   std::uint32_t generated_names = 0;
 };

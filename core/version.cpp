@@ -13,7 +13,7 @@ const char* name_of(Version version) {
   }
 }
 
-Limits limits_of(Version version) {
+BrokerConfig limits_of(Version version) {
   switch (version) {
     case Version::v3_13:
       return {.max_message_size = 128U << 20U,

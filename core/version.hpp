@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/limits.hpp"
+#include "core/broker_config.hpp"
 
 namespace brokersim::core {
 
@@ -15,7 +15,7 @@ inline constexpr Version default_version = Version::v4_2;
 
 /// As in "4.2".
 const char* name_of(Version version);
-Limits limits_of(Version version);
+BrokerConfig limits_of(Version version);
 
 struct VersionMatch {
   Version version = default_version;

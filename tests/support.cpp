@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/analysis/compare.hpp"
-#include "sim/output/summary.hpp"
-#include "sim/sweep/comparison_text.hpp"
+#include "sim/jobs/sweep/compare.hpp"
+#include "sim/jobs/sweep/comparison_text.hpp"
+#include "sim/results/summary.hpp"
 
 namespace brokersim::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/analysis/run.hpp"
+#include "sim/results/run.hpp"
 
 namespace brokersim::test {
 

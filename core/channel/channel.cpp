@@ -12,7 +12,7 @@ Channel::Channel(Runtime& runtime, Connection& connection, Label label)
       vhost_(*connection.vhost),
       label_(label),
       opened_at_(runtime.now),
-      tick_alarm_(runtime, Callback::to<&Channel::check_consumer_timeout>(this)) {
+      tick_timer_(runtime, Callback::to<&Channel::check_consumer_timeout>(this)) {
   connection.channels.push_back(this);
 }
 
@@ -42,7 +42,7 @@ void Channel::close() {
   for (Queue* queue : known_queues_) {
     post(*queue, {.kind = Command::Kind::channel_down, .silent = connection_.died_with_node, .sender = this});
   }
-  tick_alarm_.clear();
+  tick_timer_.clear();
   known_queues_ = {};
   is_known_ = {};
   confirms_ = {};

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/alarm.hpp"
+#include "core/broker_timer.hpp"
 #include "core/channel/confirms.hpp"
 #include "core/channel/connection.hpp"
 #include "core/queue/queue.hpp"
@@ -22,7 +22,7 @@ class Channel final : public Sender {
   Channel(Runtime& runtime, Connection& connection, Label label);
 
   /// Grows with the time of opening.
-  [[nodiscard]] std::uint32_t id() const { return tick_alarm_.id(); }
+  [[nodiscard]] std::uint32_t id() const { return tick_timer_.id(); }
   [[nodiscard]] bool is_open() const { return is_open_; }
   [[nodiscard]] bool answers_publishes() const { return is_confirming_ || transaction_; }
   [[nodiscard]] std::size_t unacked() const { return unacked_.size(); }
@@ -98,7 +98,7 @@ class Channel final : public Sender {
       std::size_t route;
     };
 
-    struct Settlement {
+    struct DebtFate {
       method::Outcome outcome;
       bool is_reject;
       std::vector<Unacked> deliveries;
@@ -107,7 +107,7 @@ class Channel final : public Sender {
     std::vector<Publish> publishes;
     /// Routes are found at the publish, not at the commit.
     std::vector<Route> routes;
-    std::vector<Settlement> settlements;
+    std::vector<DebtFate> debt_fates;
     bool is_committing = false;
   };
 
@@ -168,7 +168,7 @@ class Channel final : public Sender {
   Time opened_at_;
   /// Looking this often misses no delivery's own timeout.
   Time shortest_timeout_ = never;
-  Alarm tick_alarm_;
+  BrokerTimer tick_timer_;
 };
 
 }  // namespace brokersim::core

@@ -152,8 +152,8 @@ void Channel::review_reach(const Partition& before) {
 std::uint64_t Channel::record_delivery(Queue& queue, Consumer* consumer, std::uint64_t number) {
   if (number != 0 && is_open_) {
     unacked_.append(next_tag_, {next_tag_, &queue, consumer, number, runtime_.now});
-    if (tick_alarm_.due() == never) [[unlikely]] {
-      tick_alarm_.set(first_tick_after(runtime_.now), Alarm::Urgency::housekeeping);
+    if (tick_timer_.due() == never) [[unlikely]] {
+      tick_timer_.set(first_tick_after(runtime_.now), BrokerTimer::Urgency::housekeeping);
     }
   }
   return next_tag_++;
@@ -213,12 +213,12 @@ void Channel::settle_collected(const method::Settle& method) {
     settle(collected_, method.outcome, method.is_reject);
     return;
   }
-  std::vector<Transaction::Settlement>& settlements = transaction_->settlements;
-  if (settlements.empty() || settlements.back().outcome != method.outcome ||
-      settlements.back().is_reject != method.is_reject) {
-    settlements.push_back({method.outcome, method.is_reject, {}});
+  std::vector<Transaction::DebtFate>& debt_fates = transaction_->debt_fates;
+  if (debt_fates.empty() || debt_fates.back().outcome != method.outcome ||
+      debt_fates.back().is_reject != method.is_reject) {
+    debt_fates.push_back({method.outcome, method.is_reject, {}});
   }
-  std::vector<Unacked>& deliveries = settlements.back().deliveries;
+  std::vector<Unacked>& deliveries = debt_fates.back().deliveries;
   deliveries.insert(deliveries.end(), collected_.begin(), collected_.end());
 }
 

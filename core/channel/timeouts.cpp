@@ -42,7 +42,7 @@ void Channel::check_consumer_timeout() {
   } else if (timeout_due() <= runtime_.now) {
     fail(timeout_error());
   } else if (!unacked_.empty()) {
-    tick_alarm_.set(first_tick_after(runtime_.now), Alarm::Urgency::housekeeping);
+    tick_timer_.set(first_tick_after(runtime_.now), BrokerTimer::Urgency::housekeeping);
   }
 }
 
@@ -59,7 +59,7 @@ Time Channel::deadline_of(const Unacked& delivery) {
 void Channel::note_timeout(Time timeout) {
   if (runtime_.limits.times_out_each_delivery && timeout < shortest_timeout_) {
     shortest_timeout_ = std::max(timeout, millisecond);
-    tick_alarm_.set(std::min(tick_alarm_.due(), first_tick_after(runtime_.now)), Alarm::Urgency::housekeeping);
+    tick_timer_.set(std::min(tick_timer_.due(), first_tick_after(runtime_.now)), BrokerTimer::Urgency::housekeeping);
   }
 }
 
@@ -89,7 +89,7 @@ void Channel::time_out_deliveries() {
   if (must_close) {
     fail(timeout_error());
   } else if (const Time due = timeout_due(); due != never) {
-    tick_alarm_.set(std::min(due, first_tick_after(runtime_.now)), Alarm::Urgency::housekeeping);
+    tick_timer_.set(std::min(due, first_tick_after(runtime_.now)), BrokerTimer::Urgency::housekeeping);
   }
 }
 

@@ -170,7 +170,7 @@ void check_redeclaration(const method::QueueDeclare& existing, const method::Que
 }
 
 void check_for_version(const method::QueueDeclare& declaration, const method::QueueDeclare* existing,
-                       const Limits& limits) {
+                       const BrokerConfig& limits) {
   const Table& given = declaration.arguments;
   const QueueType type = queue_type_of(declaration);
   const auto refuse_argument_if = [&](bool is_wrong, std::string_view name) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/amqp/methods.hpp"
-#include "core/limits.hpp"
+#include "core/broker_config.hpp"
 #include "core/queue/queue_type.hpp"
 
 /// Which arguments a queue may be declared with. Every check throws AmqpError.
@@ -22,7 +22,7 @@ void check_new_queue(const method::QueueDeclare& declaration);
 void check_redeclaration(const method::QueueDeclare& existing, const method::QueueDeclare& declaration);
 /// What only some versions refuse of a client. `existing` is null for a new queue.
 void check_for_version(const method::QueueDeclare& declaration, const method::QueueDeclare* existing,
-                       const Limits& limits);
+                       const BrokerConfig& limits);
 
 /// The same rules hold for a key of a policy as for the argument that it stands for.
 void check_policy_value(std::string_view key, const Value& value);

@@ -14,7 +14,7 @@ constexpr std::uint32_t smallest_unjournaled_body = 4096;
 }  // namespace
 
 ClassicIndex::ClassicIndex(Runtime& runtime, Queue& queue)
-    : runtime_(runtime), queue_(queue), idle_alarm_(runtime, Callback::to<&ClassicIndex::on_idle_check>(this)) {}
+    : runtime_(runtime), queue_(queue), idle_timer_(runtime, Callback::to<&ClassicIndex::on_idle_check>(this)) {}
 
 void ClassicIndex::observe(Observation::Kind kind, const Entry& entry) const {
   runtime_.host.observe({.kind = kind, .message = entry.message, .queue = &queue_});
@@ -111,8 +111,8 @@ void ClassicIndex::append_to_journal(std::uint32_t records) {
 }
 
 void ClassicIndex::watch_for_idleness() {
-  if (idle_alarm_.due() == never) {
-    idle_alarm_.set(runtime_.now + patience(), Alarm::Urgency::housekeeping);
+  if (idle_timer_.due() == never) {
+    idle_timer_.set(runtime_.now + patience(), BrokerTimer::Urgency::housekeeping);
   }
 }
 
@@ -130,7 +130,7 @@ void ClassicIndex::flush() {
 
 void ClassicIndex::on_idle_check() {
   if (runtime_.now < last_activity_ + patience()) {
-    idle_alarm_.set(last_activity_ + patience(), Alarm::Urgency::housekeeping);
+    idle_timer_.set(last_activity_ + patience(), BrokerTimer::Urgency::housekeeping);
   } else {
     flush();
   }
@@ -166,7 +166,7 @@ void ClassicIndex::clear() {
   buffered_removals_ = 0;
   journal_records_ = 0;
   unjournaled_entries_ = 0;
-  idle_alarm_.clear();
+  idle_timer_.clear();
 }
 
 }  // namespace brokersim::core

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/alarm.hpp"
+#include "core/broker_timer.hpp"
 #include "core/queue/entry.hpp"
 
 namespace brokersim::core {
@@ -66,7 +66,7 @@ class ClassicIndex : Pinned {
   std::uint64_t first_segment_ = 0;
   Ring<Shadow> shadows_;
   Time last_activity_ = 0;
-  Alarm idle_alarm_;
+  BrokerTimer idle_timer_;
 };
 
 }  // namespace brokersim::core

@@ -16,8 +16,8 @@ ClassicQueue::ClassicQueue(Runtime& runtime, VirtualHost& vhost, method::QueueDe
       consumers_(settings_.single_active_consumer),
       index_(runtime, *this),
       first_gaps_(settings_.max_priority + 1U, unlimited),
-      ttl_alarm_(runtime, Callback::to<&ClassicQueue::drop_expired>(this)),
-      unused_alarm_(runtime, Callback::to<&ClassicQueue::expire>(this)) {}
+      ttl_timer_(runtime, Callback::to<&ClassicQueue::drop_expired>(this)),
+      unused_timer_(runtime, Callback::to<&ClassicQueue::expire>(this)) {}
 
 std::uint32_t ClassicQueue::consumer_count() const { return static_cast<std::uint32_t>(consumers_.all().size()); }
 
@@ -43,7 +43,7 @@ void ClassicQueue::check_delete(const method::QueueDelete& method) const {
 
 void ClassicQueue::touch() {
   const bool counting = settings_.expires != never && consumers_.all().empty();
-  unused_alarm_.set(counting ? runtime_.now + settings_.expires : never, Alarm::Urgency::housekeeping);
+  unused_timer_.set(counting ? runtime_.now + settings_.expires : never, BrokerTimer::Urgency::housekeeping);
 }
 
 void ClassicQueue::handle(const Command& command) {
@@ -282,7 +282,7 @@ void ClassicQueue::configure(const QueueSettings& settings) {
   settings_.overflow = settings.overflow;
   drop_overflow();
   touch();
-  ttl_alarm_.clear();
+  ttl_timer_.clear();
   drop_expired();
 }
 
@@ -313,8 +313,8 @@ void ClassicQueue::drop_expired() {
   }
   // The timer of an earlier head is left running, as in RabbitMQ, where it can uncover a head that has none.
   const Time expiry = backlog_.empty() ? never : backlog_.head().expiry;
-  if (const Time due = std::min(expiry, ttl_alarm_.due()); due != never) {
-    ttl_alarm_.set(due, expiry != never ? Alarm::Urgency::work : Alarm::Urgency::housekeeping);
+  if (const Time due = std::min(expiry, ttl_timer_.due()); due != never) {
+    ttl_timer_.set(due, expiry != never ? BrokerTimer::Urgency::work : BrokerTimer::Urgency::housekeeping);
   }
 }
 
@@ -374,8 +374,8 @@ void ClassicQueue::forget_clients() {
   checkouts_.clear();
   awaited_.clear();
   had_consumer_since_start_ = false;
-  ttl_alarm_.clear();
-  unused_alarm_.clear();
+  ttl_timer_.clear();
+  unused_timer_.clear();
 }
 
 }  // namespace brokersim::core

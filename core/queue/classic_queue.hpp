@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/alarm.hpp"
+#include "core/broker_timer.hpp"
 #include "core/queue/classic_backlog.hpp"
 #include "core/queue/classic_consumers.hpp"
 #include "core/queue/classic_index.hpp"
@@ -19,7 +19,7 @@ class ClassicQueue final : public Queue {
   [[nodiscard]] std::uint64_t ready() const override { return backlog_.size(); }
   [[nodiscard]] std::uint64_t unacked() const override { return checkouts_.size(); }
   [[nodiscard]] std::uint32_t consumer_count() const override;
-  [[nodiscard]] Time expiry() const override { return unused_alarm_.due(); }
+  [[nodiscard]] Time expiry() const override { return unused_timer_.due(); }
   void for_each_copy(const CopyVisitor& visit) const override;
 
   void check_subscribe(const method::Consume& method, bool has_global_prefetch) const override;
@@ -87,8 +87,8 @@ class ClassicQueue final : public Queue {
   std::uint64_t next_sequence_ = 0;
   std::uint64_t next_checkout_ = 1;
   bool had_consumer_since_start_ = false;
-  Alarm ttl_alarm_;
-  Alarm unused_alarm_;
+  BrokerTimer ttl_timer_;
+  BrokerTimer unused_timer_;
 };
 
 }  // namespace brokersim::core

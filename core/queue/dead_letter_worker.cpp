@@ -17,7 +17,7 @@ DeadLetterWorker::DeadLetterWorker(Runtime& runtime, Queue& source, Callback on_
     : runtime_(runtime),
       source_(source),
       on_progress_(on_progress),
-      retry_alarm_(runtime, Callback::to<&DeadLetterWorker::retry>(this)) {}
+      retry_timer_(runtime, Callback::to<&DeadLetterWorker::retry>(this)) {}
 
 void DeadLetterWorker::for_each_copy(const CopyVisitor& visit) const {
   bool all_blocked = sent_.size() == window;
@@ -42,8 +42,8 @@ void DeadLetterWorker::fill_window() {
     send(next_sequence_, sent_.emplace(next_sequence_, Attempt{waiting_.pop()}).first->second);
     ++next_sequence_;
   }
-  if (retry_alarm_.due() == never) {
-    retry_alarm_.set(runtime_.now + runtime_.limits.dead_letter_retry_interval, Alarm::Urgency::work);
+  if (retry_timer_.due() == never) {
+    retry_timer_.set(runtime_.now + runtime_.limits.dead_letter_retry_interval, BrokerTimer::Urgency::work);
   }
 }
 
@@ -90,7 +90,7 @@ void DeadLetterWorker::retry() {
       send(sequence, attempt);
     }
   }
-  retry_alarm_.set(runtime_.now + runtime_.limits.dead_letter_retry_interval, Alarm::Urgency::work);
+  retry_timer_.set(runtime_.now + runtime_.limits.dead_letter_retry_interval, BrokerTimer::Urgency::work);
   for (const std::uint64_t sequence : done) {
     finish(sequence);
   }
@@ -125,7 +125,7 @@ void DeadLetterWorker::finish(std::uint64_t sequence) {
   runtime_.host.observe(
       {.kind = Observation::Kind::left, .exit = Exit::released, .message = message, .queue = &source_});
   if (sent_.empty()) {
-    retry_alarm_.clear();
+    retry_timer_.clear();
   }
   on_progress_();
 }
@@ -138,14 +138,14 @@ void DeadLetterWorker::rewind() {
   waiting_.for_each([&](const Letter& letter) { letters.push(letter); });
   waiting_ = std::move(letters);
   sent_.clear();
-  retry_alarm_.clear();
+  retry_timer_.clear();
 }
 
 void DeadLetterWorker::clear() {
   waiting_.clear();
   sent_.clear();
   bytes_ = 0;
-  retry_alarm_.clear();
+  retry_timer_.clear();
 }
 
 }  // namespace brokersim::core

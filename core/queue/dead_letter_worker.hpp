@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "core/alarm.hpp"
+#include "core/broker_timer.hpp"
 #include "core/queue/queue.hpp"
 
 namespace brokersim::core {
@@ -62,7 +62,7 @@ class DeadLetterWorker final : public Sender {
   std::map<std::uint64_t, Attempt> sent_;
   std::uint64_t next_sequence_ = 1;
   std::uint64_t bytes_ = 0;
-  Alarm retry_alarm_;
+  BrokerTimer retry_timer_;
 };
 
 }  // namespace brokersim::core

@@ -6,7 +6,7 @@ namespace brokersim::core {
 
 DelayStore::DelayStore(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration)
     : Queue(runtime, vhost, std::move(declaration), {}, Storage::none),
-      alarm_(runtime, Callback::to<&DelayStore::release_due>(this)) {}
+      timer_(runtime, Callback::to<&DelayStore::release_due>(this)) {}
 
 void DelayStore::for_each_copy(const CopyVisitor& visit) const {
   for (const auto& [due, message] : held_) {
@@ -19,14 +19,14 @@ void DelayStore::handle(const Command& command) {
     observe(Observation::Kind::enqueued, command.message, command.guard());
     held_.emplace_hint(held_.end(), runtime_.now + requested_delay(*command.message.content), command.message);
     record_depth(held_.size(), 0);
-    alarm_.set(held_.begin()->first, Alarm::Urgency::work);
+    timer_.set(held_.begin()->first, BrokerTimer::Urgency::work);
     confirm(command);
   }
 }
 
 void DelayStore::dismantle() {
   held_.clear();
-  alarm_.clear();
+  timer_.clear();
 }
 
 void DelayStore::release_due() {
@@ -40,7 +40,7 @@ void DelayStore::release_due() {
     }
     leave(message, route.queues.empty() ? Exit::unroutable_after_delay : Exit::handed_on);
   }
-  alarm_.set(held_.empty() ? never : held_.begin()->first, Alarm::Urgency::work);
+  timer_.set(held_.empty() ? never : held_.begin()->first, BrokerTimer::Urgency::work);
 }
 
 }  // namespace brokersim::core

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/alarm.hpp"
+#include "core/broker_timer.hpp"
 #include "core/queue/queue.hpp"
 
 namespace brokersim::core {
@@ -14,7 +14,7 @@ class DelayStore final : public Queue {
 
   [[nodiscard]] std::uint64_t ready() const override { return held_.size(); }
   void for_each_copy(const CopyVisitor& visit) const override;
-  void stop(std::optional<Position> /*surviving*/) override { alarm_.clear(); }
+  void stop(std::optional<Position> /*surviving*/) override { timer_.clear(); }
   void start() override { release_due(); }
 
  private:
@@ -23,7 +23,7 @@ class DelayStore final : public Queue {
   void release_due();
 
   std::multimap<Time, Message> held_;
-  Alarm alarm_;
+  BrokerTimer timer_;
 };
 
 }  // namespace brokersim::core

@@ -12,8 +12,9 @@ Exit dropped_for(DeathReason reason) {
     case DeathReason::rejected: return Exit::rejected;
     case DeathReason::expired: return Exit::expired;
     case DeathReason::maxlen: return Exit::overflowed;
-    default: return Exit::delivery_limit;
+    case DeathReason::delivery_limit: break;
   }
+  return Exit::delivery_limit;
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "core/amqp/content.hpp"
-#include "core/limits.hpp"
+#include "core/broker_config.hpp"
 #include "core/queue/entry.hpp"
 #include "core/support/ring.hpp"
 
@@ -15,7 +15,7 @@ namespace brokersim::core {
 /// The ready messages of a quorum queue: returned ones first, then a lane for each level of priority.
 class QuorumBacklog {
  public:
-  explicit QuorumBacklog(const Limits& limits)
+  explicit QuorumBacklog(const BrokerConfig& limits)
       : priorities_(limits.quorum_priorities), weighs_properties_(limits.weighs_properties) {}
 
   [[nodiscard]] bool empty() const { return size_ == 0; }

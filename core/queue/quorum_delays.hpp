@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/amqp/content.hpp"
-#include "core/limits.hpp"
+#include "core/broker_config.hpp"
 #include "core/queue/entry.hpp"
 
 namespace brokersim::core {
@@ -13,7 +13,7 @@ namespace brokersim::core {
 /// Returned messages that a quorum queue holds back for delayed retry. They count towards its length limits.
 class QuorumDelays {
  public:
-  explicit QuorumDelays(const Limits& limits) : weighs_properties_(limits.weighs_properties) {}
+  explicit QuorumDelays(const BrokerConfig& limits) : weighs_properties_(limits.weighs_properties) {}
 
   [[nodiscard]] std::uint64_t size() const { return entries_.size(); }
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }

@@ -16,8 +16,8 @@ QuorumQueue::QuorumQueue(Runtime& runtime, VirtualHost& vhost, method::QueueDecl
       consumers_(settings_.single_active_consumer, runtime.limits.single_consumer_yields),
       delays_(runtime.limits),
       dead_letters_(runtime, *this, Callback::to<&QuorumQueue::advance>(this)),
-      wake_alarm_(runtime, Callback::to<&QuorumQueue::wake>(this)),
-      unused_alarm_(runtime, Callback::to<&QuorumQueue::expire>(this)) {}
+      wake_timer_(runtime, Callback::to<&QuorumQueue::wake>(this)),
+      unused_timer_(runtime, Callback::to<&QuorumQueue::expire>(this)) {}
 
 std::uint64_t QuorumQueue::arriving() const {
   std::uint64_t count = 0;
@@ -327,7 +327,7 @@ void QuorumQueue::advance() {
   for (const Absentee& absentee : absentees_) {
     due = std::min(due, absentee.due);
   }
-  wake_alarm_.set(std::max(due, runtime_.now), Alarm::Urgency::work);
+  wake_timer_.set(std::max(due, runtime_.now), BrokerTimer::Urgency::work);
   record_depth(backlog_.size(), checkouts_.size());
 }
 
@@ -398,7 +398,7 @@ void QuorumQueue::note_activity() {
   if (settings_.expires != never && consumer_count() == 0 && consumers_.waiting().empty()) {
     due = started_at_ + ((runtime_.now + settings_.expires - started_at_) / tick + 1) * tick;
   }
-  unused_alarm_.set(due, Alarm::Urgency::housekeeping);
+  unused_timer_.set(due, BrokerTimer::Urgency::housekeeping);
 }
 
 }  // namespace brokersim::core

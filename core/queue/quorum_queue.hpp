@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/alarm.hpp"
+#include "core/broker_timer.hpp"
 #include "core/queue/dead_letter_worker.hpp"
 #include "core/queue/queue.hpp"
 #include "core/queue/quorum_backlog.hpp"
@@ -22,7 +22,7 @@ class QuorumQueue final : public Queue {
   [[nodiscard]] std::uint64_t unacked() const override { return checkouts_.size(); }
   [[nodiscard]] std::uint64_t arriving() const override;
   [[nodiscard]] std::uint32_t consumer_count() const override;
-  [[nodiscard]] Time expiry() const override { return unused_alarm_.due(); }
+  [[nodiscard]] Time expiry() const override { return unused_timer_.due(); }
   void for_each_copy(const CopyVisitor& visit) const override;
 
   void check_subscribe(const method::Consume& method, bool has_global_prefetch) const override;
@@ -106,8 +106,8 @@ class QuorumQueue final : public Queue {
   bool was_well_below_limit_ = false;
   Time started_at_ = 0;
   /// For the next TTL, delayed retry or absentee.
-  Alarm wake_alarm_;
-  Alarm unused_alarm_;
+  BrokerTimer wake_timer_;
+  BrokerTimer unused_timer_;
 };
 
 }  // namespace brokersim::core

@@ -88,8 +88,8 @@ void QuorumQueue::stop(std::optional<Position> surviving) {
 
 void QuorumQueue::halt() {
   dead_letters_.rewind();
-  wake_alarm_.clear();
-  unused_alarm_.clear();
+  wake_timer_.clear();
+  unused_timer_.clear();
 }
 
 void QuorumQueue::set_leaderless(bool is_leaderless) {
@@ -160,8 +160,8 @@ void QuorumQueue::dismantle() {
   dead_letters_.clear();
   checkouts_.clear();
   open_gets_ = 0;
-  wake_alarm_.clear();
-  unused_alarm_.clear();
+  wake_timer_.clear();
+  unused_timer_.clear();
 }
 
 }  // namespace brokersim::core

@@ -57,7 +57,7 @@ DelayedRetry delayed_retry_of(const Sources& sources) {
   return {type == "all" || type == "failed", type == "all" || type == "returned", min, max > 0 ? max : min};
 }
 
-void resolve_quorum_settings(QueueSettings& settings, const Sources& sources, const Limits& limits) {
+void resolve_quorum_settings(QueueSettings& settings, const Sources& sources, const BrokerConfig& limits) {
   settings.delivery_limit = sources.count("delivery-limit", limits.default_delivery_limit);
   if (!limits.negative_delivery_limit_is_none && sources.integer("delivery-limit", false).value_or(0) < 0) {
     settings.delivery_limit = 0;
@@ -79,7 +79,8 @@ void resolve_quorum_settings(QueueSettings& settings, const Sources& sources, co
 
 }  // namespace
 
-QueueSettings resolve_settings(QueueType type, const Table& arguments, const Table& policy, const Limits& limits) {
+QueueSettings resolve_settings(QueueType type, const Table& arguments, const Table& policy,
+                               const BrokerConfig& limits) {
   const Sources sources(arguments, policy);
   const bool is_quorum = type == QueueType::quorum;
   QueueSettings settings;

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "core/amqp/content.hpp"
-#include "core/limits.hpp"
+#include "core/broker_config.hpp"
 #include "core/queue/queue_type.hpp"
 
 namespace brokersim::core {
@@ -59,6 +59,6 @@ struct QueueSettings {
   [[nodiscard]] bool has_length_limit() const { return max_length != unlimited || max_bytes != unlimited; }
 };
 
-QueueSettings resolve_settings(QueueType type, const Table& arguments, const Table& policy, const Limits& limits);
+QueueSettings resolve_settings(QueueType type, const Table& arguments, const Table& policy, const BrokerConfig& limits);
 
 }  // namespace brokersim::core

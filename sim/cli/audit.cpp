@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <optional>
 
-#include "sim/audit/baseline.hpp"
-#include "sim/audit/proof.hpp"
-#include "sim/audit/report.hpp"
 #include "sim/cli/command.hpp"
+#include "sim/jobs/audit/baseline.hpp"
+#include "sim/jobs/audit/proof.hpp"
+#include "sim/jobs/audit/report.hpp"
 
 namespace brokersim::cli {
 namespace {

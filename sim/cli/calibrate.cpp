@@ -1,11 +1,11 @@
-#include "sim/calibration/calibrate.hpp"
+#include "sim/jobs/calibration/calibrate.hpp"
 
 #include <nlohmann/json.hpp>
 #include <optional>
 
 #include "sim/cli/command.hpp"
 #include "sim/cli/progress.hpp"
-#include "sim/input/error.hpp"
+#include "sim/formats/input/error.hpp"
 
 namespace brokersim::cli {
 namespace {

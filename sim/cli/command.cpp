@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "sim/input/scalars.hpp"
+#include "sim/formats/input/scalars.hpp"
 
 namespace brokersim::cli {
 
@@ -25,7 +25,7 @@ std::size_t Invocation::number(const char* option, std::size_t most, std::size_t
   if (!has(option)) {
     return otherwise;
   }
-  Node given = plain_scalar(text(option), std::string("--") + option);
+  DocumentNode given = plain_scalar(text(option), std::string("--") + option);
   given.key = option;
   return static_cast<std::size_t>(read_integer(given, 1, static_cast<std::int64_t>(most)));
 }

@@ -2,8 +2,8 @@
 
 #include <cerrno>
 
-#include "sim/input/error.hpp"
-#include "sim/output/text.hpp"
+#include "sim/formats/input/error.hpp"
+#include "sim/formats/output/text.hpp"
 
 namespace brokersim::cli {
 namespace {

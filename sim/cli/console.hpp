@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/output/outputs.hpp"
+#include "sim/formats/output/outputs.hpp"
 
 namespace brokersim::cli {
 

@@ -1,22 +1,22 @@
-#include "sim/hunt/hunt.hpp"
+#include "sim/jobs/hunt/hunt.hpp"
 
 #include "sim/cli/job.hpp"
-#include "sim/hunt/account.hpp"
-#include "sim/output/document.hpp"
+#include "sim/jobs/hunt/account.hpp"
+#include "sim/scenario/document.hpp"
 
 namespace brokersim::cli {
 namespace {
 
 hunt::Options hunt_options(const Invocation& invocation) {
-  Node map{.kind = Node::Kind::map};
+  DocumentNode map{.kind = DocumentNode::Kind::map};
   for (const char* option : {"kinds", "budget", "time-limit", "max-faults", "max-downtime", "jobs"}) {
     if (invocation.has(option)) {
-      Node& node = map.items.emplace_back(plain_scalar(invocation.text(option), std::string("--") + option));
+      DocumentNode& node = map.items.emplace_back(plain_scalar(invocation.text(option), std::string("--") + option));
       node.key = option;
       std::replace(node.key.begin(), node.key.end(), '-', '_');
     }
   }
-  if (Node* kinds = map.find("kinds")) {
+  if (DocumentNode* kinds = map.find("kinds")) {
     for (const std::string& kind : invocation.list("kinds")) {
       kinds->items.push_back(plain_scalar(kind, "--kinds"));
     }

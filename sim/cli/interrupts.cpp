@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "sim/cli/program.hpp"
-#include "sim/output/draft.hpp"
+#include "sim/formats/output/draft.hpp"
 
 namespace brokersim::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include "sim/cli/job.hpp"
 
-#include "sim/analysis/run.hpp"
-#include "sim/explain/explain.hpp"
-#include "sim/output/summary.hpp"
-#include "sim/sweep/comparison_text.hpp"
+#include "sim/jobs/explain/explain.hpp"
+#include "sim/jobs/sweep/comparison_text.hpp"
+#include "sim/results/run.hpp"
+#include "sim/results/summary.hpp"
 
 namespace brokersim::cli {
 

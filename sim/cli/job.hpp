@@ -6,7 +6,7 @@
 #include "sim/cli/command.hpp"
 #include "sim/cli/progress.hpp"
 #include "sim/cli/report.hpp"
-#include "sim/output/json.hpp"
+#include "sim/formats/output/json.hpp"
 #include "sim/scenario/source.hpp"
 
 namespace brokersim::cli {

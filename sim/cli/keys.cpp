@@ -4,8 +4,8 @@
 #include <span>
 
 #include "sim/cli/command.hpp"
-#include "sim/cli/json_schema.hpp"
-#include "sim/output/json.hpp"
+#include "sim/formats/output/json.hpp"
+#include "sim/scenario/json_schema.hpp"
 #include "sim/scenario/schema.hpp"
 
 namespace brokersim::cli {
@@ -31,7 +31,7 @@ bool has_default(const Key& key) { return key.fallback != unset && key.fallback 
 std::string row_of(const Key& key) {
   const std::string fallback = has_default(key) ? fmt::format("`{}`", key.fallback) : "";
   return fmt::format("| `{}` | {} | {} | {} |\n", key.name, key.type, key.fallback == required ? required : fallback,
-                     key.help);
+                     key.help.sentences());
 }
 
 /// Keys with which an earlier section begins too are not listed again, if there are many.
@@ -74,7 +74,7 @@ ExitStatus execute_keys(const Invocation& invocation) {
                       {"type", key.type},
                       {"required", key.fallback == required},
                       {"default", has_default(key) ? Json(key.fallback) : Json()},
-                      {"help", key.help}});
+                      {"help", key.help.sentences()}});
     }
   }
   print(invocation.has("json") ? to_text(json) : text);

@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "sim/cli/command.hpp"
-#include "sim/input/error.hpp"
-#include "sim/output/text.hpp"
+#include "sim/formats/input/error.hpp"
+#include "sim/formats/output/text.hpp"
 
 namespace brokersim::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/cli/command.hpp"
-#include "sim/input/error.hpp"
-#include "sim/output/json.hpp"
+#include "sim/formats/input/error.hpp"
+#include "sim/formats/output/json.hpp"
 
 namespace brokersim::cli {
 namespace {

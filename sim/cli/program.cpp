@@ -4,8 +4,8 @@
 #include <cstdio>
 
 #include "sim/cli/interrupts.hpp"
-#include "sim/input/error.hpp"
-#include "sim/output/text.hpp"
+#include "sim/formats/input/error.hpp"
+#include "sim/formats/output/text.hpp"
 
 namespace brokersim::cli {
 namespace {

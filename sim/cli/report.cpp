@@ -7,7 +7,7 @@
 
 #include <array>
 
-#include "sim/input/error.hpp"
+#include "sim/formats/input/error.hpp"
 
 namespace brokersim::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/output/output_file.hpp"
+#include "sim/formats/output/output_file.hpp"
 
 namespace brokersim::cli {
 

@@ -1,12 +1,12 @@
-#include "sim/script/script.hpp"
+#include "sim/jobs/script/script.hpp"
 
 #include <iostream>
 
 #include "sim/cli/command.hpp"
-#include "sim/output/format_version.hpp"
-#include "sim/output/json.hpp"
-#include "sim/output/json_object.hpp"
-#include "sim/output/text.hpp"
+#include "sim/formats/output/format_version.hpp"
+#include "sim/formats/output/json.hpp"
+#include "sim/formats/output/json_object.hpp"
+#include "sim/formats/output/text.hpp"
 
 namespace brokersim::cli {
 namespace {

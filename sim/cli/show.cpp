@@ -1,4 +1,4 @@
-#include "sim/presets/show.hpp"
+#include "sim/jobs/show/show.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "sim/analysis/run.hpp"
 #include "sim/cli/job.hpp"
-#include "sim/output/csv_trace.hpp"
-#include "sim/sweep/grid.hpp"
-#include "sim/sweep/parallel.hpp"
-#include "sim/sweep/seeded_comparison.hpp"
+#include "sim/jobs/parallel/parallel.hpp"
+#include "sim/jobs/sweep/grid.hpp"
+#include "sim/jobs/sweep/seeded_comparison.hpp"
+#include "sim/results/csv_trace.hpp"
+#include "sim/results/run.hpp"
 
 namespace brokersim::cli {
 namespace {

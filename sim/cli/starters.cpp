@@ -2,13 +2,13 @@
 
 #include <fstream>
 
-#include "sim/audit/starter.hpp"
 #include "sim/cli/command.hpp"
-#include "sim/examples/examples.hpp"
-#include "sim/output/format_version.hpp"
-#include "sim/output/json_object.hpp"
-#include "sim/output/text.hpp"
+#include "sim/formats/output/format_version.hpp"
+#include "sim/formats/output/json_object.hpp"
+#include "sim/formats/output/text.hpp"
+#include "sim/jobs/audit/starter.hpp"
 #include "sim/scenario/definitions.hpp"
+#include "sim/scenario/examples.hpp"
 
 namespace brokersim::cli {
 namespace {
@@ -67,7 +67,7 @@ ExitStatus execute_init(const Invocation& invocation) {
     return deliver_example("starter", invocation);
   }
   const fs::path path = invocation.files.front();
-  const Node definitions = read_definitions(path);
+  const DocumentNode definitions = read_definitions(path);
   Console console(invocation.has("json"));
   console.protect({path});
   const std::optional<Destination> out = invocation.claim("out", console);

@@ -1,9 +1,9 @@
-#include "sim/sweep/sweep.hpp"
+#include "sim/jobs/sweep/sweep.hpp"
 
-#include "sim/analysis/run.hpp"
 #include "sim/cli/job.hpp"
-#include "sim/sweep/parallel.hpp"
-#include "sim/sweep/tables.hpp"
+#include "sim/jobs/parallel/parallel.hpp"
+#include "sim/jobs/sweep/tables.hpp"
+#include "sim/results/run.hpp"
 
 namespace brokersim::cli {
 namespace {

@@ -7,7 +7,7 @@ namespace {
 
 using Shape = Arrivals::Shape;
 
-double read_rate_or_rest(Node node) {
+double read_rate_or_rest(DocumentNode node) {
   const std::size_t unit = node.text.find_first_not_of("0.");
   if (!node.text.starts_with('0') || (unit != std::string::npos && node.text[unit] != '/' && node.text[unit] != ' ')) {
     return read_rate(node);
@@ -19,24 +19,27 @@ double read_rate_or_rest(Node node) {
   return 0;
 }
 
-Arrivals read_arrivals(const Node& node) {
+Arrivals read_arrivals(const DocumentNode& node) {
   using namespace formats;
   Arrivals rate;
-  if (node.kind != Node::Kind::map) {
+  if (node.kind != DocumentNode::Kind::map) {
     rate.per_second = read_rate(node);
     return rate;
   }
   const Format<double> pace{"rate", read_rate};
   const Format<double> pace_or_rest{"rate", read_rate_or_rest};
-  const auto shape = [&](std::string_view name, Shape which, const std::function<void(const Node&)>& read) -> Key {
-    return {name, {}, unset, {}, [&rate, which, read](const Node& given) {
+  const auto shape = [&](std::string_view name, Shape which,
+                         const std::function<void(const DocumentNode&)>& read) -> Key {
+    return {name, {}, unset, {}, [&rate, which, read](const DocumentNode& given) {
               rate.shape = which;
               read(given);
             }};
   };
-  const auto parameters = [](const Keys& keys) { return [keys](const Node& given) { read_keys(given, keys); }; };
-  const auto read_times = [&](const Node& list) {
-    for (Node item : items_of(list)) {
+  const auto parameters = [](const Keys& keys) {
+    return [keys](const DocumentNode& given) { read_keys(given, keys); };
+  };
+  const auto read_times = [&](const DocumentNode& list) {
+    for (DocumentNode item : items_of(list)) {
       item.key = list.key;
       rate.times.push_back(read_duration(item));
     }

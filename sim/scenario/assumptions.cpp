@@ -5,8 +5,8 @@
 #include <boost/algorithm/string/erase.hpp>
 #include <set>
 
-#include "sim/input/yaml_text.hpp"
-#include "sim/presets/library.hpp"
+#include "sim/formats/input/yaml_text.hpp"
+#include "sim/scenario/presets/library.hpp"
 #include "sim/scenario/schema.hpp"
 
 namespace brokersim {
@@ -26,7 +26,7 @@ bool concerns_failure(const std::string& key) {
 
 class Assumptions {
  public:
-  Assumptions(Scenario& scenario, const Node& document) : scenario_(scenario), document_(document) {
+  Assumptions(Scenario& scenario, const DocumentNode& document) : scenario_(scenario), document_(document) {
     Scenario example;
     schema_ = keys_of(example);
   }
@@ -62,7 +62,7 @@ class Assumptions {
     for (std::size_t index = 0; index < scenario_.publishers.size(); ++index) {
       const PublisherSpec& publisher = scenario_.publishers[index];
       const Path prefix{"publishers", publisher.name};
-      const Node& node = document_.find("publishers")->items[index];
+      const DocumentNode& node = document_.find("publishers")->items[index];
       for (const Path& path : {Path{"persistent"}, Path{"mandatory"}, Path{"confirm", "strategy"}}) {
         note(prefix, node, keys, path);
       }
@@ -92,7 +92,7 @@ class Assumptions {
     for (std::size_t index = 0; index < scenario_.consumers.size(); ++index) {
       const ConsumerSpec& consumer = scenario_.consumers[index];
       const Path prefix{"consumers", consumer.name};
-      const Node& node = document_.find("consumers")->items[index];
+      const DocumentNode& node = document_.find("consumers")->items[index];
       for (const Path& path : {Path{"ack"}, Path{"prefetch"}, Path{"handler", "time"}}) {
         note(prefix, node, keys, path);
       }
@@ -103,7 +103,7 @@ class Assumptions {
       });
       if (undecided != handlers.end()) {
         scenario_.assumptions.emplace_back(to_string({"consumers", consumer.name, "handler", "on_failure"}),
-                                           name_of(consumer.ending_of(*undecided).verb));
+                                           name_of(consumer.ending_of(*undecided).action));
       }
       if (consumer.ack == AckMode::no_ack) {
         note(prefix, node, keys, {"buffer"});
@@ -118,26 +118,28 @@ class Assumptions {
   }
 
   /// The user wrote none of a preset's values, so they are assumptions as much as the schema's defaults are.
-  void note_presets(const Path& prefix, const Node& node, const std::function<bool(const std::string&)>& matters) {
-    for (const Node& item : node.items) {
+  void note_presets(const Path& prefix, const DocumentNode& node,
+                    const std::function<bool(const std::string&)>& matters) {
+    for (const DocumentNode& item : node.items) {
       Path path = prefix;
-      path.push_back(node.kind == Node::Kind::list ? item.text_of("name") : item.key);
+      path.push_back(node.kind == DocumentNode::Kind::list ? item.text_of("name") : item.key);
       if (!matters(item.key)) {
         continue;
       }
-      if (item.kind != Node::Kind::scalar && !is_distribution(item)) {
+      if (item.kind != DocumentNode::Kind::scalar && !is_distribution(item)) {
         note_presets(path, item, matters);
       } else if (presets::is_from_preset(item)) {
-        scenario_.assumptions.emplace_back(
-            to_string(path),
-            item.kind == Node::Kind::scalar ? item.text : boost::erase_all_copy(yaml::flow(read_value(item)), "\""));
+        scenario_.assumptions.emplace_back(to_string(path),
+                                           item.kind == DocumentNode::Kind::scalar
+                                               ? item.text
+                                               : boost::erase_all_copy(yaml::flow(read_value(item)), "\""));
       }
     }
   }
 
   /// `path` has one or two parts.
-  void note(Path prefix, const Node& node, const Keys& keys, const Path& path) {
-    const Node* given = node.find(path.front());
+  void note(Path prefix, const DocumentNode& node, const Keys& keys, const Path& path) {
+    const DocumentNode* given = node.find(path.front());
     if (given != nullptr && (path.size() == 1 || given->find(path.back()) != nullptr)) {
       return;
     }
@@ -148,7 +150,7 @@ class Assumptions {
   }
 
   const Keys& keys_inside(const Key& section) {
-    const auto [place, is_new] = sections_.try_emplace({section.name, section.help});
+    const auto [place, is_new] = sections_.try_emplace({section.name, section.help.text});
     if (is_new) {
       place->second = section.children();
     }
@@ -156,7 +158,7 @@ class Assumptions {
   }
 
   Scenario& scenario_;
-  const Node& document_;
+  const DocumentNode& document_;
   Keys schema_;
   /// By name and help, which tell a publisher's section from a consumer's.
   std::map<std::pair<std::string_view, std::string_view>, Keys> sections_;
@@ -164,6 +166,6 @@ class Assumptions {
 
 }  // namespace
 
-void list_assumptions(Scenario& scenario, const Node& document) { Assumptions(scenario, document).collect(); }
+void list_assumptions(Scenario& scenario, const DocumentNode& document) { Assumptions(scenario, document).collect(); }
 
 }  // namespace brokersim

@@ -10,13 +10,13 @@ using namespace formats;
 
 namespace {
 
-std::vector<std::pair<std::string, std::string>> read_leaders(const Node& node) {
-  if (node.kind != Node::Kind::map) {
+std::vector<std::pair<std::string, std::string>> read_leaders(const DocumentNode& node) {
+  if (node.kind != DocumentNode::Kind::map) {
     throw expected(node, "a mapping such as {billing: node2}");
   }
   std::vector<std::pair<std::string, std::string>> leaders;
   leaders.reserve(node.items.size());
-  for (const Node& item : node.items) {
+  for (const DocumentNode& item : node.items) {
     leaders.emplace_back(item.key, read_text(item));
   }
   return leaders;
@@ -30,8 +30,8 @@ static Keys keys_of(Watermark& watermark) {
           key("bytes", watermark.bytes, Format<std::int64_t>{"size", read_size}, unset, "Their bodies.")};
 }
 
-core::Limits BrokerSpec::limits() const {
-  core::Limits limits = release.limits();
+core::BrokerConfig BrokerSpec::limits() const {
+  core::BrokerConfig limits = release.limits();
   limits.consumer_timeout = consumer_timeout.value_or(limits.consumer_timeout);
   limits.channel_tick_interval = channel_tick_interval.value_or(limits.channel_tick_interval);
   limits.dead_letter_retry_interval = dead_letter_retry_interval.value_or(limits.dead_letter_retry_interval);
@@ -54,34 +54,34 @@ Keys keys_of(BrokerSpec& broker) {
   return {
       key("nodes", broker.nodes, integer(1, core::most_nodes), "1", "They are called `node1` and so on."),
       key("leaders", broker.leaders, Format<Leaders>{"mapping", read_leaders}, unset,
-          "The node of a queue, or of its first leader, as in `{billing: node2}`. Default: `node1`."),
+          {"The node of a queue, or of its first leader, as in `{billing: node2}`.", "`node1`"}),
       key("version", broker.version, release_format(), unset,
-          "RabbitMQ's: 3.13, 4.2 or 4.3; others are approximated. Default: that of the definitions, or else 4.2."),
+          {"RabbitMQ's: 3.13, 4.2 or 4.3; others are approximated.", "that of the definitions, or else 4.2"}),
       key("metadata_store", broker.has_khepri, choice<bool>({"mnesia", "khepri"}), unset,
-          "With Mnesia, a restart deletes the exchanges that are not durable. Default: `khepri` from 4.2 on, but "
-          "`mnesia` on 4.2 for the definitions of an older broker."),
+          {"With Mnesia, a restart deletes the exchanges that are not durable.",
+           "`khepri` from 4.2 on, but `mnesia` on 4.2 for the definitions of an older broker"}),
       key("profile", broker.profile.file, text(), unset,
-          "A timing profile that `brokersim calibrate` wrote, relative to this file. Default: the built-in one."),
+          {"A timing profile that `brokersim calibrate` wrote, relative to this file.", "the built-in one"}),
       key("fsync", broker.fsync, random_time(), "0",
           "What one fsync takes on top of the timing profile. Quorum queues wait for it, and classic ones in 3.13."),
       key("heartbeat", broker.heartbeat, duration(), "60s", "The timeout that it proposes to clients."),
       key("net_ticktime", broker.net_ticktime, period(), "60s",
           "After how much silence nodes take each other for dead."),
       section("memory_alarm", broker.memory_alarm,
-              "The backlog of all queues above which it blocks publishers. Checked each second. Default: none."),
+              {"The backlog of all queues above which it blocks publishers. Checked each second.", "none"}),
       section("disk_alarm", broker.disk_alarm, "The same for the disk, checked ten times a second."),
       key("consumer_timeout", broker.consumer_timeout, positive_duration(), unset,
-          "Default: 30min. In 4.3 it is for quorum queues only."),
+          {"", "30min. In 4.3 it is for quorum queues only"}),
       key("channel_tick_interval", broker.channel_tick_interval, period(), unset,
-          "How often a channel looks for that timeout. Default: 1min."),
+          {"How often a channel looks for that timeout.", "1min"}),
       key("dead_letter_retry_interval", broker.dead_letter_retry_interval, period(), unset,
-          "For at-least-once dead letters without a confirm. Default: 3min."),
-      key("max_message_size", broker.max_message_size, size(), unset, "Default: 16MiB, or 128MiB in 3.13."),
+          {"For at-least-once dead letters without a confirm.", "3min"}),
+      key("max_message_size", broker.max_message_size, size(), unset, {"", "16MiB, or 128MiB in 3.13"}),
       key("default_delivery_limit", broker.default_delivery_limit, integer(-1, largest_int), unset,
-          "For quorum queues that set none; -1 for no limit. Default: 20, or none in 3.13.")};
+          {"For quorum queues that set none; -1 for no limit.", "20, or none in 3.13"})};
 }
 
-void settle_version(BrokerSpec& broker, const Topology& topology, std::vector<std::string>& notes) {
+void choose_version(BrokerSpec& broker, const Topology& topology, std::vector<std::string>& notes) {
   const std::string& exported_by = topology.exported_by;
   const std::optional<core::VersionMatch> exported = core::match_version(exported_by);
   const bool follows_export = broker.version.empty() && exported;

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "core/limits.hpp"
+#include "core/broker_config.hpp"
 #include "core/partition.hpp"
-#include "sim/input/release.hpp"
-#include "sim/node/profile.hpp"
 #include "sim/scenario/distribution.hpp"
+#include "sim/scenario/profile.hpp"
+#include "sim/scenario/release.hpp"
 #include "sim/scenario/topology.hpp"
 
 namespace brokersim {
@@ -25,9 +25,9 @@ struct BrokerSpec {
   std::vector<std::pair<std::string, std::string>> leaders;
   /// As the scenario gives it; may be empty.
   std::string version;
-  /// What `settle_version` chose.
+  /// What `choose_version` chose.
   Release release;
-  /// As the scenario gives it, or as `settle_version` chose for an upgrade.
+  /// As the scenario gives it, or as `choose_version` chose for an upgrade.
   std::optional<bool> has_khepri;
   Distribution fsync;
   Profile profile = built_in_profile();
@@ -42,7 +42,7 @@ struct BrokerSpec {
   std::optional<std::int64_t> default_delivery_limit;
 
   /// Those of its version, less what the scenario overrides.
-  [[nodiscard]] core::Limits limits() const;
+  [[nodiscard]] core::BrokerConfig limits() const;
   [[nodiscard]] std::vector<std::string> node_names() const;
   /// The name must be one of `node_names`.
   [[nodiscard]] static core::NodeId node_called(const std::string& name) {
@@ -53,6 +53,6 @@ struct BrokerSpec {
 Keys keys_of(BrokerSpec& broker);
 
 /// Decides which version is simulated, and notes where that only approximates the one that was asked for.
-void settle_version(BrokerSpec& broker, const Topology& topology, std::vector<std::string>& notes);
+void choose_version(BrokerSpec& broker, const Topology& topology, std::vector<std::string>& notes);
 
 }  // namespace brokersim

@@ -15,38 +15,42 @@ Time RetrySpec::wait_after(std::uint32_t failures, Dice dice) const {
 
 Keys keys_of(ClientSpec& client) {
   constexpr std::int64_t most_instances = 10'000;
-  return {
-      key("name", client.name, text(), required, "Unique among publishers and consumers."),
-      {"client", "preset", unset, "A client library, whose defaults then apply. See [Presets](clients.md#presets).",
-       read_text},
-      {"spring_config", "file", unset, "A Spring `application.yml` or `.properties`, relative to this file.",
-       read_text},
-      {"spring_profiles", "name or list", unset, "Default: the file's `spring.profiles.active`.", [](const Node&) {}},
-      {"spring_variables", "mapping", unset, "Values for the file's `${...}` placeholders.", [](const Node&) {}},
-      key("vhost", client.vhost, text(), unset, "Default: the only vhost of the definitions, or `/`."),
-      key("instances", client.instances, integer(1, most_instances), "1",
-          "Processes, each with its own connection. A publisher's `count` and `rate` are for all together."),
-      key("connection", client.connection, text(), unset,
-          "Clients that give the same name share a process and its connection. Default: its own."),
-      key("node", client.node, text(), unset, "Where it connects first. Default: instances take the nodes in turn."),
-      key("failover", client.fails_over, flag(), "true", "Whether it tries the other nodes too."),
-      key("start", client.start, random_time(), "0", "When it begins, already connected."),
-      key("reconnect", client.reconnects, flag(), "true", "Whether it connects again after losing its connection."),
-      key("reconnect_interval", client.reconnect_interval, random_period(), "100ms",
-          "The wait before each try to reconnect or to open a channel again. A handshake takes six round trips."),
-      key("first_reconnect_after", client.first_reconnect_after, random_time(), unset,
-          "The wait before the first such try. Default: `reconnect_interval`."),
-      key("heartbeat", client.heartbeat, duration(), unset, "0 turns heartbeats off. Default: `broker.heartbeat`."),
-      key("silent_heartbeats", client.silent_heartbeats, number(1, 100), "2",
-          "After how many heartbeat timeouts of silence it gives the broker up."),
-      key("blocked_timeout", client.blocked_timeout, positive_duration(), unset,
-          "It closes a connection that an alarm has blocked for this long. Default: never."),
-      key("on_channel_error", client.on_channel_error, choice<OnChannelError>({"reopen", "stop", "crash"}), "reopen",
-          "When the broker closes a channel: it opens another, goes on without, or its process dies."),
-      key("restart_after", client.restart_after, random_time(), "5s",
-          "How long a worker, channel or process stays down after a failure of its own."),
-      key("max_restarts", client.max_restarts, integer(0, largest_count), unset,
-          "Of such restarts, for each instance. Default: no limit.")};
+  return {key("name", client.name, text(), required, "Unique among publishers and consumers."),
+          {"client", "preset", unset, "A client library, whose defaults then apply. See [Presets](clients.md#presets).",
+           read_text},
+          {"spring_config", "file", unset, "A Spring `application.yml` or `.properties`, relative to this file.",
+           read_text},
+          {"spring_profiles",
+           "name or list",
+           unset,
+           {"", "the file's `spring.profiles.active`"},
+           [](const DocumentNode&) {}},
+          {"spring_variables", "mapping", unset, "Values for the file's `${...}` placeholders.",
+           [](const DocumentNode&) {}},
+          key("vhost", client.vhost, text(), unset, {"", "the only vhost of the definitions, or `/`"}),
+          key("instances", client.instances, integer(1, most_instances), "1",
+              "Processes, each with its own connection. A publisher's `count` and `rate` are for all together."),
+          key("connection", client.connection, text(), unset,
+              {"Clients that give the same name share a process and its connection.", "its own"}),
+          key("node", client.node, text(), unset, {"Where it connects first.", "instances take the nodes in turn"}),
+          key("failover", client.fails_over, flag(), "true", "Whether it tries the other nodes too."),
+          key("start", client.start, random_time(), "0", "When it begins, already connected."),
+          key("reconnect", client.reconnects, flag(), "true", "Whether it connects again after losing its connection."),
+          key("reconnect_interval", client.reconnect_interval, random_period(), "100ms",
+              "The wait before each try to reconnect or to open a channel again. A handshake takes six round trips."),
+          key("first_reconnect_after", client.first_reconnect_after, random_time(), unset,
+              {"The wait before the first such try.", "`reconnect_interval`"}),
+          key("heartbeat", client.heartbeat, duration(), unset, {"0 turns heartbeats off.", "`broker.heartbeat`"}),
+          key("silent_heartbeats", client.silent_heartbeats, number(1, 100), "2",
+              "After how many heartbeat timeouts of silence it gives the broker up."),
+          key("blocked_timeout", client.blocked_timeout, positive_duration(), unset,
+              {"It closes a connection that an alarm has blocked for this long.", "never"}),
+          key("on_channel_error", client.on_channel_error, choice<OnChannelError>({"reopen", "stop", "crash"}),
+              "reopen", "When the broker closes a channel: it opens another, goes on without, or its process dies."),
+          key("restart_after", client.restart_after, random_time(), "5s",
+              "How long a worker, channel or process stays down after a failure of its own."),
+          key("max_restarts", client.max_restarts, integer(0, largest_count), unset,
+              {"Of such restarts, for each instance.", "no limit"})};
 }
 
 Keys keys_of(RetrySpec& retry) {
@@ -57,7 +61,7 @@ Keys keys_of(RetrySpec& retry) {
           key("jitter", retry.jitter, fraction(), "0", "Each wait is longer or shorter by up to this part of it.")};
 }
 
-void read_class(const Node& item, const Keys& own, const Keys& overridable) {
+void read_class(const DocumentNode& item, const Keys& own, const Keys& overridable) {
   Keys keys = overridable;
   for (Key& inherited : keys) {
     inherited.fallback = unset;

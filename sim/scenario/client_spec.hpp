@@ -46,6 +46,6 @@ Keys keys_of(ClientSpec& client);
 Keys keys_of(RetrySpec& retry);
 
 /// Reads one item of `classes`, whose `overridable` keys change what their variables already hold.
-void read_class(const Node& item, const Keys& own, const Keys& overridable);
+void read_class(const DocumentNode& item, const Keys& own, const Keys& overridable);
 
 }  // namespace brokersim

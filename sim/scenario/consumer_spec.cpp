@@ -16,7 +16,7 @@ const std::vector<std::string>& verb_names() {
 
 Format<AckMode> ack_mode() {
   const auto modes = choice<AckMode>({"no_ack", "before_handler", "after_handler", "manual", "never"});
-  return {modes.name, [modes](const Node& node) {
+  return {modes.name, [modes](const DocumentNode& node) {
             if (node.text == "auto" || node.text == "AUTO") {
               throw node.error(
                   "ack: 'auto' has two meanings. In Spring it acknowledges after the listener returns: write "
@@ -27,8 +27,9 @@ Format<AckMode> ack_mode() {
 }
 
 Format<std::int64_t> worker_count() {
-  return {"integer or unlimited",
-          [](const Node& node) { return node.text == "unlimited" ? largest_int : read_integer(node, 1, 100'000); }};
+  return {"integer or unlimited", [](const DocumentNode& node) {
+            return node.text == "unlimited" ? largest_int : read_integer(node, 1, 100'000);
+          }};
 }
 
 }  // namespace
@@ -37,17 +38,17 @@ Format<std::int64_t> worker_count() {
 
 static Keys keys_of(OnwardSpec& onward) {
   return {key("exchange", onward.exchange, short_text(), unset,
-              "Default: the one it was first published to; the default exchange if only `routing_key` is given."),
+              {"", "the one it was first published to; the default exchange if only `routing_key` is given"}),
           key("routing_key", onward.routing_key, short_text(), unset,
               "`{key}` stands for its first key, which is also the default."),
-          key("persistent", onward.persistent, flag(), unset, "Default: as it was."),
-          key("priority", onward.priority, integer(0, 255), unset, "Default: as it was."),
-          key("ttl", onward.ttl, duration(), unset, "Default: none."),
+          key("persistent", onward.persistent, flag(), unset, {"", "as it was"}),
+          key("priority", onward.priority, integer(0, 255), unset, {"", "as it was"}),
+          key("ttl", onward.ttl, duration(), unset, {"", "none"}),
           key("headers", onward.headers, table(), unset, "Added to those that it had."),
           key("mandatory", onward.mandatory, flag(), "false", "With `confirm`, a return counts as a nack."),
           key("confirm", onward.confirms, flag(), "false",
               "The worker waits for the confirm. Without one, it requeues the delivery instead of settling it."),
-          key("timeout", onward.timeout, positive_duration(), unset, "For the confirm. Default: for ever.")};
+          key("timeout", onward.timeout, positive_duration(), unset, {"For the confirm.", "for ever"})};
 }
 
 static Keys keys_of(HandlerRetry& retry) {
@@ -60,9 +61,9 @@ static Keys keys_of(HandlerRetry& retry) {
 static Keys keys_of(GiveUpSpec& give_up) {
   return {key("after", give_up.after, integer(0, largest_int), required,
               "Laps: its rejections from this queue in x-death, or the times that it was republished from it."),
-          key("settle", give_up.settle, choice<Verb>({verb_names().begin(), verb_names().end() - 1}), "ack",
+          key("settle", give_up.settle, choice<SettleAction>({verb_names().begin(), verb_names().end() - 1}), "ack",
               "How it is settled then."),
-          section("publish", give_up.publish, "Where a copy goes first. Default: nowhere.")};
+          section("publish", give_up.publish, {"Where a copy goes first.", "nowhere"})};
 }
 
 static Keys keys_of(HandlerSpec& handler) {
@@ -77,29 +78,30 @@ static Keys keys_of(HandlerSpec& handler) {
       key("fail_first", handler.fail_first, integer(0, largest_int), "0", "So many first calls for a message fail."),
       key("fails", handler.fails_after_effect, choice<bool>({"before_effect", "after_effect"}), "before_effect",
           "Whether a failed call has already done its work, so that the next one repeats it."),
-      section("retry", handler.retry, "The worker sleeps and calls again, unseen by the broker. Default: one call."),
-      key("on_failure", handler.on_failure, choice<Verb>(verb_names()), unset,
-          "How a failed delivery is settled. Default: `nack_requeue`; `hold`, which leaves it unacknowledged, with "
-          "`ack: manual` or if the failure takes down more than the call."),
-      key("takes_down", handler.takes_down, choice<Casualty>({"call", "worker", "channel", "process"}), "call",
+      section("retry", handler.retry, {"The worker sleeps and calls again, unseen by the broker.", "one call"}),
+      key("on_failure", handler.on_failure, choice<SettleAction>(verb_names()), unset,
+          {"How a failed delivery is settled.",
+           "`nack_requeue`; `hold`, which leaves it unacknowledged, with `ack: manual` or if the failure takes down "
+           "more than the call"}),
+      key("takes_down", handler.takes_down, choice<FailureScope>({"call", "worker", "channel", "process"}), "call",
           "What a failure ends. See `restart_after`."),
       key("on_success", handler.holds_on_success, choice<bool>({"ack", "hold"}), "ack",
           "`hold` forgets to acknowledge."),
       key("settles_twice", handler.settles_twice, flag(), "false",
           "It settles a failed delivery twice, for which the broker closes the channel."),
-      section("publish", handler.publish, "A successful call publishes the message onward. Default: it does not."),
+      section("publish", handler.publish, {"A successful call publishes the message onward.", "it does not"}),
       section("republish", handler.republish, "Where `on_failure: republish` and the recoverers send a copy."),
-      section("give_up", handler.give_up, "Ends a retry loop through the broker. Default: never.")};
+      section("give_up", handler.give_up, {"Ends a retry loop through the broker.", "never"})};
 }
 
 static Keys keys_of(BatchSpec& batch) {
   return {key("size", batch.size, integer(1, largest_int), "1", "Deliveries in one call. If one fails, all do."),
           key("timeout", batch.timeout, duration(), unset,
-              "A batch that is not full starts when its first delivery has waited this long. Default: never."),
+              {"A batch that is not full starts when its first delivery has waited this long.", "never"}),
           key("time", batch.time, random_time(), "0", "What a call takes on top of `handler.time` for each message.")};
 }
 
-const std::string& name_of(Verb verb) { return verb_names().at(static_cast<std::size_t>(verb)); }
+const std::string& name_of(SettleAction action) { return verb_names().at(static_cast<std::size_t>(action)); }
 
 const HandlerSpec& ConsumerSpec::handler_for(const std::string& class_name) const {
   const auto found = std::find_if(class_handlers.begin(), class_handlers.end(),
@@ -108,9 +110,10 @@ const HandlerSpec& ConsumerSpec::handler_for(const std::string& class_name) cons
 }
 
 Ending ConsumerSpec::ending_of(const HandlerSpec& of) const {
-  const bool survives = of.takes_down == Casualty::call;
+  const bool survives = of.takes_down == FailureScope::call;
   const std::optional<Recoverer> recoverer = of.retry && survives ? of.retry->recoverer : std::nullopt;
-  Ending ending{of.on_failure.value_or(survives && ack != AckMode::manual ? Verb::nack_requeue : Verb::hold), {}};
+  Ending ending{
+      of.on_failure.value_or(survives && ack != AckMode::manual ? SettleAction::nack_requeue : SettleAction::hold), {}};
   if (recoverer == Recoverer::republish || recoverer == Recoverer::republish_with_confirms) {
     OnwardSpec copy = of.republish.value_or(OnwardSpec{});
     if (!copy.routing_key) {
@@ -122,16 +125,16 @@ Ending ConsumerSpec::ending_of(const HandlerSpec& of) const {
       copy.confirms = true;
       copy.timeout = copy.timeout.value_or(10 * second);
     }
-    ending = {Verb::ack, copy};
+    ending = {SettleAction::ack, copy};
   } else if (recoverer) {
-    ending.verb = recoverer == Recoverer::reject ? Verb::nack
-                  : recoverer == Recoverer::none ? Verb::ack
-                                                 : Verb::nack_requeue;
-  } else if (ending.verb == Verb::republish) {
-    ending = {Verb::ack, of.republish.value_or(OnwardSpec{})};
+    ending.action = recoverer == Recoverer::reject ? SettleAction::nack
+                    : recoverer == Recoverer::none ? SettleAction::ack
+                                                   : SettleAction::nack_requeue;
+  } else if (ending.action == SettleAction::republish) {
+    ending = {SettleAction::ack, of.republish.value_or(OnwardSpec{})};
   }
   if (ack == AckMode::never || (recoverer && ack == AckMode::manual)) {
-    ending.verb = Verb::hold;
+    ending.action = SettleAction::hold;
   }
   return ending;
 }
@@ -151,8 +154,8 @@ std::vector<OnwardSpec> ConsumerSpec::onward_publishes() const {
 }
 
 Keys keys_of(ConsumerSpec& consumer) {
-  const auto read_handlers = [&consumer](const Node& list) {
-    for (const Node& item : limited_items(list)) {
+  const auto read_handlers = [&consumer](const DocumentNode& list) {
+    for (const DocumentNode& item : limited_items(list)) {
       HandlerSpec& handler = consumer.class_handlers.emplace_back(consumer.handler);
       read_class(item, {key("name", handler.class_name, text(), required)}, keys_of(handler));
     }
@@ -186,15 +189,24 @@ Keys keys_of(ConsumerSpec& consumer) {
        key("deduplicate", consumer.deduplicate, choice<Deduplication>({"none", "memory", "durable"}), "none",
            "It acknowledges without a call what it has finished: this process, or any instance ever."),
        section("handler", consumer.handler, "What it does with a delivery."),
-       {"classes", "list", unset,
-        "What the handler does differently for a class: its `name`, and any keys of `handler`.", read_handlers}});
+       {"classes",
+        "list",
+        unset,
+        "What the handler does differently for a class: its `name`, and any keys of `handler`.",
+        read_handlers,
+        {},
+        {},
+        [] {
+          HandlerSpec example;
+          return keys_of(example);
+        }}});
 }
 
 Keys keys_of(DownstreamSpec& downstream) {
   return {key("name", downstream.name, text(), required, "Handlers and faults refer to it by this."),
           key("time", downstream.time, random_time(), "0", "What it takes to serve one call."),
           key("capacity", downstream.capacity, integer(1, largest_int), unset,
-              "Calls that it serves at once. Default: no limit."),
+              {"Calls that it serves at once.", "no limit"}),
           key("when_full", downstream.refuses_when_full, choice<bool>({"wait", "refuse"}), "wait",
               "What a call beyond that meets."),
           key("timeout", downstream.timeout, positive_duration(), unset,

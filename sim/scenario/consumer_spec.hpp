@@ -9,8 +9,8 @@ namespace brokersim {
 
 enum class AckMode : std::uint8_t { no_ack, before_handler, after_handler, manual, never };
 /// How a delivery is settled. `republish` publishes a copy and then acknowledges.
-enum class Verb : std::uint8_t { reject, reject_requeue, nack, nack_requeue, ack, hold, republish };
-enum class Casualty : std::uint8_t { call, worker, channel, process };
+enum class SettleAction : std::uint8_t { reject, reject_requeue, nack, nack_requeue, ack, hold, republish };
+enum class FailureScope : std::uint8_t { call, worker, channel, process };
 enum class Recoverer : std::uint8_t { reject, none, republish, republish_with_confirms, requeue };
 enum class Deduplication : std::uint8_t { none, memory, durable };
 
@@ -33,7 +33,7 @@ struct HandlerRetry : RetrySpec {
 
 struct GiveUpSpec {
   std::uint32_t after = 0;
-  Verb settle{};
+  SettleAction settle{};
   std::optional<OnwardSpec> publish;
 };
 
@@ -47,8 +47,8 @@ struct HandlerSpec {
   std::uint32_t fail_first = 0;
   bool fails_after_effect = false;
   std::optional<HandlerRetry> retry;
-  std::optional<Verb> on_failure;
-  Casualty takes_down{};
+  std::optional<SettleAction> on_failure;
+  FailureScope takes_down{};
   bool holds_on_success = false;
   bool settles_twice = false;
   std::optional<OnwardSpec> publish;
@@ -62,7 +62,7 @@ struct HandlerSpec {
 /// What becomes of a delivery whose last call has failed.
 struct Ending {
   /// Never `republish`.
-  Verb verb{};
+  SettleAction action{};
   std::optional<OnwardSpec> publish;
 };
 
@@ -109,7 +109,7 @@ struct DownstreamSpec {
   bool hangs_when_down = false;
 };
 
-const std::string& name_of(Verb verb);
+const std::string& name_of(SettleAction action);
 
 Keys keys_of(ConsumerSpec& consumer);
 Keys keys_of(DownstreamSpec& downstream);

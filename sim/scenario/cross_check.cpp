@@ -11,14 +11,14 @@
 namespace brokersim {
 namespace {
 
-const Node& item(const Node& document, std::string_view list, std::size_t index) {
+const DocumentNode& item(const DocumentNode& document, std::string_view list, std::size_t index) {
   return document.find(list)->items[index];
 }
 
 /// The node of the key in the first of these mappings that has it, for the line of a message.
-const Node& nearest_node(std::initializer_list<const Node*> mappings, std::string_view key) {
-  for (const Node* mapping : mappings) {
-    if (const Node* found = mapping != nullptr ? mapping->find(key) : nullptr) {
+const DocumentNode& nearest_node(std::initializer_list<const DocumentNode*> mappings, std::string_view key) {
+  for (const DocumentNode* mapping : mappings) {
+    if (const DocumentNode* found = mapping != nullptr ? mapping->find(key) : nullptr) {
       return *found;
     }
   }
@@ -44,7 +44,7 @@ class NameList {
   std::unordered_set<std::string> known_;
 };
 
-void check_known(const Node& node, const char* what, const std::string& name, const NameList& known) {
+void check_known(const DocumentNode& node, const char* what, const std::string& name, const NameList& known) {
   if (!known.has(name)) {
     throw node.error(fmt::format("there is no {} '{}'. {}", what, name, suggestion(name, known.all())));
   }
@@ -52,7 +52,7 @@ void check_known(const Node& node, const char* what, const std::string& name, co
 
 class CrossCheck {
  public:
-  CrossCheck(Scenario& scenario, const Node& document)
+  CrossCheck(Scenario& scenario, const DocumentNode& document)
       : scenario_(scenario),
         document_(document),
         vhosts_(scenario.topology.vhost_names()),
@@ -101,35 +101,35 @@ class CrossCheck {
  private:
   void check_leaders() const {
     for (std::size_t index = 0; index < scenario_.broker.leaders.size(); ++index) {
-      const Node& given = item(*document_.find("broker"), "leaders", index);
+      const DocumentNode& given = item(*document_.find("broker"), "leaders", index);
       check_known(given, "queue", given.key, qualified_queues_);
       check_known(given, "node", given.text, nodes_);
     }
   }
 
   /// The first client that names a connection decides its settings, so the others may only repeat them.
-  void check_connection(const ClientSpec& client, const Node& node) {
+  void check_connection(const ClientSpec& client, const DocumentNode& node) {
     const auto [first, first_node] = connections_.try_emplace(client.connection, &client, &node).first->second;
     if (first->vhost != client.vhost || first->instances != client.instances) {
       throw node.error(fmt::format("'{}' shares connection '{}' with '{}', so they need the same vhost and instances",
                                    client.name, client.connection, first->name));
     }
     for (const char* key : {"node", "failover", "reconnect", "heartbeat", "silent_heartbeats", "blocked_timeout"}) {
-      if (const Node* own = node.find(key); own != nullptr && own->text != first_node->text_of(key)) {
+      if (const DocumentNode* own = node.find(key); own != nullptr && own->text != first_node->text_of(key)) {
         throw own->error(fmt::format("{}: '{}' shares connection '{}' with '{}', which must give the same value", key,
                                      client.name, client.connection, first->name));
       }
     }
   }
 
-  void check_client(ClientSpec& client, const Node& node) {
+  void check_client(ClientSpec& client, const DocumentNode& node) {
     if (client.name.empty() || clients_.has(client.name)) {
       throw node.find("name")->error(fmt::format("the name '{}' is empty or taken by another client", client.name));
     }
     clients_.add(client.name);
     client.vhost = node.text_of("vhost", scenario_.topology.default_vhost);
     check_known(nearest_node({&node}, "vhost"), "vhost", client.vhost, vhosts_);
-    if (const Node* given = node.find("node")) {
+    if (const DocumentNode* given = node.find("node")) {
       check_known(*given, "node", client.node, nodes_);
     }
     if (!client.connection.empty()) {
@@ -137,7 +137,7 @@ class CrossCheck {
     }
   }
 
-  void check_in_vhost(const Node& node, const char* what, const ClientSpec& client, const std::string& name,
+  void check_in_vhost(const DocumentNode& node, const char* what, const ClientSpec& client, const std::string& name,
                       const std::map<std::string, NameList>& by_vhost) const {
     const auto has_it = [&](const auto& entry) { return entry.second.has(name); };
     if (has_it(*by_vhost.find(client.vhost))) {
@@ -150,14 +150,14 @@ class CrossCheck {
     check_known(node, what, name, by_vhost.at(client.vhost));
   }
 
-  void check(PublisherSpec& publisher, const Node& node) {
+  void check(PublisherSpec& publisher, const DocumentNode& node) {
     check_client(publisher, node);
     publishers_.add(publisher.name);
-    const Node* classes = node.find("classes");
+    const DocumentNode* classes = node.find("classes");
     std::set<std::string> names;
     for (std::size_t index = 0; index < publisher.classes.size(); ++index) {
       const MessageClass& message = publisher.classes[index];
-      const Node* own = classes != nullptr && !classes->items.empty() ? &classes->items[index] : nullptr;
+      const DocumentNode* own = classes != nullptr && !classes->items.empty() ? &classes->items[index] : nullptr;
       if (!names.insert(message.name).second) {
         throw nearest_node({own, &node}, "name").error("there are two classes called '" + message.name + "'");
       }
@@ -172,20 +172,20 @@ class CrossCheck {
         throw nearest_node({own, &node}, "headers").error(content.defect());
       }
     }
-    const Node* confirm = node.find("confirm");
+    const DocumentNode* confirm = node.find("confirm");
     if (confirm != nullptr && !confirm->items.empty() && confirm->find("strategy") == nullptr) {
       throw confirm->error("confirm: the key 'strategy' is missing, and without it the others have no effect");
     }
   }
 
-  void check_exchange(const Node& node, const ClientSpec& client, const std::string& name) const {
+  void check_exchange(const DocumentNode& node, const ClientSpec& client, const std::string& name) const {
     check_in_vhost(node, "exchange", client, name, exchanges_);
     if (internal_exchanges_.contains({client.vhost, name})) {
       throw node.error("the exchange '" + name + "' is internal, so the broker refuses every publish to it");
     }
   }
 
-  void check(ConsumerSpec& consumer, const Node& node) {
+  void check(ConsumerSpec& consumer, const DocumentNode& node) {
     check_client(consumer, node);
     consumers_.add(consumer.name);
     check_in_vhost(*node.find("queue"), "queue", consumer, consumer.queue, queues_);
@@ -205,7 +205,7 @@ class CrossCheck {
     }
   }
 
-  void check_handler(const ConsumerSpec& consumer, const HandlerSpec& handler, const Node& node) const {
+  void check_handler(const ConsumerSpec& consumer, const HandlerSpec& handler, const DocumentNode& node) const {
     if (!handler.downstream.empty()) {
       check_known(nearest_node({&node}, "downstream"), "downstream", handler.downstream, downstreams_);
     }
@@ -217,7 +217,7 @@ class CrossCheck {
     }
   }
 
-  void check(const FaultSpec& fault, const Node& node) {
+  void check(const FaultSpec& fault, const DocumentNode& node) {
     if (!fault.at && !fault.every) {
       throw node.error("a fault needs 'at' or 'every'");
     }
@@ -225,16 +225,15 @@ class CrossCheck {
       throw node.error("'count' and 'until' need 'every'");
     }
     const Victim victim = victim_of(fault.kind);
-    const bool is_client = victim >= Victim::client && victim <= Victim::consumer;
-    const bool needs_delay = fault.kind == FaultKind::latency_spike || fault.kind == FaultKind::slow_disk;
-    for (const auto& [key, applies] : {std::pair{"instance", is_client},
+    const bool needs_delay = traits_of(fault.kind).has_delay;
+    for (const auto& [key, applies] : {std::pair{"instance", is_client(victim)},
                                        {"direction", fault.kind == FaultKind::black_hole},
                                        {"delay", needs_delay},
                                        {"source", victim == Victim::binding},
                                        {"routing_key", victim == Victim::binding},
                                        {"every", fault.kind != FaultKind::binding_added},
                                        {"for", fault.kind != FaultKind::binding_added}}) {
-      if (const Node* given = node.find(key); given != nullptr && !applies) {
+      if (const DocumentNode* given = node.find(key); given != nullptr && !applies) {
         throw given->error(fmt::format("'{}' does not apply to {}", key, name_of(fault.kind)));
       }
     }
@@ -244,12 +243,12 @@ class CrossCheck {
     check_targets(fault, node);
   }
 
-  void check_targets(const FaultSpec& fault, const Node& node) {
+  void check_targets(const FaultSpec& fault, const DocumentNode& node) {
     const Victim victim = victim_of(fault.kind);
     const auto candidates = candidates_for(victim);
     const char* what = candidates.first;
     const NameList& known = candidates.second;
-    if (const Node* given = node.find("target"); given != nullptr && fault.targets.empty()) {
+    if (const DocumentNode* given = node.find("target"); given != nullptr && fault.targets.empty()) {
       throw given->error("target: this names nothing. Leave the key out to strike all");
     }
     for (const std::string& target : fault.targets) {
@@ -285,18 +284,18 @@ class CrossCheck {
       case Victim::consumer: return {"consumer", consumers_};
       case Victim::queue: return {"queue", qualified_queues_};
       case Victim::downstream: return {"downstream", downstreams_};
-      default:
-        if (destinations_.all().empty()) {
-          for (const Topology::Binding& binding : scenario_.topology.bindings) {
-            destinations_.add(qualified_name(binding.vhost, binding.declaration.destination));
-          }
-        }
-        return {"destination of a binding", destinations_};
+      case Victim::binding: break;
     }
+    if (destinations_.all().empty()) {
+      for (const Topology::Binding& binding : scenario_.topology.bindings) {
+        destinations_.add(qualified_name(binding.vhost, binding.declaration.destination));
+      }
+    }
+    return {"destination of a binding", destinations_};
   }
 
   Scenario& scenario_;
-  const Node& document_;
+  const DocumentNode& document_;
   NameList vhosts_;
   NameList nodes_;
   NameList fault_nodes_;
@@ -310,12 +309,12 @@ class CrossCheck {
   NameList consumers_;
   NameList downstreams_;
   NameList qualified_queues_;
-  std::map<std::string, std::pair<const ClientSpec*, const Node*>> connections_;
+  std::map<std::string, std::pair<const ClientSpec*, const DocumentNode*>> connections_;
   NameList classes_;
 };
 
 }  // namespace
 
-void cross_check(Scenario& scenario, const Node& document) { CrossCheck(scenario, document).run(); }
+void cross_check(Scenario& scenario, const DocumentNode& document) { CrossCheck(scenario, document).run(); }
 
 }  // namespace brokersim

@@ -5,6 +5,6 @@
 namespace brokersim {
 
 /// Checks what one key cannot know alone, such as that names refer to something. Throws InputError.
-void cross_check(Scenario& scenario, const Node& document);
+void cross_check(Scenario& scenario, const DocumentNode& document);
 
 }  // namespace brokersim

@@ -1,6 +1,6 @@
 #include "sim/scenario/definitions.hpp"
 
-#include "sim/input/documents.hpp"
+#include "sim/formats/input/documents.hpp"
 #include "sim/scenario/live_broker.hpp"
 #include "sim/scenario/other_kinds.hpp"
 #include "sim/scenario/secrets.hpp"
@@ -9,17 +9,17 @@
 namespace brokersim {
 namespace {
 
-bool has_any(const Node& document, std::initializer_list<std::string_view> keys) {
+bool has_any(const DocumentNode& document, std::initializer_list<std::string_view> keys) {
   return std::any_of(keys.begin(), keys.end(), [&](std::string_view key) { return document.find(key) != nullptr; });
 }
 
-bool has_keys_of_an_export(const Node& document) {
+bool has_keys_of_an_export(const DocumentNode& document) {
   return has_any(document, {"rabbit_version", "rabbitmq_version", "vhosts", "users"});
 }
 
 }  // namespace
 
-bool looks_like_definitions(const Node& document) {
+bool looks_like_definitions(const DocumentNode& document) {
   const bool has_settings = has_any(document, {"broker", "network", "duration", "expect"});
   return !has_any(document, {"publishers", "consumers", "definitions", "faults"}) &&
          (!has_settings || has_keys_of_an_export(document)) &&
@@ -30,7 +30,7 @@ TopologyFile read_topology_file(const std::filesystem::path& path) {
   constexpr std::size_t telling_bytes = 65536;
   std::string text = read_file(path);
   const std::string start = text.substr(0, telling_bytes);
-  std::vector<Node> documents;
+  std::vector<DocumentNode> documents;
   try {
     documents = parse_documents(std::move(text), path);
   } catch (const InputError&) {
@@ -39,14 +39,14 @@ TopologyFile read_topology_file(const std::filesystem::path& path) {
   }
   if (documents.size() != 1 ||
       !has_any(documents.front(), {"publishers", "faults", "queues", "exchanges", "bindings"})) {
-    if (std::optional<Node> definitions = unwrap_definitions(documents)) {
+    if (std::optional<DocumentNode> definitions = unwrap_definitions(documents)) {
       return {TopologyFile::Kind::unwrapped, std::move(*definitions)};
     }
     if (documents.size() != 1 || !looks_like_definitions(documents.front())) {
       refuse_other_kinds(start, path, true);
     }
   }
-  Node document = only_document(std::move(documents), path);
+  DocumentNode document = only_document(std::move(documents), path);
   if (!looks_like_definitions(document)) {
     return {TopologyFile::Kind::scenario, std::move(document)};
   }
@@ -55,13 +55,13 @@ TopologyFile read_topology_file(const std::filesystem::path& path) {
           std::move(document)};
 }
 
-Node as_on_the_broker(Node definitions) {
+DocumentNode as_on_the_broker(DocumentNode definitions) {
   definitions = without_secrets(std::move(definitions));
   add_omitted_objects(definitions);
   return definitions;
 }
 
-Node read_definitions(const std::filesystem::path& path) {
+DocumentNode read_definitions(const std::filesystem::path& path) {
   TopologyFile file = read_topology_file(path);
   if (file.kind == TopologyFile::Kind::scenario) {
     throw file.document.error(

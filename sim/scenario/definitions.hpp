@@ -2,12 +2,12 @@
 
 #include <filesystem>
 
-#include "sim/input/node.hpp"
+#include "sim/formats/input/document_node.hpp"
 
 namespace brokersim {
 
 /// Whether this is what RabbitMQ exports, and not a scenario.
-bool looks_like_definitions(const Node& document);
+bool looks_like_definitions(const DocumentNode& document);
 
 /// A file that should be a scenario or definitions.
 struct TopologyFile {
@@ -23,16 +23,16 @@ struct TopologyFile {
 
   Kind kind;
   /// With its secrets.
-  Node document;
+  DocumentNode document;
 };
 
 /// Throws InputError, also for a file of another known kind.
 TopologyFile read_topology_file(const std::filesystem::path& path);
 
 /// Without secrets, and with what the export left out.
-Node as_on_the_broker(Node definitions);
+DocumentNode as_on_the_broker(DocumentNode definitions);
 
 /// Reads a definitions file in any wrapping, `as_on_the_broker`.
-Node read_definitions(const std::filesystem::path& path);
+DocumentNode read_definitions(const std::filesystem::path& path);
 
 }  // namespace brokersim

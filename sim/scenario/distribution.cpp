@@ -25,22 +25,22 @@ class Generator {
   std::uint64_t drawn_ = 0;
 };
 
-Distribution read_distribution(const Node& node, const Format<std::int64_t>& unit, std::int64_t limit) {
+Distribution read_distribution(const DocumentNode& node, const Format<std::int64_t>& unit, std::int64_t limit) {
   Distribution result{.limit = limit};
-  if (node.kind != Node::Kind::map) {
+  if (node.kind != DocumentNode::Kind::map) {
     result.center = unit.parse(node);
     return result;
   }
   const auto shape = [&](std::string_view name, Kind kind, const Keys& parameters) -> Key {
-    return {name, {}, unset, {}, [&result, kind, parameters](Node given) {
+    return {name, {}, unset, {}, [&result, kind, parameters](DocumentNode given) {
               result.kind = kind;
-              if (given.kind == Node::Kind::list && given.items.size() == parameters.size()) {
-                given.kind = Node::Kind::map;
+              if (given.kind == DocumentNode::Kind::list && given.items.size() == parameters.size()) {
+                given.kind = DocumentNode::Kind::map;
                 for (std::size_t index = 0; index < parameters.size(); ++index) {
                   given.items[index].key = parameters[index].name;
                 }
               }
-              if (parameters.size() == 1 && given.kind != Node::Kind::map) {
+              if (parameters.size() == 1 && given.kind != DocumentNode::Kind::map) {
                 parameters.front().read(given);
               } else {
                 read_keys(given, parameters);
@@ -78,7 +78,7 @@ std::int64_t Distribution::sample(Dice dice) const {
   return std::llrint(std::clamp(value, 0.0, static_cast<double>(limit)));
 }
 
-bool is_distribution(const Node& node) {
+bool is_distribution(const DocumentNode& node) {
   const auto has = [&](std::string_view shape) { return node.find(shape) != nullptr; };
   return node.items.size() == 1 && (has("exponential") || has("uniform") || has("normal") || has("lognormal"));
 }
@@ -86,11 +86,11 @@ bool is_distribution(const Node& node) {
 namespace formats {
 
 Format<Distribution> random_time() {
-  return {"random time", [](const Node& node) { return read_distribution(node, duration(), longest_span); }};
+  return {"random time", [](const DocumentNode& node) { return read_distribution(node, duration(), longest_span); }};
 }
 
 Format<Distribution> positive_random_time() {
-  return {"random time", [](const Node& node) {
+  return {"random time", [](const DocumentNode& node) {
             const Distribution time = random_time().parse(node);
             if (time.center == 0 && (time.kind != Kind::uniform || time.spread == 0)) {
               throw node.error(node.key + ": must be above 0");
@@ -100,7 +100,7 @@ Format<Distribution> positive_random_time() {
 }
 
 Format<Distribution> random_period() {
-  return {"random time", [](const Node& node) {
+  return {"random time", [](const DocumentNode& node) {
             const Distribution time = random_time().parse(node);
             const auto center = static_cast<double>(time.center);
             if ((time.kind == Kind::uniform ? (center + time.spread) / 2 : center) < millisecond) {
@@ -111,7 +111,8 @@ Format<Distribution> random_period() {
 }
 
 Format<Distribution> random_size() {
-  return {"random size", [](const Node& node) { return read_distribution(node, size(), std::int64_t{1} << 31U); }};
+  return {"random size",
+          [](const DocumentNode& node) { return read_distribution(node, size(), std::int64_t{1} << 31U); }};
 }
 
 }  // namespace formats

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "core/support/hash.hpp"
-#include "sim/input/keys.hpp"
+#include "sim/formats/input/keys.hpp"
 
 namespace brokersim {
 
@@ -49,7 +49,7 @@ struct Distribution {
 };
 
 /// Whether it is written as a random time or size.
-bool is_distribution(const Node& node);
+bool is_distribution(const DocumentNode& node);
 
 namespace formats {
 

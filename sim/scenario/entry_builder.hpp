@@ -1,52 +1,54 @@
 #pragma once
 
-#include "sim/input/keys.hpp"
+#include "sim/formats/input/keys.hpp"
 
 namespace brokersim {
 
 /// An entry of a definitions file, made from the fields of another mapping and placed at its line.
 class EntryBuilder {
  public:
-  explicit EntryBuilder(const Node& origin) : origin_(origin), entry_{.kind = Node::Kind::map, .where = origin.where} {}
+  explicit EntryBuilder(const DocumentNode& origin)
+      : origin_(origin), entry_{.kind = DocumentNode::Kind::map, .where = origin.where} {}
 
-  EntryBuilder& put(const std::string& key, Node value) {
-    std::erase_if(entry_.items, [&](const Node& item) { return item.key == key; });
+  EntryBuilder& put(const std::string& key, DocumentNode value) {
+    std::erase_if(entry_.items, [&](const DocumentNode& item) { return item.key == key; });
     entry_.items.emplace_back(std::move(value)).key = key;
     return *this;
   }
 
   EntryBuilder& text(const std::string& key, std::string value) {
-    return put(key, {.kind = Node::Kind::scalar, .quoted = true, .text = std::move(value), .where = origin_.where});
+    return put(key,
+               {.kind = DocumentNode::Kind::scalar, .quoted = true, .text = std::move(value), .where = origin_.where});
   }
 
   EntryBuilder& copy(const std::string& key, const std::string& field) {
-    const Node* value = origin_.find(field);
-    return value != nullptr && value->kind != Node::Kind::null ? put(key, *value) : *this;
+    const DocumentNode* value = origin_.find(field);
+    return value != nullptr && value->kind != DocumentNode::Kind::null ? put(key, *value) : *this;
   }
 
   EntryBuilder& copy(const std::string& key) { return copy(key, key); }
 
   /// False if the field is left out.
   EntryBuilder& flag(const std::string& key, const std::string& field) {
-    return put(key, {.kind = Node::Kind::scalar, .text = "false", .where = origin_.where}).copy(key, field);
+    return put(key, {.kind = DocumentNode::Kind::scalar, .text = "false", .where = origin_.where}).copy(key, field);
   }
 
   EntryBuilder& named() { return text("vhost", "/").copy("vhost").copy("name"); }
-  [[nodiscard]] Node node() const { return entry_; }
+  [[nodiscard]] DocumentNode node() const { return entry_; }
 
  private:
-  const Node& origin_;
-  Node entry_;
+  const DocumentNode& origin_;
+  DocumentNode entry_;
 };
 
 /// The list of that name in a definitions file, which is added if it is missing. Throws InputError if it is no list.
-inline std::vector<Node>& list_of(Node& definitions, const std::string& name) {
-  Node* list = definitions.find(name);
+inline std::vector<DocumentNode>& list_of(DocumentNode& definitions, const std::string& name) {
+  DocumentNode* list = definitions.find(name);
   if (list == nullptr) {
-    list = &definitions.items.emplace_back(Node{.key = name, .where = definitions.where});
+    list = &definitions.items.emplace_back(DocumentNode{.key = name, .where = definitions.where});
   }
   static_cast<void>(items_of(*list));
-  list->kind = Node::Kind::list;
+  list->kind = DocumentNode::Kind::list;
   return list->items;
 }
 

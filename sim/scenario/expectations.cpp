@@ -5,22 +5,22 @@
 namespace brokersim {
 namespace {
 
-bool is_range(const Node& node) {
-  return node.kind == Node::Kind::map && (node.find("min") != nullptr || node.find("max") != nullptr);
+bool is_range(const DocumentNode& node) {
+  return node.kind == DocumentNode::Kind::map && (node.find("min") != nullptr || node.find("max") != nullptr);
 }
 
-void collect(const Node& map, const Path& prefix, std::vector<Expectation>& expectations) {
+void collect(const DocumentNode& map, const Path& prefix, std::vector<Expectation>& expectations) {
   const auto any_number = formats::number(std::numeric_limits<double>::lowest(), std::numeric_limits<double>::max());
-  for (const Node& item : map.items) {
+  for (const DocumentNode& item : map.items) {
     Expectation expectation{.path = prefix, .where = item.where};
     for (std::string& part : parse_path(item.key, item.where)) {
       expectation.path.push_back(std::move(part));
     }
     if (is_range(item)) {
       read_keys(item, {key("min", expectation.min, any_number, unset), key("max", expectation.max, any_number, unset)});
-    } else if (item.kind == Node::Kind::scalar) {
+    } else if (item.kind == DocumentNode::Kind::scalar) {
       expectation.value = item;
-    } else if (item.kind == Node::Kind::map && !item.items.empty()) {
+    } else if (item.kind == DocumentNode::Kind::map && !item.items.empty()) {
       collect(item, expectation.path, expectations);
       continue;
     } else {
@@ -32,8 +32,8 @@ void collect(const Node& map, const Path& prefix, std::vector<Expectation>& expe
 
 }  // namespace
 
-std::vector<Expectation> read_expectations(const Node& node) {
-  if (node.kind != Node::Kind::map) {
+std::vector<Expectation> read_expectations(const DocumentNode& node) {
+  if (node.kind != DocumentNode::Kind::map) {
     throw expected(node, "a mapping such as {lost: 0}");
   }
   std::vector<Expectation> expectations;

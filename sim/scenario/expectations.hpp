@@ -4,7 +4,7 @@
 
 namespace brokersim {
 
-/// Reads `expect`. Whether its paths are in the result is checked against one, in sim/analysis.
-std::vector<Expectation> read_expectations(const Node& node);
+/// Reads `expect`. Whether its paths are in the result is checked against one, in sim/results.
+std::vector<Expectation> read_expectations(const DocumentNode& node);
 
 }  // namespace brokersim

@@ -5,39 +5,67 @@
 namespace brokersim {
 namespace {
 
-struct FaultTraits {
-  const char* name;
-  Victim victim;
-  Time downtime;
-};
+constexpr FaultTraits describe(FaultKind kind) {
+  using enum FaultTraits::Outage;
+  constexpr Time usual = 5 * second;
+  switch (kind) {
+    case FaultKind::broker_restart: return {"broker_restart", Victim::node, stopped, usual, false, true, true};
+    case FaultKind::broker_kill: return {"broker_kill", Victim::node, stopped, usual, false, true, true};
+    case FaultKind::power_loss: return {"power_loss", Victim::node, stopped, usual, false, true, true};
+    case FaultKind::broker_pause: return {"broker_pause", Victim::node, out_of_reach, usual, false, false, false};
+    case FaultKind::partition: return {"partition", Victim::node, out_of_reach, usual, false, false, false};
+    case FaultKind::slow_disk: return {"slow_disk", Victim::node, none, usual, true, false, false};
+    case FaultKind::disk_stall: return {"disk_stall", Victim::node, none, usual, false, false, false};
+    case FaultKind::memory_alarm: return {"memory_alarm", Victim::node, none, usual, false, false, false};
+    case FaultKind::disk_alarm: return {"disk_alarm", Victim::node, none, usual, false, false, false};
+    case FaultKind::connection_reset: return {"connection_reset", Victim::client, none, 0, false, false, true};
+    case FaultKind::black_hole: return {"black_hole", Victim::client, none, usual, false, false, false};
+    case FaultKind::latency_spike: return {"latency_spike", Victim::client, none, usual, true, false, false};
+    case FaultKind::publisher_crash: return {"publisher_crash", Victim::publisher, none, usual, false, true, true};
+    case FaultKind::publisher_pause: return {"publisher_pause", Victim::publisher, none, usual, false, false, false};
+    case FaultKind::consumer_crash: return {"consumer_crash", Victim::consumer, none, usual, false, false, true};
+    case FaultKind::consumer_pause: return {"consumer_pause", Victim::consumer, none, usual, false, false, false};
+    case FaultKind::queue_deleted: return {"queue_deleted", Victim::queue, none, forever, false, true, false};
+    case FaultKind::binding_removed: return {"binding_removed", Victim::binding, none, forever, false, true, false};
+    case FaultKind::binding_added: return {"binding_added", Victim::binding, none, 0, false, true, false};
+    case FaultKind::downstream_outage:
+      return {"downstream_outage", Victim::downstream, none, usual, false, true, false};
+  }
+  return {};
+}
 
-constexpr Time usual_downtime = 5 * second;
-constexpr std::array<FaultTraits, static_cast<std::size_t>(FaultKind::downstream_outage) + 1> fault_traits{{
-    {"broker_restart", Victim::node, usual_downtime},
-    {"broker_kill", Victim::node, usual_downtime},
-    {"power_loss", Victim::node, usual_downtime},
-    {"broker_pause", Victim::node, usual_downtime},
-    {"partition", Victim::node, usual_downtime},
-    {"slow_disk", Victim::node, usual_downtime},
-    {"disk_stall", Victim::node, usual_downtime},
-    {"memory_alarm", Victim::node, usual_downtime},
-    {"disk_alarm", Victim::node, usual_downtime},
-    {"connection_reset", Victim::client, 0},
-    {"black_hole", Victim::client, usual_downtime},
-    {"latency_spike", Victim::client, usual_downtime},
-    {"publisher_crash", Victim::publisher, usual_downtime},
-    {"publisher_pause", Victim::publisher, usual_downtime},
-    {"consumer_crash", Victim::consumer, usual_downtime},
-    {"consumer_pause", Victim::consumer, usual_downtime},
-    {"queue_deleted", Victim::queue, forever},
-    {"binding_removed", Victim::binding, forever},
-    {"binding_added", Victim::binding, 0},
-    {"downstream_outage", Victim::downstream, usual_downtime},
-}};
+constexpr std::size_t fault_count = [] {
+  std::size_t count = 0;
+  while (!describe(static_cast<FaultKind>(count)).name.empty()) {
+    ++count;
+  }
+  return count;
+}();
+
+constexpr std::array fault_traits = [] {
+  std::array<FaultTraits, fault_count> all{};
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    all.at(index) = describe(static_cast<FaultKind>(index));
+  }
+  return all;
+}();
+
+}  // namespace
 
 const FaultTraits& traits_of(FaultKind kind) { return fault_traits.at(static_cast<std::size_t>(kind)); }
 
-}  // namespace
+bool is_client(Victim victim) {
+  switch (victim) {
+    case Victim::client:
+    case Victim::publisher:
+    case Victim::consumer: return true;
+    case Victim::node:
+    case Victim::queue:
+    case Victim::binding:
+    case Victim::downstream: break;
+  }
+  return false;
+}
 
 const std::vector<std::string>& fault_names() {
   static const std::vector<std::string> names = [] {
@@ -52,7 +80,6 @@ const std::vector<std::string>& fault_names() {
 }
 
 const std::string& name_of(FaultKind kind) { return fault_names().at(static_cast<std::size_t>(kind)); }
-Victim victim_of(FaultKind kind) { return traits_of(kind).victim; }
 std::string FaultSpec::target() const { return formats::describe_choices(targets); }
 
 bool FaultSpec::aims_at(const std::string& candidate) const {
@@ -67,33 +94,33 @@ bool FaultSpec::aims_at(const Topology::Binding& binding) const {
 
 Keys keys_of(FaultSpec& fault) {
   using namespace formats;
-  const auto read_kind = [&fault](const Node& node) {
+  const auto read_kind = [&fault](const DocumentNode& node) {
     fault.kind = static_cast<FaultKind>(read_choice(node, fault_names()));
     fault.downtime.center = traits_of(fault.kind).downtime;
   };
-  const Format<Distribution> span{"random time or forever", [](const Node& node) {
+  const Format<Distribution> span{"random time or forever", [](const DocumentNode& node) {
                                     return node.text == "forever" ? Distribution{.center = forever}
                                                                   : random_time().parse(node);
                                   }};
-  return {{"kind", describe_choices(fault_names()), required, "See [Faults](faults.md).", read_kind},
+  return {{"kind", describe_choices(fault_names()), required, "See [Faults](faults.md).", read_kind, {}, fault_names()},
           key("name", fault.name, text(), unset, "For paths and results."),
           key("target", fault.targets, names("name or list"), unset,
-              "Clients, queues, downstreams, or nodes: `node1` and so on, `leader`, `follower` or `random`. "
-              "Default: all that this kind can strike."),
-          key("instance", fault.instance, integer(1, largest_int), unset, "Of a client, from 1. Default: all."),
+              {"Clients, queues, downstreams, or nodes: `node1` and so on, `leader`, `follower` or `random`.",
+               "all that this kind can strike"}),
+          key("instance", fault.instance, integer(1, largest_int), unset, {"Of a client, from 1.", "all"}),
           key("at", fault.at, random_time(), unset, "When it strikes, or first strikes."),
           key("every", fault.every, random_period(), unset,
               "The time from one strike to the next, and to the first unless `at` is given."),
           key("count", fault.count, integer(0, largest_count), unset, "The most strikes of a recurring fault."),
           key("until", fault.until, random_time(), unset, "A recurring fault strikes no later than this."),
           key("for", fault.downtime, span, unset,
-              "How long it lasts. Default: 5s; 0 for `connection_reset`; `forever` for a deletion."),
+              {"How long it lasts.", "5s; 0 for `connection_reset`; `forever` for a deletion"}),
           key("direction", fault.direction, choice<Direction>({"both", "to_broker", "to_client"}), unset,
-              "What a `black_hole` swallows. Default: both."),
+              {"What a `black_hole` swallows.", "both"}),
           key("delay", fault.delay, random_time(), unset,
               "What `latency_spike` adds to a round trip, and `slow_disk` to an fsync. They need it."),
-          key("source", fault.source, short_text(), unset, "The exchange of a binding. Default: any."),
-          key("routing_key", fault.routing_key, short_text(), unset, "The key of a binding. Default: any.")};
+          key("source", fault.source, short_text(), unset, {"The exchange of a binding.", "any"}),
+          key("routing_key", fault.routing_key, short_text(), unset, {"The key of a binding.", "any"})};
 }
 
 }  // namespace brokersim

@@ -38,9 +38,30 @@ enum class Direction : std::uint8_t { both, to_broker, to_client };
 
 const std::vector<std::string>& fault_names();
 const std::string& name_of(FaultKind kind);
-Victim victim_of(FaultKind kind);
 
-constexpr bool stops_the_broker(FaultKind kind) { return kind <= FaultKind::power_loss; }
+/// What the rest of the program must know of a kind of fault, other than its effect.
+struct FaultTraits {
+  /// What becomes of a node that it strikes.
+  enum class Outage : std::uint8_t { none, out_of_reach, stopped };
+
+  std::string_view name;
+  Victim victim;
+  Outage outage;
+  /// Unless the fault gives its own.
+  Time downtime;
+  /// Whether it takes, and needs, a `delay`.
+  bool has_delay;
+  /// Whether it can take messages out of an endless loop, or the loop's route away.
+  bool may_end_loops;
+  /// Whether it ends a process or a connection at once, so that the very moment at which it strikes matters.
+  bool is_abrupt;
+};
+
+const FaultTraits& traits_of(FaultKind kind);
+inline Victim victim_of(FaultKind kind) { return traits_of(kind).victim; }
+inline bool stops_the_broker(FaultKind kind) { return traits_of(kind).outage == FaultTraits::Outage::stopped; }
+inline bool takes_node_away(FaultKind kind) { return traits_of(kind).outage != FaultTraits::Outage::none; }
+bool is_client(Victim victim);
 
 struct FaultSpec {
   FaultKind kind{};

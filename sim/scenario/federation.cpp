@@ -6,8 +6,8 @@ namespace brokersim {
 namespace {
 
 /// The vhost that an upstream's first URI names.
-std::string upstream_vhost(const Node& upstream) {
-  const Node* uris = upstream.find("uri");
+std::string upstream_vhost(const DocumentNode& upstream) {
+  const DocumentNode* uris = upstream.find("uri");
   const std::string uri = uris == nullptr ? "" : uris->items.empty() ? uris->text : uris->items.front().text;
   const std::size_t scheme = uri.find("://");
   const std::size_t path = scheme == std::string::npos ? scheme : uri.find('/', scheme + 3);
@@ -24,7 +24,8 @@ bool federates(const core::Table& definition) {
          definition.contains("federation-upstream-pattern");
 }
 
-bool add_federation_links(Topology& topology, const std::string& vhost, const std::string& name, const Node& upstream) {
+bool add_federation_links(Topology& topology, const std::string& vhost, const std::string& name,
+                          const DocumentNode& upstream) {
   core::Policies policies;
   for (const Topology::Policy& policy : topology.policies) {
     if (policy.vhost == vhost) {

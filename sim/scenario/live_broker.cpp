@@ -6,28 +6,28 @@
 #include <set>
 
 #include "core/queue/arguments.hpp"
-#include "sim/input/release.hpp"
 #include "sim/scenario/entry_builder.hpp"
+#include "sim/scenario/release.hpp"
 
 namespace brokersim {
 namespace {
 
 using Name = std::pair<std::string, std::string>;
 
-Name name_in(const Node& entry, const char* key) { return {entry.text_of("vhost", "/"), entry.text_of(key)}; }
+Name name_in(const DocumentNode& entry, const char* key) { return {entry.text_of("vhost", "/"), entry.text_of(key)}; }
 
-const std::vector<Node>& entries_of(const Node& definitions, const char* list) {
-  static const std::vector<Node> none;
-  const Node* found = definitions.find(list);
+const std::vector<DocumentNode>& entries_of(const DocumentNode& definitions, const char* list) {
+  static const std::vector<DocumentNode> none;
+  const DocumentNode* found = definitions.find(list);
   return found != nullptr ? found->items : none;
 }
 
 /// The management API, and people, write other keys. In their files a name that is missing is a mistake.
-bool is_from_rabbitmqctl(const Node& definitions) {
+bool is_from_rabbitmqctl(const DocumentNode& definitions) {
   const auto all_have = [&](const char* list, const char* key, bool has) {
-    const std::vector<Node>& entries = entries_of(definitions, list);
+    const std::vector<DocumentNode>& entries = entries_of(definitions, list);
     return std::all_of(entries.begin(), entries.end(),
-                       [&](const Node& each) { return (each.find(key) != nullptr) == has; });
+                       [&](const DocumentNode& each) { return (each.find(key) != nullptr) == has; });
   };
   return !exporting_version(definitions).empty() && !entries_of(definitions, "vhosts").empty() &&
          all_have("vhosts", "limits", true) && all_have("queues", "type", true) &&
@@ -36,17 +36,17 @@ bool is_from_rabbitmqctl(const Node& definitions) {
 
 /// The keys that the file shows messages to have: those of dead letters, and those that lead to another exchange or to
 /// a queue, whose dead letters keep them.
-std::set<Name> known_keys(const Node& definitions, const std::set<Name>& declared_exchanges) {
+std::set<Name> known_keys(const DocumentNode& definitions, const std::set<Name>& declared_exchanges) {
   std::set<Name> keys;
   for (const auto& [list, table, key] : {std::tuple{"queues", "arguments", "x-dead-letter-routing-key"},
                                          {"policies", "definition", "dead-letter-routing-key"}}) {
-    for (const Node& entry : entries_of(definitions, list)) {
-      if (const Node* settings = entry.find(table); settings != nullptr && settings->find(key) != nullptr) {
+    for (const DocumentNode& entry : entries_of(definitions, list)) {
+      if (const DocumentNode* settings = entry.find(table); settings != nullptr && settings->find(key) != nullptr) {
         keys.emplace(entry.text_of("vhost", "/"), settings->text_of(key));
       }
     }
   }
-  for (const Node& binding : entries_of(definitions, "bindings")) {
+  for (const DocumentNode& binding : entries_of(definitions, "bindings")) {
     if (declared_exchanges.contains(name_in(binding, "source"))) {
       keys.insert(name_in(binding, "routing_key"));
     }
@@ -55,33 +55,36 @@ std::set<Name> known_keys(const Node& definitions, const std::set<Name>& declare
 }
 
 /// The type that explains its bindings best. Clients give a fanout's bindings keys too, which then mean nothing.
-const char* likely_type(const std::vector<const Node*>& bindings, const std::set<Name>& keys_in_use) {
+const char* likely_type(const std::vector<const DocumentNode*>& bindings, const std::set<Name>& keys_in_use) {
   const auto any = [&](auto holds) { return std::any_of(bindings.begin(), bindings.end(), holds); };
-  if (any([](const Node* each) {
+  if (any([](const DocumentNode* each) {
         return each->find("arguments") != nullptr && !each->find("arguments")->items.empty();
       })) {
     return "headers";
   }
-  if (any([](const Node* each) { return each->text_of("routing_key").find_first_of("*#") != std::string::npos; })) {
+  if (any([](const DocumentNode* each) {
+        return each->text_of("routing_key").find_first_of("*#") != std::string::npos;
+      })) {
     return "topic";
   }
-  const bool has_several_keys =
-      any([&](const Node* each) { return each->text_of("routing_key") != bindings.front()->text_of("routing_key"); });
-  const bool uses_them = any([&](const Node* each) {
+  const bool has_several_keys = any([&](const DocumentNode* each) {
+    return each->text_of("routing_key") != bindings.front()->text_of("routing_key");
+  });
+  const bool uses_them = any([&](const DocumentNode* each) {
     return !each->text_of("routing_key").empty() && keys_in_use.contains(name_in(*each, "routing_key"));
   });
   return has_several_keys && uses_them ? "direct" : "fanout";
 }
 
-std::set<Name> names_in(const Node& definitions, const char* list) {
+std::set<Name> names_in(const DocumentNode& definitions, const char* list) {
   std::set<Name> names;
-  for (const Node& entry : entries_of(definitions, list)) {
+  for (const DocumentNode& entry : entries_of(definitions, list)) {
     names.insert(name_in(entry, "name"));
   }
   return names;
 }
 
-EntryBuilder inferred(const Name& name, const Node& binding) {
+EntryBuilder inferred(const Name& name, const DocumentNode& binding) {
   EntryBuilder entry(binding);
   entry.text("vhost", name.first).text("name", name.second).text("inferred", "true");
   return entry;
@@ -98,18 +101,18 @@ std::string first_of(const std::vector<std::string>& items) {
 
 }  // namespace
 
-std::string exporting_version(const Node& definitions) {
+std::string exporting_version(const DocumentNode& definitions) {
   return definitions.text_of("rabbitmq_version", definitions.text_of("rabbit_version"));
 }
 
-std::string default_queue_type_in(const Node& vhost) {
-  const Node* metadata = vhost.find("metadata");
+std::string default_queue_type_in(const DocumentNode& vhost) {
+  const DocumentNode* metadata = vhost.find("metadata");
   return metadata != nullptr ? metadata->text_of("default_queue_type") : "";
 }
 
 // A queue is classic if it is older than the default type of its vhost. It has another type without the argument only
 // through the default of a node, which came with 3.13.3.
-void keep_live_types(Topology& topology, const Node& definitions) {
+void keep_live_types(Topology& topology, const DocumentNode& definitions) {
   const bool knows_other_types = is_from_rabbitmqctl(definitions) && !is_older(topology.exported_by, {3, 13, 3});
   std::vector<std::string> kept;
   for (Topology::Queue& queue : topology.queues) {
@@ -166,19 +169,19 @@ void note_inferences(Topology& topology) {
   }
 }
 
-void add_omitted_objects(Node& definitions) {
+void add_omitted_objects(DocumentNode& definitions) {
   if (!is_from_rabbitmqctl(definitions)) {
     return;
   }
   const std::set<Name> exchanges = names_in(definitions, "exchanges");
   std::set<Name> queues = names_in(definitions, "queues");
   // Each with a binding that names it, and those that start from it.
-  std::map<Name, std::pair<const Node*, std::vector<const Node*>>> internal;
+  std::map<Name, std::pair<const DocumentNode*, std::vector<const DocumentNode*>>> internal;
   const auto is_omitted = [&](const Name& name) {
     return !name.second.empty() && !name.second.starts_with("amq.") && !exchanges.contains(name);
   };
-  std::vector<Node> exclusive;
-  for (const Node& binding : entries_of(definitions, "bindings")) {
+  std::vector<DocumentNode> exclusive;
+  for (const DocumentNode& binding : entries_of(definitions, "bindings")) {
     if (const Name source = name_in(binding, "source"); is_omitted(source)) {
       internal[source].first = &binding;
       internal[source].second.push_back(&binding);
@@ -192,7 +195,7 @@ void add_omitted_objects(Node& definitions) {
     }
   }
   const std::set<Name> keys = internal.empty() ? std::set<Name>{} : known_keys(definitions, exchanges);
-  std::vector<Node> added;
+  std::vector<DocumentNode> added;
   added.reserve(internal.size());
   for (const auto& [name, bindings] : internal) {
     added.push_back(inferred(name, *bindings.first)

@@ -10,11 +10,11 @@ namespace brokersim {
 namespace {
 
 // The operator takes `durable` for false if it is left out, unlike an import.
-Node queue_of(const Node& spec) {
+DocumentNode queue_of(const DocumentNode& spec) {
   EntryBuilder arguments(spec);
-  if (const Node* given = spec.find("arguments")) {
+  if (const DocumentNode* given = spec.find("arguments")) {
     static_cast<void>(read_table(*given));
-    for (const Node& argument : given->items) {
+    for (const DocumentNode& argument : given->items) {
       arguments.put(argument.key, argument);
     }
   }
@@ -29,54 +29,54 @@ Node queue_of(const Node& spec) {
       .node();
 }
 
-Node exchange_of(const Node& spec) {
+DocumentNode exchange_of(const DocumentNode& spec) {
   EntryBuilder exchange(spec);
   exchange.named().text("type", "direct").copy("type").copy("arguments");
   return exchange.flag("durable", "durable").flag("auto_delete", "autoDelete").node();
 }
 
-Node binding_of(const Node& spec) {
+DocumentNode binding_of(const DocumentNode& spec) {
   EntryBuilder binding(spec);
   binding.named().copy("source").copy("destination").copy("destination_type", "destinationType");
   return binding.text("routing_key", spec.text_of("routingKey")).copy("arguments").node();
 }
 
-Node policy_of(const Node& spec, const char* usual_scope) {
+DocumentNode policy_of(const DocumentNode& spec, const char* usual_scope) {
   EntryBuilder policy(spec);
   policy.named().copy("pattern").text("apply-to", usual_scope).copy("apply-to", "applyTo");
   return policy.copy("priority").copy("definition").node();
 }
 
-Node parameter_of(const Node& spec, const char* component, Node value) {
+DocumentNode parameter_of(const DocumentNode& spec, const char* component, DocumentNode value) {
   return EntryBuilder(spec).named().text("component", component).put("value", std::move(value)).node();
 }
 
 /// Its addresses are in a Secret, so it is taken to read from this broker.
-Node shovel_of(const Node& spec) {
+DocumentNode shovel_of(const DocumentNode& spec) {
   EntryBuilder shovel(spec);
   shovel.text("src-uri", "amqp://").text("dest-uri", "amqp://").copy("src-queue", "srcQueue");
   return shovel.copy("src-exchange", "srcExchange").copy("src-exchange-key", "srcExchangeKey").node();
 }
 
-Node vhost_of(const Node& spec) {
-  const Node metadata = EntryBuilder(spec).copy("default_queue_type", "defaultQueueType").node();
+DocumentNode vhost_of(const DocumentNode& spec) {
+  const DocumentNode metadata = EntryBuilder(spec).copy("default_queue_type", "defaultQueueType").node();
   return EntryBuilder(spec).copy("name").put("metadata", metadata).node();
 }
 
 /// An exchange with a stream for each partition.
-void add_super_stream(const Node& spec, Node& definitions) {
+void add_super_stream(const DocumentNode& spec, DocumentNode& definitions) {
   constexpr std::int64_t most_partitions = 1000;
   std::vector<std::string> keys;
-  if (const Node* given = spec.find("routingKeys")) {
+  if (const DocumentNode* given = spec.find("routingKeys")) {
     keys = formats::names("list of routing keys").parse(*given);
   } else {
-    const Node* partitions = spec.find("partitions");
+    const DocumentNode* partitions = spec.find("partitions");
     for (std::int64_t index = partitions != nullptr ? read_integer(*partitions, 1, most_partitions) : 3; index > 0;) {
       keys.insert(keys.begin(), std::to_string(--index));
     }
   }
   const std::string name = spec.text_of("name");
-  const Node arguments = EntryBuilder(spec).text("x-queue-type", "stream").node();
+  const DocumentNode arguments = EntryBuilder(spec).text("x-queue-type", "stream").node();
   list_of(definitions, "exchanges").push_back(EntryBuilder(spec).named().text("type", "direct").node());
   for (const std::string& key : keys) {
     const std::string stream = fmt::format("{}-{}", name, key);
@@ -88,7 +88,7 @@ void add_super_stream(const Node& spec, Node& definitions) {
   }
 }
 
-void add_resource(const Node& resource, Node& definitions) {
+void add_resource(const DocumentNode& resource, DocumentNode& definitions) {
   static const std::vector<std::string> kinds{
       "Vhost",      "Exchange",    "Queue", "Binding",    "Policy",          "OperatorPolicy",    "Shovel",
       "Federation", "SuperStream", "User",  "Permission", "TopicPermission", "SchemaReplication", "RabbitmqCluster"};
@@ -96,9 +96,11 @@ void add_resource(const Node& resource, Node& definitions) {
   if (std::find(kinds.begin(), kinds.end(), kind) == kinds.end()) {
     throw resource.error(fmt::format("the operators have no kind '{}'. {}", kind, suggestion(kind, kinds)));
   }
-  const Node blank{.kind = Node::Kind::map, .where = resource.where};
-  const Node& spec = resource.find("spec") != nullptr ? *resource.find("spec") : blank;
-  const auto add = [&](const char* list, Node entry) { list_of(definitions, list).push_back(std::move(entry)); };
+  const DocumentNode blank{.kind = DocumentNode::Kind::map, .where = resource.where};
+  const DocumentNode& spec = resource.find("spec") != nullptr ? *resource.find("spec") : blank;
+  const auto add = [&](const char* list, DocumentNode entry) {
+    list_of(definitions, list).push_back(std::move(entry));
+  };
   if (kind == "Queue") {
     add("queues", queue_of(spec));
   } else if (kind == "Exchange") {
@@ -122,12 +124,12 @@ void add_resource(const Node& resource, Node& definitions) {
 }
 
 /// Mixed, the objects of one cluster would stand in for those that another lacks.
-void require_one_cluster(const std::vector<const Node*>& resources) {
+void require_one_cluster(const std::vector<const DocumentNode*>& resources) {
   std::string first_name;
   std::string first_namespace;
-  for (const Node* resource : resources) {
-    const Node* spec = resource->find("spec");
-    const Node* cluster = spec != nullptr ? spec->find("rabbitmqClusterReference") : nullptr;
+  for (const DocumentNode* resource : resources) {
+    const DocumentNode* spec = resource->find("spec");
+    const DocumentNode* cluster = spec != nullptr ? spec->find("rabbitmqClusterReference") : nullptr;
     if (cluster == nullptr) {
       continue;
     }
@@ -139,7 +141,7 @@ void require_one_cluster(const std::vector<const Node*>& resources) {
       }
       first = first.empty() ? value : first;
     };
-    const Node* metadata = resource->find("metadata");
+    const DocumentNode* metadata = resource->find("metadata");
     require_same(first_name, cluster->text_of("name"), "cluster");
     require_same(first_namespace,
                  cluster->text_of("namespace", metadata != nullptr ? metadata->text_of("namespace") : ""), "namespace");
@@ -147,15 +149,15 @@ void require_one_cluster(const std::vector<const Node*>& resources) {
 }
 
 /// A vhost often has its resource in another file, and the operator waits for it.
-void add_other_vhosts(Node& definitions) {
+void add_other_vhosts(DocumentNode& definitions) {
   std::set<std::string> names;
-  for (const Node& list : definitions.items) {
-    for (const Node& entry : list.items) {
+  for (const DocumentNode& list : definitions.items) {
+    for (const DocumentNode& entry : list.items) {
       names.insert(entry.text_of("vhost", "/"));
     }
   }
-  if (Node* vhosts = definitions.find("vhosts")) {
-    for (const Node& vhost : vhosts->items) {
+  if (DocumentNode* vhosts = definitions.find("vhosts")) {
+    for (const DocumentNode& vhost : vhosts->items) {
       names.erase(vhost.text_of("name"));
     }
     for (const std::string& name : names) {
@@ -166,16 +168,16 @@ void add_other_vhosts(Node& definitions) {
 
 }  // namespace
 
-bool is_operator_resource(const Node& node) {
+bool is_operator_resource(const DocumentNode& node) {
   // A reference to a resource, as in `ownerReferences`, has its `name` beside its kind.
   return node.text_of("apiVersion").starts_with("rabbitmq.com/") && node.find("items") == nullptr &&
          node.find("name") == nullptr;
 }
 
-Node definitions_of_resources(const std::vector<const Node*>& resources) {
+DocumentNode definitions_of_resources(const std::vector<const DocumentNode*>& resources) {
   require_one_cluster(resources);
-  Node definitions{.kind = Node::Kind::map, .where = resources.front()->where};
-  for (const Node* resource : resources) {
+  DocumentNode definitions{.kind = DocumentNode::Kind::map, .where = resources.front()->where};
+  for (const DocumentNode* resource : resources) {
     add_resource(*resource, definitions);
   }
   add_other_vhosts(definitions);

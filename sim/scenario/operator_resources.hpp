@@ -2,15 +2,15 @@
 
 #include <vector>
 
-#include "sim/input/node.hpp"
+#include "sim/formats/input/document_node.hpp"
 
 namespace brokersim {
 
 /// Whether it is a resource of RabbitMQ's Kubernetes operators.
-bool is_operator_resource(const Node& node);
+bool is_operator_resource(const DocumentNode& node);
 
 /// The definitions that the Messaging Topology Operator would make of them. Kinds that have no bearing on messages are
 /// passed over. Throws InputError for an unknown kind, or if they are for several clusters.
-Node definitions_of_resources(const std::vector<const Node*>& resources);
+DocumentNode definitions_of_resources(const std::vector<const DocumentNode*>& resources);
 
 }  // namespace brokersim

@@ -5,8 +5,8 @@
 #include <array>
 
 #include "core/support/pattern.hpp"
-#include "sim/input/error.hpp"
-#include "sim/input/plain_text.hpp"
+#include "sim/formats/input/error.hpp"
+#include "sim/formats/input/plain_text.hpp"
 
 namespace brokersim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/input/node.hpp"
+#include "sim/formats/input/document_node.hpp"
 
 namespace brokersim {
 

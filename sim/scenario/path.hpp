@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/input/error.hpp"
+#include "sim/formats/input/error.hpp"
 
 namespace brokersim {
 

@@ -16,7 +16,7 @@ static Keys keys_of(ConfirmSpec& confirm) {
           key("window", confirm.window, integer(1, largest_int), "100",
               "The size of a batch, the most unconfirmed messages, or the messages in a commit."),
           key("timeout", confirm.timeout, positive_random_time(), unset,
-              "How long it waits for a confirm or a commit. Default: for ever.")};
+              {"How long it waits for a confirm or a commit.", "for ever"})};
 }
 
 static Keys keys_of(OutboxSpec& outbox) {
@@ -27,14 +27,14 @@ static Keys keys_of(OutboxSpec& outbox) {
           key("resend_every", outbox.resend_every, period(), "10s",
               "So often it sends again what has failed, or has waited this long for its confirm."),
           key("max_resends", outbox.max_resends, integer(0, largest_int), unset,
-              "Then it gives the message up. Default: no limit.")};
+              {"Then it gives the message up.", "no limit"})};
 }
 
 namespace {
 
 Keys message_keys(MessageClass& message) {
-  return {key("exchange", message.exchange, short_text(), unset, "Default: the default exchange."),
-          key("routing_key", message.routing_key, short_text(), unset, "Default: empty."),
+  return {key("exchange", message.exchange, short_text(), unset, {"", "the default exchange"}),
+          key("routing_key", message.routing_key, short_text(), unset, {"", "empty"}),
           key("size", message.size, random_size(), "1KiB", "Of the body."),
           key("persistent", message.persistent, flag(), "false", "Delivery mode 2."),
           key("mandatory", message.mandatory, flag(), "false", "The broker returns it if no queue takes it."),
@@ -50,10 +50,10 @@ Keys class_keys(MessageClass& message) {
           key("share", message.share, fraction(), unset,
               "Its part of the messages, at random. Classes without one divide what is left."),
           key("count", message.count, integer(1, largest_int), unset,
-              "For a fixed order: so many in a row, then the next class, and round again. Default: 1 in such a list.")};
+              {"For a fixed order: so many in a row, then the next class, and round again.", "1 in such a list"})};
 }
 
-void complete_shares(const Node& list, std::vector<MessageClass>& classes) {
+void complete_shares(const DocumentNode& list, std::vector<MessageClass>& classes) {
   double sum = 0;
   double open = 0;
   for (const MessageClass& message : classes) {
@@ -70,10 +70,10 @@ void complete_shares(const Node& list, std::vector<MessageClass>& classes) {
 }
 
 /// `has_shares` outlives the reading of `classes`, because `order` must not contradict them.
-void read_classes(const Node& list, PublisherSpec& publisher, bool& has_shares) {
+void read_classes(const DocumentNode& list, PublisherSpec& publisher, bool& has_shares) {
   std::vector<MessageClass> classes;
   bool has_counts = false;
-  for (const Node& item : limited_items(list)) {
+  for (const DocumentNode& item : limited_items(list)) {
     MessageClass& message = classes.emplace_back(publisher.classes.front());
     message.share.reset();
     message.overrides =
@@ -94,7 +94,7 @@ void read_classes(const Node& list, PublisherSpec& publisher, bool& has_shares) 
   }
 }
 
-void read_order(const Node& list, PublisherSpec& publisher, bool has_shares) {
+void read_order(const DocumentNode& list, PublisherSpec& publisher, bool has_shares) {
   if (has_shares) {
     throw list.error("order: the classes come in this order or by their shares, not both");
   }
@@ -104,7 +104,7 @@ void read_order(const Node& list, PublisherSpec& publisher, bool has_shares) {
     known.push_back(message.name);
   }
   publisher.order.clear();
-  for (Node item : items_of(list)) {
+  for (DocumentNode item : items_of(list)) {
     item.key = list.key;
     const std::size_t index = read_choice(item, known);
     publisher.order.push_back({static_cast<std::uint32_t>(index), publisher.classes[index].count.value_or(1)});
@@ -127,21 +127,22 @@ Keys keys_of(PublisherSpec& publisher) {
   const auto reaction = choice<Reaction>({"retry", "give_up", "ignore"});
   return joined(
       joined(keys_of(static_cast<ClientSpec&>(publisher)), message_keys(publisher.classes.front())),
-      {key("count", publisher.count, integer(0, largest_count), unset, "How many messages. Default: until `duration`."),
+      {key("count", publisher.count, integer(0, largest_count), unset, {"How many messages.", "until `duration`"}),
        key("until", publisher.until, random_time(), unset,
            "It publishes until then, even if `count` is reached sooner."),
        key("rate", publisher.rate, arrivals(), unset,
-           "`2000/s`, `{poisson: 2000/s}`, `{burst: {size: 100, every: 1s}}`, `{ramp: {from: 0/s, to: 900/s, over: "
-           "1min}}`, `{at: [0s, 3s]}` or `{file: times.csv}`. Default: as fast as it can."),
+           {"`2000/s`, `{poisson: 2000/s}`, `{burst: {size: 100, every: 1s}}`, `{ramp: {from: 0/s, to: 900/s, over: "
+            "1min}}`, `{at: [0s, 3s]}` or `{file: times.csv}`.",
+            "as fast as it can"}),
        key("callers", publisher.callers, integer(1, 1'000'000), "1",
            "Threads of each instance that publish at once, each with the whole confirm strategy."),
        key("channel_pool", publisher.channel_pool, integer(1, most_channels), unset,
-           "A caller keeps one of so many channels until it has its answer. Default: all share one channel, but "
-           "for batches and transactions each has its own."),
+           {"A caller keeps one of so many channels until it has its answer.",
+            "all share one channel, but for batches and transactions each has its own"}),
        section("confirm", publisher.confirm, "The confirm strategy."),
        section("retry", publisher.retry,
-               "Publishes again when an attempt fails. Waiting to reconnect uses no attempt. Default: nothing is "
-               "published twice."),
+               {"Publishes again when an attempt fails. Waiting to reconnect uses no attempt.",
+                "nothing is published twice"}),
        key("on_nack", publisher.on_nack, reaction, "retry",
            "`retry` gives up when no attempt is left. `ignore` takes it for a success."),
        key("on_return", publisher.on_return, reaction, "retry", "The same, for a mandatory message that came back."),
@@ -151,16 +152,24 @@ Keys keys_of(PublisherSpec& publisher) {
        key("while_disconnected", publisher.fails_while_disconnected, choice<bool>({"wait", "fail"}), "wait",
            "Whether a message that falls due without a channel waits for one, or fails an attempt."),
        key("give_up_after", publisher.give_up_after, positive_duration(), unset,
-           "It makes no attempt for a message that is older. Default: no limit."),
-       section("outbox", publisher.outbox, "Keeps each message until it is marked, and resends it. Default: none."),
-       {"classes", "list", unset, "Kinds of message. Each may also override the keys from `exchange` to `must_reach`.",
-        [&publisher, has_shares](const Node& list) { read_classes(list, publisher, *has_shares); },
+           {"It makes no attempt for a message that is older.", "no limit"}),
+       section("outbox", publisher.outbox, {"Keeps each message until it is marked, and resends it.", "none"}),
+       {"classes",
+        "list",
+        unset,
+        "Kinds of message. Each may also override the keys from `exchange` to `must_reach`.",
+        [&publisher, has_shares](const DocumentNode& list) { read_classes(list, publisher, *has_shares); },
         [] {
           MessageClass example;
           return class_keys(example);
+        },
+        {},
+        [] {
+          MessageClass example;
+          return message_keys(example);
         }},
        {"order", "list of classes", unset, "The classes come in this order, again and again.",
-        [&publisher, has_shares](const Node& list) { read_order(list, publisher, *has_shares); }}});
+        [&publisher, has_shares](const DocumentNode& list) { read_order(list, publisher, *has_shares); }}});
 }
 
 }  // namespace brokersim

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "sim/input/time_column.hpp"
+#include "sim/formats/input/time_column.hpp"
 
 namespace brokersim {
 namespace {

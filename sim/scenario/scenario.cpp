@@ -1,10 +1,10 @@
 #include "sim/scenario/scenario.hpp"
 
 #include "core/queue/settings.hpp"
-#include "sim/input/yaml_text.hpp"
-#include "sim/presets/defaults.hpp"
+#include "sim/formats/input/yaml_text.hpp"
 #include "sim/scenario/assumptions.hpp"
 #include "sim/scenario/cross_check.hpp"
+#include "sim/scenario/presets/defaults.hpp"
 #include "sim/scenario/recorded_arrivals.hpp"
 #include "sim/scenario/schema.hpp"
 #include "sim/scenario/size_limits.hpp"
@@ -50,12 +50,12 @@ Time default_duration(const std::vector<PublisherSpec>& publishers) {
 
 Scenario read_scenario(const Source& source) {
   Scenario scenario{.name = source.default_name()};
-  const Node document = with_client_defaults(source, scenario.notes);
+  const DocumentNode document = with_client_defaults(source, scenario.notes);
   check_size_of_classes(document);
   read_keys(document, keys_of(scenario));
   check_size(scenario, document);
   scenario.topology = read_topology(source.definitions(), &source.document());
-  settle_version(scenario.broker, scenario.topology, scenario.notes);
+  choose_version(scenario.broker, scenario.topology, scenario.notes);
   if (const std::string file = scenario.broker.profile.file; !file.empty()) {
     scenario.broker.profile = read_profile(source.attachment(file), file);
   }
@@ -82,7 +82,8 @@ Scenario read_scenario(const Source& source) {
 
 void reseed(Scenario& scenario, Source& source, std::uint64_t seed) {
   // A random duration is the one thing that is drawn while reading.
-  if (const Node* duration = source.document().find("duration"); duration != nullptr && !duration->items.empty()) {
+  if (const DocumentNode* duration = source.document().find("duration");
+      duration != nullptr && !duration->items.empty()) {
     source.set({"seed"}, plain_scalar(std::to_string(seed), "seeds"));
     scenario = read_scenario(source);
   }

@@ -26,7 +26,7 @@ struct NetworkSpec {
 struct Expectation {
   Path path;
   /// A number, or the text of a word such as `drained`.
-  std::optional<Node> value;
+  std::optional<DocumentNode> value;
   std::optional<double> min;
   std::optional<double> max;
   Location where;

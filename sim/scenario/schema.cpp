@@ -12,7 +12,7 @@ static Keys keys_of(NetworkSpec& network) {
   return {key("rtt", network.rtt, random_time(), "1ms", "The round trip between a client and the broker."),
           key("cluster_rtt", network.cluster_rtt, duration(), "500us", "The round trip between two nodes."),
           key("bandwidth", network.bandwidth, Format<double>{"bandwidth", read_bandwidth}, unset,
-              "Of each connection, each way, such as `100MB/s` or `1Gbit/s`. Default: no limit."),
+              {"Of each connection, each way, such as `100MB/s` or `1Gbit/s`.", "no limit"}),
           key("socket_buffer", network.socket_buffer, random_size(), "3.5MiB",
               "What a connection holds, each way, before its sender must wait.")};
 }
@@ -20,9 +20,9 @@ static Keys keys_of(NetworkSpec& network) {
 namespace {
 
 template <typename Item>
-Key list(std::string_view name, std::vector<Item>& items, std::string_view help) {
-  const auto read = [&items](const Node& node) {
-    for (const Node& item : limited_items(node)) {
+Key list(std::string_view name, std::vector<Item>& items, Help help) {
+  const auto read = [&items](const DocumentNode& node) {
+    for (const DocumentNode& item : limited_items(node)) {
       read_keys(item, keys_of(items.emplace_back()));
     }
   };
@@ -35,16 +35,16 @@ Key list(std::string_view name, std::vector<Item>& items, std::string_view help)
 }  // namespace
 
 Keys keys_of(Scenario& scenario) {
-  const Format<Time> duration_format{"random time", [&scenario](const Node& node) {
+  const Format<Time> duration_format{"random time", [&scenario](const DocumentNode& node) {
                                        return positive_random_time().parse(node).draw(scenario.dice().with("duration"));
                                      }};
   const Keys settings{
-      key("name", scenario.name, text(), unset, "Default: the name of the file."),
+      key("name", scenario.name, text(), unset, {"", "the name of the file"}),
       key("description", scenario.description, text(), unset, "For people."),
       key("seed", scenario.seed, integer(0, largest_count), "1", "Decides every random draw."),
       key("duration", scenario.duration, duration_format, unset,
-          "The most virtual time. Default: 60s if a publisher would never stop, otherwise 1h; longer if recorded "
-          "arrivals need it."),
+          {"The most virtual time.",
+           "60s if a publisher would never stop, otherwise 1h; longer if recorded arrivals need it"}),
       {"definitions", "file", unset,
        "A RabbitMQ export, relative to this file. The lists below add to it or override it.", read_text},
       {"$schema", "file", unset, "For editors: what `brokersim schema` prints.", read_text},

@@ -7,8 +7,8 @@
 namespace brokersim {
 namespace {
 
-void keep_only(Node& map, const std::set<std::string_view>& keys) {
-  std::erase_if(map.items, [&](const Node& item) { return !keys.contains(item.key); });
+void keep_only(DocumentNode& map, const std::set<std::string_view>& keys) {
+  std::erase_if(map.items, [&](const DocumentNode& item) { return !keys.contains(item.key); });
 }
 
 // A query can hold a password too. Everything up to the last @ goes, because people leave passwords unescaped.
@@ -24,30 +24,34 @@ void strip_uri(std::string& text) {
   text.erase(std::min(text.find('?', host), text.size()));
 }
 
-void strip_uris(Node& node) {
+void strip_uris(DocumentNode& node) {
   strip_uri(node.text);
   strip_uri(node.key);
-  for (Node& item : node.items) {
+  for (DocumentNode& item : node.items) {
     strip_uris(item);
   }
 }
 
-void blank_passwords(Node& node) {
-  for (Node& item : node.items) {
+void blank_passwords(DocumentNode& node) {
+  for (DocumentNode& item : node.items) {
     if (names_a_secret(item.key)) {
-      item = {.kind = Node::Kind::scalar, .quoted = true, .key = item.key, .text = "(left out)", .where = item.where};
+      item = {.kind = DocumentNode::Kind::scalar,
+              .quoted = true,
+              .key = item.key,
+              .text = "(left out)",
+              .where = item.where};
     }
     blank_passwords(item);
   }
 }
 
-void remove_credentials(Node& node) {
+void remove_credentials(DocumentNode& node) {
   strip_uris(node);
   blank_passwords(node);
 }
 
 /// Outside connection settings, only a login with a password goes, and the text around it stays.
-void strip_logins(Node& node) {
+void strip_logins(DocumentNode& node) {
   std::string& text = node.text;
   for (std::size_t scheme = text.find("://"); scheme != std::string::npos; scheme = text.find("://", scheme + 1)) {
     const std::size_t login = scheme + 3;
@@ -56,7 +60,7 @@ void strip_logins(Node& node) {
       text.erase(login, at + 1 - login);
     }
   }
-  for (Node& item : node.items) {
+  for (DocumentNode& item : node.items) {
     if (holds_connection_settings(item.key)) {
       remove_credentials(item);
     } else {
@@ -74,14 +78,14 @@ bool names_a_secret(std::string_view key) {
 
 bool holds_connection_settings(std::string_view key) { return key == "parameters" || key == "spring_variables"; }
 
-void remove_secrets_of_scenario(Node& document) { strip_logins(document); }
+void remove_secrets_of_scenario(DocumentNode& document) { strip_logins(document); }
 
-Node without_secrets(Node definitions) {
+DocumentNode without_secrets(DocumentNode definitions) {
   keep_only(definitions, {"rabbit_version", "rabbitmq_version", "default_queue_type", "metadata", "vhosts", "exchanges",
                           "queues", "bindings", "policies", "parameters"});
-  if (Node* parameters = definitions.find("parameters")) {
-    for (Node& parameter : parameters->items) {
-      if (Node* value = parameter.find("value");
+  if (DocumentNode* parameters = definitions.find("parameters")) {
+    for (DocumentNode& parameter : parameters->items) {
+      if (DocumentNode* value = parameter.find("value");
           value != nullptr && parameter.text_of("component") != "operator_policy") {
         keep_only(*value,
                   {"src-uri", "dest-uri", "src-queue", "src-exchange", "src-exchange-key", "uri", "exchange", "queue"});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/input/node.hpp"
+#include "sim/formats/input/document_node.hpp"
 
 /// Secrets go as a file is read, so that nothing later can show, write or pickle them.
 namespace brokersim {
@@ -11,9 +11,9 @@ bool names_a_secret(std::string_view key);
 bool holds_connection_settings(std::string_view key);
 
 /// Takes the credentials out of a scenario's URIs, and the passwords out of its parameters and Spring variables.
-void remove_secrets_of_scenario(Node& document);
+void remove_secrets_of_scenario(DocumentNode& document);
 
 /// Keeps only the topology of a definitions file: no users, no permissions and no credentials.
-Node without_secrets(Node definitions);
+DocumentNode without_secrets(DocumentNode definitions);
 
 }  // namespace brokersim

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "sim/input/tree_builder.hpp"
+#include "sim/formats/input/tree_builder.hpp"
 #include "sim/scenario/scenario.hpp"
 
 namespace brokersim {
@@ -34,7 +34,7 @@ class Tally {
 
 }  // namespace
 
-const std::vector<Node>& limited_items(const Node& list) {
+const std::vector<DocumentNode>& limited_items(const DocumentNode& list) {
   static const std::map<std::string_view, std::size_t> longest{
       {"bindings", 1'000'000}, {"queues", 200'000},  {"exchanges", 200'000}, {"publishers", 50'000},
       {"consumers", 50'000},   {"classes", 10'000},  {"faults", 10'000},     {"downstreams", 10'000},
@@ -43,12 +43,12 @@ const std::vector<Node>& limited_items(const Node& list) {
   return items_of(list);
 }
 
-void check_size_of_classes(const Node& document) {
+void check_size_of_classes(const DocumentNode& document) {
   Tally copies("bytes of settings that classes take from their clients", 1'000'000'000);
-  for (const Node* clients : {document.find("publishers"), document.find("consumers")}) {
+  for (const DocumentNode* clients : {document.find("publishers"), document.find("consumers")}) {
     for (std::size_t index = 0; clients != nullptr && index < clients->items.size(); ++index) {
-      const Node& client = clients->items[index];
-      if (const Node* classes = client.find("classes")) {
+      const DocumentNode& client = clients->items[index];
+      if (const DocumentNode* classes = client.find("classes")) {
         copies.add((weight_of(client) - weight_of(*classes)) * classes->items.size(), classes->where);
       }
     }
@@ -67,7 +67,7 @@ void check_size(const Topology& topology) {
   }
 }
 
-void check_size(const Scenario& scenario, const Node& document) {
+void check_size(const Scenario& scenario, const DocumentNode& document) {
   const auto place = [&](const char* list, std::size_t index) { return document.find(list)->items[index].where; };
   Tally instances("instances of clients", 100'000);
   Tally threads("callers and workers in all instances", 1'000'000);
@@ -103,7 +103,7 @@ void check_size(const Scenario& scenario, const Node& document) {
   Tally victims("pairs of a fault and an instance that it strikes", 5'000'000);
   for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
     const FaultSpec& fault = scenario.faults[index];
-    if (victim_of(fault.kind) > Victim::consumer || fault.instance) {
+    if (!(is_client(victim_of(fault.kind)) || victim_of(fault.kind) == Victim::node) || fault.instance) {
       continue;
     }
     std::uint64_t named = 0;

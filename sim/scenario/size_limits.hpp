@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "sim/input/node.hpp"
+#include "sim/formats/input/document_node.hpp"
 
 /// How much a scenario or a definitions file may hold. Each limit is well above real use, and below what would take
 /// minutes or gigabytes before the first message.
@@ -12,13 +12,13 @@ struct Scenario;
 struct Topology;
 
 /// The items of a list of a scenario or a definitions file. Throws InputError if there are too many.
-const std::vector<Node>& limited_items(const Node& list);
+const std::vector<DocumentNode>& limited_items(const DocumentNode& list);
 
 /// Each class starts as a copy of its client, so this comes before they are read. Throws InputError.
-void check_size_of_classes(const Node& document);
+void check_size_of_classes(const DocumentNode& document);
 
 /// What the items of several lists come to together. Each throws InputError.
 void check_size(const Topology& topology);
-void check_size(const Scenario& scenario, const Node& document);
+void check_size(const Scenario& scenario, const DocumentNode& document);
 
 }  // namespace brokersim

@@ -8,11 +8,11 @@
 #include <utility>
 
 #include "core/support/pattern.hpp"
-#include "sim/input/safe_text.hpp"
-#include "sim/input/scalars.hpp"
-#include "sim/input/slips.hpp"
-#include "sim/presets/spring_files.hpp"
+#include "sim/formats/input/safe_text.hpp"
+#include "sim/formats/input/scalars.hpp"
+#include "sim/formats/input/syntax_hints.hpp"
 #include "sim/scenario/definitions.hpp"
+#include "sim/scenario/presets/spring_files.hpp"
 #include "sim/scenario/schema.hpp"
 #include "sim/scenario/secrets.hpp"
 #include "sim/scenario/topology.hpp"
@@ -30,17 +30,17 @@ bool holds_a_list(const std::string& key) {
 }
 
 /// What a path may call an item of a list.
-std::vector<std::string> names_of(const Node& item) {
+std::vector<std::string> names_of(const DocumentNode& item) {
   const std::string name = item.text_of("name", item.text_of("kind"));
   return {name, qualified_name(item.text_of("vhost", "/"), name)};
 }
 
-const Node* find_named(const Node& list, const std::string& name, const Location& where,
-                       std::vector<std::string>& seen) {
+const DocumentNode* find_named(const DocumentNode& list, const std::string& name, const Location& where,
+                               std::vector<std::string>& seen) {
   // The name with its vhost is exact, so it goes first.
   for (const std::size_t form : {1U, 0U}) {
-    const Node* found = nullptr;
-    for (const Node& item : list.items) {
+    const DocumentNode* found = nullptr;
+    for (const DocumentNode& item : list.items) {
       seen.push_back(names_of(item)[form]);
       if (seen.back() == name && std::exchange(found, &item) != nullptr) {
         throw InputError(where, fmt::format("several {} are called '{}'; give the vhost or the index, as in {}[0]",
@@ -55,12 +55,12 @@ const Node* find_named(const Node& list, const std::string& name, const Location
 }
 
 /// The values that name a file, but for `definitions`.
-std::vector<Node*> file_names_in(Node& document) {
-  const auto inside = [](Node* parent, std::string_view key) {
+std::vector<DocumentNode*> file_names_in(DocumentNode& document) {
+  const auto inside = [](DocumentNode* parent, std::string_view key) {
     return parent != nullptr ? parent->find(key) : nullptr;
   };
-  std::vector<Node*> names{inside(document.find("broker"), "profile")};
-  for (Node* clients : {document.find("publishers"), document.find("consumers")}) {
+  std::vector<DocumentNode*> names{inside(document.find("broker"), "profile")};
+  for (DocumentNode* clients : {document.find("publishers"), document.find("consumers")}) {
     for (std::size_t index = 0; clients != nullptr && index < clients->items.size(); ++index) {
       names.push_back(clients->items[index].find("spring_config"));
       names.push_back(inside(clients->items[index].find("rate"), "file"));
@@ -75,7 +75,7 @@ void check_key_path(const Path& path, const Location& where) {
   Scenario example;
   Keys keys = keys_of(example);
   for (std::size_t index = 0; index < path.size(); ++index) {
-    check_key_names({.kind = Node::Kind::map, .items = {{.key = path[index], .where = where}}}, keys);
+    check_key_names({.kind = DocumentNode::Kind::map, .items = {{.key = path[index], .where = where}}}, keys);
     const Key key = *std::find_if(keys.begin(), keys.end(), [&](const Key& each) { return each.name == path[index]; });
     // A class also takes the keys that it overrides.
     if (!key.children || key.name == "classes") {
@@ -86,11 +86,11 @@ void check_key_path(const Path& path, const Location& where) {
   }
 }
 
-Node read_attachment(const std::filesystem::path& directory, const Node& name) {
+DocumentNode read_attachment(const std::filesystem::path& directory, const DocumentNode& name) {
   if (name.key != "spring_config") {
-    return {.kind = Node::Kind::scalar, .text = read_file(directory / name.text)};
+    return {.kind = DocumentNode::Kind::scalar, .text = read_file(directory / name.text)};
   }
-  Node family{.kind = Node::Kind::map};
+  DocumentNode family{.kind = DocumentNode::Kind::map};
   for (auto& [member, file] : spring::read_family(directory, name.text)) {
     family.items.emplace_back(std::move(file)).key = member;
   }
@@ -106,11 +106,11 @@ std::string without_secret_value(const std::string& assignment) {
 
 }  // namespace
 
-Source::Source(Node document, std::filesystem::path directory, std::string default_name)
+Source::Source(DocumentNode document, std::filesystem::path directory, std::string default_name)
     : parts_{std::move(document), std::filesystem::absolute(directory / "."), std::move(default_name)},
       directory_(std::move(directory)) {
-  const Node& root = parts_.document;
-  if (root.kind != Node::Kind::map) {
+  const DocumentNode& root = parts_.document;
+  if (root.kind != DocumentNode::Kind::map) {
     throw root.error("a scenario is a mapping with keys such as queues, publishers and consumers");
   }
   if (looks_like_definitions(root) && (root.find("rabbit_version") != nullptr || root.find("vhosts") != nullptr)) {
@@ -138,21 +138,21 @@ std::filesystem::path Source::path_of(const std::string& name) const {
 
 void Source::load_definitions() {
   parts_.definitions.reset();
-  if (const Node* name = document().find("definitions")) {
+  if (const DocumentNode* name = document().find("definitions")) {
     if (std::error_code error; !std::filesystem::exists(path_of(read_text(*name)), error)) {
       throw name->error("definitions: there is no file " + definitions_path().string());
     }
-    parts_.definitions = std::make_shared<const Node>(read_definitions(definitions_path()));
+    parts_.definitions = std::make_shared<const DocumentNode>(read_definitions(definitions_path()));
   }
 }
 
 void Source::load_attachments() {
-  for (const Node* name : file_names_in(parts_.document)) {
+  for (const DocumentNode* name : file_names_in(parts_.document)) {
     if (parts_.attachments.contains(read_text(*name))) {
       continue;
     }
     try {
-      parts_.attachments.emplace(name->text, std::make_shared<const Node>(read_attachment(path_of(""), *name)));
+      parts_.attachments.emplace(name->text, std::make_shared<const DocumentNode>(read_attachment(path_of(""), *name)));
     } catch (const InputError& error) {
       throw name->error(name->key + ": " + error.what());
     }
@@ -166,21 +166,21 @@ std::vector<std::filesystem::path> Source::inputs() const {
   }
   for (const auto& [name, attachment] : parts_.attachments) {
     paths.push_back(path_of(name));
-    for (const Node& member : attachment->items) {
+    for (const DocumentNode& member : attachment->items) {
       paths.push_back(path_of(member.key));
     }
   }
   return paths;
 }
 
-Node Source::document_for(const std::filesystem::path& file) const {
+DocumentNode Source::document_for(const std::filesystem::path& file) const {
   namespace fs = std::filesystem;
-  Node copy = document();
-  std::vector<Node*> names = file_names_in(copy);
-  if (Node* definitions = copy.find("definitions")) {
+  DocumentNode copy = document();
+  std::vector<DocumentNode*> names = file_names_in(copy);
+  if (DocumentNode* definitions = copy.find("definitions")) {
     names.push_back(definitions);
   }
-  for (Node* name : names) {
+  for (DocumentNode* name : names) {
     // The name itself may be a link, and Spring looks for profiles beside the link.
     const fs::path given = parts_.directory / name->text;
     const fs::path path = fs::weakly_canonical(given.parent_path()) / given.filename();
@@ -191,7 +191,7 @@ Node Source::document_for(const std::filesystem::path& file) const {
   }
   if (copy.find("name") == nullptr) {
     copy.items.insert(copy.items.begin(),
-                      {.kind = Node::Kind::scalar, .quoted = true, .key = "name", .text = default_name()});
+                      {.kind = DocumentNode::Kind::scalar, .quoted = true, .key = "name", .text = default_name()});
   }
   return copy;
 }
@@ -204,13 +204,13 @@ void Source::set_handler(const std::string& consumer, std::shared_ptr<const Hand
   }
 }
 
-Node& Source::item_of(Node& list, const std::string& name, const Location& where) const {
+DocumentNode& Source::item_of(DocumentNode& list, const std::string& name, const Location& where) const {
   std::vector<std::string> seen;
-  if (const Node* own = find_named(list, name, where, seen)) {
+  if (const DocumentNode* own = find_named(list, name, where, seen)) {
     return list.items[static_cast<std::size_t>(own - list.items.data())];
   }
-  const Node* imports = parts_.definitions ? parts_.definitions->find(list.key) : nullptr;
-  if (const Node* imported = imports != nullptr ? find_named(*imports, name, where, seen) : nullptr) {
+  const DocumentNode* imports = parts_.definitions ? parts_.definitions->find(list.key) : nullptr;
+  if (const DocumentNode* imported = imports != nullptr ? find_named(*imports, name, where, seen) : nullptr) {
     return list.items.emplace_back(override_for(*imported));
   }
   std::size_t index = 0;
@@ -224,14 +224,15 @@ Node& Source::item_of(Node& list, const std::string& name, const Location& where
   throw InputError(where, fmt::format("there is no '{}' in {}. {}", name, list.key, suggest_part(name, seen)));
 }
 
-void Source::set(const Path& path, Node value) {
+void Source::set(const Path& path, DocumentNode value) {
   const Location where = value.where;
-  Node* parent = nullptr;
-  Node* node = &parts_.document;
+  DocumentNode* parent = nullptr;
+  DocumentNode* node = &parts_.document;
   for (const std::string& part : path) {
     parent = node;
-    if (parent->kind == Node::Kind::list || (parent->kind == Node::Kind::null && holds_a_list(parent->key))) {
-      parent->kind = Node::Kind::list;
+    if (parent->kind == DocumentNode::Kind::list ||
+        (parent->kind == DocumentNode::Kind::null && holds_a_list(parent->key))) {
+      parent->kind = DocumentNode::Kind::list;
       node = &item_of(*parent, part, where);
       // So that the override of an imported object can change one argument and keep the rest.
       if (parent->key != "classes" && parts_.definitions) {
@@ -240,18 +241,18 @@ void Source::set(const Path& path, Node value) {
       continue;
     }
     node = parent->find(part);
-    if (node == nullptr && value.kind == Node::Kind::null) {
+    if (node == nullptr && value.kind == DocumentNode::Kind::null) {
       check_key_path(path, where);
       return;
     }
     // A constant makes way for a distribution.
-    parent->kind = Node::Kind::map;
+    parent->kind = DocumentNode::Kind::map;
     parent->text.clear();
     if (node == nullptr) {
-      node = &parent->items.emplace_back(Node{.key = part, .where = where});
+      node = &parent->items.emplace_back(DocumentNode{.key = part, .where = where});
     }
   }
-  if (value.kind == Node::Kind::null && parent != nullptr) {
+  if (value.kind == DocumentNode::Kind::null && parent != nullptr) {
     parent->items.erase(parent->items.begin() + (node - parent->items.data()));
   } else {
     value.key = node->key;
@@ -277,8 +278,10 @@ void Source::assign(const std::string& assignment, const std::string& origin) {
       parse_value(boost::trim_copy(assignment.substr(equals + 1)), label));
 }
 
-Node plain_scalar(std::string text, const std::string& origin) {
-  return {.kind = Node::Kind::scalar, .text = std::move(text), .where = {std::make_shared<const std::string>(origin)}};
+DocumentNode plain_scalar(std::string text, const std::string& origin) {
+  return {.kind = DocumentNode::Kind::scalar,
+          .text = std::move(text),
+          .where = {std::make_shared<const std::string>(origin)}};
 }
 
 std::size_t find_equals_sign(const std::string& assignment) {
@@ -289,15 +292,15 @@ std::size_t find_equals_sign(const std::string& assignment) {
   return equals;
 }
 
-Node parse_value(const std::string& text, const std::string& origin) {
+DocumentNode parse_value(const std::string& text, const std::string& origin) {
   // In YAML these would start a comment, an alias, an anchor, a tag, a block, or nothing at all.
   static const Pattern is_literal(R"(^([#*&!|>%@`]|[^"'\[{]*\s#|(-|---)?$))");
   if (!is_literal.found_in(text)) {
-    Node value = parse_yaml(text, origin, false);
+    DocumentNode value = parse_yaml(text, origin, false);
     refuse_broken_pairs(value);
     return value;
   }
-  Node literal = plain_scalar(text, origin);
+  DocumentNode literal = plain_scalar(text, origin);
   literal.quoted = true;
   return literal;
 }

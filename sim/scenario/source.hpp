@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "sim/input/node.hpp"
+#include "sim/formats/input/document_node.hpp"
 #include "sim/scenario/handler_function.hpp"
 #include "sim/scenario/path.hpp"
 
@@ -18,33 +18,35 @@ class Source {
 
   /// All that it holds, which is enough to run it where none of its files is.
   struct Parts {
-    Node document;
+    DocumentNode document;
     /// Absolute.
     std::filesystem::path directory;
     std::string default_name;
-    std::shared_ptr<const Node> definitions;
+    std::shared_ptr<const DocumentNode> definitions;
     /// By the name that the document gives. Plain text is a scalar, and a Spring file a mapping of its whole family.
-    std::map<std::string, std::shared_ptr<const Node>> attachments;
+    std::map<std::string, std::shared_ptr<const DocumentNode>> attachments;
     /// By the name of the consumer.
     Handlers handlers;
   };
 
   /// A relative `definitions` path starts at `directory`.
-  Source(Node document, std::filesystem::path directory, std::string default_name);
+  Source(DocumentNode document, std::filesystem::path directory, std::string default_name);
   explicit Source(Parts parts) : parts_(std::move(parts)), directory_(parts_.directory) {}
   static Source from_file(const std::filesystem::path& path);
 
   [[nodiscard]] const Parts& parts() const { return parts_; }
-  [[nodiscard]] const Node& document() const { return parts_.document; }
+  [[nodiscard]] const DocumentNode& document() const { return parts_.document; }
   /// Null if it imports none.
-  [[nodiscard]] const Node* definitions() const { return parts_.definitions.get(); }
+  [[nodiscard]] const DocumentNode* definitions() const { return parts_.definitions.get(); }
   [[nodiscard]] std::filesystem::path definitions_path() const { return path_of(document().text_of("definitions")); }
   /// The text of a file that `broker.profile` or a rate's `file` names.
   [[nodiscard]] const std::string& attachment(const std::string& name) const {
     return parts_.attachments.at(name)->text;
   }
   /// The file that `spring_config` names and those of its profiles, by name, without secrets.
-  [[nodiscard]] const Node& spring_family(const std::string& name) const { return *parts_.attachments.at(name); }
+  [[nodiscard]] const DocumentNode& spring_family(const std::string& name) const {
+    return *parts_.attachments.at(name);
+  }
   /// Every other file that it was read from.
   [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
   [[nodiscard]] const std::string& default_name() const { return parts_.default_name; }
@@ -52,10 +54,10 @@ class Source {
 
   /// The document as `file` should have it: with its name, and with absolute paths to what is not in or below that
   /// file's directory. Without a file, all paths are absolute.
-  [[nodiscard]] Node document_for(const std::filesystem::path& file) const;
+  [[nodiscard]] DocumentNode document_for(const std::filesystem::path& file) const;
 
   /// A null value removes the key. Whether the result is a valid scenario is checked when it is read.
-  void set(const Path& path, Node value);
+  void set(const Path& path, DocumentNode value);
   /// `PATH=VALUE`, with the value in YAML.
   void assign(const std::string& assignment, const std::string& origin);
   /// Null takes it away.
@@ -65,7 +67,7 @@ class Source {
   [[nodiscard]] std::filesystem::path path_of(const std::string& name) const;
   void load_definitions();
   void load_attachments();
-  Node& item_of(Node& list, const std::string& name, const Location& where) const;
+  DocumentNode& item_of(DocumentNode& list, const std::string& name, const Location& where) const;
 
   Parts parts_;
   /// As the user wrote it, for messages.
@@ -73,10 +75,10 @@ class Source {
 };
 
 /// `origin` names it in messages.
-Node plain_scalar(std::string text, const std::string& origin);
+DocumentNode plain_scalar(std::string text, const std::string& origin);
 /// The end of the path in `PATH=VALUE`, or npos.
 std::size_t find_equals_sign(const std::string& assignment);
 /// A value on the command line. Throws InputError.
-Node parse_value(const std::string& text, const std::string& origin);
+DocumentNode parse_value(const std::string& text, const std::string& origin);
 
 }  // namespace brokersim

@@ -6,7 +6,7 @@
 
 #include "core/amqp/methods.hpp"
 #include "core/policy.hpp"
-#include "sim/input/keys.hpp"
+#include "sim/formats/input/keys.hpp"
 
 namespace brokersim {
 
@@ -75,13 +75,13 @@ struct Topology {
 std::string qualified_name(const std::string& vhost, const std::string& name);
 
 /// Either may be null.
-Topology read_topology(const Node* definitions, const Node* scenario);
+Topology read_topology(const DocumentNode* definitions, const DocumentNode* scenario);
 /// The scenario's keys that `read_topology` reads.
 Keys topology_keys();
 
 /// A scenario's entry that names an imported object and changes nothing yet.
-Node override_for(const Node& imported);
+DocumentNode override_for(const DocumentNode& imported);
 /// Gives an override the arguments or definition of the imported object of its name, unless it has its own.
-void inherit_settings(Node& entry, const Node* imports);
+void inherit_settings(DocumentNode& entry, const DocumentNode* imports);
 
 }  // namespace brokersim

@@ -1,7 +1,7 @@
 #include "sim/scenario/topology_keys.hpp"
 
 #include "core/queue/arguments.hpp"
-#include "sim/input/policy_keys.hpp"
+#include "sim/scenario/policy_keys.hpp"
 
 namespace brokersim {
 namespace {
@@ -46,25 +46,26 @@ Keys own_keys(Topology::Binding& binding) {
 Keys own_keys(Topology::Policy& policy) { return policy_keys(policy.declaration, "apply-to"); }
 
 Key vhost_key(std::string& vhost) {
-  return key("vhost", vhost, formats::text(), unset, "Default: the only vhost of the definitions, or `/`.");
+  return key("vhost", vhost, formats::text(), unset, {"", "the only vhost of the definitions, or `/`"});
 }
 Key remove_key() { return {"remove", "boolean", unset, "Takes the imported object away.", read_flag}; }
 
 template <typename Object>
-Key list_key(std::string_view name, std::string_view help) {
+Key list_key(std::string_view name, Help help) {
   return {name, "list", unset, help, items_of, [] {
             Object example;
             return with_scenario_keys(keys_of(example));
           }};
 }
 
-void check_argument_names(const Node& entry, const std::vector<std::string>& known) {
-  const Node* arguments = entry.find("arguments");
+void check_argument_names(const DocumentNode& entry, const std::vector<std::string>& known) {
+  const DocumentNode* arguments = entry.find("arguments");
   if (arguments == nullptr) {
     return;
   }
-  for (const Node& argument : arguments->items) {
-    if (arguments->kind == Node::Kind::map && std::find(known.begin(), known.end(), argument.key) == known.end()) {
+  for (const DocumentNode& argument : arguments->items) {
+    if (arguments->kind == DocumentNode::Kind::map &&
+        std::find(known.begin(), known.end(), argument.key) == known.end()) {
       throw argument.error("unknown argument '" + argument.key + "'. " + suggestion(argument.key, known));
     }
   }
@@ -89,13 +90,13 @@ Keys parameter_keys() {
           remove_key()};
 }
 
-void check_written_names(const Node& entry, std::string_view list, const Node* imported) {
+void check_written_names(const DocumentNode& entry, std::string_view list, const DocumentNode* imported) {
   if (list == "queues" && entry.find("arguments") == nullptr) {
     return;
   }
   std::vector<std::string> known;
-  if (const Node* inherited = imported != nullptr ? imported->find("arguments") : nullptr) {
-    for (const Node& argument : inherited->items) {
+  if (const DocumentNode* inherited = imported != nullptr ? imported->find("arguments") : nullptr) {
+    for (const DocumentNode& argument : inherited->items) {
       known.push_back(argument.key);
     }
   }
@@ -107,12 +108,12 @@ void check_written_names(const Node& entry, std::string_view list, const Node* i
   } else if (list == "exchanges") {
     known.insert(known.end(), {"alternate-exchange", "x-delayed-type", "hash-header", "hash-property"});
     check_argument_names(entry, known);
-    if (const Node* type = entry.find("type");
+    if (const DocumentNode* type = entry.find("type");
         type != nullptr && (imported == nullptr || imported->text_of("type") != type->text)) {
-      formats::read_choice(*type, {"direct", "fanout", "topic", "headers", "x-delayed-message", "x-consistent-hash"});
+      formats::read_choice(*type, exchange_types());
     }
-  } else if (const Node* definition = entry.find("definition");
-             definition != nullptr && definition->kind == Node::Kind::map) {
+  } else if (const DocumentNode* definition = entry.find("definition");
+             definition != nullptr && definition->kind == DocumentNode::Kind::map) {
     check_policy_key_names(*definition);
   }
 }
@@ -124,6 +125,12 @@ Keys topology_keys() {
           list_key<Topology::Policy>("policies", "Policies, as in definitions.json."),
           {"parameters", "list", unset, "Operator policies, and the removal of imported shovels.", items_of,
            parameter_keys}};
+}
+
+const std::vector<std::string>& exchange_types() {
+  static const std::vector<std::string> types{"direct",           "fanout", "topic", "headers", "x-delayed-message",
+                                              "x-consistent-hash"};
+  return types;
 }
 
 }  // namespace brokersim

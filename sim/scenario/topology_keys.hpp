@@ -15,6 +15,9 @@ Keys parameter_keys();
 
 /// Stricter than the broker, which ignores the arguments and policy keys that it does not know. What the `imported`
 /// entry has is allowed too.
-void check_written_names(const Node& entry, std::string_view list, const Node* imported);
+void check_written_names(const DocumentNode& entry, std::string_view list, const DocumentNode* imported);
+
+/// Those that a scenario may declare. An import may have others.
+const std::vector<std::string>& exchange_types();
 
 }  // namespace brokersim

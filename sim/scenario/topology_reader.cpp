@@ -21,7 +21,7 @@ using Places = std::unordered_map<std::string, std::size_t>;
 
 struct Entry {
   /// In a document, or in the reader if an override has changed it.
-  const Node* node;
+  const DocumentNode* node;
   bool is_imported;
   bool is_removed = false;
 };
@@ -32,7 +32,7 @@ class ObjectReader : Pinned {
  public:
   explicit ObjectReader(const std::string& default_vhost) : blank_{.vhost = default_vhost}, keys_(keys_of(object_)) {}
 
-  Object read(const Node& node, bool is_imported) {
+  Object read(const DocumentNode& node, bool is_imported) {
     object_ = blank_;
     object_.where = node.where;
     object_.is_imported = is_imported;
@@ -51,14 +51,15 @@ class ObjectReader : Pinned {
 
 class Reader {
  public:
-  Reader(const Node* definitions, const Node* scenario) : definitions_(definitions), scenario_(scenario) {}
+  Reader(const DocumentNode* definitions, const DocumentNode* scenario)
+      : definitions_(definitions), scenario_(scenario) {}
 
   Topology read() {
     read_vhosts();
     topology_.exchanges = read_objects<Topology::Exchange>("exchanges");
     topology_.queues = read_objects<Topology::Queue>("queues");
     topology_.policies = read_objects<Topology::Policy>("policies");
-    const std::vector<Node> parameters = read_parameters();
+    const std::vector<DocumentNode> parameters = read_parameters();
     check_size(topology_);
     connect(read_objects<Topology::Binding>("bindings"));
     if (definitions_ != nullptr) {
@@ -70,9 +71,9 @@ class Reader {
   }
 
  private:
-  static const std::vector<Node>& list_in(const Node* document, std::string_view name) {
-    static const std::vector<Node> none;
-    const Node* list = document != nullptr ? document->find(name) : nullptr;
+  static const std::vector<DocumentNode>& list_in(const DocumentNode* document, std::string_view name) {
+    static const std::vector<DocumentNode> none;
+    const DocumentNode* list = document != nullptr ? document->find(name) : nullptr;
     return list != nullptr ? limited_items(*list) : none;
   }
 
@@ -83,13 +84,13 @@ class Reader {
     topology_.exported_by = exporting_version(*definitions_);
     std::set<std::string> used;
     for (const char* list : {"exchanges", "queues"}) {
-      for (const Node& item : list_in(definitions_, list)) {
+      for (const DocumentNode& item : list_in(definitions_, list)) {
         used.insert(item.text_of("vhost", "/"));
       }
     }
     topology_.default_vhost = used.size() == 1 ? *used.begin() : "/";
 
-    const auto read_default_type = [&](const Node& vhost, const std::string& name) {
+    const auto read_default_type = [&](const DocumentNode& vhost, const std::string& name) {
       const std::string type = default_queue_type_in(vhost);
       if (const std::string outside = vhost.text_of("default_queue_type", type);
           outside != type && (outside == "quorum" || outside == "stream")) {
@@ -102,17 +103,17 @@ class Reader {
       }
     };
     read_default_type(*definitions_, topology_.default_vhost);
-    for (const Node& vhost : list_in(definitions_, "vhosts")) {
+    for (const DocumentNode& vhost : list_in(definitions_, "vhosts")) {
       read_default_type(vhost, vhost.text_of("name"));
     }
   }
 
-  [[nodiscard]] std::string identity_of(const Node& entry, std::string_view list) const {
+  [[nodiscard]] std::string identity_of(const DocumentNode& entry, std::string_view list) const {
     const std::string vhost = entry.text_of("vhost", topology_.default_vhost);
     if (list != "bindings") {
       return qualified_name(vhost, entry.text_of("name"));
     }
-    const Node* arguments = entry.find("arguments");
+    const DocumentNode* arguments = entry.find("arguments");
     const bool has_arguments = arguments != nullptr && !arguments->items.empty();
     return fmt::format(FMT_COMPILE("{} -> {} {} with key \"{}\"{}"), qualified_name(vhost, entry.text_of("source")),
                        entry.text_of("destination_type", "queue"), entry.text_of("destination"),
@@ -124,16 +125,16 @@ class Reader {
   std::vector<Entry> merge(std::string_view list, const Keys& keys) {
     std::vector<Entry> entries;
     Places places(list_in(definitions_, list).size() + list_in(scenario_, list).size());
-    for (const Node& item : list_in(definitions_, list)) {
-      if (item.kind != Node::Kind::map) {
+    for (const DocumentNode& item : list_in(definitions_, list)) {
+      if (item.kind != DocumentNode::Kind::map) {
         throw expected(item, "a mapping");
       }
       if (places.try_emplace(identity_of(item, list), entries.size()).second || list == "parameters") {
         entries.push_back({&item, true});
       }
     }
-    for (const Node& item : list_in(scenario_, list)) {
-      if (const Node* type = item.find("type"); type != nullptr && list == "queues") {
+    for (const DocumentNode& item : list_in(scenario_, list)) {
+      if (const DocumentNode* type = item.find("type"); type != nullptr && list == "queues") {
         throw type->error(
             "unknown key 'type'. The type of a queue is an argument: arguments: {x-queue-type: " + type->text + "}");
       }
@@ -142,7 +143,7 @@ class Reader {
       if (list != "bindings") {
         check_written_names(item, list, is_new ? nullptr : entries[place->second].node);
       }
-      const Node* remove = item.find("remove");
+      const DocumentNode* remove = item.find("remove");
       const bool removes = remove != nullptr && read_flag(*remove);
       if (is_new && removes) {
         throw item.error(nothing_to_remove(place->first, places));
@@ -171,14 +172,14 @@ class Reader {
     return fmt::format("the definitions have no '{}' to remove. {}", identity, suggestion(identity, others));
   }
 
-  void note_dropped_arguments(const std::string& identity, const Node& imported, const Node& changes) {
-    const Node* before = imported.find("arguments");
-    const Node* after = changes.find("arguments");
+  void note_dropped_arguments(const std::string& identity, const DocumentNode& imported, const DocumentNode& changes) {
+    const DocumentNode* before = imported.find("arguments");
+    const DocumentNode* after = changes.find("arguments");
     if (before == nullptr || after == nullptr) {
       return;
     }
     std::string dropped;
-    for (const Node& argument : before->items) {
+    for (const DocumentNode& argument : before->items) {
       dropped += after->find(argument.key) != nullptr ? "" : (dropped.empty() ? "" : ", ") + argument.key;
     }
     if (!dropped.empty()) {
@@ -187,11 +188,11 @@ class Reader {
     }
   }
 
-  const Node& overlaid(const Node& original, const Node& changes) {
-    Node& base = changed_.emplace_back(original);
+  const DocumentNode& overlaid(const DocumentNode& original, const DocumentNode& changes) {
+    DocumentNode& base = changed_.emplace_back(original);
     base.where = changes.where;
-    for (const Node& change : changes.items) {
-      std::erase_if(base.items, [&](const Node& item) { return item.key == change.key; });
+    for (const DocumentNode& change : changes.items) {
+      std::erase_if(base.items, [&](const DocumentNode& item) { return item.key == change.key; });
       base.items.push_back(change);
     }
     return base;
@@ -215,11 +216,11 @@ class Reader {
   }
 
   /// Takes the operator policies, and returns the other parameters.
-  std::vector<Node> read_parameters() {
+  std::vector<DocumentNode> read_parameters() {
     ObjectReader<Topology::Policy> reader(topology_.default_vhost);
-    std::vector<Node> others;
+    std::vector<DocumentNode> others;
     for (const Entry& entry : merge("parameters", parameter_keys())) {
-      const Node* value = entry.node->find("value");
+      const DocumentNode* value = entry.node->find("value");
       if (entry.is_removed) {
         continue;
       }
@@ -280,35 +281,37 @@ class Reader {
                                    : suggestion(bind.destination, topology_.queue_names(binding.vhost)));
   }
 
-  const Node* definitions_;
-  const Node* scenario_;
+  const DocumentNode* definitions_;
+  const DocumentNode* scenario_;
   Topology topology_;
-  std::deque<Node> changed_;
+  std::deque<DocumentNode> changed_;
   std::set<std::string> removed_;
 };
 
 }  // namespace
 
-Topology read_topology(const Node* definitions, const Node* scenario) { return Reader(definitions, scenario).read(); }
+Topology read_topology(const DocumentNode* definitions, const DocumentNode* scenario) {
+  return Reader(definitions, scenario).read();
+}
 
-Node override_for(const Node& imported) {
-  Node entry = imported;
-  std::erase_if(entry.items, [](const Node& item) { return item.key != "name" && item.key != "vhost"; });
+DocumentNode override_for(const DocumentNode& imported) {
+  DocumentNode entry = imported;
+  std::erase_if(entry.items, [](const DocumentNode& item) { return item.key != "name" && item.key != "vhost"; });
   return entry;
 }
 
-void inherit_settings(Node& entry, const Node* imports) {
+void inherit_settings(DocumentNode& entry, const DocumentNode* imports) {
   if (imports == nullptr) {
     return;
   }
-  for (const Node& imported : imports->items) {
+  for (const DocumentNode& imported : imports->items) {
     const std::string vhost = imported.text_of("vhost", "/");
     if (imported.find("name") == nullptr || imported.text_of("name") != entry.text_of("name") ||
         entry.text_of("vhost", vhost) != vhost) {
       continue;
     }
     for (const char* settings : {"arguments", "definition"}) {
-      if (const Node* inherited = imported.find(settings);
+      if (const DocumentNode* inherited = imported.find(settings);
           inherited != nullptr && !inherited->items.empty() && entry.find(settings) == nullptr) {
         entry.items.push_back(*inherited);
       }

@@ -9,8 +9,8 @@ namespace {
 
 constexpr const char* leaves_simulation = "messages that reach it have the fate unmodelled";
 
-bool is_local(const Node& shovel, const char* uri_key) {
-  const Node* uris = shovel.find(uri_key);
+bool is_local(const DocumentNode& shovel, const char* uri_key) {
+  const DocumentNode* uris = shovel.find(uri_key);
   if (uris == nullptr) {
     return true;
   }
@@ -22,7 +22,8 @@ bool is_local(const Node& shovel, const char* uri_key) {
 }
 
 /// Says what the shovel's absence means.
-std::string add_shovel(Topology& topology, const std::string& vhost, const std::string& name, const Node& shovel) {
+std::string add_shovel(Topology& topology, const std::string& vhost, const std::string& name,
+                       const DocumentNode& shovel) {
   // Any host name may be this broker's own, unless the shovel names only its source and so brings messages in.
   if (is_local(shovel, "src-uri") || !is_local(shovel, "dest-uri")) {
     const std::string queue_name = shovel.text_of("src-queue");
@@ -50,7 +51,7 @@ std::string add_shovel(Topology& topology, const std::string& vhost, const std::
 
 }  // namespace
 
-void find_unmodelled(Topology& topology, const std::vector<Node>& parameters) {
+void find_unmodelled(Topology& topology, const std::vector<DocumentNode>& parameters) {
   const auto add = [&](const char* kind, const std::string& vhost, const std::string& name, const std::string& effect) {
     topology.unmodelled.push_back({kind, qualified_name(vhost, name), effect});
   };
@@ -81,11 +82,11 @@ void find_unmodelled(Topology& topology, const std::vector<Node>& parameters) {
       add("federation", policy.vhost, policy.declaration.name, "the links of this policy bring no messages in");
     }
   }
-  for (const Node& parameter : parameters) {
+  for (const DocumentNode& parameter : parameters) {
     const std::string vhost = parameter.text_of("vhost", topology.default_vhost);
     const std::string name = parameter.text_of("name");
     const std::string component = parameter.text_of("component");
-    if (const Node* value = parameter.find("value"); value != nullptr && component == "shovel") {
+    if (const DocumentNode* value = parameter.find("value"); value != nullptr && component == "shovel") {
       add("shovel", vhost, name, add_shovel(topology, vhost, name, *value));
     } else if (component.starts_with("federation")) {
       const bool takes_any =

@@ -5,6 +5,6 @@
 namespace brokersim {
 
 /// Lists what the simulation leaves out, and marks the queues through which messages leave it.
-void find_unmodelled(Topology& topology, const std::vector<Node>& parameters);
+void find_unmodelled(Topology& topology, const std::vector<DocumentNode>& parameters);
 
 }  // namespace brokersim

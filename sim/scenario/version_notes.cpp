@@ -56,7 +56,7 @@ Names transient_exchanges_of(const Topology& topology) {
 }  // namespace
 
 void note_version_surprises(const BrokerSpec& broker, const Topology& topology, std::vector<std::string>& notes) {
-  const core::Limits limits = broker.limits();
+  const core::BrokerConfig limits = broker.limits();
   const auto note = [&](const Names& names, const char* surprise) {
     if (!names.empty()) {
       notes.push_back(fmt::format("In RabbitMQ {}, {}. This concerns {}{}.", name_of(broker.release.version()),

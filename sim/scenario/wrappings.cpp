@@ -14,7 +14,7 @@
 namespace brokersim {
 namespace {
 
-bool is_topology_list(const Node& node) {
+bool is_topology_list(const DocumentNode& node) {
   return std::find(topology_lists().begin(), topology_lists().end(), node.key) != topology_lists().end();
 }
 
@@ -33,18 +33,18 @@ std::optional<std::string> definitions_text_in(const std::string& text) {
 }
 
 /// Its lines count from its own start, so messages name the key that holds it.
-Node parse_embedded(std::string json, const Node& holder) {
+DocumentNode parse_embedded(std::string json, const DocumentNode& holder) {
   const std::string file = holder.where.source ? *holder.where.source : "";
   return parse_json(std::move(json), fmt::format("{} ({})", file, holder.key));
 }
 
 /// Charts take the lists as YAML, or as JSON without its brackets.
-std::optional<Node> definitions_in_values(const Node& values) {
-  Node definitions{.kind = Node::Kind::map, .where = values.where};
-  for (const Node& list : values.items) {
+std::optional<DocumentNode> definitions_in_values(const DocumentNode& values) {
+  DocumentNode definitions{.kind = DocumentNode::Kind::map, .where = values.where};
+  for (const DocumentNode& list : values.items) {
     if (is_topology_list(list) && list.text.starts_with('{')) {
       definitions.items.emplace_back(parse_embedded("[" + list.text + "]", list)).key = list.key;
-    } else if (is_topology_list(list) && list.kind == Node::Kind::list && !list.items.empty()) {
+    } else if (is_topology_list(list) && list.kind == DocumentNode::Kind::list && !list.items.empty()) {
       definitions.items.push_back(list);
     }
   }
@@ -52,9 +52,9 @@ std::optional<Node> definitions_in_values(const Node& values) {
 }
 
 /// The version in `rabbitmq:4.1-management`, or in a chart's `repository` and `tag`; or else empty.
-std::string version_of_image(const Node& image) {
+std::string version_of_image(const DocumentNode& image) {
   const std::string name =
-      image.kind == Node::Kind::map ? image.text_of("repository") + ":" + image.text_of("tag") : image.text;
+      image.kind == DocumentNode::Kind::map ? image.text_of("repository") + ":" + image.text_of("tag") : image.text;
   constexpr std::string_view mark = "rabbitmq:";
   const std::size_t start = name.find(mark);
   const std::string tag = start != std::string::npos ? name.substr(start + mark.size()) : "";
@@ -63,11 +63,11 @@ std::string version_of_image(const Node& image) {
 }
 
 struct Contents {
-  std::vector<Node> definitions;
-  std::vector<const Node*> resources;
+  std::vector<DocumentNode> definitions;
+  std::vector<const DocumentNode*> resources;
   std::string version;
 
-  void search(const Node& node) {
+  void search(const DocumentNode& node) {
     if (is_operator_resource(node)) {
       resources.push_back(&node);
     }
@@ -76,11 +76,11 @@ struct Contents {
     }
     if (std::optional<std::string> json = definitions_text_in(node.text)) {
       definitions.push_back(parse_embedded(std::move(*json), node));
-    } else if (std::optional<Node> given =
+    } else if (std::optional<DocumentNode> given =
                    boost::icontains(node.key, "definition") ? definitions_in_values(node) : std::nullopt) {
       definitions.push_back(std::move(*given));
     } else {
-      for (const Node& item : node.items) {
+      for (const DocumentNode& item : node.items) {
         // kubectl keeps an earlier state of the whole object in an annotation.
         if (item.key != "annotations") {
           search(item);
@@ -91,25 +91,25 @@ struct Contents {
 };
 
 /// A broker loads all the files of a directory. But two forms of one object show that these are for different brokers.
-void merge_into(Node& all, Node more) {
-  for (Node& list : more.items) {
+void merge_into(DocumentNode& all, DocumentNode more) {
+  for (DocumentNode& list : more.items) {
     if (all.find(list.key) == nullptr) {
       all.items.push_back(std::move(list));
       continue;
     }
-    if (list.kind != Node::Kind::list) {
+    if (list.kind != DocumentNode::Kind::list) {
       continue;
     }
-    const auto identity_of = [](const Node& entry) {
+    const auto identity_of = [](const DocumentNode& entry) {
       return std::pair(entry.text_of("vhost", "/"), entry.text_of("name"));
     };
-    std::vector<Node>& entries = list_of(all, list.key);
+    std::vector<DocumentNode>& entries = list_of(all, list.key);
     std::map<std::pair<std::string, std::string>, std::size_t> places;
     for (std::size_t index = 0; index < entries.size(); ++index) {
       places.emplace(identity_of(entries[index]), index);
     }
     const bool has_names = list.key == "queues" || list.key == "exchanges" || list.key == "policies";
-    for (Node& entry : list.items) {
+    for (DocumentNode& entry : list.items) {
       const auto place = has_names ? places.find(identity_of(entry)) : places.end();
       if (place == places.end()) {
         entries.push_back(std::move(entry));
@@ -128,16 +128,16 @@ const std::vector<std::string>& topology_lists() {
   return lists;
 }
 
-std::optional<Node> unwrap_definitions(const std::vector<Node>& documents) {
+std::optional<DocumentNode> unwrap_definitions(const std::vector<DocumentNode>& documents) {
   Contents found;
-  for (const Node& document : documents) {
+  for (const DocumentNode& document : documents) {
     found.search(document);
   }
   if (!found.resources.empty()) {
     found.definitions.push_back(definitions_of_resources(found.resources));
   }
-  Node all{.kind = Node::Kind::map};
-  for (Node& definitions : found.definitions) {
+  DocumentNode all{.kind = DocumentNode::Kind::map};
+  for (DocumentNode& definitions : found.definitions) {
     all.where = documents.front().where;
     merge_into(all, std::move(definitions));
   }
@@ -146,7 +146,7 @@ std::optional<Node> unwrap_definitions(const std::vector<Node>& documents) {
   }
   if (!found.version.empty() && all.find("rabbit_version") == nullptr && all.find("rabbitmq_version") == nullptr) {
     all.items.push_back(
-        {.kind = Node::Kind::scalar, .key = "rabbit_version", .text = found.version, .where = all.where});
+        {.kind = DocumentNode::Kind::scalar, .key = "rabbit_version", .text = found.version, .where = all.where});
   }
   return all;
 }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/input/node.hpp"
+#include "sim/formats/input/document_node.hpp"
 
 namespace brokersim {
 
@@ -12,6 +12,6 @@ const std::vector<std::string>& topology_lists();
 
 /// The definitions that Kubernetes manifests or Helm values hold, as one document; nothing if they hold none.
 /// Throws InputError.
-std::optional<Node> unwrap_definitions(const std::vector<Node>& documents);
+std::optional<DocumentNode> unwrap_definitions(const std::vector<DocumentNode>& documents);
 
 }  // namespace brokersim

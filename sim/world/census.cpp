@@ -5,46 +5,63 @@
 namespace brokersim {
 
 /// How the ready messages of each queue stand.
-std::vector<Motion> World::motion_by_account() {
+std::vector<PendingState> World::states_by_account() {
   const bool is_over = outcome_ == Outcome::stalled || outcome_ == Outcome::livelock;
-  std::vector<Motion> motions(cluster().accounts().names().size(), Motion::parked);
+  std::vector<PendingState> states(cluster().accounts().names().size(), PendingState::parked);
   for (const Consumer& consumer : consumers()) {
-    Motion& motion = motions[consumer.account()];
-    if (consumer.is_present() && motion != Motion::moving) {
-      motion = is_over || consumer.is_jammed() ? Motion::stuck : Motion::moving;
+    PendingState& state = states[consumer.account()];
+    if (consumer.is_present() && state != PendingState::moving) {
+      state = is_over || consumer.is_jammed() ? PendingState::stuck : PendingState::moving;
     }
   }
   // Consumers that stand by cannot help one that is active and jammed.
   for (const Consumer& consumer : consumers()) {
     consumer.for_each_subscription([&](const Subscription& subscription) {
       if (consumer.queue().settings().single_active_consumer && subscription.is_open() && subscription.is_jammed()) {
-        motions[consumer.account()] = Motion::stuck;
+        states[consumer.account()] = PendingState::stuck;
       }
     });
   }
-  return motions;
+  return states;
 }
 
-bool World::still_loops(Ticket ticket, const std::vector<Motion>& motions) {
+bool World::still_loops(Ticket ticket, const std::vector<PendingState>& states) {
   Record& record = cluster().ledger()[ticket];
   for (const Debt& debt : record.debts) {
-    if (debt.is_looping && motions[debt.account] == Motion::parked) {
+    if (debt.is_looping && states[debt.account] == PendingState::parked) {
       record.debts[debt.leg()].is_looping = false;
     }
   }
   return record.is_looping();
 }
 
+// Each queue's counts must agree with the copies that it has, and all copies with the bookkeeper's count.
+bool World::queues_add_up() {
+  bool add_up = true;
+  cluster().broker().for_each_queue([&](const core::Queue& queue) {
+    std::map<core::Place, std::uint64_t> copies;
+    queue.for_each_copy([&](const core::Entry& /*entry*/, core::Place place) { ++copies[place]; });
+    add_up &= queue.storage() == core::Queue::Storage::none ||
+              (copies[core::Place::ready] == queue.ready() && copies[core::Place::unacked] == queue.unacked());
+  });
+  std::int64_t copies = 0;
+  cluster().broker().for_each_copy([&](const core::Queue& /*queue*/, const core::Entry& entry, core::Place /*place*/) {
+    ++copies;
+    add_up &= cluster().ledger()[entry.message.ticket].holds > 0;
+  });
+  return add_up && copies == cluster().bookkeeper().queued_messages();
+}
+
 bool World::take_census() {
   Ledger& ledger = cluster().ledger();
-  const Motion unless_stalled = outcome_ == Outcome::stalled ? Motion::stuck : Motion::moving;
-  const std::vector<Motion> motions = motion_by_account();
+  const PendingState unless_stalled = outcome_ == Outcome::stalled ? PendingState::stuck : PendingState::moving;
+  const std::vector<PendingState> states = states_by_account();
   bool has_loops = false;
   const auto unless_looping = [&](Ticket ticket, Whereabouts whereabouts) {
-    if (still_loops(ticket, motions)) {
+    if (still_loops(ticket, states)) {
       has_loops = true;
       ledger.count_loop(ticket);
-      whereabouts.motion = Motion::stuck;
+      whereabouts.state = PendingState::stuck;
     }
     return whereabouts;
   };
@@ -56,14 +73,14 @@ bool World::take_census() {
     ledger.count_resend(ticket, unless_looping(ticket, whereabouts));
   };
 
-  for (const Process& process : cast_.processes.all()) {
+  for (const Process& process : deployment_.processes.all()) {
     if (process.socket() != nullptr) {
       process.socket()->drop_strays();
     }
   }
   for (const Publisher& publisher : publishers()) {
     for (const PublisherInstance& instance : publisher.instances()) {
-      const Whereabouts whereabouts{instance.has_left() ? Motion::stuck : unless_stalled, Site::publisher};
+      const Whereabouts whereabouts{instance.has_left() ? PendingState::stuck : unless_stalled, Site::publisher};
       instance.for_each_in_hand([&](Ticket ticket) { count_resend(ticket, whereabouts); });
     }
   }
@@ -83,7 +100,7 @@ bool World::take_census() {
         count(copy, consumer.account(), {unless_stalled, Site::consumer}, !is_handled);
       });
       for (const Delivery& delivery : subscription.held()) {
-        count(delivery.message, consumer.account(), {Motion::stuck, Site::consumer}, false);
+        count(delivery.message, consumer.account(), {PendingState::stuck, Site::consumer}, false);
       }
     });
   }
@@ -95,13 +112,13 @@ bool World::take_census() {
       case core::Place::arriving: count(entry.message, account, {unless_stalled, Site::queue}, true); break;
       case core::Place::ready:
         expiring_ += entry.expiry != never ? 1 : 0;
-        count(entry.message, account, {motions[account], Site::queue}, true);
+        count(entry.message, account, {states[account], Site::queue}, true);
         break;
       case core::Place::unacked: count(entry.message, account, {unless_stalled, Site::consumer}, false); break;
       case core::Place::forwarding:
       case core::Place::undeliverable:
-        count(entry.message, account, {place == core::Place::forwarding ? unless_stalled : Motion::stuck, Site::queue},
-              false);
+        count(entry.message, account,
+              {place == core::Place::forwarding ? unless_stalled : PendingState::stuck, Site::queue}, false);
         break;
     }
   });

@@ -54,7 +54,7 @@ bool World::is_stalled() {
 // Messages that keep falling due at a publisher that will never get them through are no progress.
 bool World::has_stalled_under_load() {
   bool is_held_up = has_uncommitted_publishes();
-  for (Publisher& publisher : cast_.publishers) {
+  for (Publisher& publisher : deployment_.publishers) {
     publisher.hold_back();
     for (const PublisherInstance& instance : publisher.instances()) {
       const Socket* socket = instance.process().socket();
@@ -98,10 +98,7 @@ void World::list_waits() {
 
 bool World::fault_may_end_loop() const {
   return std::any_of(faults_.begin(), faults_.end(), [&](const Fault& fault) {
-    const FaultKind kind = fault.spec().kind;
-    const bool changes_much =
-        stops_the_broker(kind) || victim_of(kind) >= Victim::queue || kind == FaultKind::publisher_crash;
-    return (fault.is_pending() && (!fault.spec().every || changes_much)) ||
+    return (fault.is_pending() && (!fault.spec().every || traits_of(fault.spec().kind).may_end_loops)) ||
            (fault.over_at() > now() && fault.over_at() < forever);
   });
 }
@@ -112,13 +109,13 @@ bool World::only_loops_are_left() {
     return false;
   }
   Ledger& ledger = cluster().ledger();
-  const std::vector<Motion> motions = motion_by_account();
+  const std::vector<PendingState> states = states_by_account();
   const auto loops_in = [&](const core::Message& copy, Account account) -> bool {
     return ledger.debt(copy.ticket, ledger.leg_of(copy, account)).is_looping;
   };
   bool all_loop = true;
   for (const Socket* socket : cluster().open_sockets()) {
-    socket->for_each_publish([&](const Request& request) { all_loop &= still_loops(request.message.ticket, motions); });
+    socket->for_each_publish([&](const Request& request) { all_loop &= still_loops(request.message.ticket, states); });
   }
   for (const Consumer& consumer : consumers()) {
     consumer.for_each_subscription([&](const Subscription& subscription) {
@@ -129,11 +126,11 @@ bool World::only_loops_are_left() {
   }
   cluster().broker().for_each_copy([&](const core::Queue& queue, const core::Entry& entry, core::Place place) {
     const Account account = cluster().accounts().of(queue);
-    const bool is_at_rest =
-        place == core::Place::undeliverable ||
-        (motions[account] != Motion::moving && place != core::Place::forwarding && entry.expiry >= scenario().duration);
-    const bool goes_round = motions[account] == Motion::parked || place == core::Place::forwarding
-                                ? still_loops(entry.message.ticket, motions)
+    const bool is_at_rest = place == core::Place::undeliverable ||
+                            (states[account] != PendingState::moving && place != core::Place::forwarding &&
+                             entry.expiry >= scenario().duration);
+    const bool goes_round = states[account] == PendingState::parked || place == core::Place::forwarding
+                                ? still_loops(entry.message.ticket, states)
                                 : place == core::Place::arriving_guarded || loops_in(entry.message, account);
     all_loop &= is_at_rest || goes_round;
   });

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/output/text.hpp"
+#include "sim/formats/output/text.hpp"
 #include "sim/world/world.hpp"
 
 namespace brokersim {

@@ -2,27 +2,41 @@
 
 namespace brokersim {
 
-World::World(const Scenario& scenario, TraceSink* trace) : cast_(engine_, scenario, trace) {
+World::World(const Scenario& scenario, TraceSink* trace) : deployment_(engine_, scenario, trace) {
   for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
-    faults_.emplace_back(cast_, index);
+    faults_.emplace_back(deployment_, index);
   }
-  if (trace != nullptr) {
-    trace->begin(cluster().ledger().names());
-  }
+  deployment_.ledger.begin_trace();
 }
 
 void World::play_out(Time cut, Time load_until) {
   cluster().bookkeeper().spare_parked_from(cut);
-  for (Publisher& publisher : cast_.publishers) {
+  for (Publisher& publisher : deployment_.publishers) {
     publisher.workload().end_at(load_until);
   }
 }
 
 void World::run(const Progress& progress) {
+  advance(scenario().duration, progress);
+  finish();
+}
+
+void World::advance(Time until, const Progress& progress) {
+  // A livelock that has shown once would only go round again.
+  if (outcome_ != Outcome::livelock) {
+    within_memory([&] { outcome_ = simulate(until, progress); });
+  }
+  assert(queues_add_up());
+}
+
+void World::finish() {
+  within_memory([&] { conclude(); });
+}
+
+void World::within_memory(const std::function<void()>& work) {
   try {
     emergency_memory_.reserve(std::size_t{64} << 10U);
-    outcome_ = simulate(progress);
-    conclude();
+    work();
   } catch (const std::bad_alloc&) {
     emergency_memory_ = std::vector<char>();
     throw InputError(describe_exhaustion());
@@ -45,36 +59,36 @@ void World::conclude() {
   cluster().ledger().close();
 }
 
-Outcome World::simulate(const Progress& progress) {
+Outcome World::simulate(Time until, const Progress& progress) {
   constexpr std::uint64_t steps_between_reports = 1U << 13U;
   constexpr std::uint64_t steps_between_memory_checks = 1U << 18U;
-  constexpr std::uint64_t first_suspicion = 16;
   // What falls due at the very end is outside the run, so that 10s at 100/s make 1000 messages.
   const Time last = scenario().duration - 1;
+  const Time pause = std::clamp(until - 1, now(), last);
   // Far more than any scenario does at one moment, unless it is in a loop that takes no time.
   constexpr std::uint64_t most_timeless_steps = 100'000'000;
   std::pair<Time, std::uint64_t> last_moment;
   std::uint64_t timeless_steps = 0;
-  std::uint64_t suspicion = first_suspicion;
   for (std::uint64_t steps = 1;; ++steps) {
-    Time limit = last;
+    Time limit = pause;
     if (!engine_.has_work()) [[unlikely]] {
       limit = next_awakening();
       if (limit > last) {
         return is_stalled() ? Outcome::stalled : Outcome::drained;
       }
+      limit = std::min(limit, pause);
     }
-    if (!engine_.step(limit) && now() == last) {
+    if (!engine_.step(limit) && now() == pause) {
       return Outcome::time_limit;
     }
-    if (cast_.commons.futile_calls >= suspicion) [[unlikely]] {
+    if (deployment_.shared.futile_calls >= suspicion_) [[unlikely]] {
       if (only_loops_are_left()) {
         return Outcome::livelock;
       }
-      suspicion += suspicion / 2;
+      suspicion_ += suspicion_ / 2;
     }
     if (steps % steps_between_reports == 0) [[unlikely]] {
-      events_ = steps;
+      events_ += steps_between_reports;
       const std::pair moment{now(), cluster().ledger().totals().produced};
       timeless_steps = std::exchange(last_moment, moment) == moment ? timeless_steps + steps_between_reports : 0;
       if (timeless_steps > most_timeless_steps) {

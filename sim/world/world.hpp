@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "sim/faults/fault.hpp"
-#include "sim/world/cast.hpp"
+#include "sim/world/deployment.hpp"
+#include "sim/world/faults/fault.hpp"
 
 namespace brokersim {
 
@@ -31,18 +31,23 @@ class World : Pinned {
   void play_out(Time cut, Time load_until);
   /// To the end, when the ledger is closed. Throws InputError if that would take too much memory.
   void run(const Progress& progress = {});
+  /// The first half of `run`: all that happens before `until`, or less if nothing is left to do. Between two calls, the
+  /// topology may change. Throws as `run` does.
+  void advance(Time until, const Progress& progress = {});
+  /// The second half: ends the run where it stands, and closes the ledger.
+  void finish();
 
-  [[nodiscard]] const Scenario& scenario() const { return cast_.cluster.scenario(); }
+  [[nodiscard]] const Scenario& scenario() const { return deployment_.cluster.scenario(); }
   [[nodiscard]] Time now() const { return engine_.now(); }
   /// How much virtual time the run took.
   [[nodiscard]] Time length() const { return now() == scenario().duration - 1 ? scenario().duration : now(); }
   /// Roughly, as a measure of the work so far.
   [[nodiscard]] std::uint64_t events() const { return events_; }
   [[nodiscard]] Outcome outcome() const { return outcome_; }
-  Cluster& cluster() { return cast_.cluster; }
-  [[nodiscard]] const std::deque<Publisher>& publishers() const { return cast_.publishers; }
-  [[nodiscard]] const std::deque<Consumer>& consumers() const { return cast_.consumers; }
-  [[nodiscard]] const std::deque<Downstream>& downstreams() const { return cast_.commons.downstreams; }
+  Cluster& cluster() { return deployment_.cluster; }
+  [[nodiscard]] const std::deque<Publisher>& publishers() const { return deployment_.publishers; }
+  [[nodiscard]] const std::deque<Consumer>& consumers() const { return deployment_.consumers; }
+  [[nodiscard]] const std::deque<Downstream>& downstreams() const { return deployment_.shared.downstreams; }
   [[nodiscard]] const std::deque<Fault>& faults() const { return faults_; }
   /// Copies that wait in a queue at the end and have a TTL.
   [[nodiscard]] std::uint64_t expiring() const { return expiring_; }
@@ -50,7 +55,9 @@ class World : Pinned {
   [[nodiscard]] const std::vector<Wait>& waits() const { return waits_; }
 
  private:
-  Outcome simulate(const Progress& progress);
+  /// Turns std::bad_alloc into an InputError that says what filled the memory.
+  void within_memory(const std::function<void()>& work);
+  Outcome simulate(Time until, const Progress& progress);
   void conclude();
   [[nodiscard]] double fraction_done() const;
   /// The next thing that can change the course of a run in which nothing is under way.
@@ -68,16 +75,19 @@ class World : Pinned {
   [[nodiscard]] std::string describe_exhaustion();
 
   // In census.cpp.
+  [[nodiscard]] bool queues_add_up();
   /// Tells the ledger where every copy is. Says whether any is in an endless loop.
   bool take_census();
-  [[nodiscard]] std::vector<Motion> motion_by_account();
+  [[nodiscard]] std::vector<PendingState> states_by_account();
   /// A loop ends with the last consumer of the queue that the message fails in.
-  bool still_loops(Ticket ticket, const std::vector<Motion>& motions);
+  bool still_loops(Ticket ticket, const std::vector<PendingState>& states);
 
   Engine engine_;
-  Cast cast_;
+  Deployment deployment_;
   std::deque<Fault> faults_;
   std::uint64_t events_ = 0;
+  /// After so many futile calls in a row, it next looks for a livelock.
+  std::uint64_t suspicion_ = 16;
   std::uint64_t expiring_ = 0;
   std::vector<Wait> waits_;
   /// Freed when no other is left, to make the message that says so.

@@ -225,7 +225,7 @@ def demo(tmp_path):
     shutil.copy(ROOT / "demo", tmp_path)
     shutil.copytree(ROOT / "scenarios", tmp_path / "scenarios")
     (tmp_path / "tools").mkdir()
-    (tmp_path / "tools/setup.sh").write_text("install_brokersim() { mkdir -p build; }\n")
+    (tmp_path / ".ci/setup.sh").write_text("install_brokersim() { mkdir -p build; }\n")
     return lambda *files: subprocess.run([tmp_path / "demo", *map(os.fspath, files)], capture_output=True, text=True)
 
 

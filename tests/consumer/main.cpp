@@ -1,6 +1,5 @@
+#include <brokersim/brokersim.hpp>
 #include <iostream>
-#include <nlohmann/json.hpp>
-#include <sim/analysis/run.hpp>
 
 int main(int /*count*/, char** arguments) {
   brokersim::Source scenario = brokersim::Source::from_file(arguments[1]);

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "sim/script/script.hpp"
+#include "sim/jobs/script/script.hpp"
 #include "tests/support.hpp"
 
 namespace brokersim::test {

@@ -24,8 +24,8 @@ faults: [{kind: power_loss, at: 2s}]
 }  // namespace
 
 TEST(Versions, DifferOnWhatEndsARequeueLoop) {
-  const auto lost = [](const std::string& version, const std::string& verb) {
-    return simulate(poisoned_queue, {"broker.version=" + version, "consumers.c.handler.on_failure=" + verb})["lost"];
+  const auto lost = [](const std::string& version, const std::string& action) {
+    return simulate(poisoned_queue, {"broker.version=" + version, "consumers.c.handler.on_failure=" + action})["lost"];
   };
   EXPECT_EQ(lost("3.13", "nack_requeue"), 0);
   EXPECT_EQ(lost("3.13", "reject_requeue"), 0);

@@ -1,20 +1,20 @@
 #include "sim/scenario/definitions.hpp"
 
-#include "sim/audit/import_screen.hpp"
-#include "sim/audit/report.hpp"
-#include "sim/audit/starter.hpp"
+#include "sim/jobs/audit/import_screen.hpp"
+#include "sim/jobs/audit/report.hpp"
+#include "sim/jobs/audit/starter.hpp"
 #include "sim/scenario/wrappings.hpp"
 #include "tests/fuzz/input.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace brokersim;
   try {
-    Node definitions = fuzz::document_of(data, size);
+    DocumentNode definitions = fuzz::document_of(data, size);
     definitions = unwrap_definitions({definitions}).value_or(definitions);
     audit::screen_import(definitions, {});
     definitions = as_on_the_broker(std::move(definitions));
     audit::AuditedFile file{read_topology(&definitions, nullptr), {}, {"fuzz.json"}};
-    settle_version(file.broker, file.topology, file.notes);
+    choose_version(file.broker, file.topology, file.notes);
     const audit::IdleBroker broker(file.topology, file.broker);
     const audit::Findings findings = audit::find_risks(broker);
     audit::text_of({file, findings, {}}, true);

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "sim/analysis/run.hpp"
-#include "sim/output/summary.hpp"
+#include "sim/results/run.hpp"
+#include "sim/results/summary.hpp"
 #include "tests/fuzz/input.hpp"
 
 namespace {
@@ -11,7 +11,7 @@ using namespace brokersim;
 struct LongEnough {};
 
 /// The fuzzer must not open whatever path it makes up.
-bool names_a_file(const Node& node) {
+bool names_a_file(const DocumentNode& node) {
   return node.key == "definitions" || node.key == "profile" || node.key == "spring_config" || node.key == "file" ||
          std::any_of(node.items.begin(), node.items.end(), names_a_file);
 }
@@ -20,7 +20,7 @@ bool names_a_file(const Node& node) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
-    Node document = fuzz::document_of(data, size);
+    DocumentNode document = fuzz::document_of(data, size);
     if (!names_a_file(document)) {
       const Source source(std::move(document), "", "fuzz");
       summarize(run(source, {.progress = [](double /*done*/) { throw LongEnough{}; }}));

@@ -1,4 +1,4 @@
-#include "sim/script/script.hpp"
+#include "sim/jobs/script/script.hpp"
 
 #include "tests/fuzz/input.hpp"
 

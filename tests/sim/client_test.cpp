@@ -116,15 +116,15 @@ TEST(Consumers, ABatchIsFullOrOverdueAndFailsAsAWhole) {
 }
 
 TEST(Consumers, AFailureTakesDownWhatItIsTold) {
-  const auto after = [](const std::string& casualty, const std::string& restarts = "null") {
-    return jobs({"consumers.c.classes.odd={name: odd, fail_first: 1, takes_down: " + casualty + "}",
+  const auto after = [](const std::string& scope, const std::string& restarts = "null") {
+    return jobs({"consumers.c.classes.odd={name: odd, fail_first: 1, takes_down: " + scope + "}",
                  "consumers.c.max_restarts=" + restarts, "duration=10min"});
   };
   EXPECT_EQ(after("call")["consumers.c.redelivered"], 1);
   EXPECT_EQ(after("worker")["stuck"], 1);
-  for (const std::string casualty : {"channel", "process"}) {
-    EXPECT_EQ(after(casualty)["consumers.c.redelivered"], 10);
-    EXPECT_NEAR(after(casualty)["consumers.c.retry_schedule_ms[0]"], 5000, 5);
+  for (const std::string scope : {"channel", "process"}) {
+    EXPECT_EQ(after(scope)["consumers.c.redelivered"], 10);
+    EXPECT_NEAR(after(scope)["consumers.c.retry_schedule_ms[0]"], 5000, 5);
   }
   EXPECT_EQ(after("channel", "0").text("outcome"), "stalled");
   EXPECT_EQ(after("process", "0")["parked"], 10);

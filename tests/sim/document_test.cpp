@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "sim/input/packing.hpp"
+#include "sim/formats/input/packing.hpp"
 #include "tests/support.hpp"
 
 namespace brokersim::test {
@@ -18,15 +18,15 @@ TEST(Documents, ADuplicateKeyIsFoundInAMappingOfAnySize) {
 
 TEST(Documents, PackingKeepsValuesAndWhereTheyAreFrom) {
   const std::string text(300, 'x');
-  Node document = parse_yaml("a: ['1', ~]" + std::string(200, '\n') + "b: " + text, "file");
-  document.items.insert(document.items.begin() + 1, {Node{.key = "none"}, plain_scalar("2", "--set")});
+  DocumentNode document = parse_yaml("a: ['1', ~]" + std::string(200, '\n') + "b: " + text, "file");
+  document.items.insert(document.items.begin() + 1, {DocumentNode{.key = "none"}, plain_scalar("2", "--set")});
   FileNames names;
 
-  const Node copy = unpacked(packed(document), names);
+  const DocumentNode copy = unpacked(packed(document), names);
 
   EXPECT_EQ(packed(copy), packed(document));
   EXPECT_TRUE(copy.find("a")->items[0].quoted);
-  EXPECT_EQ(copy.find("a")->items[1].kind, Node::Kind::null);
+  EXPECT_EQ(copy.find("a")->items[1].kind, DocumentNode::Kind::null);
   EXPECT_EQ(copy.find("none")->where.source, nullptr);
   EXPECT_EQ(*copy.items[2].where.source, "--set");
   EXPECT_EQ(copy.text_of("b"), text);

@@ -6,7 +6,7 @@
 #include "core/support/hash.hpp"
 #include "core/support/sequence_map.hpp"
 #include "sim/engine/deadline.hpp"
-#include "sim/ledger/histogram.hpp"
+#include "sim/world/ledger/histogram.hpp"
 
 namespace brokersim::test {
 namespace {

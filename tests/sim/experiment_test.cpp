@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/hunt/hunt.hpp"
-#include "sim/sweep/parallel.hpp"
-#include "sim/sweep/sweep.hpp"
+#include "sim/jobs/hunt/hunt.hpp"
+#include "sim/jobs/parallel/parallel.hpp"
+#include "sim/jobs/sweep/sweep.hpp"
 #include "tests/support.hpp"
 
 namespace brokersim::test {

@@ -1,4 +1,4 @@
-#include "sim/ledger/ledger.hpp"
+#include "sim/world/ledger/ledger.hpp"
 
 #include <gtest/gtest.h>
 
@@ -294,7 +294,8 @@ TEST(Ledger, CountsFirstSuccessesAfterALaterMessageOfTheSamePublisher) {
 
 TEST(Ledger, RetiresMessagesAsTheyFinish) {
   Engine engine;
-  Ledger ledger(engine, {.publishers = {"p"}, .queues = {"(unrouted)", "q"}}, nullptr);
+  Ledger ledger(engine, {.publishers = {"p"}});
+  ledger.open_account("q");
   const std::uint32_t kind = ledger.add_kind(0, "default");
   for (std::uint64_t number = 1; number <= 1000; ++number) {
     const Ticket ticket = ledger.produce(kind, number);

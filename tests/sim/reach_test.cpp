@@ -1,4 +1,4 @@
-#include "sim/analysis/reach.hpp"
+#include "sim/results/reach.hpp"
 
 #include <gtest/gtest.h>
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "sim/theory/estimate.hpp"
+#include "sim/jobs/estimate/estimate.hpp"
 #include "tests/support.hpp"
 
 namespace brokersim::test {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/calibration/calibrate.hpp"
+#include "sim/jobs/calibration/calibrate.hpp"
 #include "tests/support.hpp"
 
 namespace brokersim::test {

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "sim/formats/output/draft.hpp"
+
+namespace brokersim {
+
+/// Where an output may go. `Outputs::claim` gives one.
+struct Destination {
+  /// As the user gave it.
+  std::filesystem::path name;
+  /// The regular file to make or replace, behind any links. Empty for a device, a pipe or an open descriptor, which can
+  /// only be written to.
+  std::filesystem::path file;
+  /// What a name such as /dev/stdout or /dev/fd/3 stands for. Opening it again would lose the `>>` of a shell.
+  std::optional<int> descriptor;
+};
+
+/// A file that appears whole or not at all. Failures throw InputError.
+class OutputFile : Pinned {
+ public:
+  explicit OutputFile(Destination destination);
+
+  void write(std::string_view text);
+  void commit();
+
+ private:
+  void require(bool has_worked) const;
+
+  Destination destination_;
+  std::optional<Draft> draft_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_{nullptr, std::fclose};
+};
+
+void write_file(const Destination& destination, std::string_view text);
+
+}  // namespace brokersim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sim/formats/input/safe_text.hpp"
+
+namespace brokersim {
+
+/// 1234567 as 1,234,567.
+std::string grouped(std::uint64_t number);
+/// Three significant digits, or a whole number with commas.
+std::string rounded(double number);
+
+/// Aligns the first `left_columns` to the left and the rest to the right. Each line is indented by two.
+std::string table(const std::vector<std::vector<std::string>>& rows, std::size_t left_columns = 1);
+
+}  // namespace brokersim

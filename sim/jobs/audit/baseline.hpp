@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "sim/jobs/audit/finding.hpp"
+
+/// A baseline lists the ids of accepted findings, one a line. `#` starts a comment.
+namespace brokersim::audit {
+
+/// Marks the findings that the file lists, and returns the ids that match none. Throws InputError.
+std::vector<std::string> apply_baseline(const std::filesystem::path& path, Findings& findings);
+
+std::string baseline_of(const Findings& findings);
+
+}  // namespace brokersim::audit

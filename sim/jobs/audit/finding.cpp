@@ -1,0 +1,66 @@
+#include "sim/jobs/audit/finding.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace brokersim::audit {
+namespace {
+
+std::string percent_encoded(const std::string& name) {
+  std::string word;
+  for (const char letter : name) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte <= ' ' || byte == 0x7F || letter == '%' || letter == ':' || letter == '#') {
+      word += fmt::format("%{:02X}", byte);
+    } else {
+      word += letter;
+    }
+  }
+  return word;
+}
+
+}  // namespace
+
+std::string Finding::id() const {
+  return rule->name + (":" + percent_encoded(vhost())) + ":" + percent_encoded(object);
+}
+
+Findings find_risks(const IdleBroker& broker) {
+  Findings findings;
+  for (const Survey& survey : broker.surveys()) {
+    for (const auto check : {check_queues, check_dead_letters, check_cycles, check_exchanges, check_policies,
+                             check_later_queues, check_spelling, check_import}) {
+      check(survey, findings);
+    }
+  }
+  const auto rank = [](const Finding& finding) {
+    return std::tuple<Severity, std::string_view, std::string_view, std::string_view>(
+        finding.severity, finding.rule->name, finding.vhost(), finding.object);
+  };
+  std::stable_sort(findings.begin(), findings.end(),
+                   [&](const Finding& left, const Finding& right) { return rank(left) < rank(right); });
+  // One rule can meet one object twice, as with two bindings between the same exchanges. The worse stays.
+  std::set<std::string> ids;
+  std::erase_if(findings, [&](const Finding& finding) { return !ids.insert(finding.id()).second; });
+  return findings;
+}
+
+bool is_set(const core::Queue& queue, const std::string& policy_key) {
+  return queue.declaration().arguments.contains("x-" + policy_key) || queue.policy().contains(policy_key);
+}
+
+std::string label_of(const core::Policy& policy) {
+  return (policy.is_operator_policy ? "operator/" : "") + policy.name;
+}
+
+std::string some_of(const std::vector<std::string>& names) {
+  constexpr std::size_t most = 3;
+  std::string text;
+  for (std::size_t index = 0; index < std::min(names.size(), most); ++index) {
+    text += (index == 0 ? "'" : ", '") + names[index] + "'";
+  }
+  return names.size() > most ? text + " and " + std::to_string(names.size() - most) + " more" : text;
+}
+
+}  // namespace brokersim::audit

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/jobs/audit/experiment.hpp"
+#include "sim/jobs/audit/rule.hpp"
+
+namespace brokersim::audit {
+
+struct Finding {
+  const Rule* rule = nullptr;
+  Severity severity{};
+  const Survey* survey = nullptr;
+  std::string object;
+  std::string message;
+  /// Ways to show it, the most telling first. None if what it is about has no effect in the simulator.
+  std::vector<Experiment> experiments;
+
+  bool accepted = false;
+  /// After proving, one of these is set: the file, or why there is none.
+  std::string proof{};
+  std::string no_proof{};
+  /// The file was there already, with changes of the user's, and has been left alone.
+  bool proof_is_edited = false;
+
+  [[nodiscard]] const std::string& vhost() const { return survey->vhost().name(); }
+  /// `rule:vhost:object`, as one word.
+  [[nodiscard]] std::string id() const;
+};
+
+using Findings = std::vector<Finding>;
+
+/// Each adds what it finds in one virtual host.
+void check_queues(const Survey& survey, Findings& findings);
+void check_dead_letters(const Survey& survey, Findings& findings);
+void check_cycles(const Survey& survey, Findings& findings);
+void check_exchanges(const Survey& survey, Findings& findings);
+void check_policies(const Survey& survey, Findings& findings);
+void check_later_queues(const Survey& survey, Findings& findings);
+void check_spelling(const Survey& survey, Findings& findings);
+void check_import(const Survey& survey, Findings& findings);
+
+/// All checks on all virtual hosts; by severity, rule, vhost and object. They point into the broker.
+Findings find_risks(const IdleBroker& broker);
+
+/// Whether an argument or a policy sets this key, so that its value is no default.
+bool is_set(const core::Queue& queue, const std::string& policy_key);
+/// The object of a finding about it.
+std::string label_of(const core::Policy& policy);
+/// `'a', 'b', 'c' and 4 more`.
+std::string some_of(const std::vector<std::string>& names);
+
+}  // namespace brokersim::audit

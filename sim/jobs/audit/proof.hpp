@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "sim/formats/output/output_file.hpp"
+#include "sim/jobs/audit/finding.hpp"
+
+namespace brokersim::audit {
+
+/// Writes a scenario for each finding, after running it to see that it shows the symptom.
+/// An edited one is kept. Sets `proof` or `no_proof` of each. Throws InputError if it cannot write.
+void write_proofs(Findings& findings, const std::filesystem::path& directory,
+                  const std::function<Destination(const std::filesystem::path&)>& claim);
+
+}  // namespace brokersim::audit

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "sim/jobs/calibration/measurement.hpp"
+#include "sim/jobs/calibration/prediction.hpp"
+
+namespace brokersim::calibration {
+
+struct Fit {
+  Parameters parameters{};
+  /// Relative standard errors, in the order of the parameter table. Nothing for one that the data cannot determine.
+  std::vector<std::optional<double>> uncertainties;
+  /// For each measurement, by a fit that did not see it.
+  std::vector<Prediction> held_out;
+};
+
+/// Least squares through the simulator. What the measurements cannot determine stays as in `defaults`.
+/// `progress` gets the part that is done, and may throw.
+Fit fit(const std::vector<Measurement>& measurements, const Parameters& defaults,
+        const std::function<void(double)>& progress);
+
+}  // namespace brokersim::calibration

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "sim/jobs/explain/biography.hpp"
+#include "sim/world/world.hpp"
+
+namespace brokersim {
+
+/// What a fate comes down to.
+struct Standing {
+  /// A clause, such as "it waits in 'orders', which has no consumer".
+  std::string why;
+  /// What would change it. Empty if nothing is wrong, or no setting is to blame.
+  std::string remedy{};
+};
+
+/// For a debt that is pending, the world must have run to its end.
+Standing standing_of(World& world, const Biography& life, const DebtFate& debt_fate);
+
+}  // namespace brokersim

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "sim/jobs/hunt/finding.hpp"
+#include "sim/jobs/hunt/premises.hpp"
+#include "sim/jobs/hunt/search.hpp"
+
+namespace brokersim::hunt {
+
+/// How the schedules ended. Each counts once.
+struct Tally {
+  struct Undecided {
+    /// The number of the schedule, and of its search.
+    std::pair<std::uint64_t, std::size_t> place;
+    Trial trial;
+    std::string doubt;
+  };
+
+  std::uint64_t passed = 0;
+  std::uint64_t breached = 0;
+  std::uint64_t undecided = 0;
+  /// Of those that passed.
+  std::uint64_t met_nothing = 0;
+  std::uint64_t lightened = 0;
+  std::map<FaultKind, std::uint64_t> by_kind;
+  std::map<FaultKind, Time> longest_by_kind;
+  std::optional<Undecided> first_undecided;
+  /// By the search: its schedules that had faults.
+  std::vector<std::uint64_t> by_search;
+  /// The causes of the harm that was set aside, as it needs no fault.
+  std::set<std::string> set_aside;
+
+  void count(const Played& played, std::uint64_t number, std::size_t search);
+};
+
+/// All sightings of one family of breaches.
+struct Sightings {
+  Finding finding;
+  /// What makes one the better example: its faults, the role of its search, its number, and its search.
+  std::tuple<std::size_t, Search::Role, std::uint64_t, std::size_t> rank;
+  std::uint64_t schedules = 0;
+  /// By their places: the paths that have it, and those that are of one kind with one of them.
+  std::set<std::size_t> paths;
+  std::set<std::size_t> alike_paths;
+  /// For each sighting among several paths, those that it may have been on.
+  std::set<std::vector<std::size_t>> suspects;
+  std::set<std::string> remedies;
+
+  /// The paths that have it, and the suspects that none of those explains.
+  [[nodiscard]] std::set<std::size_t> places() const;
+};
+
+/// A search of a whole system for faults that make its verdict fail. Its result is the same at any number of threads.
+class Hunt : Pinned {
+ public:
+  /// Throws InputError.
+  Hunt(const Source& source, Options options);
+
+  /// Once. If `progress` throws, what was found by then stays.
+  void run(const Progress& progress);
+
+  /// The gravest first, among equals the smallest, and after each the others that its remedy prevents.
+  [[nodiscard]] std::vector<Finding> findings() const;
+  [[nodiscard]] Source source_of(const Finding& finding) const;
+  /// What `hunt --json` prints.
+  [[nodiscard]] Json describe() const;
+
+ private:
+  void rehearse(const Progress& progress);
+  void index_paths();
+  [[nodiscard]] std::vector<std::uint64_t> budgets() const;
+  void search(const Progress& progress);
+  /// Number 0 is the run without faults.
+  void record(std::size_t search, std::uint64_t number, const Search::Outcome& outcome);
+  void locate(const Search& search, const Breach& breach, bool is_sized, Sightings& sightings) const;
+  void shrink_all(const Progress& progress);
+  [[nodiscard]] std::vector<const Sightings*> ranked() const;
+
+  // In describe.cpp.
+  class Describer;
+
+  /// Empty if the user left them to the hunt.
+  std::vector<FaultKind> chosen_kinds_;
+  Options options_;
+  Premises premises_;
+  std::optional<System> system_;
+  std::vector<Slice> paths_;
+  /// By the name of each of their clients and queues.
+  std::map<std::string, std::set<std::size_t>> paths_by_name_;
+  std::deque<Search> searches_;
+  std::uint64_t budget_ = 0;
+  bool is_complete_ = false;
+
+  std::mutex mutex_;
+  Tally tally_;
+  std::map<Breach::Family, Sightings> sightings_;
+  /// The causes of those that happened on a slice, and not in the scenario that was written for them.
+  std::vector<std::string> unrepeated_;
+};
+
+}  // namespace brokersim::hunt

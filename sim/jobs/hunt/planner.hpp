@@ -1,0 +1,63 @@
+#pragma once
+
+#include "sim/jobs/hunt/moments.hpp"
+#include "sim/jobs/hunt/options.hpp"
+#include "sim/world/world.hpp"
+
+namespace brokersim::hunt {
+
+/// Those that heal and leave the topology alone.
+std::vector<FaultKind> healing_kinds();
+
+/// Invents the schedules of a search. Each depends on its number alone, and not on what earlier ones showed.
+class Planner {
+ public:
+  /// A kind of fault that has something to strike.
+  struct FaultChoices {
+    FaultKind kind;
+    /// The choices of whom to strike. Each has only the keys that say so.
+    std::vector<FaultSpec> aims;
+    std::vector<Time> downtimes;
+  };
+
+  /// `calm` has run without faults, into `moments`. Only these consumers are struck alone.
+  Planner(World& calm, const Moments& moments, const std::vector<std::string>& consumers, const Options& options);
+
+  /// Makes the first single faults leave nothing to chance: each kind strikes each of its victims for as long as it
+  /// may, and each that wipes something out does so in each kind of gap.
+  void add_drills(const Moments& moments);
+
+  [[nodiscard]] const std::vector<FaultChoices>& all_choices() const { return fault_choices_; }
+  /// Null if it has nothing to strike, or is not to be tried.
+  [[nodiscard]] const FaultChoices* find(FaultKind kind) const;
+  /// How many schedules it takes to get through the drills.
+  [[nodiscard]] std::uint64_t schedules_for_drills() const { return (most_faults_ > 1 ? 2 : 1) * drills_.size(); }
+  [[nodiscard]] bool is_longest_outage(std::uint64_t number) const;
+  /// In the order in which they strike. `moments` are those of the load that they will meet.
+  [[nodiscard]] std::vector<FaultSpec> schedule(std::uint64_t number, const Moments& moments) const;
+
+ private:
+  struct Drill {
+    std::size_t choices;
+    std::size_t aim;
+    /// The kind of gap; none for the longest outage.
+    std::optional<std::size_t> gap;
+    std::optional<Direction> direction{};
+    /// From the start of the gap; none for anywhere in it.
+    std::optional<Time> offset{};
+  };
+
+  /// Null if that schedule is left to chance.
+  [[nodiscard]] const Drill* drill_for(std::uint64_t number) const;
+  [[nodiscard]] FaultSpec fault_for(const Drill& drill, const Moments& moments, Dice dice) const;
+  [[nodiscard]] Time moment_after(const FaultSpec& earlier, Victim victim, const Moments& moments, Dice dice) const;
+
+  std::vector<FaultChoices> fault_choices_;
+  std::vector<Drill> drills_;
+  std::size_t most_faults_;
+  Time longest_;
+  Time round_trip_;
+  Dice dice_;
+};
+
+}  // namespace brokersim::hunt

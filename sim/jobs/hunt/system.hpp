@@ -1,0 +1,88 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "sim/results/reach.hpp"
+
+namespace brokersim::hunt {
+
+/// A part of a system that can run by itself: some publishers, some queues, and the consumers of those queues.
+struct Slice {
+  /// Their places in the scenario.
+  std::set<std::size_t> publishers;
+  /// The queues that it is about.
+  std::set<Account> focus;
+  /// Those, and the bystanders without which a message would have nowhere to go.
+  std::set<Account> queues;
+
+  auto operator<=>(const Slice&) const = default;
+};
+
+/// A scenario with its routes worked out, from which slices are cut.
+class System : Pinned {
+ public:
+  explicit System(Scenario scenario);
+
+  [[nodiscard]] const Scenario& scenario() const { return scenario_; }
+  [[nodiscard]] const Reach& reach(std::size_t publisher) const { return reaches_[publisher]; }
+  [[nodiscard]] const std::string& name_of(Account account) const { return accounts_[account].name; }
+  /// As it is before any run.
+  [[nodiscard]] const core::Queue& queue(Account account) const { return *accounts_[account].queue; }
+  /// Their places in the scenario.
+  [[nodiscard]] const std::vector<std::size_t>& consumers_of(Account account) const {
+    return accounts_[account].consumers;
+  }
+  [[nodiscard]] std::vector<std::string> consumer_names(const std::set<Account>& queues) const;
+  /// Null if there is none.
+  [[nodiscard]] const core::Exchange* find_exchange(const std::string& vhost, const std::string& name) const;
+  /// The client whose settings the connection of this one has.
+  [[nodiscard]] const ClientSpec& owner_of_connection(const ClientSpec& client) const;
+
+  /// Every publisher and every queue.
+  [[nodiscard]] Slice whole() const;
+  /// These publishers, with all that they can reach.
+  [[nodiscard]] Slice reach_of(const std::set<std::size_t>& publishers) const;
+  /// These publishers and queues, with as few bystanders as will do.
+  [[nodiscard]] Slice around(std::set<std::size_t> publishers, std::set<Account> focus) const;
+  /// Adds queues until each route from one of them leads to one of them. Says whether it added any.
+  static bool close_under(const Reach::Route& route, std::set<Account>& queues);
+
+  /// Without faults, and without the expectations that speak of what it leaves out.
+  [[nodiscard]] Scenario scenario_of(const Slice& slice) const;
+
+ private:
+  struct Place {
+    std::string name;
+    const core::Queue* queue = nullptr;
+    std::vector<std::size_t> consumers;
+  };
+
+  /// A vhost and a name in it.
+  using Address = std::pair<std::string, std::string>;
+
+  [[nodiscard]] std::set<Address> exchanges_of(const Slice& slice) const;
+  void add_topology(const Slice& slice, Topology& topology) const;
+  void add_clients(const Slice& slice, Scenario& part) const;
+
+  Scenario scenario_;
+  /// Without all that a slice takes only a part of.
+  Scenario frame_;
+  Engine engine_;
+  Ledger ledger_{engine_};
+  Cluster cluster_;
+  std::vector<Reach> reaches_;
+  std::vector<Place> accounts_;
+  std::map<std::string, const core::VirtualHost*> vhosts_;
+  std::map<std::string, const ClientSpec*> connections_;
+  // Places in the topology. Bindings are filed under their destination.
+  std::map<Address, std::size_t> queues_;
+  std::map<Address, std::size_t> exchanges_;
+  std::multimap<Address, std::size_t> bindings_;
+};
+
+/// Takes out those that name a client, a queue or a class that the scenario does not have.
+void drop_foreign_expectations(Scenario& scenario);
+
+}  // namespace brokersim::hunt

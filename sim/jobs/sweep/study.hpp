@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "sim/jobs/sweep/grid.hpp"
+#include "sim/jobs/sweep/sample.hpp"
+
+namespace brokersim {
+
+/// The runs of a grid times seeds, however they were made.
+struct Study {
+  /// What its cells are. Strategies and scenarios have a grid of one axis, with their labels.
+  enum class Subject : std::uint8_t { settings, strategies, scenarios };
+
+  std::string name;
+  Subject subject = Subject::settings;
+  Grid grid;
+  std::uint64_t first_seed = 0;
+  std::size_t seeds = 0;
+  Metrics metrics;
+  /// The metric that the user wants the best cell chosen by.
+  std::optional<std::size_t> objective;
+  bool minimizes = false;
+  /// Cell after cell, each with all its seeds. Empty for a run that was not made.
+  std::vector<std::optional<Sample>> samples;
+  std::vector<std::string> notes;
+  /// What makes its cells unlike, other than the thing that is compared.
+  std::vector<std::string> caveats;
+  /// A result of a cell that has run, for what it assumed. Its figures do not matter.
+  std::function<Json(std::size_t cell)> result_of;
+
+  /// Makes room for the samples. Throws InputError.
+  void reserve();
+
+  [[nodiscard]] std::span<const std::optional<Sample>> samples_of(std::size_t cell) const {
+    return std::span(samples).subspan(cell * seeds, seeds);
+  }
+  /// Of the runs that have a result.
+  [[nodiscard]] std::vector<double> column_of(std::size_t cell, std::size_t metric) const;
+  /// Such as `consumers.c.prefetch=10`.
+  [[nodiscard]] std::string label_of(std::size_t cell) const;
+  /// Whether the cell has several runs, and the seeds made no difference to them.
+  [[nodiscard]] bool repeats_one_run(std::size_t cell) const;
+};
+
+inline bool has_result(const std::optional<Sample>& sample) { return sample && sample->error.empty(); }
+
+/// What `sweep --json` prints; docs/results.md describes it.
+Json describe(const Study& study);
+
+}  // namespace brokersim

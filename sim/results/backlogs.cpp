@@ -1,0 +1,97 @@
+#include "sim/results/backlogs.hpp"
+
+namespace brokersim {
+namespace {
+
+Backlogs::Level level_of(const Publisher& publisher) {
+  Backlogs::Level level{.arrivals = publisher.workload().produced()};
+  for (const PublisherInstance& instance : publisher.instances()) {
+    const Socket* socket = instance.process().socket();
+    if (!instance.has_left()) {
+      level.backlog +=
+          std::max<std::uint64_t>(instance.in_hand(), socket != nullptr ? socket->requests_in_flight() : 0);
+      level.is_waiting |= instance.has_backlog();
+    }
+  }
+  return level;
+}
+
+}  // namespace
+
+Backlogs::Backlogs(World& world, Time first, Time span)
+    : world_(world),
+      first_(first),
+      span_(span),
+      looks_under_load_(world.publishers().size()),
+      timer_(world.cluster().engine(), Callback::to<&Backlogs::look>(this)) {
+  std::map<Account, std::size_t> known;
+  for (const Consumer& consumer : world.consumers()) {
+    const auto [place, is_new] = known.try_emplace(consumer.account(), places_.size());
+    place_of_.push_back(place->second);
+    if (is_new) {
+      places_.push_back({.consumer = &consumer});
+    }
+  }
+  for (const Publisher& publisher : world.publishers()) {
+    if (publisher.workload().is_paced()) {
+      places_.push_back({.publisher = &publisher});
+    }
+  }
+  for (const Downstream& downstream : world.downstreams()) {
+    places_.push_back({.downstream = &downstream});
+  }
+  timer_.set_background(true);
+  timer_.set(first);
+}
+
+void Backlogs::look() {
+  const Time now = world_.now();
+  times_.push_back(now);
+  for (Place& place : places_) {
+    Level& level = place.levels.emplace_back();
+    if (place.publisher != nullptr) {
+      level = level_of(*place.publisher);
+    } else if (place.downstream != nullptr) {
+      const std::uint64_t waiting = place.downstream->waiting(now);
+      level = {waiting, place.downstream->statistics().calls, waiting > 0};
+    } else {
+      level.arrivals = world_.cluster().ledger().totals().queues[place.consumer->account()].copies;
+    }
+  }
+  std::vector<bool> is_served(places_.size());
+  for (const Consumer& consumer : world_.consumers()) {
+    if (!consumer.is_present() || consumer.is_jammed()) {
+      continue;
+    }
+    const std::size_t place = place_of_[static_cast<std::size_t>(consumer.index())];
+    Level& level = places_[place].levels.back();
+    level.backlog += is_served[place] ? 0 : consumer.queue().ready();
+    is_served[place] = true;
+    consumer.for_each_subscription([&](const Subscription& subscription) {
+      // A batch that is filling waits for messages, and not for a worker.
+      const std::size_t batch = consumer.spec().batch.size;
+      level.backlog += subscription.buffered() / batch * batch;
+    });
+    level.is_waiting = level.backlog > 0;
+  }
+  for (std::size_t index = 0; index < looks_under_load_.size(); ++index) {
+    looks_under_load_[index] += world_.publishers()[index].is_exhausted() ? 0 : 1;
+  }
+
+  // Uneven gaps, so that the looks do not fall in step with bursts or recurring faults.
+  constexpr double looks_in_span = 48;
+  const double gap =
+      static_cast<double>(std::max(span_, now - first_)) / looks_in_span * (0.5 + Dice(0).with(times_.size()).unit());
+  const Time last = world_.scenario().duration - 1;
+  if (now < last) {
+    timer_.set(std::min(now + 1 + static_cast<Time>(gap), last));
+  }
+}
+
+std::span<const Backlogs::Level> Backlogs::between(const Place& place, Time from, Time to) const {
+  const auto first = std::lower_bound(times_.begin(), times_.end(), from);
+  const auto last = std::upper_bound(first, times_.end(), to);
+  return {place.levels.begin() + (first - times_.begin()), place.levels.begin() + (last - times_.begin())};
+}
+
+}  // namespace brokersim

@@ -1,0 +1,194 @@
+#include "sim/results/harm.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/formats/output/text.hpp"
+#include "sim/results/names.hpp"
+
+namespace brokersim {
+namespace {
+
+using Kind = Objection::Kind;
+
+std::string share_of_messages(std::uint64_t count, const Totals& totals) {
+  return fmt::format("{} of {} message{}", grouped(count), grouped(totals.produced), totals.produced == 1 ? "" : "s");
+}
+
+/// Lost or failed messages are allowed if all of their causes are named, or all of their queues.
+void add_casualties(Objections& objections, const Ledger& ledger, Fate fate) {
+  const Totals& totals = ledger.totals();
+  const std::uint64_t count = totals.fates[fate];
+  if (count == 0) {
+    return;
+  }
+  const std::string name = name_of(fate);
+  std::vector<Path> by_cause;
+  std::pair<std::uint64_t, Cause> commonest;
+  for (const auto& [key, casualties] : totals.casualties) {
+    if (key.first == fate) {
+      by_cause.push_back({name + "_by_cause", std::string(text_of(key.second).name)});
+      commonest = std::max(commonest, {casualties.count, key.second});
+    }
+  }
+  std::vector<Path> by_queue;
+  for (Account account = 0; account < totals.queues.size(); ++account) {
+    if (totals.queues[account].fates[fate] > 0) {
+      by_queue.push_back({"queues", ledger.names().queues[account], name});
+    }
+  }
+  const bool is_lost = fate == Fate::lost;
+  const bool were_all_confirmed = is_lost && totals.confirmed_lost == count;
+  objections.push_back(
+      {.kind = is_lost ? Kind::lost : Kind::failed,
+       .text = fmt::format("{} {} ({}{}){}", share_of_messages(count, totals),
+                           is_lost ? "lost" : "given up by the publisher", by_cause.size() > 1 ? "mostly " : "",
+                           text_of(commonest.second).name,
+                           is_lost && totals.confirmed_lost > 0
+                               ? fmt::format(", {} of them after a confirm", grouped(totals.confirmed_lost))
+                               : ""),
+       .path = {"messages", name},
+       .expected = "0",
+       .is_also_accepted_by = [=](const NamedPaths& named) {
+         const auto is_named = [&](const Path& path) { return named.contains(path); };
+         return std::all_of(by_cause.begin(), by_cause.end(), is_named) ||
+                std::all_of(by_queue.begin(), by_queue.end(), is_named) ||
+                (were_all_confirmed && is_named({"messages", "confirmed_lost"}));
+       }});
+}
+
+void add_jam(Objections& objections, const World& world, const Ledger& ledger) {
+  const Totals& totals = ledger.totals();
+  const bool is_stalled = world.outcome() == Outcome::stalled;
+  const bool is_jammed = is_stalled || world.outcome() == Outcome::livelock;
+  if (is_jammed) {
+    Objection& jam =
+        objections.emplace_back(Objection{.kind = is_stalled ? Kind::stalled : Kind::livelock,
+                                          .text = is_stalled ? "the run stalled" : "the run is in a livelock",
+                                          .path = {"outcome"},
+                                          .expected = "neither stalled nor livelock"});
+    if (const Totals::Example& loop = totals.oldest_looping; !is_stalled && loop.produced_at != never) {
+      jam.subject = ledger.names().queues[loop.account];
+      jam.text += fmt::format(": {} comes back without end", ledger.name_of(loop.kind, loop.number));
+    } else if (!world.waits().empty()) {
+      jam.subject = world.waits().front().who;
+      jam.text += fmt::format(" at '{}': {}", jam.subject, world.waits().front().what);
+    }
+  }
+  if (const std::uint64_t stuck = totals.pending_with(PendingState::stuck); stuck > 0) {
+    // Whoever expects a stall expects its stuck messages.
+    objections.push_back(
+        {.kind = Kind::stuck,
+         .text = share_of_messages(stuck, totals) + " stuck",
+         .path = {"messages", "stuck"},
+         .expected = "0",
+         .is_also_accepted_by = [=](const NamedPaths& named) { return is_jammed && named.contains({"outcome"}); }});
+  }
+}
+
+void add_departed_publishers(Objections& objections, const World& world) {
+  for (const Publisher& publisher : world.publishers()) {
+    const auto& instances = publisher.instances();
+    if (std::all_of(instances.begin(), instances.end(), std::mem_fn(&PublisherInstance::has_left)) &&
+        (!publisher.is_exhausted() || publisher.workload().skipped() > 0 || publisher.in_hand() > 0)) {
+      objections.push_back({.kind = Kind::client_gone,
+                            .subject = publisher.name(),
+                            .text = fmt::format("publisher '{}' is gone for good with messages left to send: {}",
+                                                publisher.name(), instances.front().channels().front()->obstacle()),
+                            .path = {"messages", "processed"},
+                            .expected = "no publisher gone with work left",
+                            .is_also_accepted_by = names_progress});
+    }
+  }
+}
+
+/// Judges the consumers of each queue together, as any of them can do the others' work.
+void add_consumers_that_cannot_go_on(Objections& objections, const World& world, const Ledger& ledger) {
+  // So many calls of a handler that can succeed do not all fail by chance.
+  constexpr std::uint64_t endless_failures = 100;
+  struct Standing {
+    const Consumer* departed = nullptr;
+    const Consumer* present = nullptr;
+    std::uint64_t failures_in_a_row = 0;
+    Time last_success_at = 0;
+  };
+  std::map<Account, Standing> queues;
+  for (const Consumer& consumer : world.consumers()) {
+    Standing& standing = queues[consumer.account()];
+    standing.departed = consumer.has_left() ? &consumer : standing.departed;
+    standing.present = consumer.is_present() && !consumer.has_left() ? &consumer : standing.present;
+    standing.failures_in_a_row += consumer.statistics().failures_in_a_row;
+    standing.last_success_at = std::max(standing.last_success_at, consumer.statistics().last_success_at);
+  }
+  const Time half_time = world.now() / 2;
+  const bool is_left_to_itself =
+      world.outcome() == Outcome::time_limit &&
+      std::all_of(world.faults().begin(), world.faults().end(),
+                  [&](const Fault& fault) { return fault.over_at() < half_time; }) &&
+      std::all_of(world.publishers().begin(), world.publishers().end(), [&](const Publisher& publisher) {
+        return publisher.is_exhausted() && publisher.statistics().last_sent_at < half_time;
+      });
+  const auto waiting_in = [&](Account account) { return ledger.totals().queues[account].fates[Fate::pending]; };
+  std::vector<std::pair<Account, Standing>> fullest_first(queues.begin(), queues.end());
+  std::stable_sort(fullest_first.begin(), fullest_first.end(), [&](const auto& left, const auto& right) {
+    return waiting_in(left.first) > waiting_in(right.first);
+  });
+  for (const auto& [account, standing] : fullest_first) {
+    const std::string& queue = ledger.names().queues[account];
+    const std::uint64_t waiting = waiting_in(account);
+    if (waiting == 0) {
+      continue;
+    }
+    if (standing.present == nullptr && standing.departed != nullptr) {
+      const std::string& name = standing.departed->name();
+      objections.push_back({.kind = Kind::client_gone,
+                            .subject = name,
+                            .text = fmt::format("consumer '{}' is gone for good, with {} left in queue '{}'", name,
+                                                grouped(waiting), queue),
+                            .path = {"messages", "processed"},
+                            .expected = "no consumer gone with work left",
+                            .is_also_accepted_by = accepted_by_progress_of(queue, name)});
+    } else if (standing.present != nullptr && is_left_to_itself && standing.last_success_at < half_time &&
+               standing.failures_in_a_row >= endless_failures) {
+      const std::string& name = standing.present->name();
+      objections.push_back({.kind = Kind::livelock,
+                            .subject = name,
+                            .text = fmt::format("consumer '{}' is in a livelock: its last {} calls all failed", name,
+                                                grouped(standing.failures_in_a_row)),
+                            .path = {"outcome"},
+                            .expected = "neither stalled nor livelock"});
+    }
+  }
+}
+
+}  // namespace
+
+Objections harm_in(World& world) {
+  const Ledger& ledger = world.cluster().ledger();
+  const Totals& totals = ledger.totals();
+  Objections objections;
+  add_casualties(objections, ledger, Fate::lost);
+  add_casualties(objections, ledger, Fate::failed);
+  add_jam(objections, world, ledger);
+  add_departed_publishers(objections, world);
+  add_consumers_that_cannot_go_on(objections, world, ledger);
+  if (const std::uint64_t count = totals.fates[Fate::unmodelled]; count > 0) {
+    objections.push_back({.kind = Kind::unmodelled,
+                          .text = share_of_messages(count, totals) + " met something that is not simulated",
+                          .path = {"messages", "unmodelled"},
+                          .expected = "0"});
+  }
+  if (totals.produced == 0) {
+    objections.push_back({.kind = Kind::nothing_produced,
+                          .text = "no message was produced",
+                          .path = {"messages", "produced"},
+                          .expected = "at least 1"});
+  }
+  return objections;
+}
+
+bool counts_harm(const Path& path) {
+  static const std::set<std::string> harms{"lost", "failed", "stuck", "unmodelled", "confirmed_lost"};
+  return harms.contains(path.back()) || path.front() == "lost_by_cause" || path.front() == "failed_by_cause";
+}
+
+}  // namespace brokersim

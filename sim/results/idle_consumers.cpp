@@ -1,0 +1,126 @@
+#include "sim/results/idle_consumers.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/results/reach.hpp"
+
+namespace brokersim {
+namespace {
+
+/// The queues in which a handler has finished a message, if only by publishing it onward.
+std::set<Account> fruitful_queues(const World& world) {
+  std::set<Account> accounts;
+  for (const Consumer& consumer : world.consumers()) {
+    if (consumer.statistics().successes > 0) {
+      accounts.insert(consumer.account());
+    }
+  }
+  return accounts;
+}
+
+/// All publishers' hops together.
+class Routes {
+ public:
+  Routes(const Scenario& scenario, const std::set<Account>& consumed) {
+    for (const Reach& reach : reach_of(scenario)) {
+      for (const Reach::Hop& hop : reach.hops) {
+        next_[hop.from].insert(hop.to);
+        bool& is_for_failures = is_for_failures_.try_emplace(hop.to, true).first->second;
+        is_for_failures &= hop.kind == Reach::Hop::Kind::failure_republish ||
+                           (hop.kind == Reach::Hop::Kind::dead_letter && consumed.contains(hop.from));
+      }
+    }
+  }
+
+  [[nodiscard]] bool lead_to(Account account) const { return is_for_failures_.contains(account); }
+  /// Whether it gets only what other consumers could not finish.
+  [[nodiscard]] bool is_for_failures(Account account) const { return is_for_failures_.at(account); }
+
+  [[nodiscard]] bool lead_from(Account start, const std::set<Account>& goals) const {
+    std::set<Account> seen{start};
+    for (std::vector open{start}; !open.empty();) {
+      const Account account = open.back();
+      open.pop_back();
+      if (goals.contains(account)) {
+        return true;
+      }
+      if (const auto next = next_.find(account); next != next_.end()) {
+        std::copy_if(next->second.begin(), next->second.end(), std::back_inserter(open),
+                     [&](Account to) { return seen.insert(to).second; });
+      }
+    }
+    return false;
+  }
+
+ private:
+  std::map<Account, std::set<Account>> next_;
+  std::map<Account, bool> is_for_failures_;
+};
+
+}  // namespace
+
+Objections idle_consumers_in(World& world, const Progress& progress) {
+  // Fewer messages than this can all fail, or all be late, by chance.
+  constexpr std::uint64_t fair_trial = 10;
+  const Ledger& ledger = world.cluster().ledger();
+  std::set<Account> fruitful = fruitful_queues(world);
+  std::vector<const Consumer*> idle;
+  std::set<Account> consumed;
+  for (const Consumer& consumer : world.consumers()) {
+    if (consumed.insert(consumer.account()).second && !fruitful.contains(consumer.account()) &&
+        consumer.queue().storage() != core::Queue::Storage::none) {
+      idle.push_back(&consumer);
+    }
+  }
+  if (idle.empty() || ledger.totals().produced == 0) {
+    return {};
+  }
+
+  Objections objections;
+  const auto object = [&](Objection::Kind kind, const Consumer& consumer, std::string_view pattern) {
+    const std::string& queue = ledger.names().queues[consumer.account()];
+    objections.push_back({.kind = kind,
+                          .subject = consumer.name(),
+                          .text = fmt::format(fmt::runtime(pattern), consumer.name(), queue),
+                          .path = {"messages", "processed"},
+                          .expected = "every consumer at work",
+                          .is_also_accepted_by = accepted_by_progress_of(queue, consumer.name())});
+  };
+  const Routes routes(world.scenario(), consumed);
+  std::erase_if(idle, [&](const Consumer* consumer) {
+    const bool is_unreachable = !routes.lead_to(consumer->account());
+    if (is_unreachable) {
+      object(Objection::Kind::unreachable_consumer, *consumer,
+             "consumer '{}' can get no message, as nothing in the scenario leads to its queue '{}'");
+    }
+    return is_unreachable;
+  });
+  // Messages that came to harm are judged as such. Only those that are left over would pass unnoticed.
+  std::set<Account> with_leftovers;
+  for (const auto& [place, states] : ledger.totals().pending) {
+    if (states[PendingState::parked] + states[PendingState::moving] > 0) {
+      with_leftovers.insert(place.first <= Site::network ? unrouted : place.second);
+    }
+  }
+  const auto has_excuse = [&](const Consumer* consumer) {
+    const Account account = consumer->account();
+    return fruitful.empty() ? with_leftovers.empty()
+                            : ledger.totals().queues[account].copies < fair_trial || routes.is_for_failures(account) ||
+                                  routes.lead_from(account, fruitful) || !routes.lead_from(account, with_leftovers);
+  };
+  std::erase_if(idle, has_excuse);
+  if (!idle.empty() && std::any_of(world.faults().begin(), world.faults().end(), std::mem_fn(&Fault::fired))) {
+    Scenario calm = world.scenario();
+    calm.faults.clear();
+    World undisturbed(calm);
+    undisturbed.run(progress);
+    fruitful.merge(fruitful_queues(undisturbed));
+    std::erase_if(idle, has_excuse);
+  }
+  for (const Consumer* consumer : idle) {
+    object(Objection::Kind::nothing_finished, *consumer, "consumer '{}' finishes no message from queue '{}'");
+  }
+  return objections;
+}
+
+}  // namespace brokersim

@@ -1,0 +1,163 @@
+#include "sim/results/notes.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/formats/output/text.hpp"
+
+namespace brokersim {
+namespace {
+
+void note_faults(const World& world, std::vector<std::string>& notes) {
+  if (world.faults().empty()) {
+    notes.emplace_back("This run has no faults: safety under faults was not tested.");
+  }
+  for (std::size_t index = 0; index < world.faults().size(); ++index) {
+    const Fault& fault = world.faults()[index];
+    const std::string name = fmt::format("faults[{}] ({})", index, name_of(fault.spec().kind));
+    if (const Exposure& caught = fault.caught(); fault.fired() == 0) {
+      notes.push_back(name + " never fired: the run ended first.");
+    } else if (caught.is_empty()) {
+      notes.push_back(name + " met nothing: no message was in flight or queued when it struck.");
+    } else if (world.outcome() == Outcome::time_limit && fault.over_at() > world.now() && !fault.spec().every) {
+      notes.push_back(name + " was not over when the run ended, so what comes after it was not tested.");
+    }
+  }
+}
+
+void note_channel(const std::string& client, const ClientChannel& channel,
+                  std::map<std::string, std::uint64_t>& errors) {
+  if (channel.errors() > 0) {
+    const char* closer =
+        channel.last_error().find("timed out") != std::string::npos ? "The consumer timeout" : "The broker";
+    errors[fmt::format("{} closed a channel of '{}' with {}", closer, client, channel.last_error())] +=
+        channel.errors();
+  }
+}
+
+void note_errors(World& world, std::vector<std::string>& notes) {
+  std::map<std::string, std::uint64_t> errors;
+  for (const Publisher& publisher : world.publishers()) {
+    for (const PublisherInstance& instance : publisher.instances()) {
+      for (const auto& channel : instance.channels()) {
+        note_channel(publisher.name(), *channel, errors);
+      }
+    }
+  }
+  for (const Consumer& consumer : world.consumers()) {
+    consumer.for_each_subscription(
+        [&](const Subscription& channel) { note_channel(consumer.name(), channel, errors); });
+  }
+  for (const auto& [text, count] : errors) {
+    notes.push_back(count == 1 ? text + "." : fmt::format("{}, {} times.", text, count));
+  }
+}
+
+void note_clients(World& world, std::vector<std::string>& notes) {
+  for (const Publisher& publisher : world.publishers()) {
+    const PublisherSpec& spec = publisher.spec();
+    const Workload& workload = publisher.workload();
+    if (spec.count && workload.issued() < *spec.count) {
+      notes.push_back(fmt::format("Publisher '{}' had produced {} of its {} messages when the run ended.", spec.name,
+                                  grouped(workload.produced()), grouped(*spec.count)));
+    }
+    if (workload.skipped() > 0) {
+      notes.push_back(fmt::format("{} messages fell due while publisher '{}' was dead, and were not produced.",
+                                  grouped(workload.skipped()), spec.name));
+    }
+    if (spec.outbox && spec.outbox->marks_on_confirm && spec.confirm.strategy == Strategy::none) {
+      notes.push_back(fmt::format("Publisher '{}' has no confirms, so its outbox marks on sending.", spec.name));
+    }
+  }
+  for (const Consumer& consumer : world.consumers()) {
+    std::size_t held = 0;
+    consumer.for_each_subscription([&](const Subscription& subscription) { held += subscription.held().size(); });
+    if (!consumer.instances().front().subscriptions().front().has_started()) {
+      notes.push_back(fmt::format("Consumer '{}' never started.", consumer.name()));
+    } else if (!consumer.is_present()) {
+      notes.push_back(fmt::format("Consumer '{}' died and never came back.", consumer.name()));
+    } else if (consumer.queue().storage() == core::Queue::Storage::none) {
+      notes.push_back(fmt::format("Consumer '{}' got nothing, because its queue is not modelled.", consumer.name()));
+    } else if (held > 0) {
+      notes.push_back(fmt::format("Consumer '{}' holds {} deliveries that it never settles.", consumer.name(), held));
+    }
+  }
+}
+
+/// Settings of the queues in use that RabbitMQ accepts and then does not act on.
+void note_idle_settings(const core::Queue& queue, std::vector<std::string>& notes) {
+  if (queue.deleted() || queue.statistics().max_ready + queue.statistics().max_unacked == 0 ||
+      queue.storage() == core::Queue::Storage::none) {
+    return;
+  }
+  const std::string name = qualified_name(queue.vhost().name(), queue.name());
+  const core::PolicyTarget target = queue.vhost().policy_target(queue.name(), queue.type());
+  for (const core::Policy& policy : queue.vhost().policies().all()) {
+    if (const std::string* key = policy.unsupported_key(target); key != nullptr && policy.aims_at(target)) {
+      notes.push_back(fmt::format("Policy '{}' is skipped whole for '{}', because a {} queue does not support {}.",
+                                  policy.name, name, name_of(queue.type()), *key));
+    }
+  }
+  if (queue.asks_for_at_least_once() && !queue.settings().at_least_once) {
+    notes.push_back(fmt::format(
+        "Queue '{}' does not dead-letter at least once: that needs a dead-letter exchange and overflow reject-publish.",
+        name));
+  }
+  if (const auto& address = queue.settings().dead_letters;
+      address && queue.vhost().find_exchange(address->exchange) == nullptr) {
+    notes.push_back(
+        fmt::format("The dead-letter exchange '{}' of queue '{}' does not exist.", address->exchange, name));
+  }
+}
+
+void note_topology(World& world, std::vector<std::string>& notes) {
+  const Topology& topology = world.scenario().topology;
+  notes.insert(notes.end(), topology.notes.begin(), topology.notes.end());
+  for (const Topology::Exchange& declared : topology.exchanges) {
+    const core::VirtualHost& vhost = world.cluster().broker().vhost(declared.vhost);
+    const core::Exchange* exchange = vhost.find_exchange(declared.declaration.exchange);
+    if (exchange != nullptr && exchange->alternate() && vhost.find_exchange(*exchange->alternate()) == nullptr) {
+      notes.push_back(
+          fmt::format("The alternate exchange '{}' of '{}' does not exist.", *exchange->alternate(), exchange->name()));
+    }
+  }
+  for (const Topology::Binding& binding : topology.dangling_bindings) {
+    notes.push_back(
+        fmt::format("The imported binding from '{}' to '{}' was left out, because one of them does not exist.",
+                    binding.declaration.source, binding.declaration.destination));
+  }
+  const auto mistyped =
+      std::count_if(topology.queues.begin(), topology.queues.end(), [&](const Topology::Queue& queue) {
+        const core::Queue* declared = world.cluster().broker().vhost(queue.vhost).find_queue(queue.declaration.queue);
+        return !queue.stated_type.empty() && declared != nullptr && queue.stated_type != name_of(declared->type());
+      });
+  if (mistyped > 0) {
+    notes.push_back(fmt::format(
+        "{} imported queues have a `type` that RabbitMQ ignores on import; only x-queue-type counts.", mistyped));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> notes_on(World& world) {
+  std::vector<std::string> notes;
+  note_clients(world, notes);
+  note_errors(world, notes);
+  note_faults(world, notes);
+  if (world.expiring() > 0) {
+    notes.push_back(fmt::format("{} queued copies have a TTL, and will expire unless they are consumed.",
+                                grouped(world.expiring())));
+  }
+  world.cluster().broker().for_each_queue([&](const core::Queue& queue) {
+    note_idle_settings(queue, notes);
+    if (queue.ready() > 0 && queue.expiry() != never) {
+      notes.push_back(fmt::format("Queue '{}' will be deleted with its messages at {:g} s, by x-expires.",
+                                  qualified_name(queue.vhost().name(), queue.name()), to_seconds(queue.expiry())));
+    }
+  });
+  note_topology(world, notes);
+  // A summary that is cut short keeps the first notes, so those that hold for any run of the scenario come last.
+  notes.insert(notes.end(), world.scenario().notes.begin(), world.scenario().notes.end());
+  return notes;
+}
+
+}  // namespace brokersim

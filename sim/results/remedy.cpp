@@ -1,0 +1,115 @@
+#include "sim/results/remedy.hpp"
+
+#include <fmt/format.h>
+
+namespace brokersim {
+namespace {
+
+/// The cause's own advice, less what the publisher does already.
+std::string remedy_template(const PublisherSpec& publisher, const MessageClass& message, Fate fate, Cause cause) {
+  std::string general(text_of(cause).remedy);
+  std::string retry = publisher.retry ? "a higher {publisher}.retry.max_attempts" : "{publisher}.retry";
+  if (cause == Cause::queue_full) {
+    return general + "; or, if the queue drains, " +
+           (fate == Fate::failed ? retry : "{publisher}.confirm.strategy: async, with {publisher}.retry");
+  }
+  if (cause == Cause::unroutable) {
+    return (message.exchange.empty() ? "a {message}.routing_key that names a queue{nearest}" : general) +
+           (!message.mandatory                        ? "; {message}.mandatory: true at least tells the publisher"
+            : publisher.on_return == Reaction::ignore ? "; {publisher}.on_return: retry at least tells the publisher"
+                                                      : "");
+  }
+  if (cause == Cause::not_synced && fate == Fate::failed) {
+    return retry;
+  }
+  if (cause == Cause::not_connected && !publisher.reconnects) {
+    return "{publisher}.reconnect: true, with " + retry;
+  }
+  if (cause == Cause::publisher_crash && publisher.outbox && publisher.outbox->is_durable) {
+    return "{publisher}.outbox.mark: on_confirm, with confirms";
+  }
+  if (!text_of(cause).retry_helps || (cause == Cause::queue_down && fate == Fate::lost)) {
+    return general;
+  }
+  const bool ignores = publisher.on_nack != Reaction::retry || publisher.on_timeout != Reaction::retry ||
+                       publisher.on_disconnect != Reaction::retry;
+  if (publisher.outbox && !publisher.outbox->marks_on_confirm) {
+    return "{publisher}.outbox.mark: on_confirm, with confirms";
+  }
+  if (ignores && publisher.confirm.strategy != Strategy::none) {
+    return (fate == Fate::failed ? retry : "{publisher}.retry") + ", with on_nack, on_timeout and on_disconnect: retry";
+  }
+  return fate == Fate::failed ? retry : general;
+}
+
+std::string blamed_consumer(const World& world, Cause cause, Account account) {
+  const auto is_to_blame = [&](const ConsumerSpec& spec) {
+    switch (cause) {
+      case Cause::auto_ack: return spec.ack == AckMode::no_ack;
+      case Cause::early_ack: return spec.ack == AckMode::before_handler;
+      case Cause::acked_by_another: return spec.settles_multiple || spec.sends_stale_tags;
+      case Cause::failure_acked: return spec.settles_after_handler();
+      default: return !spec.onward_publishes().empty();
+    }
+  };
+  for (const Consumer& consumer : world.consumers()) {
+    if (consumer.account() == account && is_to_blame(consumer.spec())) {
+      return to_string(Path{"consumers", consumer.name()});
+    }
+  }
+  return "consumers.*";
+}
+
+/// Null if every handler waits for the confirms of what it publishes.
+const ConsumerSpec* careless_forwarder(const Scenario& scenario) {
+  for (const ConsumerSpec& consumer : scenario.consumers) {
+    for (const OnwardSpec& onward : consumer.onward_publishes()) {
+      if (!onward.confirms) {
+        return &consumer;
+      }
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Cause cause,
+                       const Totals::Casualties& example) {
+  const Ledger::Kind& kind = ledger.kind(example.kind);
+  const PublisherSpec& publisher = world.scenario().publishers[kind.publisher];
+  const std::string& class_name = ledger.names().classes[static_cast<std::size_t>(kind.class_name)];
+  const MessageClass& message =
+      *std::find_if(publisher.classes.begin(), publisher.classes.end(),
+                    [&](const MessageClass& candidate) { return candidate.name == class_name; });
+  // A publisher with confirms would have known of its own unwritten message, so this copy was a handler's.
+  const bool waits_for_confirm = publisher.confirm.strategy != Strategy::none &&
+                                 publisher.on_disconnect != Reaction::ignore && publisher.on_nack != Reaction::ignore &&
+                                 publisher.on_timeout != Reaction::ignore &&
+                                 (!publisher.outbox || publisher.outbox->marks_on_confirm);
+  if (const ConsumerSpec* forwarder = careless_forwarder(world.scenario());
+      forwarder != nullptr && waits_for_confirm && fate == Fate::lost && cause == Cause::not_written) {
+    return fmt::format(fmt::runtime(text_of(Cause::republish_lost).remedy),
+                       fmt::arg("consumer", to_string(Path{"consumers", forwarder->name})));
+  }
+  const Path own{"publishers", publisher.name};
+  // It would have sent this one again, had it lived.
+  const auto has_crashed = [&](const Fault& fault) {
+    return fault.spec().kind == FaultKind::publisher_crash && fault.spec().aims_at(publisher.name) && fault.fired() > 0;
+  };
+  if (waits_for_confirm && fate == Fate::lost && text_of(cause).retry_helps && cause != Cause::queue_full &&
+      cause != Cause::queue_down && !(publisher.outbox && publisher.outbox->is_durable) &&
+      std::any_of(world.faults().begin(), world.faults().end(), has_crashed)) {
+    return fmt::format(fmt::runtime(text_of(Cause::publisher_crash).remedy), fmt::arg("publisher", to_string(own)));
+  }
+  const std::string meant = likely_meant(message.routing_key, world.scenario().topology.queue_names(publisher.vhost));
+  return fmt::format(
+      fmt::runtime(remedy_template(publisher, message, fate, cause)), fmt::arg("publisher", to_string(own)),
+      fmt::arg("message",
+               to_string(message.overrides ? Path{"publishers", publisher.name, "classes", class_name} : own)),
+      fmt::arg("queue", "queue '" + ledger.names().queues[example.account] + "'"),
+      fmt::arg("consumer", blamed_consumer(world, cause, example.account)),
+      fmt::arg("nearest", meant.empty() ? "" : ", such as '" + meant + "'"));
+}
+
+}  // namespace brokersim

@@ -1,0 +1,161 @@
+#include "sim/results/route_map.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <deque>
+#include <set>
+
+#include "sim/formats/output/json_object.hpp"
+
+namespace brokersim {
+namespace {
+
+class RouteMapper {
+ public:
+  explicit RouteMapper(World& world) : world_(world) {
+    for (const Consumer& consumer : world.consumers()) {
+      consumers_[&consumer.queue()].push_back(&consumer);
+    }
+  }
+
+  Json map() {
+    for (const PublisherSpec& publisher : world_.scenario().publishers) {
+      vhost_ = &world_.cluster().broker().vhost(publisher.vhost);
+      for (const MessageClass& message : publisher.classes) {
+        message_ = &message;
+        seen_.clear();
+        hops_.push_back(
+            {node("publisher", publisher.name), "publish", message.exchange, message.routing_key, message.headers});
+        for (; !hops_.empty(); hops_.pop_front()) {
+          follow(hops_.front());
+        }
+      }
+    }
+    // A consumer that no message can get to belongs in the picture all the more.
+    for (const Consumer& consumer : world_.consumers()) {
+      const std::size_t queue = queue_node(consumer.queue());
+      edge(queue, node("consumer", consumer.name()), "consume");
+    }
+    return object_of({{"nodes", std::move(nodes_)}, {"edges", std::move(edges_)}});
+  }
+
+ private:
+  /// A message on its way from a node to an exchange.
+  struct Hop {
+    std::size_t from;
+    std::string kind;
+    std::string exchange;
+    std::string key;
+    core::Table headers;
+    std::optional<std::string> binding_key{};
+  };
+
+  std::size_t node(const std::string& kind, const std::string& name, const std::string& type = {}) {
+    const auto [place, is_new] = node_indexes_.try_emplace({kind, name}, nodes_.size());
+    if (is_new) {
+      nodes_.push_back(object_of({{"kind", kind}, {"name", name}, {"type", type}}));
+    }
+    return place->second;
+  }
+
+  std::size_t queue_node(const core::Queue& queue) {
+    Accounts& accounts = world_.cluster().accounts();
+    return node("queue", accounts.names()[accounts.of(queue)], name_of(queue.type()));
+  }
+
+  void edge(std::size_t from, std::size_t to, const std::string& kind, const std::string& key = {}) {
+    if (drawn_.emplace(from, to, kind, key).second) {
+      edges_.push_back(object_of({{"from", from}, {"to", to}, {"kind", kind}, {"key", key}}));
+    }
+  }
+
+  void follow(const Hop& hop) {
+    const core::Content content(hop.exchange, hop.key, {{"headers", {hop.headers}}});
+    if (hop.exchange.empty()) {
+      for (const std::string& key : content.routing_keys()) {
+        enter_queue(hop, key, hop.kind, "");
+      }
+      return;
+    }
+    const core::Exchange* exchange = vhost_->find_exchange(hop.exchange);
+    const std::string name = qualified_name(vhost_->name(), hop.exchange);
+    const std::size_t here =
+        exchange != nullptr ? node("exchange", name, exchange->declaration().type) : node("missing", name, "exchange");
+    edge(hop.from, here, hop.kind, hop.binding_key.value_or(hop.key));
+    if (exchange != nullptr && seen_.emplace(here, hop.key, hop.headers).second) {
+      leave_exchange(*exchange, {here, "binding", hop.exchange, hop.key, hop.headers}, content);
+    }
+  }
+
+  void leave_exchange(const core::Exchange& exchange, const Hop& hop, const core::Content& content) {
+    if (exchange.matching() == core::Matching::unmodelled) {
+      edge(hop.from, queue_node(*exchange.store()), "binding");
+      return;
+    }
+    const std::vector<const core::Binding*> matches = exchange.match(content);
+    const bool reads_keys =
+        exchange.matching() == core::Matching::direct || exchange.matching() == core::Matching::topic;
+    for (const core::Binding* binding : matches) {
+      const std::string key = reads_keys ? binding->key : "";
+      if (binding->to_exchange) {
+        hops_.push_back({hop.from, "binding", binding->destination, hop.key, hop.headers, key});
+      } else {
+        enter_queue(hop, binding->destination, "binding", key);
+      }
+    }
+    if (exchange.alternate()) {
+      hops_.push_back({hop.from, "alternate", *exchange.alternate(), hop.key, hop.headers, ""});
+    } else if (matches.empty()) {
+      edge(hop.from, node("missing", "", "binding"), "binding", hop.key);
+    }
+  }
+
+  void enter_queue(const Hop& hop, const std::string& name, const std::string& kind, const std::string& key) {
+    const core::Queue* queue = vhost_->find_queue(name);
+    const std::size_t here =
+        queue != nullptr ? queue_node(*queue) : node("missing", qualified_name(vhost_->name(), name), "queue");
+    edge(hop.from, here, kind, key);
+    if (queue == nullptr || !seen_.emplace(here, hop.key, hop.headers).second) {
+      return;
+    }
+    if (const auto& address = queue->settings().dead_letters) {
+      hops_.push_back({here, "dead_letter", address->exchange, address->routing_key.value_or(hop.key), hop.headers});
+    }
+    for (const Consumer* consumer : consumers_[queue]) {
+      follow_copies(*consumer);
+    }
+  }
+
+  void follow_copies(const Consumer& consumer) {
+    // Only what it does with messages of this class.
+    ConsumerSpec spec = consumer.spec();
+    spec.handler = consumer.spec().handler_for(message_->name);
+    spec.class_handlers.clear();
+    for (const OnwardSpec& onward : spec.onward_publishes()) {
+      core::Table headers = onward.headers;
+      headers.insert(message_->headers.begin(), message_->headers.end());
+      hops_.push_back({node("consumer", consumer.name()), "republish",
+                       onward.exchange.value_or(onward.routing_key ? "" : message_->exchange),
+                       boost::replace_all_copy(onward.routing_key.value_or("{key}"), "{key}", message_->routing_key),
+                       std::move(headers)});
+    }
+  }
+
+  World& world_;
+  std::map<const core::Queue*, std::vector<const Consumer*>> consumers_;
+  std::vector<Json> nodes_;
+  std::vector<Json> edges_;
+  std::map<std::pair<std::string, std::string>, std::size_t> node_indexes_;
+  std::set<std::tuple<std::size_t, std::size_t, std::string, std::string>> drawn_;
+
+  // Of the class that is being followed.
+  const core::VirtualHost* vhost_ = nullptr;
+  const MessageClass* message_ = nullptr;
+  std::deque<Hop> hops_;
+  std::set<std::tuple<std::size_t, std::string, core::Table>> seen_;
+};
+
+}  // namespace
+
+Json map_routes(World& world) { return RouteMapper(world).map(); }
+
+}  // namespace brokersim

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "sim/scenario/presets/spring_syntax.hpp"
+
+namespace brokersim::spring {
+
+/// What an application is started with.
+struct Launch {
+  std::string file;
+  /// Without them, those that the file activates.
+  std::optional<std::vector<std::string>> profiles;
+  /// For placeholders. The real environment is never read, so a scenario gives the same result everywhere.
+  std::map<std::string, std::string> variables;
+  /// The documents of a file; none if there is no such file.
+  std::function<std::vector<Document>(const std::string&)> read;
+};
+
+/// The properties that count, once profiles have chosen among documents and files.
+class Environment {
+ public:
+  Environment(Launch launch, std::vector<std::string>& notes);
+
+  /// By canonical name.
+  [[nodiscard]] const std::map<std::string, Property>& properties() const { return properties_; }
+  [[nodiscard]] const Property* find(std::string_view name) const;
+  /// With its placeholders filled in. Throws InputError if one has neither a value nor a default.
+  [[nodiscard]] std::string value_of(const Property& property) const;
+
+  /// Says `what` of the property, after its file, line and name.
+  void note(const Property& property, const std::string& what) const;
+
+ private:
+  /// Once, however many clients read the file.
+  void add_note(std::string text) const;
+  void choose_profiles();
+  void activate(const std::string& profile);
+  [[nodiscard]] bool applies(const Document& document) const;
+  void take(const Document& document);
+  [[nodiscard]] std::string expand(const std::string& text, const Property& property, int& budget) const;
+
+  Launch launch_;
+  std::vector<std::string>& notes_;
+  std::vector<std::string> profiles_;
+  std::map<std::string, Property> properties_;
+};
+
+/// The name as far as it is safe to show: a slip such as `password:secret` makes the secret part of it.
+std::string shown_name(const Property& property);
+
+}  // namespace brokersim::spring

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/support/time.hpp"
+#include "sim/scenario/presets/spring_syntax.hpp"
+
+/// Reads values as Spring binds them. Each throws an InputError that names the line, and never the value.
+namespace brokersim::spring {
+
+bool flag_of(const Property& property);
+std::int64_t integer_of(const Property& property, std::int64_t min, std::int64_t max);
+double number_of(const Property& property);
+/// `5000` in `bare_unit`, `5s` or `PT5S`.
+Time duration_of(const Property& property, Time bare_unit = millisecond);
+/// The one of `names` that it spells.
+std::string word_of(const Property& property, const std::vector<std::string>& names);
+
+}  // namespace brokersim::spring

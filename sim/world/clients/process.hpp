@@ -1,0 +1,109 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/world/cluster/cluster.hpp"
+
+namespace brokersim {
+
+class ClientChannel;
+
+/// One instance of a publisher or a consumer.
+class ClientInstance : Pinned {
+ public:
+  virtual ~ClientInstance() = default;
+
+  /// Before its channels are lost.
+  virtual void on_crash() = 0;
+  virtual void on_restart() {}
+  /// Its threads stand still for this much longer.
+  virtual void on_pause(Time /*span*/) {}
+  virtual void on_resume() = 0;
+  virtual void add_exposure(Exposure& exposure, bool is_crash) const = 0;
+  /// Adds all that has come for it so far: what it has produced, or what has gone to its queue.
+  virtual void add_traffic(Exposure& traffic) const = 0;
+};
+
+/// An application's process and its one connection, which it opens again whenever it is lost.
+class Process final : public Socket::Owner {
+ public:
+  /// The settings are those of its first tenant.
+  Process(Cluster& cluster, const ClientSpec& spec, std::uint32_t instance);
+
+  void add(ClientInstance& instance) { instances_.push_back(&instance); }
+  void add(ClientChannel& channel) { channels_.push_back(&channel); }
+
+  [[nodiscard]] Cluster& cluster() const { return cluster_; }
+  /// Null while it is not connected.
+  [[nodiscard]] Socket* socket() const { return socket_; }
+  [[nodiscard]] Time heartbeat() const { return heartbeat_; }
+  [[nodiscard]] bool is_alive() const { return !restart_timer_.is_set(); }
+  [[nodiscard]] bool is_gone() const { return !is_alive() && restart_timer_.due() >= forever; }
+  /// It is gone, or will never be connected again.
+  [[nodiscard]] bool is_lost() const;
+  [[nodiscard]] bool is_paused() const { return resume_timer_.is_set(); }
+  [[nodiscard]] bool is_running() const { return is_alive() && !is_paused(); }
+  /// Nothing that a fault did to it is still going on.
+  [[nodiscard]] bool has_recovered() const;
+  [[nodiscard]] std::uint64_t connections_lost() const { return connections_lost_; }
+  /// Failures of its own that took down a worker, a channel or all of it.
+  [[nodiscard]] std::uint64_t breakdowns() const { return restarts_; }
+  /// What keeps it from using its connection; empty if nothing does.
+  [[nodiscard]] std::string obstacle() const;
+
+  /// A tenant begins. The first finds itself connected.
+  void start();
+  /// How long something stays down after a failure of its own: `forever` once the restarts are used up.
+  Time take_restart(const ClientSpec& spec);
+
+  // Each lasts until the time given.
+  void reset_connection(Time until);
+  void black_hole(Direction direction, Time until);
+  void slow_down(Time until, const Distribution& extra_rtt);
+  void crash(Time until);
+  void pause(Time until);
+  /// A handler keeps the thread that serves the connection.
+  [[gnu::noinline]] void block_io(Time since, Time until);
+  void add_exposure(Exposure& exposure, bool is_crash) const;
+  void add_traffic(Exposure& traffic) const;
+
+ private:
+  void on_closed(bool is_reset) override;
+  void on_blocked(bool is_blocked) override;
+  [[nodiscard]] Time patience() const override;
+
+  [[nodiscard]] Machine& first_open_machine() const;
+  [[nodiscard]] Time reachable_at() const;
+  void connect();
+  void reconnect(bool has_just_lost);
+  void lose_channels(bool is_reset);
+  void give_up_blocked();
+  void restart();
+  void resume();
+
+  Cluster& cluster_;
+  Engine& engine_;
+  const ClientSpec& spec_;
+  core::VirtualHost& vhost_;
+  Dice dice_;
+  core::NodeId home_;
+  Time heartbeat_;
+  std::vector<ClientInstance*> instances_;
+  std::vector<ClientChannel*> channels_;
+  Socket* socket_ = nullptr;
+  bool has_started_ = false;
+  std::uint64_t connections_ = 0;
+  std::uint64_t connections_lost_ = 0;
+  std::uint64_t restarts_ = 0;
+  Time away_until_ = 0;
+  Time io_blocked_until_ = 0;
+  Time slow_until_ = 0;
+  Distribution slowness_;
+  Deadline connect_timer_;
+  Deadline blocked_timer_;
+  Deadline restart_timer_;
+  Deadline resume_timer_;
+};
+
+}  // namespace brokersim

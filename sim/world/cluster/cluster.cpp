@@ -1,0 +1,139 @@
+#include "sim/world/cluster/cluster.hpp"
+
+#include "sim/scenario/install.hpp"
+
+namespace brokersim {
+
+Cluster::Cluster(Engine& engine, const Scenario& scenario, Ledger& ledger)
+    : engine_(engine),
+      scenario_(scenario),
+      restorer_(scenario.topology),
+      processor_(scenario.broker.profile.parameters),
+      broker_(*this, scenario.broker.limits(), scenario.broker.nodes),
+      broker_timers_(engine, broker_),
+      ledger_(ledger),
+      accounts_(ledger),
+      bookkeeper_(ledger, accounts_, scenario, install_topology()),
+      replication_(engine, broker_, machines_, scenario.network.cluster_rtt, scenario.dice().with("election")),
+      resource_alarms_(engine, scenario.broker, bookkeeper_, Callback::to<&Cluster::unblock_sockets>(this)),
+      surroundings_{engine,     broker_,          ledger,           bookkeeper_,
+                    processor_, resource_alarms_, scenario.network, std::bind_front(&Cluster::disconnect, this)},
+      review_timer_(engine, Callback::to<&Cluster::review>(this)) {
+  WriteAheadLog::Reader& reader = *this;
+  for (core::NodeId node = 0; node < scenario.broker.nodes; ++node) {
+    machines_.emplace_back(node, engine, reader, scenario.broker.profile.parameters, scenario.broker.fsync,
+                           scenario.dice().with("fsync").with(node));
+  }
+  const std::map<std::string, std::string> leaders(scenario.broker.leaders.begin(), scenario.broker.leaders.end());
+  broker_.for_each_queue([&](core::Queue& queue) {
+    const auto given = leaders.find(accounts_.name_of(queue));
+    place(queue, given != leaders.end() ? BrokerSpec::node_called(given->second) : 0);
+  });
+}
+
+core::Broker& Cluster::install_topology() {
+  install(scenario_.topology, broker_);
+  accounts_.open(broker_);
+  return broker_;
+}
+
+void Cluster::place(core::Queue& queue, core::NodeId node) {
+  queue.move_to(node);
+  if (is_replicated() && queue.storage() == core::Queue::Storage::log) {
+    replication_.add(queue);
+  }
+}
+
+void Cluster::change_topology(const std::string& vhost, const std::function<void(core::VirtualHost&)>& change,
+                              core::NodeId node) {
+  core::VirtualHost& live = broker_.vhost(vhost);
+  const std::size_t known = live.all_queues().size();
+  broker_.administer(engine_.now(), [&] {
+    change(live);
+    for (std::size_t index = known; index < live.all_queues().size(); ++index) {
+      accounts_.of(*live.all_queues()[index]);
+      place(*live.all_queues()[index], node);
+    }
+  });
+  core::Broker& intact = bookkeeper_.intact_topology().broker();
+  intact.administer(0, [&] { change(intact.vhost(vhost)); });
+  review();
+  announce_queues();
+}
+
+core::Queue& Cluster::restore_queue(core::VirtualHost& vhost, const std::string& name, core::NodeId node) {
+  core::Queue* queue = vhost.find_queue(name);
+  if (queue == nullptr) {
+    broker_.administer(engine_.now(), [&] {
+      queue = &restorer_.restore_queue(vhost, name);
+      place(*queue, node);
+    });
+    review();
+    announce_queues();
+  }
+  return *queue;
+}
+
+void Cluster::announce_queues() {
+  for (const Callback& callback : std::exchange(awaiting_queues_, {})) {
+    callback();
+  }
+}
+
+Socket& Cluster::accept(Machine& machine, Socket::Owner& owner, core::VirtualHost& vhost, Time heartbeat, Dice dice) {
+  core::Connection& connection = broker_.connect(vhost, static_cast<core::Label>(sockets_.size()), machine.id);
+  sockets_.push_back(std::make_unique<Socket>(surroundings_, machine, owner, connection, heartbeat, dice));
+  return *open_sockets_.emplace_back(sockets_.back().get());
+}
+
+void Cluster::disconnect(Socket& socket, core::Connection& connection, Cause cause) {
+  std::erase(open_sockets_, &socket);
+  bookkeeper_.set_circumstance({.abandoned = cause});
+  broker_.disconnect(engine_.now(), connection);
+  bookkeeper_.set_circumstance({});
+}
+
+void Cluster::unblock_sockets() {
+  for (Socket* socket : open_sockets_) {
+    socket->unblock();
+  }
+}
+
+void Cluster::write(core::Queue& queue, core::Position position, bool has_message) {
+  if (queue.storage() == core::Queue::Storage::log) {
+    write_log(queue, position, has_message);
+    return;
+  }
+  if (queue.id() >= indexes_.size() || !indexes_[queue.id()]) [[unlikely]] {
+    add_index(queue);
+  }
+  indexes_[queue.id()]->write(position);
+}
+
+void Cluster::write_log(core::Queue& queue, core::Position position, bool has_message) {
+  const std::optional size = has_message ? std::optional(processor_.last_size(queue)) : std::nullopt;
+  if (is_replicated()) {
+    replication_.write(queue, position.entries, size);
+  } else {
+    machines_.front().log.write(queue, position, size);
+  }
+}
+
+void Cluster::add_index(core::Queue& queue) {
+  indexes_.resize(std::max<std::size_t>(indexes_.size(), queue.id() + 1));
+  const bool power_can_fail = std::any_of(scenario_.faults.begin(), scenario_.faults.end(),
+                                          [](const FaultSpec& fault) { return fault.kind == FaultKind::power_loss; });
+  indexes_[queue.id()] =
+      std::make_unique<IndexFile>(engine_, broker_, queue, machines_[queue.node()].disk, processor_, power_can_fail,
+                                  scenario_.broker.fsync, scenario_.dice().with("journal").with(queue.name()));
+}
+
+void Cluster::stored(core::NodeId node, core::Queue& queue, std::uint64_t position) {
+  if (is_replicated()) {
+    replication_.stored(node, queue, position);
+  } else {
+    broker_.written(engine_.now(), queue, {position, 0});
+  }
+}
+
+}  // namespace brokersim

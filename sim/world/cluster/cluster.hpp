@@ -1,0 +1,100 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "sim/engine/broker_timers.hpp"
+#include "sim/world/cluster/replication.hpp"
+#include "sim/world/cluster/restorer.hpp"
+#include "sim/world/ledger/bookkeeper.hpp"
+#include "sim/world/network/socket.hpp"
+#include "sim/world/node/index_file.hpp"
+#include "sim/world/node/resource_alarms.hpp"
+
+namespace brokersim {
+
+/// The machines that the broker runs on in a load run. It decides how long things take and which writes survive.
+class Cluster final : private core::Host, private WriteAheadLog::Reader {
+ public:
+  /// Installs the topology, and opens its accounts in the ledger. Throws InputError.
+  Cluster(Engine& engine, const Scenario& scenario, Ledger& ledger);
+
+  [[nodiscard]] Engine& engine() const { return engine_; }
+  [[nodiscard]] const Scenario& scenario() const { return scenario_; }
+  core::Broker& broker() { return broker_; }
+  Processor& processor() { return processor_; }
+  Accounts& accounts() { return accounts_; }
+  Ledger& ledger() { return ledger_; }
+  Bookkeeper& bookkeeper() { return bookkeeper_; }
+  ResourceAlarms& alarms() { return resource_alarms_; }
+  std::deque<Machine>& machines() { return machines_; }
+
+  Socket& accept(Machine& machine, Socket::Owner& owner, core::VirtualHost& vhost, Time heartbeat, Dice dice);
+  /// Those that the broker still reads.
+  [[nodiscard]] const std::vector<Socket*>& open_sockets() const { return open_sockets_; }
+
+  /// A planned change, such as a new queue or binding, so a route that it removes is not owed. New queues start on this
+  /// node. It is called for two brokers, and must do the same to both. Throws core::AmqpError.
+  void change_topology(const std::string& vhost, const std::function<void(core::VirtualHost&)>& change,
+                       core::NodeId node = 0);
+  void restore_exchange(core::VirtualHost& vhost, const std::string& name) { restorer_.restore_exchange(vhost, name); }
+  /// Declares it again, with its bindings, if it is gone.
+  core::Queue& restore_queue(core::VirtualHost& vhost, const std::string& name, core::NodeId node);
+  /// Calls once, when a node has started or a queue has been declared again.
+  void await_queues(Callback callback) { awaiting_queues_.push_back(callback); }
+
+  // What faults do to nodes, in outages.cpp.
+  void stop(Machine& machine, FaultKind how, Time until);
+  void freeze(Machine& machine, Time until);
+  void split_off(const std::vector<Machine*>& machines, Time until);
+  /// What keeps a queue from answering a channel on this node; empty if nothing does.
+  [[nodiscard]] std::string ailment_of(const core::Queue& queue, core::NodeId from) const;
+
+ private:
+  [[gnu::flatten]] void send(core::Label connection, core::Label channel, const core::Frame& frame) override {
+    sockets_[connection]->transmit(channel, frame);
+  }
+  void schedule(core::BrokerTimer& timer) override { broker_timers_.schedule(timer); }
+  void write(core::Queue& queue, core::Position position, bool has_message) override;
+  void unthrottle(core::Label connection) override { sockets_[connection]->unthrottle(); }
+  [[gnu::flatten]] void observe(const core::Observation& observation) override { bookkeeper_.observe(observation); }
+  void stored(core::NodeId node, core::Queue& queue, std::uint64_t position) override;
+
+  [[nodiscard]] bool is_replicated() const { return machines_.size() > 1; }
+  core::Broker& install_topology();
+  void disconnect(Socket& socket, core::Connection& connection, Cause cause);
+  [[gnu::noinline]] void write_log(core::Queue& queue, core::Position position, bool has_message);
+  [[gnu::noinline]] void add_index(core::Queue& queue);
+  void place(core::Queue& queue, core::NodeId node);
+  void unblock_sockets();
+  void announce_queues();
+  void take_down(Machine& machine, FaultKind how);
+  void halt(Machine& machine);
+  [[nodiscard]] core::Partition current_partition();
+  void review();
+
+  Engine& engine_;
+  const Scenario& scenario_;
+  Restorer restorer_;
+  Processor processor_;
+  core::Broker broker_;
+  BrokerTimers broker_timers_;
+  Ledger& ledger_;
+  Accounts accounts_;
+  Bookkeeper bookkeeper_;
+  std::deque<Machine> machines_;
+  Replication replication_;
+  /// By the id of the queue.
+  std::vector<std::unique_ptr<IndexFile>> indexes_;
+  std::vector<std::unique_ptr<Socket>> sockets_;
+  std::vector<Socket*> open_sockets_;
+  std::vector<Callback> awaiting_queues_;
+  ResourceAlarms resource_alarms_;
+  Socket::Surroundings surroundings_;
+  core::Partition partition_;
+  std::uint32_t splits_ = 0;
+  Deadline review_timer_;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,43 @@
+#include "sim/world/cluster/restorer.hpp"
+
+namespace brokersim {
+
+void Restorer::index() {
+  if (std::exchange(is_indexed_, true)) {
+    return;
+  }
+  for (const Topology::Exchange& exchange : topology_.exchanges) {
+    exchanges_.emplace(Key(exchange.vhost, exchange.declaration.exchange), &exchange);
+  }
+  for (const Topology::Queue& queue : topology_.queues) {
+    queues_.emplace(Key(queue.vhost, queue.declaration.queue), &queue);
+  }
+  for (const Topology::Binding& binding : topology_.bindings) {
+    if (!binding.declaration.to_exchange) {
+      bindings_by_queue_.emplace(Key(binding.vhost, binding.declaration.destination), &binding.declaration);
+    }
+  }
+}
+
+void Restorer::restore_exchange(core::VirtualHost& vhost, const std::string& name) {
+  if (vhost.find_exchange(name) != nullptr) {
+    return;
+  }
+  index();
+  if (const auto found = exchanges_.find({vhost.name(), name}); found != exchanges_.end()) {
+    vhost.declare_exchange(found->second->declaration);
+  }
+}
+
+core::Queue& Restorer::restore_queue(core::VirtualHost& vhost, const std::string& name) {
+  index();
+  const Topology::Queue& spec = *queues_.at({vhost.name(), name});
+  core::Queue& queue = vhost.declare_queue(spec.declaration, spec.is_modelled);
+  for (auto [binding, end] = bindings_by_queue_.equal_range({vhost.name(), name}); binding != end; ++binding) {
+    restore_exchange(vhost, binding->second->source);
+    vhost.bind(*binding->second);
+  }
+  return queue;
+}
+
+}  // namespace brokersim

@@ -1,0 +1,124 @@
+#include "sim/world/consumers/behaviour.hpp"
+
+namespace brokersim {
+
+namespace {
+
+const MessageClass& class_of(Cluster& cluster, std::uint32_t kind) {
+  const Ledger& ledger = cluster.ledger();
+  const std::string& name = ledger.class_of(kind);
+  const std::vector<MessageClass>& classes = cluster.scenario().publishers[ledger.kind(kind).publisher].classes;
+  return *std::find_if(classes.begin(), classes.end(), [&](const MessageClass& each) { return each.name == name; });
+}
+
+/// The broker closes the channel at the tick after the consumer timeout, and a silent connection by the third
+/// heartbeat.
+bool outlasts_its_channel(const BrokerSpec& broker, const core::Queue& queue, const ConsumerSpec& consumer,
+                          const HandlerSpec& handler) {
+  const Time heartbeat = consumer.heartbeat.value_or(broker.heartbeat);
+  const bool starves = handler.blocks_heartbeats && heartbeat > 0 && handler.time.center > 3 * heartbeat;
+  const core::BrokerConfig limits = broker.limits();
+  const Time slack = limits.times_out_each_delivery ? millisecond : limits.channel_tick_interval;
+  const bool times_out = handler.time.center - slack > queue.settings().consumer_timeout;
+  return consumer.settles_after_handler() && consumer.deduplicate == Deduplication::none &&
+         !consumer.sends_stale_tags && !consumer.max_restarts && handler.time.is_constant() &&
+         (starves ? consumer.reconnects : times_out && consumer.on_channel_error != OnChannelError::stop);
+}
+
+}  // namespace
+
+std::optional<core::method::Outcome> outcome_of(SettleAction action) {
+  switch (action) {
+    case SettleAction::reject:
+    case SettleAction::nack: return core::method::Outcome::discard;
+    case SettleAction::reject_requeue:
+    case SettleAction::nack_requeue: return core::method::Outcome::requeue;
+    case SettleAction::hold: return std::nullopt;
+    default: return core::method::Outcome::ack;
+  }
+}
+
+Behaviour::Behaviour(Cluster& cluster, const ConsumerSpec& consumer, const core::Queue& queue, std::uint32_t kind,
+                     Dice consumer_dice, std::deque<Downstream>& downstreams)
+    : handler(consumer.handler_for(class_of(cluster, kind).name)),
+      dice(consumer_dice.with(cluster.ledger().names().publishers[cluster.ledger().kind(kind).publisher])),
+      class_name(cluster.ledger().kind(kind).class_name),
+      duration_(cluster.scenario().duration),
+      is_random_((handler.failure_rate > 0 && handler.failure_rate < 1) || !handler.downstream.empty() ||
+                 handler.give_up || handler.function || consumer.deduplicate != Deduplication::none),
+      restarts_for_ever_(handler.takes_down == FailureScope::call || !consumer.max_restarts) {
+  for (Downstream& each : downstreams) {
+    downstream = each.name() == handler.downstream ? &each : downstream;
+  }
+  const MessageClass& original = class_of(cluster, kind);
+  const auto conclusion = [&](SettleAction action, const std::optional<OnwardSpec>& publish,
+                              std::int64_t most_retries) {
+    return Conclusion{consumer.ack == AckMode::never ? SettleAction::hold : action,
+                      publish ? std::make_unique<OnwardRoute>(cluster, *publish, original, most_retries) : nullptr};
+  };
+  const Ending ending = consumer.ending_of(handler);
+  success = conclusion(handler.holds_on_success ? SettleAction::hold : SettleAction::ack, handler.publish, 0);
+  failure = conclusion(ending.action, ending.publish, handler.give_up ? handler.give_up->after : 0);
+  if (handler.give_up) {
+    give_up = conclusion(handler.give_up->settle, handler.give_up->publish, 0);
+  }
+  compare_rivals(cluster, consumer, queue, original.name);
+}
+
+void Behaviour::compare_rivals(const Cluster& cluster, const ConsumerSpec& consumer, const core::Queue& queue,
+                               const std::string& name) {
+  const Ending own = consumer.ending_of(handler);
+  for (const ConsumerSpec& other : cluster.scenario().consumers) {
+    if (other.queue != consumer.queue || other.vhost != consumer.vhost) {
+      continue;
+    }
+    const HandlerSpec& rival = other.handler_for(name);
+    const Ending ending = other.ending_of(rival);
+    all_fail_ &= rival.failure_rate == 1;
+    all_share_downstream_ &= rival.downstream == handler.downstream;
+    all_end_alike_ &= other.settles_after_handler() && outcome_of(ending.action) == outcome_of(own.action) &&
+                      ending.publish.has_value() == own.publish.has_value() &&
+                      rival.give_up.has_value() == handler.give_up.has_value() &&
+                      rival.publish.has_value() == handler.publish.has_value();
+    all_nack_ &= ending.action == SettleAction::nack_requeue && rival.takes_down == FailureScope::call;
+    any_blocks_heartbeats_ |= rival.blocks_heartbeats;
+    all_outlast_their_channel_ &= outlasts_its_channel(cluster.scenario().broker, queue, other, rival);
+  }
+  may_loop_ = all_fail_ || all_outlast_their_channel_ || success.route;
+}
+
+bool Behaviour::has_run_out(const core::Queue& queue, const core::Content& content) const {
+  return content.rejections_in(queue.name()) + RepublishCounts::of(content).retries >= handler.give_up->after;
+}
+
+bool Behaviour::comes_back(const Conclusion& conclusion, const core::Queue& queue, const core::Message& message,
+                           const Record& record) const {
+  const core::Content& content = *message.content;
+  // From 4.3 on, neither a timeout nor a nack counts towards the delivery limit.
+  const bool is_failure = all_outlast_their_channel_ ? any_blocks_heartbeats_ : !all_nack_;
+  // A TTL that outlasts the run ends nothing within it.
+  const bool requeues_to_the_end =
+      !queue.settings().limits_requeues(is_failure) &&
+      std::min(queue.settings().message_ttl, content.ttl()) >= duration_ - record.produced_at;
+  if (all_outlast_their_channel_) {
+    return requeues_to_the_end;
+  }
+  const bool has_gone_round = conclusion.route && !record.met_chance && conclusion.route->has_gone_round(content);
+  if (&conclusion == &success) {
+    return has_gone_round && all_end_alike_;
+  }
+  const bool always_fails = all_fail_ || (all_share_downstream_ && downstream != nullptr && downstream->always_fails());
+  if (!always_fails || !all_end_alike_ || !restarts_for_ever_) {
+    return false;
+  }
+  const std::optional<core::method::Outcome> outcome = outcome_of(conclusion.action);
+  if (outcome == core::method::Outcome::requeue || (!outcome && handler.takes_down >= FailureScope::channel)) {
+    return requeues_to_the_end && !(handler.give_up && conclusion.route);
+  }
+  // It has been round twice, so the way back does not depend on anything that changes from lap to lap.
+  const bool is_last_resort = !handler.give_up || &conclusion == &give_up;
+  return outcome == core::method::Outcome::discard && is_last_resort ? content.rejections_in(queue.name()) >= 2
+                                                                     : has_gone_round;
+}
+
+}  // namespace brokersim

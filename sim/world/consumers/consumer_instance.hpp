@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <optional>
+
+#include "sim/world/consumers/message_marks.hpp"
+#include "sim/world/consumers/onward_channel.hpp"
+#include "sim/world/consumers/subscription.hpp"
+
+namespace brokersim {
+
+/// The channels of one consuming process, and what it remembers.
+class ConsumerInstance final : public ClientInstance {
+ public:
+  struct Statistics {
+    std::uint64_t calls = 0;
+    /// Of all its workers together.
+    Time busy = 0;
+  };
+
+  ConsumerInstance(Consumer& consumer, Process& process);
+  void start_at(Time time);
+
+  [[nodiscard]] Consumer& consumer() const { return consumer_; }
+  [[nodiscard]] Process& process() const { return process_; }
+  [[nodiscard]] const std::deque<Subscription>& subscriptions() const { return subscriptions_; }
+  [[nodiscard]] const Statistics& statistics() const { return statistics_; }
+  Statistics& statistics() { return statistics_; }
+
+  OnwardChannel& onward_channel(bool confirms) { return *onward_channels_.at(confirms ? 1 : 0); }
+  /// What it will not handle again. Two branches of a message are two messages to it.
+  [[nodiscard]] bool has_finished(Ticket ticket, Leg leg);
+  [[gnu::noinline]] void mark_finished(Ticket ticket, Leg leg);
+  /// Names the trigger to every delivery that it has.
+  void blame_all(const std::shared_ptr<const std::string>& trigger) const;
+
+ private:
+  FinishedMarks& finished();
+  void on_crash() override;
+  void on_pause(Time span) override;
+  void on_resume() override;
+  void add_exposure(Exposure& exposure, bool is_crash) const override;
+  void add_traffic(Exposure& traffic) const override;
+
+  Consumer& consumer_;
+  Process& process_;
+  /// Without and with confirms, each if a handler needs it.
+  std::array<std::optional<OnwardChannel>, 2> onward_channels_;
+  std::deque<Subscription> subscriptions_;
+  FinishedMarks finished_;
+  Statistics statistics_;
+};
+
+}  // namespace brokersim

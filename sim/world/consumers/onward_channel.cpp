@@ -1,0 +1,61 @@
+#include "sim/world/consumers/onward_channel.hpp"
+
+#include "sim/world/consumers/consumer.hpp"
+
+namespace brokersim {
+
+OnwardChannel::OnwardChannel(Consumer& consumer, Process& process, bool confirms)
+    : ClientChannel(process, consumer.spec(), consumer.dice()), consumer_(consumer), confirms_(confirms) {}
+
+void OnwardChannel::set_up(Socket& socket, core::Label channel) {
+  core::Broker& broker = cluster_.broker();
+  broker.administer(now(), [&] {
+    for (const OnwardSpec& onward : consumer_.spec().onward_publishes()) {
+      cluster_.restore_exchange(broker.vhost(consumer_.spec().vhost), onward.exchange.value_or(""));
+    }
+  });
+  if (confirms_) {
+    socket.set_up(channel, core::method::ConfirmSelect{});
+  }
+}
+
+void OnwardChannel::publish(const core::Message& message, bool mandatory, const Waiter& waiter) {
+  ++consumer_.statistics().republished;
+  ledger_.send_onward(message.ticket, ledger_.paths().source_of(*message.content), consumer_.index());
+  send({.kind = Request::Kind::publish, .mandatory = mandatory, .message = message});
+  if (confirms_) {
+    waiters_.append(++sequence_, waiter);
+  }
+}
+
+void OnwardChannel::on_reply(const Reply& reply) {
+  using Method = core::Frame::Method;
+  if (reply.method == Method::basic_return) {
+    if (Waiter* waiter = waiters_.find(reply.tag)) {
+      waiter->was_returned = true;
+    }
+    socket_->mark_read(reply.bytes());
+    ledger_.release(reply.message.ticket);
+    return;
+  }
+  const auto answer = [&](const Waiter& waiter) {
+    waiter.worker->on_confirm(waiter.round, waiter.delivery, reply.method == Method::ack && !waiter.was_returned);
+  };
+  if (!reply.multiple) {
+    if (const auto waiter = waiters_.take(reply.tag)) {
+      answer(*waiter);
+    }
+  }
+  while (reply.multiple && !waiters_.empty() && waiters_.first_key() <= reply.tag) {
+    answer(waiters_.take_first());
+  }
+}
+
+void OnwardChannel::on_lost(bool /*is_reset*/) {
+  while (!waiters_.empty()) {
+    const Waiter waiter = waiters_.take_first();
+    waiter.worker->on_confirm(waiter.round, waiter.delivery, false);
+  }
+}
+
+}  // namespace brokersim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/support/sequence_map.hpp"
+#include "sim/world/clients/client_channel.hpp"
+
+namespace brokersim {
+
+class Consumer;
+class Worker;
+
+/// The channel on which a process's handlers publish.
+class OnwardChannel final : public ClientChannel {
+ public:
+  /// Who waits for a confirm: a worker, for one delivery of one of its batches.
+  struct Waiter {
+    Worker* worker;
+    std::uint64_t round;
+    std::size_t delivery;
+    bool was_returned = false;
+  };
+
+  OnwardChannel(Consumer& consumer, Process& process, bool confirms);
+
+  /// It must be open.
+  void publish(const core::Message& message, bool mandatory, const Waiter& waiter);
+  void forget_all() { waiters_.clear(); }
+
+ private:
+  void set_up(Socket& socket, core::Label channel) override;
+  void on_ready() override { sequence_ = 0; }
+  void on_reply(const Reply& reply) override;
+  void on_undelivered(const Reply& reply) override { ledger_.release(reply.message.ticket); }
+  void on_lost(bool is_reset) override;
+
+  Consumer& consumer_;
+  bool confirms_;
+  std::uint64_t sequence_ = 0;
+  SequenceMap<Waiter> waiters_;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+
+#include "sim/world/cluster/cluster.hpp"
+
+namespace brokersim {
+
+/// What handlers have counted in a copy's headers, which stay with it through dead-lettering.
+struct RepublishCounts {
+  /// Publishes after a failure, for `give_up`.
+  std::int64_t retries = 0;
+  /// All publishes by handlers, up to a number that only a loop reaches.
+  std::int64_t hops = 0;
+
+  static RepublishCounts of(const core::Content& content);
+  bool operator<(const RepublishCounts& other) const {
+    return std::pair(retries, hops) < std::pair(other.retries, other.hops);
+  }
+};
+
+/// The messages that a handler publishes for one class of delivery.
+class OnwardRoute : Pinned {
+ public:
+  /// A retry is counted up to `most_retries`; 0 if this is none.
+  OnwardRoute(Cluster& cluster, OnwardSpec spec, const MessageClass& original, std::int64_t most_retries);
+
+  [[nodiscard]] const OnwardSpec& spec() const { return spec_; }
+  /// Whether a copy has been through more handlers than there are queues, twice over.
+  [[nodiscard]] bool has_gone_round(const core::Content& delivered) const {
+    return RepublishCounts::of(delivered).hops >= most_hops_;
+  }
+
+  /// Each branch of its queue has contents of its own, as they tell the ledger which path a copy is on.
+  const core::Content& content_after(const core::Content& delivered, std::uint16_t branch = 0);
+
+ private:
+  const core::Content& add_content(RepublishCounts counts, std::uint16_t branch);
+
+  OnwardSpec spec_;
+  const MessageClass& original_;
+  std::int64_t most_retries_;
+  std::int64_t most_hops_;
+  std::map<std::pair<RepublishCounts, std::uint16_t>, core::Content> contents_;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,66 @@
+#include "sim/world/faults/client_effect.hpp"
+
+#include <set>
+
+namespace brokersim {
+
+ClientEffect::ClientEffect(Deployment& deployment, const FaultSpec& spec, Action action)
+    : spec_(spec), action_(action) {
+  std::set<const Process*> seen;
+  const auto aim = [&](const ClientSpec& client) {
+    const std::vector<Process*>& processes = deployment.processes.of(client);
+    for (std::uint32_t index = 0; index < processes.size() && spec.aims_at(client.name); ++index) {
+      if (spec.instance.value_or(index + 1) == index + 1 && seen.insert(processes[index]).second) {
+        victims_.push_back(processes[index]);
+      }
+    }
+  };
+  const Scenario& scenario = deployment.cluster.scenario();
+  if (victim_of(spec.kind) != Victim::publisher) {
+    std::for_each(scenario.consumers.begin(), scenario.consumers.end(), aim);
+  }
+  if (victim_of(spec.kind) != Victim::consumer) {
+    std::for_each(scenario.publishers.begin(), scenario.publishers.end(), aim);
+  }
+}
+
+Exposure ClientEffect::traffic() const {
+  Exposure traffic;
+  for (const Process* process : victims_) {
+    process->add_traffic(traffic);
+  }
+  return traffic;
+}
+
+void ClientEffect::on_over(Exposure& caught) {
+  if (const auto before = std::exchange(traffic_before_, std::nullopt)) {
+    const Exposure after = traffic();
+    caught.publishes += after.publishes - before->publishes;
+    caught.queued += after.queued - before->queued;
+  }
+}
+
+void ClientEffect::strike(Time until, Dice /*dice*/, Exposure& caught) {
+  const bool is_crash = action_ == Action::crash;
+  const bool ends_connection = is_crash || action_ == Action::reset;
+  for (const Process* process : victims_) {
+    process->add_exposure(caught, is_crash);
+  }
+  if (!traffic_before_ && ends_connection) {
+    traffic_before_ = traffic();
+  }
+  for (Process* process : victims_) {
+    switch (action_) {
+      case Action::crash: process->crash(until); break;
+      case Action::reset: process->reset_connection(until); break;
+      case Action::black_hole: process->black_hole(spec_.direction.value_or(Direction::both), until); break;
+      case Action::slow_down: process->slow_down(until, *spec_.delay); break;
+      case Action::pause: process->pause(until); break;
+    }
+    if (!ends_connection && process->socket() != nullptr) {
+      process->socket()->count_traffic(until, caught);
+    }
+  }
+}
+
+}  // namespace brokersim

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/world/faults/effect.hpp"
+
+namespace brokersim {
+
+/// Strikes processes and their connections, and with them every client that shares one.
+class ClientEffect final : public Effect {
+ public:
+  enum class Action : std::uint8_t { crash, reset, black_hole, slow_down, pause };
+
+  ClientEffect(Deployment& deployment, const FaultSpec& spec, Action action);
+  void strike(Time until, Dice dice, Exposure& caught) override;
+  void on_over(Exposure& caught) override;
+
+ private:
+  [[nodiscard]] Exposure traffic() const;
+
+  const FaultSpec& spec_;
+  Action action_;
+  std::vector<Process*> victims_;
+  /// Set while they have no connection on which traffic could be counted.
+  std::optional<Exposure> traffic_before_;
+};
+
+}  // namespace brokersim

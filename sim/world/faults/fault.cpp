@@ -1,0 +1,68 @@
+#include "sim/world/faults/fault.hpp"
+
+namespace brokersim {
+
+Fault::Fault(Deployment& deployment, std::size_t index)
+    : deployment_(deployment),
+      engine_(deployment.cluster.engine()),
+      spec_(deployment.cluster.scenario().faults[index]),
+      schedule_(deployment.cluster.scenario(), index),
+      effect_(Effect::create(deployment, spec_)),
+      timer_(engine_, Callback::to<&Fault::strike>(this)),
+      check_timer_(engine_, Callback::to<&Fault::check_backlog>(this)) {
+  timer_.set_background(spec_.every.has_value());
+  check_timer_.set_background(true);
+  schedule();
+}
+
+void Fault::schedule() {
+  if (schedule_.next() != never) {
+    timer_.set(schedule_.next());
+  }
+}
+
+void Fault::strike() {
+  constexpr std::size_t most_listed = 1000;
+  const Time downtime = schedule_.next_downtime();
+  if (++fired_ <= most_listed) {
+    strikes_.push_back({schedule_.next(), downtime});
+  }
+  if (!backlog_before_) {
+    backlog_before_ = deployment_.backlog();
+  }
+  over_at_ = std::max(over_at_, engine_.now() + downtime);
+  effect_->strike(engine_.now() + downtime, schedule_.next_dice(), caught_);
+  check_timer_.set(over_at_);
+  schedule_.advance();
+  schedule();
+}
+
+void Fault::check_backlog() {
+  if (!backlog_before_ || engine_.now() < over_at_) {
+    return;
+  }
+  effect_->on_over(caught_);
+  const Time elapsed = engine_.now() - over_at_;
+  if (deployment_.backlog() <= *backlog_before_ + deployment_.usual_traffic() && deployment_.has_recovered()) {
+    longest_drain_ = std::max(longest_drain_, elapsed);
+    backlog_before_.reset();
+  } else {
+    // A few hundred looks however long it takes.
+    check_timer_.set(engine_.now() + std::max(elapsed / 50, 10 * millisecond));
+  }
+}
+
+void Fault::finish(bool has_drained) {
+  effect_->on_over(caught_);
+  check_backlog();
+  if (has_drained && backlog_before_ && over_at_ < forever) {
+    longest_drain_ = std::max(longest_drain_, engine_.now() - over_at_);
+    backlog_before_.reset();
+  }
+}
+
+std::optional<Time> Fault::drain_time() const {
+  return fired_ > 0 && !backlog_before_ ? std::optional(longest_drain_) : std::nullopt;
+}
+
+}  // namespace brokersim

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sim/world/faults/effect.hpp"
+#include "sim/world/faults/schedule.hpp"
+
+namespace brokersim {
+
+/// One entry of a scenario's faults, and what came of it.
+class Fault : Pinned {
+ public:
+  struct Strike {
+    Time at;
+    Time downtime;
+  };
+
+  Fault(Deployment& deployment, std::size_t index);
+
+  [[nodiscard]] const FaultSpec& spec() const { return spec_; }
+  /// Whether it will strike again before the run's time is up.
+  [[nodiscard]] bool is_pending() const { return timer_.is_set(); }
+  /// When the latest of its strikes is over.
+  [[nodiscard]] Time over_at() const { return over_at_; }
+  [[nodiscard]] std::uint64_t fired() const { return fired_; }
+  /// The first thousand.
+  [[nodiscard]] const std::vector<Strike>& strikes() const { return strikes_; }
+  [[nodiscard]] const Exposure& caught() const { return caught_; }
+  /// The longest time from the end of a strike until the backlog was no larger than before it. Nothing if it still is.
+  [[nodiscard]] std::optional<Time> drain_time() const;
+
+  /// The run is over. `has_drained` if nothing was left to do.
+  void finish(bool has_drained);
+
+ private:
+  void check_backlog();
+  void schedule();
+  void strike();
+
+  Deployment& deployment_;
+  Engine& engine_;
+  const FaultSpec& spec_;
+  FaultSchedule schedule_;
+  std::unique_ptr<Effect> effect_;
+  std::uint64_t fired_ = 0;
+  std::vector<Strike> strikes_;
+  Exposure caught_;
+  Time over_at_ = 0;
+  /// Set until it has drained.
+  std::optional<std::uint64_t> backlog_before_;
+  Time longest_drain_ = 0;
+  Timer timer_;
+  Timer check_timer_;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,97 @@
+#include "sim/world/faults/topology_effect.hpp"
+
+namespace brokersim {
+
+TopologyEffect::TopologyEffect(Deployment& deployment, const FaultSpec& spec, Action action)
+    : cluster_(deployment.cluster),
+      spec_(spec),
+      action_(action),
+      heal_timer_(cluster_.engine(), Callback::to<&TopologyEffect::heal>(this)) {
+  if (action == Action::add_bindings) {
+    set_bindings(false);
+  }
+}
+
+template <typename Visit>
+void TopologyEffect::for_each_queue(Visit visit) {
+  for (const Topology::Queue& queue : cluster_.scenario().topology.queues) {
+    if (spec_.aims_at(qualified_name(queue.vhost, queue.declaration.queue))) {
+      visit(cluster_.broker().vhost(queue.vhost), queue.declaration.queue);
+    }
+  }
+}
+
+void TopologyEffect::set_bindings(bool exist) {
+  const Topology& topology = cluster_.scenario().topology;
+  for (const Topology::Binding& binding : topology.bindings) {
+    core::VirtualHost& vhost = cluster_.broker().vhost(binding.vhost);
+    core::method::Bind bind = binding.declaration;
+    bind.unbind = !exist;
+    if (!spec_.aims_at(binding) || (!bind.to_exchange && vhost.find_queue(bind.destination) == nullptr)) {
+      continue;
+    }
+    cluster_.broker().administer(cluster_.engine().now(), [&] {
+      if (exist) {
+        cluster_.restore_exchange(vhost, bind.source);
+        cluster_.restore_exchange(vhost, bind.to_exchange ? bind.destination : "");
+      }
+      vhost.bind(bind);
+    });
+  }
+}
+
+void TopologyEffect::strike(Time until, Dice /*dice*/, Exposure& caught) {
+  switch (action_) {
+    case Action::delete_queues:
+      expose(until, caught);
+      delete_queues(caught);
+      break;
+    case Action::remove_bindings:
+      expose(until, caught);
+      set_bindings(false);
+      break;
+    case Action::add_bindings:
+      caught.publishes += cluster_.ledger().totals().produced;
+      set_bindings(true);
+      break;
+  }
+}
+
+void TopologyEffect::expose(Time until, Exposure& caught) {
+  heal_timer_.set(heal_timer_.is_set() ? std::max(heal_timer_.due(), until) : until);
+  for (Socket* socket : cluster_.open_sockets()) {
+    socket->count_traffic(until, caught);
+  }
+}
+
+void TopologyEffect::delete_queues(Exposure& caught) {
+  for_each_queue([&](core::VirtualHost& vhost, const std::string& name) {
+    if (core::Queue* queue = vhost.find_queue(name)) {
+      caught.queued += queue->ready();
+      caught.deliveries += queue->unacked();
+      cluster_.broker().administer(cluster_.engine().now(), [&] { vhost.delete_queue(*queue); });
+    }
+  });
+}
+
+void TopologyEffect::heal() {
+  switch (action_) {
+    case Action::delete_queues: restore_queues(); break;
+    case Action::remove_bindings:
+    case Action::add_bindings: set_bindings(true); break;
+  }
+}
+
+void TopologyEffect::restore_queues() {
+  const std::deque<Machine>& machines = cluster_.machines();
+  const auto running =
+      std::find_if(machines.begin(), machines.end(), [](const Machine& machine) { return machine.is_up; });
+  if (running == machines.end()) {
+    cluster_.await_queues(Callback::to<&TopologyEffect::heal>(this));
+    return;
+  }
+  for_each_queue(
+      [&](core::VirtualHost& vhost, const std::string& name) { cluster_.restore_queue(vhost, name, running->id); });
+}
+
+}  // namespace brokersim

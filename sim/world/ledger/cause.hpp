@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace brokersim {
+
+/// What took the last copy of a message.
+enum class Cause : std::uint8_t {
+  none,
+  connection_reset,
+  broker_down,
+  black_hole,
+  heartbeat_timeout,
+  blocked_by_alarm,
+  not_connected,
+  not_sent,
+  publisher_crash,
+  channel_error,
+  bystander,
+  uncommitted,
+  unroutable,
+  route_removed,
+  never_routed,
+  queue_full,
+  queue_down,
+  not_persistent,
+  queue_not_durable,
+  not_written,
+  not_synced,
+  expired,
+  overflow,
+  rejected,
+  delivery_limit,
+  queue_deleted,
+  dead_letter_exchange_missing,
+  dead_letter_unroutable,
+  dead_letter_cycle,
+  dead_letter_refused,
+  dead_letter_not_written,
+  unroutable_after_delay,
+  auto_ack,
+  early_ack,
+  acked_by_another,
+  republish_lost,
+  republish_unroutable,
+  deduplicated,
+  failure_acked,
+};
+
+inline constexpr std::size_t cause_count = static_cast<std::size_t>(Cause::failure_acked) + 1;
+
+struct CauseText {
+  std::string_view name;
+  std::string_view meaning;
+  /// The setting that would prevent it. {publisher}, {message}, {queue} and {consumer} stand for paths.
+  std::string_view remedy;
+  /// Whether a publisher that learns of it could cure it by sending again.
+  bool retry_helps = false;
+  /// Whether another message can bring it about, and is then named as its trigger.
+  bool can_strike_bystanders = false;
+};
+
+const CauseText& text_of(Cause cause);
+
+}  // namespace brokersim

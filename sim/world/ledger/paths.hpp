@@ -1,0 +1,91 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/amqp/content.hpp"
+#include "sim/world/ledger/debt.hpp"
+
+namespace brokersim {
+
+/// One way in which a copy left a queue for others: as a dead letter, after a delay, or by a handler's publish.
+struct Hop {
+  Leg source;
+  /// Whether a handler had finished the message first. Any other hop only takes it somewhere else to be finished.
+  bool follows_success = false;
+  /// With those that a fault kept it from.
+  std::vector<Leg> targets;
+
+  auto operator<=>(const Hop&) const = default;
+};
+
+/// Tells apart the paths by which a message can come to a queue, so that each has a debt of its own.
+///
+/// The paths of each kind of message form a tree from its publisher. A copy stays on a known path if it comes back to
+/// a queue on its own path, or passes again through an exchange on it and goes where that exchange sent it before.
+/// A copy's content says which path it is on: a publisher's own has no label, and any other gets one here.
+class Paths {
+ public:
+  /// The exchanges that a content passes through, and the accounts that it is meant for, sorted.
+  struct Spread {
+    std::vector<std::string> exchanges;
+    std::vector<Account> accounts;
+
+    auto operator<=>(const Spread&) const = default;
+  };
+
+  /// Where a publisher sends this kind of message.
+  void start(std::uint32_t kind, Spread spread);
+  /// Says that copies with this content come from this leg.
+  void label(const core::Content& content, std::uint32_t kind, Leg source, bool follows_success);
+  /// The hop of a labelled content to these accounts.
+  HopId hop_of(const core::Content& content, Spread spread);
+
+  [[nodiscard]] const Hop& operator[](HopId id) const { return *hops_[id]; }
+  /// Where a copy with this content came from; `unrouted` for its publisher.
+  [[nodiscard]] Leg source_of(const core::Content& content) const {
+    return content.label() == 0 ? Leg{} : nodes_[departures_[content.label()].source].leg;
+  }
+  /// Where a copy with this content is once it is in this queue.
+  [[nodiscard]] Leg leg_of(const core::Content& content, Account account) const {
+    return content.label() == 0 ? Leg{account} : later_leg_of(content, account);
+  }
+
+ private:
+  using NodeId = std::uint32_t;
+
+  struct Step {
+    Leg leg;
+    /// A root is its own parent.
+    NodeId parent;
+    std::uint32_t kind;
+    /// The one that first led here.
+    const Spread* spread;
+  };
+
+  struct Departure {
+    NodeId source = 0;
+    bool follows_success = false;
+    /// Sorted.
+    std::vector<Leg> targets;
+  };
+
+  [[nodiscard, gnu::noinline]] Leg later_leg_of(const core::Content& content, Account account) const;
+  NodeId node_of(std::uint32_t kind, Leg leg);
+  NodeId child_of(NodeId parent, Account account, const Spread* spread);
+  NodeId destination(NodeId source, Account account, const Spread* spread);
+
+  std::vector<Step> nodes_;
+  std::map<std::pair<NodeId, Account>, NodeId> children_;
+  /// By kind and leg. The root of a kind has the leg `unrouted`.
+  std::map<std::pair<std::uint32_t, Leg>, NodeId> by_leg_;
+  std::set<Spread> spreads_;
+  /// By label; 0 is not used.
+  std::vector<Departure> departures_{1};
+  std::map<Hop, HopId> hop_ids_;
+  std::vector<const Hop*> hops_;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,223 @@
+#pragma once
+
+#include <vector>
+
+#include "core/broker.hpp"
+#include "sim/engine/deadline.hpp"
+#include "sim/world/ledger/bookkeeper.hpp"
+#include "sim/world/network/confirm_lag.hpp"
+#include "sim/world/network/exposure.hpp"
+#include "sim/world/network/link.hpp"
+#include "sim/world/network/packets.hpp"
+#include "sim/world/node/machine.hpp"
+#include "sim/world/node/processor.hpp"
+#include "sim/world/node/resource_alarms.hpp"
+
+namespace brokersim {
+
+class Socket;
+
+/// The client's end of a channel.
+class ChannelClient : Pinned {
+ public:
+  virtual ~ChannelClient() = default;
+
+  /// The broker has opened it. What `Socket::set_up` sends from here takes no time of its own.
+  virtual void set_up(Socket& socket, core::Label channel) = 0;
+  virtual void on_opened() = 0;
+  virtual void on_reply(const Reply& reply) = 0;
+  /// A delivery or return will never arrive.
+  virtual void on_undelivered(const Reply& reply) = 0;
+  /// The buffer towards the broker was full and no longer is.
+  virtual void on_room() {}
+  /// The broker closed the channel. `error` is empty if it cancelled the consumer instead.
+  virtual void on_dismissed(const std::string& error) = 0;
+};
+
+/// One connection, from its opening to its end. Each end learns of the other's end in its own time.
+class Socket : Pinned {
+ public:
+  class Owner : Pinned {
+   public:
+    virtual ~Owner() = default;
+
+    /// `is_reset` if what had arrived and was not yet read is gone too.
+    virtual void on_closed(bool is_reset) = 0;
+    virtual void on_blocked(bool is_blocked) = 0;
+    /// After how long a silence it gives the broker up, if there are heartbeats.
+    [[nodiscard]] virtual Time patience() const = 0;
+  };
+
+  /// What all connections to a broker share. It must outlive them.
+  struct Surroundings {
+    Engine& engine;
+    core::Broker& broker;
+    Ledger& ledger;
+    Bookkeeper& bookkeeper;
+    Processor& processor;
+    const ResourceAlarms& alarms;
+    const NetworkSpec& network;
+    /// The broker's end has closed. The cause is that of the publishes which it had not yet routed.
+    std::function<void(Socket&, core::Connection&, Cause)> disconnect;
+  };
+
+  Socket(const Surroundings& surroundings, Machine& machine, Owner& owner, core::Connection& connection, Time heartbeat,
+         Dice dice);
+
+  [[nodiscard]] core::NodeId node() const { return machine_.id; }
+
+  // The client's end.
+  [[nodiscard]] bool has_room() const { return !up_.is_full(); }
+  /// With `at_once`, and nothing in the way, it is open as if that had been part of the handshake.
+  void open_channel(ChannelClient& client, core::Label& channel, bool at_once);
+  void close_channel(core::Label channel);
+  void send(const Request& request);
+  /// Frees the buffer of a reply that had a message.
+  void mark_read(std::int64_t bytes);
+  /// What it has sent still arrives, as when a process dies.
+  void hang_up();
+
+  template <typename Method>
+  void set_up(core::Label channel, const Method& method) {
+    broker_.handle(engine_.now(), *channels_[channel].channel, method);
+  }
+  /// Gets go to this queue, and deliveries cost what its type costs.
+  void consume_from(core::Label channel, const core::Queue& queue, bool acknowledges) {
+    channels_[channel].source = &queue;
+    channels_[channel].acknowledges = acknowledges;
+  }
+
+  // The broker's end.
+  void transmit(core::Label channel, const core::Frame& frame);
+  void unthrottle();
+  void unblock();
+
+  // What goes wrong, in interruptions.cpp.
+  /// Both ends are told at once, and all that is between them is lost.
+  void reset();
+  /// The broker stopped, and the client finds out at `noticed_at`, or sooner by its heartbeats.
+  void orphan(Time noticed_at, bool is_clean);
+  void withhold_confirms() { withholds_confirms_ = true; }
+  void black_hole(Direction direction, Time until);
+  void slow_down(Time until, const Distribution& extra_rtt);
+  void freeze_broker(Time until);
+  /// The client neither reads nor sends heartbeats.
+  void freeze_client(Time since, Time until);
+
+  /// Adds the publishes and deliveries that are sent before `until`.
+  void count_traffic(Time until, Exposure& caught);
+
+  /// At the end of a run, loses what is on its way to channels that the client has closed.
+  void drop_strays();
+
+  /// By an alarm.
+  [[nodiscard]] bool is_blocked() const { return is_blocked_; }
+  [[nodiscard]] bool is_silent() const { return engine_.now() < std::max(up_silence_.until, down_silence_.until); }
+  [[nodiscard]] bool is_sound() const { return broker_end_is_open_ && !is_blocked_ && !is_silent(); }
+  [[nodiscard]] std::size_t requests_in_flight() const { return up_.in_flight().size(); }
+  [[nodiscard]] std::size_t unacked(core::Label channel) const;
+  /// Publishes that the broker has not yet routed.
+  void for_each_publish(const std::function<void(const Request&)>& visit) const;
+  void for_each_reply(const std::function<void(const Reply&)>& visit) const;
+
+ private:
+  /// RabbitMQ's credit from a connection's reader to each channel.
+  static constexpr int initial_credit = 400;
+  static constexpr int credit_batch = 200;
+
+  struct ChannelState {
+    ChannelClient* client;
+    /// Null until the broker has opened it.
+    core::Channel* channel = nullptr;
+    const core::Queue* source = nullptr;
+    bool acknowledges = false;
+    bool client_end_is_open = true;
+    int credit = initial_credit;
+    int credit_owed = 0;
+    int credit_withheld = 0;
+    /// Why the broker closed it, and the same with the message that was to blame.
+    std::string error{};
+    std::shared_ptr<const std::string> trigger{};
+  };
+
+  /// A span in which one end hears nothing from the other.
+  struct Silence {
+    Time last_heard = 0;
+    Time until = 0;
+  };
+
+  [[nodiscard]] bool may_read() const { return starved_channels_ == 0 && !is_blocked_; }
+  [[gnu::flatten]] void read_requests();
+  [[gnu::noinline]] void make_room();
+  void read_ahead();
+  [[nodiscard]] bool is_saturated() const;
+  void wake_reader();
+  [[gnu::noinline]] void block();
+  void carry_out(const Request& request);
+  [[gnu::noinline]] void manage(const Request& request);
+  [[gnu::noinline]] void note_error(ChannelState& state, std::string_view error);
+  [[gnu::noinline]] void pass_on_news(const Reply& reply);
+  [[gnu::noinline]] void release_confirms();
+  void publish(ChannelState& state, const Request& request);
+  void open_broker_channel(core::Label channel);
+  void grant_credit(ChannelState& state, int credit);
+  void push_reply(Time departure, const Reply& reply);
+  void wake_client();
+  [[gnu::flatten]] void write_replies();
+  void pass_on(const Reply& reply);
+  void close_broker_end(Cause cause);
+  void close_client_end();
+  void lose(const Reply& reply);
+  void lose(const Request& request, Cause cause);
+
+  [[gnu::noinline]] void tell_witnesses(std::uint64_t Exposure::*count);
+  void extend(Silence& silence, Time last_traffic, Time since, Time until) const;
+  void watch_client(Time since, Time until, bool is_unreachable);
+  void watch_broker(Time until, bool is_unreachable);
+  void give_client_up();
+  void give_broker_up();
+
+  const Surroundings& surroundings_;
+  Machine& machine_;
+  Engine& engine_;
+  core::Broker& broker_;
+  Ledger& ledger_;
+  Bookkeeper& bookkeeper_;
+  Processor& processor_;
+  Owner& owner_;
+  core::Connection& connection_;
+  /// By the label of the channel.
+  std::vector<ChannelState> channels_;
+  int starved_channels_ = 0;
+
+  Link<Request> up_;
+  Link<Reply> down_;
+  Timer up_timer_;
+  Timer down_timer_;
+  /// The first request has its place at the node's intake, and is done when the timer fires.
+  bool is_taking_in_ = false;
+  bool withholds_confirms_ = false;
+  bool is_blocked_ = false;
+  bool client_is_waiting_ = false;
+  bool client_end_is_open_ = true;
+  bool broker_end_is_open_ = true;
+  Processor::Stream stream_;
+  ConfirmLag confirm_lag_;
+  /// So many of the first requests have left the buffer for the broker's mailboxes.
+  std::size_t read_ahead_ = 0;
+  Time client_reads_from_ = 0;
+  /// What takes a publish that is sent after the broker's end has closed.
+  Cause end_cause_ = Cause::none;
+  /// The faults that are going on, and until when.
+  std::vector<std::pair<Exposure*, Time>> witnesses_;
+
+  Time opened_at_;
+  Time heartbeat_;
+  Silence up_silence_;
+  Silence down_silence_;
+  Cause silence_cause_ = Cause::none;
+  Deadline broker_watchdog_;
+  Deadline client_watchdog_;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "sim/scenario/fault_spec.hpp"
+#include "sim/world/node/write_ahead_log.hpp"
+
+namespace brokersim {
+
+/// One node of the cluster, and what faults have done to it.
+struct Machine : Pinned {
+  Machine(core::NodeId node, Engine& engine, WriteAheadLog::Reader& reader, const Parameters& parameters,
+          const Distribution& fsync, Dice dice)
+      : id(node), log(engine, reader, node, disk, parameters, fsync, dice) {}
+
+  /// When it takes connections again.
+  [[nodiscard]] Time open_at() const { return std::max(down_until, silent_until); }
+
+  core::NodeId id;
+  Disk disk;
+  WriteAheadLog log;
+
+  bool is_up = true;
+  FaultKind stopped_by{};
+  /// Set while it winds down for a clean stop.
+  Time stops_at = never;
+  Time down_until = 0;
+  /// Frozen or without power, so that nobody hears from it.
+  Time silent_until = 0;
+  /// Until then it hears only the nodes with the same `side`.
+  Time split_until = 0;
+  std::uint32_t side = 0;
+  Time cut_off_since = never;
+};
+
+}  // namespace brokersim

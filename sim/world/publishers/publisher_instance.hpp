@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "sim/world/publishers/publishing_channel.hpp"
+
+namespace brokersim {
+
+/// The messages of one publishing process, from when they are produced until a channel takes them, and its outbox.
+class PublisherInstance final : public ClientInstance {
+ public:
+  PublisherInstance(Publisher& publisher, Process& process, Time start);
+  void start();
+
+  [[nodiscard]] Publisher& publisher() const { return publisher_; }
+  [[nodiscard]] Process& process() const { return process_; }
+  [[nodiscard]] const std::vector<std::unique_ptr<PublishingChannel>>& channels() const { return channels_; }
+  [[nodiscard]] std::uint64_t in_hand() const { return in_hand_; }
+  /// Whether messages wait for a channel to take them.
+  [[nodiscard]] bool has_backlog() const { return !waiting_.empty(); }
+  /// Whether it will never send again: its process is lost, or all its channels have stopped.
+  [[nodiscard]] bool has_left() const;
+  void for_each_in_hand(const std::function<void(Ticket)>& visit) const;
+
+  void accept(Ticket ticket);
+  void pump_all();
+
+  // For its channels.
+  /// The next message to send. If there is none, the channel is pumped when one comes.
+  std::optional<Ticket> take(PublishingChannel& channel);
+  [[nodiscard]] bool has_nothing_more() const;
+  /// It has back a message that it was done with.
+  void take_back(Ticket ticket);
+  void on_channel_ready() { plan_sweep(); }
+  void finish(Ticket ticket);
+  /// Its attempts are over without an ack. An outbox keeps it; otherwise it is given up, or merely forgotten.
+  [[gnu::noinline]] void let_go(Ticket ticket, bool knows_it_failed);
+  [[nodiscard]] bool is_too_old(Ticket ticket, Time at) const;
+  /// When the outbox will take a publish that is still unconfirmed for failed.
+  [[nodiscard]] Time resend_due(Time sent_at) const {
+    return awaits_confirms_ ? sweep_after(sent_at + spec_.outbox->resend_every) - 1 : never;
+  }
+
+ private:
+  void on_crash() override;
+  void on_restart() override { sweep(); }
+  void on_resume() override { pump_all(); }
+  void add_exposure(Exposure& exposure, bool is_crash) const override;
+  void add_traffic(Exposure& traffic) const override { traffic.publishes += accepted_; }
+
+  [[nodiscard]] bool is_unmarked(Ticket ticket) const;
+  [[nodiscard]] Time sweep_after(Time time) const;
+  void keep(Ticket ticket);
+  void plan_sweep();
+  void sweep();
+  void give_up(Ticket ticket);
+  void give_up_old();
+  void feed_channels();
+
+  Publisher& publisher_;
+  const PublisherSpec& spec_;
+  Process& process_;
+  Engine& engine_;
+  Ledger& ledger_;
+  Time start_;
+  /// Whether there is an outbox that a message leaves only with its confirm.
+  bool awaits_confirms_;
+  std::vector<std::unique_ptr<PublishingChannel>> channels_;
+  Ring<PublishingChannel*> hungry_;
+  Ring<Ticket> waiting_;
+  /// Those in the outbox that wait for the next resend, and how often each has been resent.
+  std::vector<Ticket> kept_;
+  std::unordered_map<Ticket, std::uint32_t> resends_;
+  std::uint64_t accepted_ = 0;
+  std::uint64_t in_hand_ = 0;
+  Deadline sweep_timer_;
+  Deadline age_timer_;
+};
+
+}  // namespace brokersim

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/support/sequence_map.hpp"
+#include "sim/world/clients/client_channel.hpp"
+
+namespace brokersim {
+
+class Publisher;
+class PublisherInstance;
+
+/// Sends messages, and sends again what failed. A subclass decides when it may send and what a confirm, a nack or a
+/// timeout means.
+class PublishingChannel : public ClientChannel {
+ public:
+  /// Sends all that it can.
+  [[gnu::noinline, gnu::flatten]] void pump();
+  /// Its process has died. Adds every message that it answered for.
+  virtual void surrender(std::vector<Ticket>& tickets);
+
+  [[nodiscard]] std::size_t unconfirmed() const { return outstanding_.size(); }
+  /// Sent, and not yet routed or not yet confirmed.
+  [[nodiscard]] std::size_t in_flight() const;
+  /// The messages that it may send again.
+  virtual void for_each_in_hand(const std::function<void(Ticket)>& visit) const;
+
+  /// Whether its instance knows that it has room for a message.
+  bool is_hungry = false;
+
+ protected:
+  struct Attempt {
+    Ticket ticket;
+    bool was_returned;
+    Time sent_at;
+  };
+
+  explicit PublishingChannel(PublisherInstance& instance);
+
+  [[nodiscard]] virtual bool may_send(bool is_resend) const = 0;
+  virtual void on_sent(Ticket ticket) = 0;
+  /// It has sent all that it can for now.
+  virtual void on_idle() = 0;
+  /// An attempt that was outstanding has its answer.
+  virtual void on_answer(const Attempt& attempt, bool is_ack) = 0;
+  virtual void on_commit() {}
+  virtual void on_timeout() = 0;
+
+  void expect_answer(Ticket ticket) { outstanding_.append(sequence_, {ticket, false, now()}); }
+  /// Notes an ack or a commit. False if the message came back, and so counts as failed.
+  bool accept(const Attempt& attempt);
+  /// Each ends its answering for the message, unless there is to be another attempt.
+  void finish(Ticket ticket);
+  [[gnu::noinline]] void react(Reaction reaction, Ticket ticket, Time wait);
+  [[nodiscard, gnu::noinline]] Time backoff_for(Ticket ticket);
+  void note_timeout(Ticket ticket);
+  /// `never` without a timeout.
+  [[nodiscard]] Time timeout_after(Time start, std::uint64_t sequence) const;
+
+  [[nodiscard]] std::size_t retrying() const { return backing_off_.size() + resend_.size(); }
+  [[nodiscard]] bool is_backing_off() const { return !backing_off_.empty(); }
+  /// Nothing is waiting to be sent, and nothing new will come.
+  [[nodiscard]] bool has_sent_all() const;
+
+  const PublisherSpec& spec_;
+  SequenceMap<Attempt> outstanding_;
+  /// Of the latest publish on this channel.
+  std::uint64_t sequence_ = 0;
+  Deadline timeout_;
+
+ private:
+  void set_up(Socket& socket, core::Label channel) override;
+  void on_ready() override;
+  void on_reply(const Reply& reply) override;
+  void on_undelivered(const Reply& reply) override { ledger_.release(reply.message.ticket); }
+  void on_room() override { pump(); }
+  void on_return(const Reply& reply);
+  [[gnu::flatten]] void on_confirm(const Reply& reply);
+  void on_backoff_over();
+  void ring_timeout();
+  void attempt(Ticket ticket);
+
+  PublisherInstance& instance_;
+  Publisher& publisher_;
+  Ring<Ticket> resend_;
+  std::multimap<Time, Ticket> backing_off_;
+  Deadline backoff_timer_;
+};
+
+}  // namespace brokersim
