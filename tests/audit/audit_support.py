@@ -1,7 +1,8 @@
 """Builds small definitions files and drives the `brokersim` on PATH."""
 
 import json
-import subprocess
+
+from command import launch
 
 QUORUM = {"queue_type": "quorum"}
 AT_LEAST_ONCE = {**QUORUM, "dead_letter_strategy": "at-least-once", "overflow": "reject-publish"}
@@ -45,13 +46,8 @@ def write_definitions(directory, objects, vhost="/", **others):
     return path
 
 
-def brokersim(*arguments, cwd=None):
-    command = ["brokersim", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, cwd=cwd, timeout=120, check=False)
-
-
 def as_json(*arguments):
-    process = brokersim(*arguments, "--json")
+    process = launch(*arguments, "--json")
     assert process.returncode in (0, 1), process.stderr
     return json.loads(process.stdout)
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 import pytest
-from audit_support import as_json, assert_proved, bind, brokersim, exchange, policy, queue, write_definitions
+from audit_support import as_json, assert_proved, bind, exchange, policy, queue, write_definitions
+from command import launch
 
 SEVERE = [queue("a", message_ttl=5), queue("b", dlx="gone")]
 
@@ -15,7 +16,7 @@ def ids_of(report):
 @pytest.mark.parametrize(("level", "status"), [("high", 0), ("medium", 1), ("low", 1), ("never", 0), ("severe", 2)])
 def test_the_threshold_sets_the_exit_status(tmp_path, level, status):
     path = write_definitions(tmp_path, [queue("q", auto_delete=True)])
-    assert brokersim("audit", path, "--fail-on", level).returncode == status
+    assert launch("audit", path, "--fail-on", level).returncode == status
 
 
 def test_findings_do_not_depend_on_the_order_in_the_file(tmp_path):
@@ -35,12 +36,12 @@ def test_counts_are_those_of_the_lists_in_the_file(tmp_path):
 def test_a_baseline_accepts_old_findings_and_not_new_ones(tmp_path):
     baseline = tmp_path / "accepted.txt"
     path = write_definitions(tmp_path, SEVERE)
-    assert brokersim("audit", path).returncode == 1
-    assert brokersim("audit", path, "--write-baseline", baseline).returncode == 0
-    assert brokersim("audit", path, "--baseline", baseline).returncode == 0
+    assert launch("audit", path).returncode == 1
+    assert launch("audit", path, "--write-baseline", baseline).returncode == 0
+    assert launch("audit", path, "--baseline", baseline).returncode == 0
 
     write_definitions(tmp_path, [SEVERE[0], queue("new", durable=False)])
-    process = brokersim("audit", path, "--baseline", baseline)
+    process = launch("audit", path, "--baseline", baseline)
     assert process.returncode == 1
     assert "no longer found: dead-letter-exchange-missing:/:b" in process.stdout
     report = as_json("audit", path, "--baseline", baseline)
@@ -52,8 +53,8 @@ def test_bad_files_are_refused_and_the_input_is_kept(tmp_path):
     path = write_definitions(tmp_path, SEVERE)
     before = path.read_text()
     for option, file in [("--baseline", tmp_path / "absent"), ("--baseline", path), ("--write-baseline", path)]:
-        assert brokersim("audit", path, option, file).returncode == 2
-    assert brokersim("audit", path, "--prove", path).returncode == 2
+        assert launch("audit", path, option, file).returncode == 2
+    assert launch("audit", path, "--prove", path).returncode == 2
     assert path.read_text() == before
 
 
@@ -64,19 +65,19 @@ def test_awkward_names_survive_in_ids_baselines_and_proofs(tmp_path):
     assert len(list((tmp_path / "proofs").iterdir())) == len(names)
     for finding in findings:
         assert list(assert_proved(finding)["queues"]) == [finding["object"]]
-    assert brokersim("audit", path, "--baseline", tmp_path / "b").returncode == 0
+    assert launch("audit", path, "--baseline", tmp_path / "b").returncode == 0
 
 
 def test_a_proof_fails_once_the_fix_is_made(tmp_path):
     path = write_definitions(tmp_path, [queue("q", durable=False), queue("bystander")])
     proof = Path(as_json("audit", path, "--prove", tmp_path / "proofs")["findings"][0]["proof"])
     assert "bystander" not in proof.read_text()
-    assert brokersim("run", proof, "--set", "queues.q.durable=true").returncode == 1
+    assert launch("run", proof, "--set", "queues.q.durable=true").returncode == 1
 
 
 def test_a_finding_that_no_run_can_show_gets_a_reason_and_no_file(tmp_path):
     path = write_definitions(tmp_path, [queue("q"), policy("mirror", "^other", ha_mode="all")])
-    process = brokersim("audit", path, "--prove", tmp_path / "proofs")
+    process = launch("audit", path, "--prove", tmp_path / "proofs")
     assert "Without a proof" in process.stdout
     assert "policy-matches-nothing:/:mirror" in process.stdout
     assert not list((tmp_path / "proofs").iterdir())
@@ -87,9 +88,9 @@ def test_secrets_reach_no_output(tmp_path):
     shovel = ("parameters", {"name": "mover", "component": "shovel", "value": value})
     users = [{"name": "alice", "password_hash": "hunter2"}]
     path = write_definitions(tmp_path, [*SEVERE, shovel], users=users)
-    text = brokersim("audit", path, "--all", "--prove", tmp_path / "proofs").stdout
+    text = launch("audit", path, "--all", "--prove", tmp_path / "proofs").stdout
     assert "shovel: mover" in text
-    text += brokersim("audit", path, "--json").stdout + brokersim("init", path).stdout
+    text += launch("audit", path, "--json").stdout + launch("init", path).stdout
     text += "".join(proof.read_text() for proof in (tmp_path / "proofs").iterdir())
     assert "alice" not in text
     assert "hunter2" not in text
@@ -104,8 +105,8 @@ def test_a_scenario_is_audited_with_its_changes_to_the_imports(tmp_path):
 
 def test_many_findings_of_one_rule_take_a_few_lines(tmp_path):
     path = write_definitions(tmp_path, [queue(f"q{index}", message_ttl=5) for index in range(300)])
-    assert len(brokersim("audit", path).stdout.splitlines()) < 20
-    assert brokersim("audit", path, "--all").stdout.count("id: ttl-without-dead-letter") == 300
+    assert len(launch("audit", path).stdout.splitlines()) < 20
+    assert launch("audit", path, "--all").stdout.count("id: ttl-without-dead-letter") == 300
 
 
 def test_an_edited_proof_is_kept_and_an_outdated_one_replaced(tmp_path):

@@ -10,12 +10,12 @@ from audit_support import (
     as_json,
     assert_proved,
     bind,
-    brokersim,
     exchange,
     policy,
     queue,
     write_definitions,
 )
+from command import launch
 
 PARKING = [exchange("dlx"), queue("parked"), bind("dlx", "parked")]
 KEYED_PARKING = [exchange("dlx", "direct"), queue("parked"), bind("dlx", "parked", "order.new")]
@@ -201,7 +201,7 @@ SOUND = {
 
 @pytest.mark.parametrize("objects", SOUND.values(), ids=SOUND)
 def test_a_common_pattern_is_not_severe(tmp_path, objects):
-    process = brokersim("audit", write_definitions(tmp_path, objects))
+    process = launch("audit", write_definitions(tmp_path, objects))
     assert process.returncode == 0, process.stdout
     assert "routable (" not in process.stdout.replace("unroutable-without-alternate", "")
 
@@ -257,7 +257,7 @@ def test_a_proof_suits_the_version(tmp_path, version, cause, declared):
 
 
 def test_an_approximated_version_is_named(tmp_path):
-    process = brokersim("audit", write_definitions(tmp_path, [queue("q")], rabbit_version="4.0.5"))
+    process = launch("audit", write_definitions(tmp_path, [queue("q")], rabbit_version="4.0.5"))
     assert "RabbitMQ 4.0.5 is only approximated, by the rules of 4.2" in process.stdout
 
 

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from audit_support import as_json, brokersim
+from audit_support import as_json
+from command import launch
 
 ABSENT = ...
 
@@ -82,7 +83,7 @@ def test_what_an_import_refuses_is_severe(tmp_path, section, changes, reason):
     path = write(tmp_path, section, changes)
     [message] = refusals_in(path)
     assert reason in message
-    assert "alice" not in brokersim("audit", path, "--all").stdout
+    assert "alice" not in launch("audit", path, "--all").stdout
 
 
 @pytest.mark.parametrize(

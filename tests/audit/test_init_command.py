@@ -1,7 +1,8 @@
 """The starter scenario runs on the user's own topology."""
 
 import pytest
-from audit_support import as_json, bind, brokersim, exchange, queue, write_definitions
+from audit_support import as_json, bind, exchange, queue, write_definitions
+from command import launch
 
 TOPOLOGIES = {
     "topic": ([exchange("e", "topic"), queue("a"), queue("b"), bind("e", "a", "*.x.#"), bind("e", "b", "#.x.*")], "ab"),
@@ -16,7 +17,7 @@ TOPOLOGIES = {
 @pytest.mark.parametrize(("objects", "reached"), TOPOLOGIES.values(), ids=TOPOLOGIES)
 def test_every_message_is_processed_through_a_broker_kill(tmp_path, objects, reached):
     scenario = tmp_path / "scenario.yaml"
-    assert brokersim("init", write_definitions(tmp_path, objects), "--out", scenario).returncode == 0
+    assert launch("init", write_definitions(tmp_path, objects), "--out", scenario).returncode == 0
     result = as_json("run", scenario)
     assert result["messages"]["processed"] == result["messages"]["produced"] > 0
     assert [consumer["queue"] for consumer in result["consumers"].values()] == list(reached)
@@ -26,9 +27,9 @@ def test_every_message_is_processed_through_a_broker_kill(tmp_path, objects, rea
 def test_the_path_resolves_from_wherever_the_scenario_is_saved(tmp_path):
     write_definitions(tmp_path, [queue("q")], vhost="shop")
     (tmp_path / "studies").mkdir()
-    brokersim("init", "definitions.json", "--out", "studies/written.yaml", cwd=tmp_path)
+    launch("init", "definitions.json", "--out", "studies/written.yaml", cwd=tmp_path)
     assert 'definitions: "../definitions.json"' in (tmp_path / "studies/written.yaml").read_text()
-    (tmp_path / "studies/printed.yaml").write_text(brokersim("init", "definitions.json", cwd=tmp_path).stdout)
+    (tmp_path / "studies/printed.yaml").write_text(launch("init", "definitions.json", cwd=tmp_path).stdout)
     for name in ("written.yaml", "printed.yaml"):
         runs = as_json("compare", tmp_path / "studies" / name, "--strategies", "none,async")["runs"]
         assert [run["result"]["messages"]["lost"] > 0 for run in runs] == [True, False]
@@ -37,5 +38,5 @@ def test_the_path_resolves_from_wherever_the_scenario_is_saved(tmp_path):
 def test_it_never_replaces_the_definitions(tmp_path):
     path = write_definitions(tmp_path, [queue("q")])
     before = path.read_text()
-    assert brokersim("init", path, "--out", path).returncode == 2
+    assert launch("init", path, "--out", path).returncode == 2
     assert path.read_text() == before

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from audit_support import as_json, assert_proved, bind, brokersim, exchange, policy, queue, write_definitions
+from audit_support import as_json, assert_proved, bind, exchange, policy, queue, write_definitions
+from command import launch
 
 EXPORTS = Path(__file__).parent / "exports"
 
@@ -57,7 +58,7 @@ def test_dead_letters_and_unrouted_messages_arrive_through_internal_exchanges(tm
 
 
 def test_init_takes_a_route_through_queues_that_the_export_has(tmp_path):
-    assert "amq.gen" not in brokersim("init", EXPORTS / "internal-exchanges.json").stdout
+    assert "amq.gen" not in launch("init", EXPORTS / "internal-exchanges.json").stdout
 
 
 @pytest.mark.parametrize(
@@ -122,7 +123,7 @@ def test_khepri_keeps_transient_exchanges(tmp_path):
 
 
 def test_mirrored_queues_are_severe_from_4_0_on():
-    assert brokersim("audit", EXPORTS / "mirrored.json").returncode == 0
+    assert launch("audit", EXPORTS / "mirrored.json").returncode == 0
     first = as_json("audit", EXPORTS / "mirrored.json", "--broker-version", "4.2")["findings"][0]
     assert (first["id"], first["severity"]) == ("mirroring-removed:/:ha", "high")
     assert "'orders' will have no mirrors" in first["message"]

@@ -5,7 +5,8 @@ import json
 from pathlib import Path
 
 import pytest
-from audit_support import as_json, brokersim
+from audit_support import as_json
+from command import launch
 
 EXPORTS = Path(__file__).parent / "exports"
 JOBS = {"name": "jobs", "vhost": "/", "durable": False, "auto_delete": False, "arguments": {}}
@@ -52,11 +53,11 @@ def test_every_command_finds_the_definitions_in_a_wrapping(tmp_path, name):
     report = as_json("audit", path)
     assert [each["id"] for each in report["findings"] if each["severity"] == "high"] == ["queue-not-durable:/:jobs"]
     assert report["counts"]["queues"] == 1
-    assert brokersim("init", path, "--out", tmp_path / "first.yaml").returncode == 0
+    assert launch("init", path, "--out", tmp_path / "first.yaml").returncode == 0
     result = as_json("run", tmp_path / "first.yaml", "--set", "publishers.publisher.count=5")
     assert list(result["queues"]) == ["jobs"]
     assert "SEKRET" not in json.dumps([report, result])
-    assert "brokersim init" in brokersim("run", path).stderr
+    assert "brokersim init" in launch("run", path).stderr
 
 
 def test_the_resources_of_the_operator_make_one_topology(tmp_path):
@@ -119,7 +120,7 @@ REFUSED = {
 @pytest.mark.parametrize("command", ["audit", "init", "run"])
 def test_a_file_of_another_kind_is_named_with_the_way_to_an_export(tmp_path, command, name):
     text, kind = REFUSED[name]
-    process = brokersim(command, write(tmp_path, text, name))
+    process = launch(command, write(tmp_path, text, name))
     assert process.returncode == 2
     assert kind in process.stderr
     assert "rabbitmqctl export_definitions" in process.stderr
@@ -131,7 +132,7 @@ def test_a_file_of_another_kind_is_named_with_the_way_to_an_export(tmp_path, com
     [{}, {"rabbit_version": "4.2.5"}, {"vhosts": [{"name": "/"}], "queues": []}, {"name": "empty"}, {"other": 1}],
 )
 def test_an_audit_of_nothing_never_passes(tmp_path, document):
-    process = brokersim("audit", write(tmp_path, json.dumps(document), "d.json"), "--fail-on", "never")
+    process = launch("audit", write(tmp_path, json.dumps(document), "d.json"), "--fail-on", "never")
     assert process.returncode == 2
     assert "nothing to audit" in process.stderr
 
@@ -153,6 +154,6 @@ def test_an_audit_of_nothing_never_passes(tmp_path, document):
     ],
 )
 def test_a_wrapping_that_cannot_be_read_as_one_topology_is_refused(tmp_path, text, cause):
-    process = brokersim("audit", write(tmp_path, text))
+    process = launch("audit", write(tmp_path, text))
     assert process.returncode == 2
     assert cause in process.stderr

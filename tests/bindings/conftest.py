@@ -1,10 +1,10 @@
 import json
-import subprocess
 import sysconfig
 from pathlib import Path
 
 import matplotlib
 import pytest
+from command import launch
 from matplotlib import pyplot
 
 matplotlib.use("agg")
@@ -61,6 +61,8 @@ def cli(executable):
     """Runs the installed command, which must succeed, and returns what it printed."""
 
     def run(*arguments):
-        return subprocess.run([executable, *arguments], check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+        done = launch(*arguments, program=executable)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
 
     return run

@@ -1,12 +1,12 @@
 import io
 import pickle
-import subprocess
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
 import pytest
+from command import launch
 from distributed import Client, LocalCluster
 
 import brokersim
@@ -157,8 +157,8 @@ def test_a_dask_cluster_gives_the_bytes_of_a_local_sweep(scenario, tmp_path):
 def test_a_hunt_is_that_of_the_command_and_its_findings_run(scenario, executable, tmp_path):
     found = pickle.loads(pickle.dumps(scenario.hunt(kinds=["connection_reset", "broker_kill"], budget=30)))
     scenario.save(tmp_path / "saved.yaml")
-    line = [executable, "hunt", tmp_path / "saved.yaml", "--kinds", "connection_reset,broker_kill", "--budget", "30"]
-    assert subprocess.run([*line, "--json"], capture_output=True, text=True).stdout == found.to_json()
+    line = ["hunt", tmp_path / "saved.yaml", "--kinds", "connection_reset,broker_kill", "--budget", "30"]
+    assert launch(*line, "--json", program=executable).stdout == found.to_json()
     assert len(found.findings) >= 2
     assert not found.passed
     assert found.findings[0].paths

@@ -1,8 +1,8 @@
 import json
 import shutil
-import subprocess
 
 import pytest
+from command import launch
 from matplotlib.figure import Figure
 
 import brokersim
@@ -24,10 +24,6 @@ publishers: [{name: p, routing_key: q, count: 200, size: 100, confirm: {strategy
 """
 
 
-def cli(*arguments):
-    return subprocess.run(["brokersim", *map(str, arguments)], capture_output=True, text=True, check=False)
-
-
 @pytest.fixture
 def timings(tmp_path):
     path = tmp_path / "timings.csv"
@@ -40,7 +36,8 @@ def fitted(tmp_path_factory):
     """The folder with ROWS and their profile, and what `--json` printed."""
     folder = tmp_path_factory.mktemp("fitted")
     (folder / "timings.csv").write_text(HEADER + ROWS)
-    return folder, json.loads(cli("calibrate", folder / "timings.csv", "--out", folder / "mine.json", "--json").stdout)
+    done = launch("calibrate", folder / "timings.csv", "--out", folder / "mine.json", "--json")
+    return folder, json.loads(done.stdout)
 
 
 @pytest.fixture
@@ -88,7 +85,7 @@ def test_a_run_uses_the_profile_and_says_so(scenario):
 
 def test_a_run_says_how_it_is_outside_the_fitted_range(scenario):
     changes = ["network.rtt=30ms", "queues.q.arguments={}", "publishers.p.size=64KiB"]
-    text = cli("run", scenario, *(f"--set={change}" for change in changes)).stdout
+    text = launch("run", scenario, *(f"--set={change}" for change in changes)).stdout
     for phrase in ("a round trip of 30 ms (fitted up to 2.2)", "messages of 65536 B", "transient publishes (not"):
         assert phrase in " ".join(text.split())
 
@@ -105,7 +102,7 @@ def test_a_run_says_how_it_is_outside_the_fitted_range(scenario):
 def test_a_bad_profile_is_refused(scenario, before, after, message):
     profile = scenario.with_name("mine.json")
     profile.write_text(profile.read_text().replace(before, after))
-    done = cli("run", scenario)
+    done = launch("run", scenario)
     assert done.returncode == 2
     assert message in done.stderr
 
@@ -145,7 +142,7 @@ def test_bad_measurements_are_refused_with_their_line(timings, text, message):
 
 
 def test_the_profile_never_replaces_the_measurements(timings):
-    assert cli("calibrate", timings, "--out", timings).returncode == 2
+    assert launch("calibrate", timings, "--out", timings).returncode == 2
     assert timings.read_text() == HEADER + ROWS
 
 

@@ -2,7 +2,8 @@
 
 import json
 import random
-import subprocess
+
+from command import launch
 
 QUORUM = {"x-queue-type": "quorum", "x-delivery-limit": -1}
 CAREFUL = {"persistent": True, "mandatory": True, "confirm": {"strategy": "async"}, "outbox": {"store": "durable"}}
@@ -12,8 +13,7 @@ def brokersim(command, scenario, folder, *arguments):
     """The exit status and the JSON."""
     path = folder / "scenario.json"
     path.write_text(json.dumps(scenario))
-    line = ["brokersim", command, path, "--json", *map(str, arguments)]
-    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    done = launch(command, path, "--json", *arguments)
     assert done.returncode in (0, 1), done.stderr + done.stdout
     return done.returncode, json.loads(done.stdout)
 

@@ -1,10 +1,10 @@
 """The example scenarios come with the command and the package."""
 
 import json
-import subprocess
 from pathlib import Path
 
 import pytest
+from command import launch
 
 import brokersim
 
@@ -14,7 +14,7 @@ FILES = {str(path.relative_to(SCENARIOS).with_suffix("")): path for path in SCEN
 
 @pytest.fixture
 def command(tmp_path):
-    return lambda *words: subprocess.run(["brokersim", *words], capture_output=True, text=True, cwd=tmp_path)
+    return lambda *words: launch(*words, cwd=tmp_path)
 
 
 def test_every_example_is_listed_with_a_whole_sentence(command):

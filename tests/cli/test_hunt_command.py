@@ -1,9 +1,9 @@
 import json
-import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
+from command import launch
 
 WEAKNESSES = Path(__file__).parents[2] / "scenarios" / "weaknesses"
 CAUSES = {
@@ -27,13 +27,9 @@ CAUSES = {
 KINDS = {"classic-queue": "consumer_crash,power_loss", "unconfirmed-second-hop": "broker_kill"}
 
 
-def brokersim(*arguments, cwd=None):
-    return subprocess.run(["brokersim", *map(str, arguments)], capture_output=True, text=True, cwd=cwd, check=False)
-
-
 def hunt(name, *arguments, count=40, budget=100, sets=()):
     changes = [part for change in (f"publishers.shop.count={count}", *sets) for part in ("--set", change)]
-    done = brokersim("hunt", WEAKNESSES / f"{name}.yaml", "--json", "--budget", budget, *changes, *arguments)
+    done = launch("hunt", WEAKNESSES / f"{name}.yaml", "--json", "--budget", budget, *changes, *arguments)
     assert done.returncode in (0, 1), done.stderr + done.stdout
     found = json.loads(done.stdout)
     assert done.returncode == (found["verdict"]["status"] != "pass")
@@ -54,7 +50,7 @@ def test_a_planted_weakness_is_found_shrunk_and_replayed(name, tmp_path):
     found = hunt(name, "--out", tmp_path, *kinds, count=400, budget=200)
     assert CAUSES[name] in causes(found)
     for number, finding in enumerate(found["findings"], 1):
-        replay = json.loads(brokersim("run", tmp_path / f"breach-{number}.yaml", "--json").stdout)
+        replay = json.loads(launch("run", tmp_path / f"breach-{number}.yaml", "--json").stdout)
         assert replay["expect"]["passed"] is False
         assert len(replay["faults"]) == len(finding["faults"])
         if finding["cause"] == CAUSES[name]:
@@ -157,7 +153,7 @@ def test_a_breach_without_faults_needs_none():
 def test_the_written_scenario_passes_once_it_is_repaired(tmp_path):
     hunt("early-ack", "--out", tmp_path / "found.yaml", "--kinds", "consumer_crash", sets=["expect.processed=40"])
     assert yaml.safe_load((tmp_path / "found.yaml").read_text())["expect"] == {"lost": 0}
-    assert brokersim("run", tmp_path / "found.yaml", "--set", "consumers.worker.ack=after_handler").returncode == 0
+    assert launch("run", tmp_path / "found.yaml", "--set", "consumers.worker.ack=after_handler").returncode == 0
 
 
 @pytest.mark.parametrize("out", ["found.yaml", "../elsewhere/found.yaml", "../found.json"])
@@ -170,13 +166,13 @@ def test_the_written_scenario_finds_its_files_from_any_directory(tmp_path, out):
     (home / "in.yaml").write_text(
         "definitions: export.json\npublishers: [{name: 'no', routing_key: '007', rate: {file: times.csv}}]\n"
     )
-    assert brokersim("hunt", "in.yaml", "--budget", 20, "--out", out, cwd=home).returncode == 1
-    replay = brokersim("run", home / out, "--json", cwd="/")
+    assert launch("hunt", "in.yaml", "--budget", 20, "--out", out, cwd=home).returncode == 1
+    replay = launch("run", home / out, "--json", cwd="/")
     assert (replay.returncode, json.loads(replay.stdout)["name"]) == (1, "in")
 
 
 def test_finding_nothing_says_what_was_tried_and_writes_nothing(tmp_path):
-    done = brokersim("hunt", WEAKNESSES / "auto-ack-fixed.yaml", "--budget", 20, "--out", tmp_path / "found.yaml")
+    done = launch("hunt", WEAKNESSES / "auto-ack-fixed.yaml", "--budget", 20, "--out", tmp_path / "found.yaml")
     assert "no breach found in 20 schedules. That is no proof" in done.stdout
     assert "Not tried: partition" in done.stdout
     assert (done.returncode, list(tmp_path.iterdir())) == (0, [])
@@ -195,7 +191,7 @@ def test_finding_nothing_says_what_was_tried_and_writes_nothing(tmp_path):
     ],
 )
 def test_a_mistake_exits_2(arguments, complaint):
-    done = brokersim("hunt", WEAKNESSES / "auto-ack.yaml", *arguments)
+    done = launch("hunt", WEAKNESSES / "auto-ack.yaml", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert complaint in done.stderr
 
@@ -203,5 +199,5 @@ def test_a_mistake_exits_2(arguments, complaint):
 def test_a_consumer_that_dies_while_its_queue_is_out_of_reach_keeps_no_messages():
     pause = "{kind: broker_pause, target: [node1, node2], at: 1ms, for: 227s}"
     changes = ["--set", f"faults=[{pause}, {{kind: consumer_crash, at: 175s}}]", "--set", "publishers.shop.count=1"]
-    result = json.loads(brokersim("run", WEAKNESSES / "outbox-marked-on-send-fixed.yaml", "--json", *changes).stdout)
+    result = json.loads(launch("run", WEAKNESSES / "outbox-marked-on-send-fixed.yaml", "--json", *changes).stdout)
     assert (result["outcome"], result["queues"]["orders"]["unacked"]) == ("drained", 0)

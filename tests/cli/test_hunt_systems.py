@@ -1,8 +1,8 @@
 import json
-import subprocess
 
 import pytest
 import yaml
+from command import launch
 from hunted_systems import QUORUM, brokersim, careful_publisher, side_by_side
 
 WEAKNESSES = {
@@ -24,8 +24,7 @@ def hunt(scenario, folder, *arguments):
 
 def summary(folder, *arguments):
     """Of the scenario that was last hunted there."""
-    line = ["brokersim", "hunt", folder / "scenario.json", *map(str, arguments)]
-    return subprocess.run(line, capture_output=True, text=True, check=False).stdout
+    return launch("hunt", folder / "scenario.json", *arguments).stdout
 
 
 def places(found):

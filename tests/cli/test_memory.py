@@ -1,9 +1,9 @@
 import json
 import resource
-import subprocess
 import sys
 
 import pytest
+from command import launch
 
 FANOUT = {
     "exchanges": [{"name": "x", "type": "fanout"}],
@@ -14,7 +14,7 @@ FANOUT = {
 SLOW_READER = {"name": "c", "queue": "orders", "ack": "no_ack", "buffer": "unbounded", "handler": {"time": "1s"}}
 
 
-def run_in_little_memory(tmp_path, changes, *command):
+def run_in_little_memory(tmp_path, changes, program, *arguments):
     scenario = {
         "duration": "100d",
         "queues": [{"name": "idle"}, {"name": "orders"}],
@@ -22,12 +22,11 @@ def run_in_little_memory(tmp_path, changes, *command):
     }
     path = tmp_path / "endless.json"
     path.write_text(json.dumps(scenario | changes))
-    return subprocess.run(
-        [*command, path],
+    return launch(
+        *arguments,
+        path,
+        program=program,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20)),
-        capture_output=True,
-        text=True,
-        check=False,
     )
 
 

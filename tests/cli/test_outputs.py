@@ -16,6 +16,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from command import launch
 
 import brokersim
 
@@ -66,8 +67,7 @@ def _inputs(tmp_path, monkeypatch):
 
 
 def command(line, **options):
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.run(["brokersim", *shlex.split(line)], text=True, timeout=60, **streams | options)
+    return launch(*shlex.split(line), timeout=60, **options)
 
 
 def contents():

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from command import launch
 
 import brokersim
 
@@ -200,7 +201,7 @@ def test_the_text_and_the_page_have_the_recommendation_and_assumptions_of_the_js
 def test_an_expect_that_no_fault_tested_is_not_met(tmp_path, command):
     idle = BURST.replace("count: 2000", "count: 2, rate: 1/s") + "expect: {lost: 0}"
     (tmp_path / "s.yaml").write_text(idle)
-    done = subprocess.run(["brokersim", *command, tmp_path / "s.yaml"], capture_output=True, text=True)
+    done = launch(*command, tmp_path / "s.yaml")
     assert done.returncode == 1
     assert "met nothing" in done.stdout.splitlines()[0]
 

@@ -1,7 +1,7 @@
 import json
-import subprocess
 
 import pytest
+from command import launch
 
 SIMPLE = "spring.rabbitmq.listener.simple."
 SCENARIO = """\
@@ -39,8 +39,7 @@ class Project:
 
     def call(self, command, *changes, flags=("--json",)):
         sets = [part for change in changes for part in ("--set", change)]
-        arguments = ["brokersim", command, "s.yaml", *sets, *flags]
-        return subprocess.run(arguments, capture_output=True, text=True, cwd=self.folder, check=False)
+        return launch(command, "s.yaml", *sets, *flags, cwd=self.folder)
 
     def json(self, command, *changes):
         done = self.call(command, *changes)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from command import launch
 
 SCENARIO = """\
 name: shop
@@ -29,8 +30,7 @@ def brokersim(tmp_path):
     (tmp_path / "shop.yaml").write_text(SCENARIO)
 
     def run(command, *arguments):
-        line = ["brokersim", command, "shop.yaml", *map(str, arguments)]
-        return subprocess.run(line, capture_output=True, encoding="utf-8", cwd=tmp_path, check=False)
+        return launch(command, "shop.yaml", *arguments, cwd=tmp_path)
 
     return run
 

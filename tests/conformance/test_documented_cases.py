@@ -1,22 +1,18 @@
 """What docs/scripts.md and docs/semantics.md promise, checked through the `brokersim` on PATH."""
 
 import json
-import subprocess
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pytest
+from command import launch
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 Fields = dict[str, Any]
 Play = Callable[[list[Fields]], list[list[Fields]]]
-
-
-def run_script(path: Path, *options: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(["brokersim", "script", str(path), *options], capture_output=True, text=True, check=False)
 
 
 def manual_block(language: str) -> str:
@@ -35,7 +31,7 @@ def play(tmp_path: Path) -> Play:
     def frames_of(steps: list[Fields]) -> list[list[Fields]]:
         path = tmp_path / "script.json"
         path.write_text(json.dumps({"steps": steps}))
-        result = run_script(path, "--json")
+        result = launch("script", path, "--json")
         assert result.returncode == 0, result.stderr
         return [step["frames"] for step in json.loads(result.stdout)["steps"]]
 
@@ -52,7 +48,7 @@ def test_json_has_the_frames_of_each_step(example: Path) -> None:
         {"method": "basic.nack", "delivery_tag": 2},
         fetched,
     ]
-    assert json.loads(run_script(example, "--json").stdout) == {
+    assert json.loads(launch("script", example, "--json").stdout) == {
         "format_version": 1,
         "steps": [{"frames": [frame]} for frame in frames],
     }
@@ -62,7 +58,7 @@ def test_json_has_the_frames_of_each_step(example: Path) -> None:
 def test_expect_sets_the_exit_status(example: Path, method: str, status: int) -> None:
     expect = f"expect: [{{method: {method}, delivery_tag: 2}}]"
     example.write_text(example.read_text().replace("body: second", f"body: second, {expect}"))
-    result = run_script(example)
+    result = launch("script", example)
     assert result.returncode == status
     assert ("step 4: expected basic.ack" in result.stderr) == bool(status)
 
@@ -78,7 +74,7 @@ def test_expect_sets_the_exit_status(example: Path, method: str, status: int) ->
 )
 def test_version_decides_on_a_transient_queue(example: Path, heading: str, options: list[str], answer: str) -> None:
     example.write_text(heading + example.read_text())
-    result = json.loads(run_script(example, "--json", *options).stdout)
+    result = json.loads(launch("script", example, "--json", *options).stdout)
     assert result["steps"][0]["frames"][0]["method"] == answer
     assert "notes" not in result
 
@@ -86,13 +82,13 @@ def test_version_decides_on_a_transient_queue(example: Path, heading: str, optio
 @pytest.mark.parametrize(("asked", "used"), [("3.9", "3.13"), ("4.0.5", "4.2"), ("4.10", "4.3"), ("5.0.0-rc.1", "4.3")])
 def test_an_approximated_version_is_named(example: Path, asked: str, used: str) -> None:
     example.write_text(f"version: {asked}\n" + example.read_text())
-    assert f"RabbitMQ {asked} is only approximated, by the rules of {used}." in run_script(example).stdout
+    assert f"RabbitMQ {asked} is only approximated, by the rules of {used}." in launch("script", example).stdout
 
 
 @pytest.mark.parametrize("text", ["4", "latest", "4.x", "4.2x", "-4.2"])
 def test_a_version_that_is_none_is_refused_with_its_line(example: Path, text: str) -> None:
     example.write_text(f"version: {text}\n" + example.read_text())
-    result = run_script(example)
+    result = launch("script", example)
     assert result.returncode == 2
     assert "full-queue.yaml:1" in result.stderr
 

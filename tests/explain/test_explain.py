@@ -1,9 +1,9 @@
 import json
 import resource
-import subprocess
 from pathlib import Path
 
 import pytest
+from command import launch
 from matplotlib.figure import Figure
 
 import brokersim
@@ -38,10 +38,6 @@ def explain(save):
 
 def events(story):
     return list(story.steps["event"])
-
-
-def command(*arguments):
-    return subprocess.run(["brokersim", *map(str, arguments)], capture_output=True, text=True, check=False)
 
 
 def test_a_healthy_message_is_told_from_production_to_ack(explain):
@@ -151,10 +147,10 @@ def test_a_few_attempts_are_told_one_by_one(explain):
 def test_a_long_loop_is_a_short_story_in_little_memory(save):
     handler = {"fail_first": 1_000_000, "on_failure": "nack_requeue"}
     path = save(scenario({"handler": handler}, {"count": 1}, duration="10h"))
-    done = subprocess.run(
-        ["brokersim", "explain", path, "shop/1"],
-        capture_output=True,
-        text=True,
+    done = launch(
+        "explain",
+        path,
+        "shop/1",
         check=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (32 << 20, 32 << 20)),
     )
@@ -213,16 +209,16 @@ def test_the_command_and_python_tell_the_same_story(save, tmp_path):
     path = save(scenario({"handler": {"time": {"exponential": "1s"}}}))
     story = brokersim.load(path).set("network.rtt", "8ms").run(seed=7).explain("shop/2")
     options = ("explain", path, "shop/2", "--seed", 7, "--set", "network.rtt=8ms")
-    assert command(*options).stdout == f"{story}\n"
-    assert command(*options, "--json", "--report", tmp_path / "story.html").stdout == story.to_json()
+    assert launch(*options).stdout == f"{story}\n"
+    assert launch(*options, "--json", "--report", tmp_path / "story.html").stdout == story.to_json()
     assert "Sequence chart of shop/2" in (tmp_path / "story.html").read_text()
-    assert command("explain", path, "shop/9").returncode == 2
+    assert launch("explain", path, "shop/9").returncode == 2
 
 
 def test_a_report_tells_the_example_of_each_cause(save, tmp_path):
     publishers = [{"name": "shop", "routing_key": "work", "count": 1}, {"name": "a/b", "routing_key": "x", "count": 1}]
     path = save(scenario({"handler": FAILS | {"on_failure": "reject"}}, publishers=publishers))
-    command("run", path, "--report", tmp_path / "command.html")
+    launch("run", path, "--report", tmp_path / "command.html")
     brokersim.load(path).run().save_report(tmp_path / "python.html")
     page = (tmp_path / "command.html").read_text()
     assert "<summary>shop/1: lost (rejected)" in page

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from command import launch
 
 import brokersim
 
@@ -36,7 +37,7 @@ def _samples(tmp_path, monkeypatch):
 
 
 def command(line):
-    return subprocess.run(["brokersim", *line.split()], capture_output=True, text=True)
+    return launch(*line.split())
 
 
 def fields_of(value, path=""):

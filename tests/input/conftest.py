@@ -1,17 +1,12 @@
-import subprocess
-
 import pytest
+from command import launch
 
 
 @pytest.fixture
 def command(tmp_path, monkeypatch):
     """Runs `brokersim` in an empty directory, which is also the test's own."""
     monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, **options):
-        return subprocess.run(["brokersim", *arguments], capture_output=True, text=True, timeout=120, **options)
-
-    return run
+    return launch
 
 
 @pytest.fixture

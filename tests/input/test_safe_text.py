@@ -4,7 +4,6 @@ import json
 import os
 import pickle
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -56,9 +55,9 @@ def test_a_reader_that_leaves_early_changes_nothing(command, line, status):
     Path("s.json").write_text(json.dumps(SCENARIO))
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run(["brokersim", *line.split()], stdout=writer, stderr=subprocess.PIPE, check=False)
+    done = command(*line.split(), stdout=writer)
     os.close(writer)
-    assert (done.returncode, done.stderr) == (status, b"")
+    assert (done.returncode, done.stderr) == (status, "")
 
 
 @pytest.mark.parametrize(

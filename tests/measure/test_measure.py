@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from command import launch
 from fake_broker import FakeBroker
 
 REFERENCE = Path(__file__).parents[1] / "measurements" / "throughput.csv"
@@ -29,11 +30,11 @@ def loads(tmp_path):
 
 
 def command(url, loads, *more, seconds="0.1"):
-    return ["brokersim", "measure", url, "--loads", loads, "--runs", "1", "--seconds", seconds, *more]
+    return ["measure", url, "--loads", loads, "--runs", "1", "--seconds", seconds, *more]
 
 
 def run(arguments, **options):
-    return subprocess.run(arguments, capture_output=True, text=True, check=False, timeout=60, **options)
+    return launch(*arguments, timeout=60, **options)
 
 
 def test_it_writes_what_calibrate_reads_and_deletes_only_its_own_queues(broker, loads, tmp_path):
@@ -45,7 +46,7 @@ def test_it_writes_what_calibrate_reads_and_deletes_only_its_own_queues(broker, 
     assert out.read_text().startswith(REFERENCE.read_text().splitlines()[0])
     rows = list(csv.DictReader(io.StringIO(out.read_text())))
     assert [float(row["msgs_per_confirm_frame"] or 0) for row in rows] == [0, 1, 1, 1, 5]
-    assert len(json.loads(run(["brokersim", "calibrate", out, "--check", "--json"]).stdout)["rows"]) == 5
+    assert len(json.loads(run(["calibrate", out, "--check", "--json"]).stdout)["rows"]) == 5
     assert list(broker.stored_bytes) == broker.deleted == list(broker.declared)
     for name, arguments in broker.declared.items():
         assert name.startswith("brokersim.measure.")
@@ -68,7 +69,8 @@ def test_a_load_beyond_the_bound_is_refused_before_anything_is_declared(broker, 
 @pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_deletes_the_queue_even_if_the_publisher_hangs(broker, loads, tmp_path, interrupt):
     broker.on_publish = "ignore"
-    with subprocess.Popen(command(broker.url, loads, "--out", tmp_path / "out.csv", seconds="30")) as process:
+    arguments = command(broker.url, loads, "--out", tmp_path / "out.csv", seconds="30")
+    with subprocess.Popen(["brokersim", *arguments]) as process:
         assert broker.was_published_to.wait(20)
         assert "s3cr" not in Path(f"/proc/{process.pid}/cmdline").read_text()
         process.send_signal(interrupt)
@@ -112,12 +114,12 @@ def test_the_password_may_come_from_the_environment(broker, loads):
 def test_no_error_shows_the_password(arguments):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
-        done = run(["brokersim", *arguments.replace("ADDRESS", f"127.0.0.1:{unheard.getsockname()[1]}").split()])
+        done = run(arguments.replace("ADDRESS", f"127.0.0.1:{unheard.getsockname()[1]}").split())
     assert done.returncode == 2
     assert "hunter2" not in done.stdout + done.stderr
 
 
 def test_a_malformed_url_gets_the_right_form_in_full():
-    message = run(["brokersim", "measure", "nonsense"]).stderr
+    message = run(["measure", "nonsense"]).stderr
     assert "USER:PASSWORD@HOST:PORT/VHOST" in message
     assert "amqp://, or amqps:// for TLS" in message

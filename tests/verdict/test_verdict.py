@@ -1,8 +1,7 @@
 """A pass means that the system did its job, and a healthy system passes."""
 
-import subprocess
-
 import pytest
+from command import launch
 from judged import CAREFUL, CASES, QUORUM, counts, kinds, pipeline, run, worst
 
 import brokersim
@@ -24,7 +23,7 @@ NO_CONFIRMS = {"publishers.api.confirm.strategy": "none"}
 def test_a_broken_system_fails_and_its_first_line_says_why(case, kind, words):
     assert worst(run(case))["kind"] == kind
     for changes, status in [([], 1), (["--set", "expect=null"], 0)]:
-        done = subprocess.run(["brokersim", "run", CASES / f"{case}.yaml", *changes], capture_output=True, text=True)
+        done = launch("run", CASES / f"{case}.yaml", *changes)
         assert done.returncode == status
         assert words in done.stdout.splitlines()[0]
 
