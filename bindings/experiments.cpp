@@ -23,7 +23,7 @@ Sweep plan_sweep(const Source& source, const std::vector<std::pair<std::string, 
   return {source, std::move(options)};
 }
 
-/// Of a sweep or a comparison.
+/// Returns the findings of a sweep or a comparison as a dict.
 py::dict pieces_of(const std::string& text) {
   using py::literals::operator""_a;
   const Json document = Json::parse(text);

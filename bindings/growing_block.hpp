@@ -24,7 +24,7 @@ class GrowingBlock : Pinned {
 
   [[nodiscard]] const void* data() const { return start_; }
 
-  /// Room for so many more values at the end, good until the next call.
+  /// Adds room for `count` values at the end. The pointer is valid until the next call.
   template <typename Value>
   Value* extend(std::size_t count) {
     const std::size_t used = size_;

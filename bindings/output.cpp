@@ -15,8 +15,9 @@ extern "C" void die_without_drafts(int signal) {
   static_cast<void>(std::raise(signal));
 }
 
-/// While it lives, a signal that would kill the interpreter first removes the drafts. One that Python handles waits
-/// until the file is complete. Made and destroyed under the GIL, which `signal.signal` needs too.
+/// While this object lives, a signal that would kill the interpreter first removes the drafts. A signal that Python
+/// handles waits until the file is complete. The guard is made and destroyed under the GIL, which `signal.signal` needs
+/// too.
 class DraftGuard : Pinned {
  public:
   DraftGuard() {
@@ -45,7 +46,7 @@ class DraftGuard : Pinned {
 void save(const std::filesystem::path& path, const std::string& text,
           const std::vector<std::filesystem::path>& inputs) {
   const DraftGuard guard;
-  // The reader of a pipe may be another thread.
+  // The GIL is released because the reader of a pipe may be another thread.
   const py::gil_scoped_release released;
   Outputs outputs;
   outputs.protect(inputs);

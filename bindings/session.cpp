@@ -8,7 +8,7 @@
 
 namespace brokersim::bindings {
 
-// These keep the GIL, which is what makes one session safe to share among threads.
+// These methods keep the GIL, which makes one `Session` safe to share among threads.
 void register_session(py::module_& python_module) {
   py::class_<Session>(python_module, "Session")
       .def(py::init([](const std::string& version, bool permits_transient_queues) {

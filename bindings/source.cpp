@@ -9,7 +9,7 @@
 namespace brokersim::bindings {
 namespace {
 
-/// Runs and copies of a scenario do without the GIL, so this takes it whenever it touches its function.
+/// Scenarios are run and copied without the GIL, so this class takes the GIL whenever it touches its function.
 class PythonHandler final : public HandlerFunction {
  public:
   explicit PythonHandler(py::object function) : function_(function.release()) {}
@@ -72,7 +72,7 @@ Source source_from(const py::tuple& state) {
   return Source(std::move(parts));
 }
 
-/// A copy, because another thread may be running the original.
+/// Changes a copy, because another thread may be running the original.
 Source with_value(Source source, const std::string& path, const std::string& json, const std::string& origin) {
   source.set(parse_path(path, {std::make_shared<const std::string>(origin)}), parse_json(json, origin, false));
   return source;

@@ -9,7 +9,7 @@
 namespace brokersim::bindings {
 namespace {
 
-/// Few enough to stay in the fastest cache.
+/// A batch is small enough to stay in the fastest cache.
 constexpr std::size_t rows_in_a_batch = 256;
 
 template <typename Value>

@@ -17,7 +17,7 @@ class TraceColumns final : public TraceSink {
   void begin(const TraceNames& names) override;
   void write(const TraceRow& row) override;
 
-  /// For each column, its values and None, or its codes and the names that they index. Needs the GIL.
+  /// Returns for each column its values and None, or its codes and the names that they index. Needs the GIL.
   pybind11::dict release();
 
  private:
@@ -33,19 +33,19 @@ class TraceColumns final : public TraceSink {
     pybind11::tuple release(std::size_t rows);
 
    private:
-    /// Calls it with a value of the type that pandas has for codes of so many categories.
+    /// Calls the function with a value of the type that pandas uses for the codes of this many categories.
     template <typename Function>
     void with_type(Function function) const;
 
     std::vector<std::string> categories_;
-    /// By a row's index plus one.
+    /// The code of each name, at the name's index plus one, so that index -1 gives the missing value.
     std::vector<std::int32_t> codes_;
     Block block_ = std::make_unique<GrowingBlock>();
   };
 
   void flush();
 
-  /// Those that are not in the columns yet.
+  /// The rows that are not in the columns yet.
   std::vector<TraceRow> rows_;
   std::size_t size_ = 0;
   Block seconds_ = std::make_unique<GrowingBlock>();

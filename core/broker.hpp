@@ -10,8 +10,8 @@
 
 namespace brokersim::core {
 
-/// A RabbitMQ node or cluster, as a state machine. Each entry takes the time, does all that follows from it at that
-/// moment, and tells the Host. Step scripts and load runs both go through here.
+/// A RabbitMQ node or cluster, as a state machine. Each entry point takes the current time, does all that follows at
+/// that moment, and tells the Host. Step scripts and load runs both use this class.
 class Broker : Pinned {
  public:
   explicit Broker(Host& host, const BrokerConfig& limits = {}, NodeId nodes = 1)
@@ -19,12 +19,12 @@ class Broker : Pinned {
 
   [[nodiscard]] const BrokerConfig& limits() const { return runtime_.limits; }
 
-  /// Made on first use.
+  /// Creates the virtual host on first use.
   VirtualHost& vhost(const std::string& name);
   [[nodiscard]] const std::map<std::string, VirtualHost>& vhosts() const { return vhosts_; }
-  /// Deleted ones too.
+  /// Visits deleted queues too.
   void for_each_queue(const std::function<void(Queue&)>& visit) const;
-  /// Those that wait to cross a partition too.
+  /// Also visits the copies that wait to cross a partition.
   void for_each_copy(const std::function<void(const Queue&, const Entry&, Place)>& visit) const;
 
   /// Changes topology or policies from outside any connection, as an operator does.
@@ -32,11 +32,11 @@ class Broker : Pinned {
 
   Connection& connect(VirtualHost& vhost, Label label, NodeId node = 0);
   Channel& open_channel(Time now, Connection& connection, Label label);
-  /// The client closed it, or its socket broke.
+  /// The client closed the connection, or its socket broke.
   void disconnect(Time now, Connection& connection);
   [[gnu::noinline]] void set_writable(Time now, Connection& connection, bool is_writable);
 
-  /// A method from a client, on an open channel. An error closes the channel or its connection.
+  /// Handles a client's method on an open channel. An error closes the channel or its connection.
   template <typename Method>
   void handle(Time now, Channel& channel, const Method& method) {
     runtime_.now = now;
@@ -52,20 +52,20 @@ class Broker : Pinned {
   void written(Time now, Queue& queue, Position position);
   static void secured(Queue& queue, Position position) { queue.secured(position); }
 
-  // In a cluster a quorum queue outlives any node. The host says when it has a leader and what is committed.
-  /// A clean stop closes the node's connections and writes everything.
+  // Stops a node cleanly, which closes its connections and writes everything. In a cluster a quorum queue outlives any
+  // node: the host says when the queue has a leader and what is committed.
   void shut_down(Time now, NodeId node = 0);
   /// `surviving` says how much of each queue's record is left.
   void crash(Time now, const std::function<Position(const Queue&)>& surviving, NodeId node = 0);
   void start(Time now, NodeId node = 0);
-  /// Call it again whenever a queue has moved to another node.
+  /// The host must call this again whenever a queue has moved to another node.
   void set_partition(Time now, const Partition& partition);
 
-  /// Whether any waits to cross a partition.
+  /// Whether any publish waits to cross a partition.
   [[nodiscard]] bool holds_publishes() const;
 
-  /// The next moment at which mere waiting costs a message its place: a consumer timeout, or x-expires on a queue
-  /// that holds any. `never` if there is none.
+  /// The next time that a consumer timeout fires, or that x-expires deletes a queue that holds messages. Returns
+  /// `never` if neither is due.
   [[nodiscard]] Time next_timeout() const;
 
  private:
@@ -73,7 +73,7 @@ class Broker : Pinned {
   void close(Connection& connection, const AmqpError* reason);
   std::vector<Connection*> close_channels_on(NodeId node);
   [[nodiscard]] bool shares_fate(const Queue& queue, NodeId node) const;
-  /// Holds or refuses a letter that cannot cross the partition.
+  /// Holds or refuses a command that cannot cross the partition, and returns whether it did.
   [[gnu::noinline]] bool intercept(const Runtime::Letter& letter);
   static void throttle_sender(const Runtime::Letter& letter, bool on);
   void stop_queues(NodeId node, const std::function<std::optional<Position>(const Queue&)>& surviving);
@@ -87,7 +87,7 @@ class Broker : Pinned {
       });
     } while (!runtime_.confirming.empty() && send_confirms());
   }
-  /// Says whether that left anything in the mailbox.
+  /// Returns whether sending the confirms left anything in the mailbox.
   [[gnu::noinline]] bool send_confirms();
 
   Runtime runtime_;

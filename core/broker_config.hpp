@@ -8,30 +8,31 @@ namespace brokersim::core {
 
 enum class QuorumPriorities : std::uint8_t {
   ignored,
-  /// Above 4 is high, and two high messages go for each normal one.
+  /// A priority above 4 is high, and two high messages are delivered for each normal one.
   two_levels,
-  /// From 0 to 31, and 4 for a message that has none.
+  /// Priorities go from 0 to 31, and a message without one has 4.
   strict,
 };
 
-/// Settings of rabbitmq.conf, and the rules on which versions differ, as 4.2 has them. version.cpp has the others.
+/// The settings of rabbitmq.conf, and the rules on which versions differ. The defaults are those of 4.2, and
+/// version.cpp has the other versions.
 struct BrokerConfig {
   Time consumer_timeout = 30 * minute;
   Time channel_tick_interval = minute;
   Time dead_letter_retry_interval = 3 * minute;
-  /// How long a quorum queue keeps messages for a consumer whose node it cannot reach. 0: it has no such setting.
+  /// How long a quorum queue keeps messages for a consumer whose node it cannot reach; 0 if the version does not.
   Time consumer_disconnected_timeout = 0;
   std::uint32_t max_message_size = 16U << 20U;
-  /// For quorum queues that set none. Negative: no limit.
+  /// The limit of quorum queues that set none. A negative value means no limit.
   std::int64_t default_delivery_limit = 20;
-  /// Queues that are neither durable nor exclusive.
+  /// Transient queues are those that are neither durable nor exclusive.
   bool permits_transient_queues = true;
-  /// Otherwise a global prefetch is taken as one for each consumer.
+  /// If false, a global prefetch is taken as a prefetch for each consumer.
   bool permits_global_prefetch = true;
   bool permits_master_locator = true;
 
   QuorumPriorities quorum_priorities = QuorumPriorities::two_levels;
-  /// Otherwise it acts as a limit of 0.
+  /// If false, a negative delivery limit acts as a limit of 0.
   bool negative_delivery_limit_is_none = true;
   /// Only a reject or a lost consumer counts towards the delivery limit, and a nack does not.
   bool counts_only_failed_deliveries = false;
@@ -41,7 +42,7 @@ struct BrokerConfig {
   bool unlimited_requeues_go_to_back = true;
   /// Properties count towards a quorum queue's max-length-bytes.
   bool weighs_properties = false;
-  /// Of the messages that a quorum queue drops in one go.
+  /// The order applies to the messages that a quorum queue drops in one go.
   bool dead_letters_newest_overflow_first = false;
   bool dead_letters_keep_their_failures = true;
   /// Only quorum queues have a consumer timeout. It is exact, and takes messages back without closing the channel.
@@ -50,24 +51,24 @@ struct BrokerConfig {
   bool purge_takes_dead_letters = false;
   /// A single active consumer of a quorum queue gives way to one of higher priority.
   bool single_consumer_yields = true;
-  /// If its channel closes meanwhile, it goes on standing by, and can become active again with nobody behind it.
+  /// A yielding consumer whose channel closes stays on standby, and can become active again without a client.
   bool yielding_consumer_outlives_channel = false;
-  /// Otherwise a quorum queue goes through its consumers by tag.
+  /// If false, a quorum queue orders its consumers by tag.
   bool orders_consumers_by_age = true;
   /// On a quorum queue the policy's `expires` wins even when the argument is lower.
   bool expires_policy_wins = false;
 
-  /// It is not modelled, and only brings a note.
+  /// Classic queue mirroring is not modelled, and only causes a note.
   bool has_mirroring = false;
-  /// Classic queues are of version 1 unless they ask for 2. It syncs its journal before it confirms.
+  /// Classic queues are of version 1 unless they ask for 2. Version 1 syncs its journal before it confirms.
   bool has_classic_journal = false;
   /// Version 1 of classic queues is refused, and the arguments of newer features are checked against the queue's type.
   bool has_strict_arguments = false;
-  /// Otherwise they refuse it as an argument, and skip a policy that has it.
+  /// If false, classic queues refuse x-queue-leader-locator, and skip a policy that sets a leader locator.
   bool classic_queues_take_leader_locator = true;
-  /// Otherwise they go, with their bindings, when the last node stops.
+  /// If false, transient exchanges and their bindings are deleted when the last node stops.
   bool transient_exchanges_survive = true;
-  /// The broker goes on from the x-death header that a client publishes.
+  /// The broker continues the x-death header that a client publishes.
   bool continues_published_deaths = false;
 };
 

@@ -10,13 +10,13 @@ namespace brokersim::core {
 /// A timer that the host runs for the broker.
 class BrokerTimer : Pinned {
  public:
-  /// Whether the broker still has work to do, or would only look around.
+  /// Whether the timer stands for pending work, or only for a routine check that need not keep a run going.
   enum class Urgency : std::uint8_t { work, housekeeping };
 
   BrokerTimer(Runtime& runtime, Callback callback)
       : host_(runtime.host), callback_(callback), id_(runtime.timer_count++) {}
 
-  /// Dense, from 0.
+  /// Timers are numbered from 0, without gaps.
   [[nodiscard]] std::uint32_t id() const { return id_; }
   [[nodiscard]] Time due() const { return due_; }
   [[nodiscard]] Urgency urgency() const { return urgency_; }

@@ -18,11 +18,11 @@ enum class Exit : std::uint8_t {
   acknowledged,
   /// Sent to a consumer or a get that does not acknowledge.
   sent_without_ack,
-  /// The same, for a get whose channel had closed before the queue came to it.
+  /// Sent to a get that does not acknowledge, and whose channel closed before the queue handled the get.
   sent_to_nobody,
-  /// Other queues have it now; a `forwarded` observation named each.
+  /// Other queues have the message now, and a `forwarded` observation named each of them.
   handed_on,
-  /// The same, but this queue is one of them.
+  /// Like `handed_on`, but the queue that the copy left is one of the targets.
   handed_back,
   /// A dead letter that was kept until its targets had confirmed it.
   released,
@@ -50,8 +50,8 @@ struct Observation {
   enum class Kind : std::uint8_t {
     /// A copy is on its way to each queue of `route`, which may have none.
     published,
-    /// A publish was never routed, because its channel failed or its transaction was not committed.
-    /// `exit` is `refused` if it was itself the error.
+    /// A publish was never routed, because its channel failed or its transaction was not committed. `exit` is `refused`
+    /// if the publish itself caused the error.
     abandoned,
     /// `queue` is about to send `message` along `route` as `letter`, dead-lettered or after a delay.
     rerouted,
@@ -59,32 +59,32 @@ struct Observation {
     forwarded,
     enqueued,
     requeued,
-    /// `queue` sends it to its dead-letter exchange.
+    /// `queue` sends the message to its dead-letter exchange.
     dead_lettered,
     left,
-    /// The copy is about to leave, but storage does not know yet: a crash would bring it back.
+    /// The copy is about to leave, but its removal is not on disk yet, so a crash would bring it back.
     shadowed,
-    /// The shadow is gone for good.
+    /// The removal of a shadowed copy is final.
     forgotten,
-    /// The shadow is a copy again.
+    /// A crash has brought a shadowed copy back.
     restored,
   };
 
   Kind kind{};
   Exit exit{};
-  /// Of `dead_lettered`.
+  /// Only a `dead_lettered` observation has a reason.
   DeathReason reason{};
   Message message{};
   const Queue* queue = nullptr;
   const Route* route = nullptr;
   const Content* letter = nullptr;
-  /// The queue that sent this copy, if it keeps its own until `queue` confirms.
+  /// The queue that sent this copy, if that queue keeps its own copy until `queue` confirms.
   const Queue* guard = nullptr;
 };
 
 /// How far a queue's record on disk goes. Both counts only grow.
 struct Position {
-  /// Messages of a classic queue; commands of a quorum queue.
+  /// The count of a classic queue's messages, or of a quorum queue's commands.
   std::uint64_t entries = 0;
   std::uint64_t removals = 0;
 
@@ -94,8 +94,8 @@ struct Position {
 /// The number that the host gave a connection or channel when it opened it.
 using Label = std::uint32_t;
 
-/// The world around the broker, which has no clock, I/O or randomness of its own.
-/// The broker is in the middle of its work when it calls: answers must come later, never from within the call.
+/// The world around the broker, which has no clock, I/O or randomness of its own. The broker calls the host in the
+/// middle of its work, so answers must come later, never from within the call.
 class Host : Pinned {
  public:
   virtual ~Host() = default;
@@ -104,8 +104,8 @@ class Host : Pinned {
   virtual void send(Label connection, Label channel, const Frame& frame) = 0;
   /// The timer's due time or urgency changed. Answer with Broker::ring.
   virtual void schedule(BrokerTimer& timer) = 0;
-  /// Write the queue's record up to `position`. Answer with Broker::written, and Broker::secured once it is safe.
-  /// `has_message` is false if all that is new is bookkeeping, such as an acknowledgement.
+  /// Write the queue's record up to `position`. Answer with Broker::written, and with Broker::secured once the write is
+  /// safe. `has_message` is false if only bookkeeping is new, such as an acknowledgement.
   virtual void write(Queue& queue, Position position, bool has_message) = 0;
   /// A channel that was throttled can take publishes again.
   virtual void unthrottle(Label connection) = 0;

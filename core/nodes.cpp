@@ -22,7 +22,7 @@ std::vector<Connection*> Broker::close_channels_on(NodeId node) {
 void Broker::shut_down(Time now, NodeId node) {
   runtime_.now = now;
   const AmqpError reason(ReplyCode::connection_forced, "broker forced connection closure with reason 'shutdown'");
-  // All channels go first, so that none is handed what another gives back.
+  // All channels close first, so that no channel is delivered a message that another one requeues.
   for (Connection* connection : close_channels_on(node)) {
     close(*connection, &reason);
   }
@@ -34,7 +34,7 @@ void Broker::crash(Time now, const std::function<Position(const Queue&)>& surviv
   for (Connection* connection : open_connections_) {
     connection->died_with_node = connection->node == node;
   }
-  // The queues that die too are down before they read of it.
+  // The queues that die with the node are down before they are told that these channels closed.
   for (Connection* connection : close_channels_on(node)) {
     connection->is_open = false;
   }
@@ -135,7 +135,7 @@ void Broker::throttle_sender(const Runtime::Letter& letter, bool on) {
   }
 }
 
-// A channel sends its commands to a quorum queue again until they arrive. Nobody does that for other messages.
+// A channel resends its commands to a quorum queue until they arrive. No other command is resent.
 bool Broker::intercept(const Runtime::Letter& letter) {
   Queue& queue = *letter.queue;
   const Command& command = letter.command;
@@ -145,7 +145,8 @@ bool Broker::intercept(const Runtime::Letter& letter) {
   const bool is_resent = queue.storage() == Queue::Storage::log && command.sender != nullptr;
   if (runtime_.partition.has_given_up(command.from, queue.node())) {
     if (command.kind == Command::Kind::channel_down) {
-      // This overtakes what the channel has sent. What a later subscription or get took would never come back.
+      // This command overtakes the channel's held commands. A subscribe or get that arrived after it would take
+      // messages that are never requeued, so those are dropped.
       std::erase_if(held_, [&](const Runtime::Letter& held) {
         const bool is_futile_get =
             held.command.kind == Command::Kind::get && !static_cast<Channel*>(command.sender)->is_open();

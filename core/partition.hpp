@@ -6,15 +6,15 @@
 
 namespace brokersim::core {
 
-/// From 0.
+/// Nodes are numbered from 0.
 using NodeId = std::uint8_t;
 inline constexpr std::size_t most_nodes = 5;
 
-/// Which nodes of a cluster cannot hear each other. A node that died loudly is not cut off: it is known to be down.
+/// Which nodes of a cluster cannot hear each other. A node that is known to be down does not count as cut off.
 struct Partition {
   /// Nodes on the same side can talk.
   std::array<std::uint32_t, most_nodes> sides{};
-  /// The node has been silent for so long that the others take it for dead, and it them.
+  /// The node has been silent for so long that it and the other nodes take each other for dead.
   std::array<bool, most_nodes> is_given_up{};
 
   [[nodiscard]] bool separates(NodeId one, NodeId other) const { return sides.at(one) != sides.at(other); }

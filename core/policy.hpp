@@ -16,7 +16,7 @@ enum class PolicyScope : std::uint8_t { all, exchanges, queues, classic_queues, 
 /// What a policy is tested against.
 struct PolicyTarget {
   std::string_view name;
-  /// Nothing for an exchange.
+  /// An exchange has no queue type.
   std::optional<QueueType> queue_type;
   bool takes_leader_locator = true;
 };
@@ -29,9 +29,9 @@ struct Policy {
   Table definition;
   bool is_operator_policy = false;
 
-  /// By pattern and scope.
+  /// Whether the policy's pattern and scope match the target.
   [[nodiscard]] bool aims_at(const PolicyTarget& target) const;
-  /// A key that the target's type does not support, which makes the broker skip the whole policy; or null.
+  /// Returns a key that the target's type does not support, or null. Such a key makes the broker skip the policy.
   [[nodiscard]] const std::string* unsupported_key(const PolicyTarget& target) const;
 };
 
@@ -42,17 +42,17 @@ class Policies {
   bool clear(const std::string& name, bool is_operator_policy);
 
   [[nodiscard]] const std::vector<Policy>& all() const { return policies_; }
-  /// The one policy, or operator policy, that applies; or null.
+  /// Returns the one policy, or operator policy, that applies, or null.
   [[nodiscard]] const Policy* winner(const PolicyTarget& target, bool is_operator_policy) const;
-  /// Both winners' definitions, merged.
+  /// Merges the definitions of the policy and the operator policy that apply.
   [[nodiscard]] Table definition_for(const PolicyTarget& target) const;
 
  private:
-  /// By falling priority, then by name.
+  /// Policies are sorted by falling priority, then by name.
   std::vector<Policy> policies_;
 };
 
-/// Of two limits on the same thing, the one that counts. A negative one means no limit.
+/// Returns the stricter of two limits on the same thing. A negative value means no limit.
 std::int64_t stricter_limit(std::int64_t left, std::int64_t right);
 
 }  // namespace brokersim::core

@@ -13,17 +13,17 @@ enum class Version : std::uint8_t { v3_13, v4_2, v4_3 };
 
 inline constexpr Version default_version = Version::v4_2;
 
-/// As in "4.2".
+/// Returns a name such as "4.2".
 const char* name_of(Version version);
 BrokerConfig limits_of(Version version);
 
 struct VersionMatch {
   Version version = default_version;
-  /// False if it only stands in for the release.
+  /// False if `version` is only the nearest model to the release.
   bool is_exact = true;
 };
 
-/// The model nearest to a release such as "3.13" or "4.1.3". Nothing if the text names no release.
+/// Returns the model nearest to a release such as "3.13" or "4.1.3", or nothing if the text names no release.
 std::optional<VersionMatch> match_version(std::string_view release);
 
 }  // namespace brokersim::core

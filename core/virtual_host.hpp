@@ -22,12 +22,12 @@ class VirtualHost : Pinned {
 
   [[nodiscard]] const std::map<std::string, Exchange>& exchanges() const { return exchanges_; }
   [[nodiscard]] const Exchange* find_exchange(const std::string& name) const;
-  /// Takes any type. What is routed to one that is not modelled leaves the simulation.
+  /// Accepts any exchange type. A message that is routed to a type that is not modelled leaves the simulation.
   void declare_exchange(const method::ExchangeDeclare& declaration);
   void delete_exchange(const std::string& name);
   void delete_transient_exchanges();
 
-  /// Every queue that ever existed here, and the stores of exchanges, in the order of their making.
+  /// Every queue that ever existed here, and the stores of exchanges, in the order of creation.
   [[nodiscard]] const std::vector<std::unique_ptr<Queue>>& all_queues() const { return all_queues_; }
   [[nodiscard]] Queue* find_queue(const std::string& name) const;
   /// `is_modelled` is false for a queue that something outside the simulation reads.
@@ -42,7 +42,7 @@ class VirtualHost : Pinned {
   void set_policy(Policy policy);
   bool clear_policy(const std::string& name);
 
-  /// From the content's own exchange. Good until the topology changes.
+  /// Routes from the content's own exchange. The route is valid until the topology changes.
   const Route& route(const Content& content) {
     Route& route = content.cached_route();
     if (route.topology_version != topology_version_) [[unlikely]] {
@@ -51,11 +51,11 @@ class VirtualHost : Pinned {
     return route;
   }
 
-  /// From any exchange, or none, and without the cache.
+  /// Routes from the given exchange, which may be null, without the cache.
   [[nodiscard]] Route find_route(const Exchange* entrance, const Content& content) const;
   [[nodiscard]] std::uint64_t topology_version() const { return topology_version_; }
   [[nodiscard]] bool is_delay_store(const Queue& queue) const { return store_owners_.contains(&queue); }
-  /// From the exchange whose store this is.
+  /// Routes from the exchange that owns `store`.
   [[nodiscard]] Route route_from_store(const Queue& store, const Content& content) const;
 
   [[nodiscard]] AmqpError not_found(const char* kind, const std::string& name) const;

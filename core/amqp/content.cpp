@@ -57,7 +57,7 @@ Content::Content(std::string exchange, std::string routing_key, Table properties
 }
 
 Content::~Content() {
-  // A retry loop makes a chain as long as its laps, too long to free by recursion.
+  // A retry loop derives one content for each retry, and that chain is too long to free by recursion.
   while (!derived_.empty()) {
     const std::unique_ptr<Content> child = std::move(derived_.back());
     derived_.pop_back();

@@ -25,7 +25,7 @@ struct DeadLetterAddress {
   bool operator==(const DeadLetterAddress&) const = default;
 };
 
-/// The address, properties and history of a message. It never changes, so any number of messages share one.
+/// The address, properties and history of a message. A Content never changes, so any number of messages can share one.
 /// It belongs to one virtual host, owns the contents that derive from it, and must outlive its messages.
 class Content {
  public:
@@ -36,33 +36,33 @@ class Content {
   Content& operator=(const Content&) = delete;
 
   [[nodiscard]] const std::string& exchange() const { return exchange_; }
-  /// The routing key, then those of the CC and BCC headers.
+  /// The routing key, followed by the keys in the CC and BCC headers.
   [[nodiscard]] const std::vector<std::string>& routing_keys() const { return routing_keys_; }
   [[nodiscard]] const std::string& body() const { return published_->body; }
   [[nodiscard]] bool persistent() const { return persistent_; }
   [[nodiscard]] std::uint8_t priority() const { return priority_; }
   [[nodiscard]] std::uint8_t priority_or(std::uint8_t otherwise) const { return has_priority_ ? priority_ : otherwise; }
-  /// On the wire, as it was published.
+  /// The bytes that the published properties take on the wire.
   [[nodiscard]] std::uint32_t properties_size() const { return properties_size_; }
-  /// `never` without an expiration.
+  /// The TTL is `never` if the message has no expiration.
   [[nodiscard]] Time ttl() const { return ttl_; }
-  /// Failed deliveries that queues counted before they dead-lettered it.
+  /// The failed deliveries that earlier queues counted before they dead-lettered the message.
   [[nodiscard]] std::uint32_t earlier_failures() const { return earlier_failures_; }
   [[nodiscard]] bool is_dead_letter() const { return !deaths_.empty(); }
-  /// Why the broker refuses to publish it; empty if it does not.
+  /// Why the broker refuses to publish the message; empty if the message is valid.
   [[nodiscard]] const std::string& defect() const { return defect_; }
 
-  /// A header as exchanges see it.
+  /// Returns a header as exchanges see it: the broker's own headers hide the publisher's.
   [[nodiscard]] const Value* routing_header(std::string_view key) const;
   [[nodiscard]] const Value* property(std::string_view key) const { return find(published_->properties, key); }
   /// The properties as a consumer sees them, with the headers that the broker adds.
   [[nodiscard]] Table delivered_properties(std::uint32_t delivery_count, std::uint32_t acquired_count = 0) const;
 
   [[nodiscard]] std::int64_t rejections_in(const std::string& queue) const;
-  /// Whether it died in `queue` before, with no rejection since.
+  /// Whether the message was dead-lettered from `queue` before, with no rejection since.
   [[nodiscard]] bool would_cycle_into(const std::string& queue) const;
 
-  /// With `continues_header`, its history goes on from the x-death header that it was published with.
+  /// With `continues_header`, the dead letter's history continues the x-death header that the publisher sent.
   [[nodiscard]] const Content& dead_lettered(const std::string& queue, DeathReason reason,
                                              const DeadLetterAddress& address, std::uint32_t failures,
                                              bool continues_header = false) const;
@@ -70,7 +70,7 @@ class Content {
   [[nodiscard]] const Content& after_delay() const;
 
   [[nodiscard]] Route& cached_route() const { return route_; }
-  /// The host's note on it, which is 0 until the host sets it. The broker never reads it.
+  /// A number that the host may attach to the content, 0 until then. The broker never reads it.
   [[nodiscard]] std::uint32_t label() const { return label_; }
   void set_label(std::uint32_t label) const { label_ = label; }
 
@@ -110,7 +110,7 @@ class Content {
   std::string exchange_;
   std::vector<std::string> routing_keys_;
   std::shared_ptr<const Published> published_;
-  /// The latest first.
+  /// The latest death comes first.
   std::vector<Death> deaths_;
   /// Headers that the broker sets. They hide the publisher's.
   Table annotations_;
@@ -119,12 +119,12 @@ class Content {
   mutable std::vector<std::unique_ptr<Content>> derived_;
 };
 
-/// What it counts for against max-length-bytes.
+/// The bytes that a message counts for against max-length-bytes.
 inline std::uint64_t weight_of(const Message& message, bool with_properties) {
   return std::uint64_t{message.size} + (with_properties ? message.content->properties_size() : 0);
 }
 
-/// How long a delayed-message exchange holds it; 0 if it routes it at once.
+/// How long a delayed-message exchange holds the message; 0 if the message is routed at once.
 Time requested_delay(const Content& content);
 
 }  // namespace brokersim::core

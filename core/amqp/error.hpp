@@ -27,7 +27,7 @@ class AmqpError : public std::runtime_error {
   [[nodiscard]] ReplyCode code() const { return code_; }
   [[nodiscard]] bool closes_connection() const { return code_ >= ReplyCode::not_allowed; }
 
-  /// The reason behind the name of its code, as clients log it.
+  /// The name of the reply code followed by the reason, as clients log it.
   [[nodiscard]] std::string reply_text() const { return std::string(code_name()) + " - " + what(); }
 
  private:

@@ -48,7 +48,8 @@ struct Frame {
   /// The values of x-delivery-count and x-acquired-count; 0 when the header is absent.
   std::uint32_t delivery_count = 0;
   std::uint32_t acquired_count = 0;
-  /// A delivery tag or a publish's sequence number. A return has it too, in place of the id that clients match by.
+  /// A delivery tag or a publish's sequence number. A basic.return carries the sequence number too, in place of the
+  /// message id by which real clients match it.
   std::uint64_t tag = 0;
   std::uint64_t message_count = 0;
   std::uint32_t consumer_count = 0;

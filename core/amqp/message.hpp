@@ -10,7 +10,7 @@ class Content;
 struct Message {
   const Content* content;
   std::uint32_t size;
-  /// The host's name for the message. The broker only hands it back.
+  /// The slot of the message's record in the host's ledger. The broker only hands it back.
   std::uint32_t ticket;
 };
 

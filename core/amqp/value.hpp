@@ -14,7 +14,7 @@ struct Value;
 using List = std::vector<Value>;
 using Table = std::map<std::string, Value, std::less<>>;
 
-/// A field of an AMQP table. Types count: 1, "1" and true all differ.
+/// A field of an AMQP table. Types matter: 1, "1" and true all differ.
 struct Value {
   std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Table> data;
 
@@ -29,7 +29,7 @@ bool operator<(const Value& left, const Value& right);
 
 const Value* find(const Table& table, std::string_view key);
 
-/// Nothing if the key is absent or holds another type.
+/// Returns nothing if the key is absent or holds another type.
 template <typename T>
 std::optional<T> find_as(const Table& table, std::string_view key) {
   const Value* value = find(table, key);
@@ -37,7 +37,7 @@ std::optional<T> find_as(const Table& table, std::string_view key) {
   return typed != nullptr ? std::optional<T>(*typed) : std::nullopt;
 }
 
-/// For people, in YAML's flow style.
+/// Formats a value for people, in YAML's flow style.
 std::string to_string(const Value& value);
 
 }  // namespace brokersim::core

@@ -5,7 +5,7 @@
 namespace brokersim::core {
 namespace {
 
-/// Without the byte that gives its type. Clients differ on the width of integers; most use 4 bytes if they can.
+/// The size excludes the type byte. Clients differ on the width of integers; most use 4 bytes if they can.
 std::size_t encoded_size(const Value& value) {
   std::size_t size = 4;
   if (const auto* text = value.as<std::string>()) {

@@ -15,13 +15,13 @@
 
 namespace brokersim::core {
 
-/// Turns a client's methods into commands to queues, and the queues' answers into frames.
-/// A closed channel stays in memory, so pointers to it remain good; it ignores everything.
+/// Turns a client's methods into commands to queues, and the queues' answers into frames. A closed channel ignores
+/// everything, but stays in memory so that pointers to it remain valid.
 class Channel final : public Sender {
  public:
   Channel(Runtime& runtime, Connection& connection, Label label);
 
-  /// Grows with the time of opening.
+  /// A channel that was opened later has a higher id.
   [[nodiscard]] std::uint32_t id() const { return tick_timer_.id(); }
   [[nodiscard]] bool is_open() const { return is_open_; }
   [[nodiscard]] bool answers_publishes() const { return is_confirming_ || transaction_; }
@@ -30,12 +30,12 @@ class Channel final : public Sender {
   [[nodiscard]] Connection& connection() const { return connection_; }
   /// A quorum queue is behind, so the connection gets no more credit for publishes.
   [[nodiscard]] bool is_throttled() const { return throttling_queues_ > 0; }
-  /// When the consumer timeout will strike if nothing is settled.
+  /// When the consumer timeout will fire if nothing is settled.
   [[nodiscard]] Time timeout_due() const;
   void for_each_uncommitted(const std::function<void(const Message&)>& visit) const;
 
-  // From the client, through Broker::handle. Each throws AmqpError. They are in publishing.cpp, consuming.cpp and
-  // declaring.cpp.
+  // Broker::handle passes the client's methods to these handlers, which throw AmqpError. They are defined in
+  // publishing.cpp, consuming.cpp and declaring.cpp.
   void handle(const method::Publish& method);
   void handle(const method::ConfirmSelect& method);
   void handle(const method::TxSelect& method);
@@ -55,11 +55,11 @@ class Channel final : public Sender {
   void handle(const method::Bind& method);
   void handle(const method::ChannelClose& method);
 
-  // From queues.
+  // Queues call the following functions.
   [[gnu::flatten]] void confirmed(std::uint64_t sequence, Queue& queue) override;
   void refused(std::uint64_t sequence, Queue& queue) override;
   void throttle(bool on) override;
-  /// Whether a classic queue may deliver now. If not, it will get `resume`.
+  /// Whether a classic queue may deliver now. If not, the queue gets a `resume` command later.
   bool reserve_delivery(const Consumer& consumer);
   void deliver(Consumer& consumer, const Delivery& delivery);
   void answer_get(Queue& queue, const Delivery& delivery, std::uint64_t message_count);
@@ -71,22 +71,22 @@ class Channel final : public Sender {
     }
   }
 
-  // From the broker.
+  // The broker calls the following functions.
   void send_confirms();
   [[gnu::noinline]] void resume_deliveries();
   void fail(const AmqpError& error);
   void close();
-  /// The partition has changed.
+  /// Cancels or resumes consumers, and tells queues of a lost channel, after the partition has changed.
   void review_reach(const Partition& before);
 
  private:
   struct Unacked {
     std::uint64_t tag;
     Queue* queue;
-    /// Null after a get.
+    /// The consumer is null for a basic.get.
     Consumer* consumer;
     std::uint64_t number;
-    /// `never` once the queue has taken it back.
+    /// The time is `never` once the queue has taken the delivery back.
     Time delivered_at;
   };
 
@@ -129,7 +129,7 @@ class Channel final : public Sender {
   [[nodiscard]] Consumer* find_consumer(const std::string& tag) const;
   [[nodiscard, gnu::noinline]] Time first_tick_after(Time time) const;
   void check_consumer_timeout();
-  // Where each delivery has its own timeout.
+  // Applies to versions in which each delivery has its own timeout.
   [[nodiscard]] static Time deadline_of(const Unacked& delivery);
   void note_timeout(Time timeout);
   void time_out_deliveries();
@@ -145,7 +145,7 @@ class Channel final : public Sender {
   VirtualHost& vhost_;
   Label label_;
   bool is_open_ = true;
-  /// Those that must hear when this channel closes.
+  /// The queues that must be told when this channel closes.
   std::vector<Queue*> known_queues_;
   std::vector<bool> is_known_;
   std::string last_declared_queue_;
@@ -166,7 +166,7 @@ class Channel final : public Sender {
   std::int64_t global_volume_ = 0;
   std::vector<Queue*> held_back_;
   Time opened_at_;
-  /// Looking this often misses no delivery's own timeout.
+  /// A check at this interval misses no delivery's own timeout.
   Time shortest_timeout_ = never;
   BrokerTimer tick_timer_;
 };

@@ -10,7 +10,7 @@
 
 namespace brokersim::core {
 
-/// A channel's publishes that wait for queues. All must accept for an ack; one refusal makes a nack.
+/// A channel's publishes that wait for queues. An ack needs every queue to accept, and one refusal makes a nack.
 class Confirms {
  public:
   [[nodiscard]] bool all_decided() const { return undecided_.empty(); }
@@ -37,13 +37,13 @@ class Confirms {
     }
   }
 
-  /// Neither an ack nor a nack, whatever other queues said or will say.
+  /// The publish gets neither an ack nor a nack, whatever other queues said or will say.
   void abandon(std::uint64_t sequence) {
     undecided_.take(sequence);
     std::erase(nacked_, sequence);
   }
 
-  /// Passes the news to `send` in as few frames as it can.
+  /// Passes the new acks and nacks to `send` in as few frames as possible.
   template <typename Send>
   void report(Send send) {
     for (std::vector<std::uint64_t>* list : {&acked_, &nacked_}) {

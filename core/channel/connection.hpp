@@ -14,7 +14,7 @@ struct Connection {
   VirtualHost* vhost = nullptr;
   Label label = 0;
   NodeId node = 0;
-  /// Its node died, so the queues on other nodes cannot tell what became of it.
+  /// The connection's node died, so the queues on other nodes cannot tell what became of the connection.
   bool died_with_node = false;
   bool is_open = true;
   /// False while the socket has no room. Classic queues then hold their deliveries back; quorum queues do not.

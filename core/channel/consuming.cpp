@@ -13,7 +13,7 @@ void Channel::handle(const method::Qos& method) {
   if (global_prefetch_ == 0) {
     global_volume_ = static_cast<std::int64_t>(unacked_.size());
   }
-  // Setting the prefetch for consumers also lifts the channel's.
+  // Setting the prefetch for consumers also lifts the channel's global prefetch.
   const bool is_global = method.global && runtime_.limits.permits_global_prefetch;
   global_prefetch_ = is_global ? method.prefetch_count : 0;
   if (!is_global) {
@@ -56,7 +56,7 @@ void Channel::handle(const method::Consume& method) {
   }
   queue.check_subscribe(method, global_prefetch_ != 0);
 
-  // Queues know a consumer by its tag, so one that comes back takes over what it had not settled.
+  // Queues know a consumer by its tag, so a consumer that reuses a tag takes over its unsettled deliveries.
   const std::string tag =
       method.consumer_tag.empty() ? "amq.ctag-" + std::to_string(++runtime_.generated_names) : method.consumer_tag;
   const auto earlier = std::find_if(consumers_.begin(), consumers_.end(),
@@ -167,7 +167,7 @@ void Channel::deliver(Consumer& consumer, const Delivery& delivery) {
         .tag = record_delivery(*consumer.queue, &consumer, consumer.no_ack ? 0 : delivery.number),
         .message = delivery.message,
         .text = consumer.tag});
-  // A quorum queue has no mode without acknowledgements, so the channel gives them.
+  // A quorum queue always needs acknowledgements, so the channel sends them for a no-ack consumer.
   if (consumer.no_ack && delivery.number != 0 && is_open_) {
     post(*consumer.queue, {.kind = Command::Kind::settle, .silent = true, .number = delivery.number, .sender = this});
   }
@@ -231,7 +231,7 @@ void Channel::handle(const method::Recover& method) {
   settle(collected_, method::Outcome::requeue);
 }
 
-// Queues hear of it in groups: by queue name, then each get alone, then each consumer by its tag.
+// Queues get the deliveries in groups: by queue name, then each get alone, then each consumer by its tag.
 void Channel::settle(std::vector<Unacked>& deliveries, method::Outcome outcome, bool is_reject) {
   if (deliveries.size() > 1) {
     const auto rank = [](const Unacked& of) {

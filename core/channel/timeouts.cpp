@@ -29,7 +29,7 @@ Time Channel::timeout_due() const {
   if (unacked_.empty()) {
     return never;
   }
-  // Only the oldest delivery is looked at.
+  // The channel checks only its oldest delivery.
   const Unacked& oldest = unacked_.first();
   const Time timeout =
       oldest.queue->deleted() ? runtime_.limits.consumer_timeout : oldest.queue->settings().consumer_timeout;
@@ -63,7 +63,7 @@ void Channel::note_timeout(Time timeout) {
   }
 }
 
-// The client is told that the consumer is cancelled, but the channel keeps both it and the delivery tags.
+// The client is told that the consumer is cancelled, but the channel keeps the consumer and its delivery tags.
 void Channel::time_out_deliveries() {
   std::vector<Unacked> late;
   unacked_.for_each([&](std::uint64_t /*tag*/, const Unacked& each) {

@@ -63,12 +63,12 @@ const std::vector<Argument>& arguments() {
   return all;
 }
 
-/// Quorum queues know them from 4.3 on. Before, only x-consumer-timeout has an effect, and none is checked.
+/// Quorum queues know these arguments from 4.3 on. Before, only x-consumer-timeout has an effect, and none is checked.
 constexpr std::array<std::string_view, 5> newer_quorum_arguments{
     "x-consumer-timeout", "x-consumer-disconnected-timeout", "x-delayed-retry-type", "x-delayed-retry-min",
     "x-delayed-retry-max"};
 
-/// Empty if the value will do.
+/// Describes what the argument expects; empty if the value is valid.
 std::string expectation(const Argument& argument, const Value& value) {
   const auto* integer = value.as<std::int64_t>();
   const auto* text = value.as<std::string>();

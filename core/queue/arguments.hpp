@@ -10,17 +10,17 @@
 /// Which arguments a queue may be declared with. Every check throws AmqpError.
 namespace brokersim::core {
 
-/// Every argument that some version knows, whatever the type. The broker ignores any other.
+/// Every argument that some version knows, for any queue type. The broker ignores all other arguments.
 std::vector<std::string_view> known_queue_arguments();
 
 /// The declaration as the broker stores it: with a type, and never durable if exclusive.
 method::QueueDeclare completed(method::QueueDeclare declaration, QueueType default_type);
 
-/// These take completed declarations.
+/// The next three functions take declarations that have been through `completed`.
 QueueType queue_type_of(const method::QueueDeclare& declaration);
 void check_new_queue(const method::QueueDeclare& declaration);
 void check_redeclaration(const method::QueueDeclare& existing, const method::QueueDeclare& declaration);
-/// What only some versions refuse of a client. `existing` is null for a new queue.
+/// Checks for what only some versions refuse in a client's declaration. `existing` is null for a new queue.
 void check_for_version(const method::QueueDeclare& declaration, const method::QueueDeclare* existing,
                        const BrokerConfig& limits);
 

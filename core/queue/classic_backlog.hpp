@@ -69,7 +69,7 @@ class ClassicBacklog {
   };
 
   struct Level {
-    /// A heap. Messages leave from the head, so all that came back are older than all that are fresh.
+    /// A heap of requeued messages. Messages leave from the head, so all of these are older than those in `fresh`.
     std::vector<Entry> returned;
     Ring<Entry> fresh;
   };

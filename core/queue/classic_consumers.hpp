@@ -7,10 +7,10 @@
 
 namespace brokersim::core {
 
-/// Whose turn it is at a classic queue.
+/// Decides which consumer of a classic queue gets the next message.
 ///
-/// A consumer keeps its place in the rotation when its prefetch fills. Only if its turn comes while it is full is it
-/// set aside, and then it rejoins at the back.
+/// A consumer keeps its place in the rotation when its prefetch fills. It is set aside only if its turn comes while it
+/// is full, and then it rejoins at the back.
 class ClassicConsumers {
  public:
   explicit ClassicConsumers(bool single_active) : single_active_(single_active) {}
@@ -20,12 +20,12 @@ class ClassicConsumers {
 
   void add(Consumer& consumer);
   void remove(Consumer& consumer);
-  /// Says whether the channel had any.
+  /// Returns whether the channel had any consumer here.
   bool remove_all_of(const Channel& channel);
 
-  /// Who gets the next message; or null. It uses up the turn and the credit.
+  /// Returns the consumer that gets the next message, or null. The call uses up that consumer's turn and one credit.
   Consumer* take_turn();
-  /// Says whether the consumer had been full.
+  /// Gives one credit back, and returns whether the consumer's prefetch had been full.
   static bool refund(Consumer& consumer) { return is_limited(consumer) && consumer.credit++ == 0; }
   [[gnu::noinline]] void unblock(const Channel& channel, const Queue& queue);
   void clear();

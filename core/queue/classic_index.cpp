@@ -36,7 +36,7 @@ void ClassicIndex::add(const Entry& entry) {
   end_.entries = entry.sequence + 1;
   if (queue_.settings().has_journal) [[unlikely]] {
     unjournaled_entries_ = entry.message.size >= smallest_unjournaled_body ? end_.entries : unjournaled_entries_;
-    // It is recorded as delivered at once.
+    // The journal records the message as published and, at once, as delivered.
     append_to_journal(2);
     return;
   }
@@ -68,7 +68,7 @@ void ClassicIndex::remove(const Entry& entry) {
   }
 }
 
-// A segment's file is deleted with its last message, which settles every removal in it.
+// A segment's file is deleted with its last message, which makes every removal in the segment final.
 void ClassicIndex::drop_segment(std::uint64_t segment) {
   shadows_.erase_if([&](const Shadow& shadow) {
     if (shadow.entry.sequence / segment_entries != segment) {

@@ -8,11 +8,11 @@
 
 namespace brokersim::core {
 
-/// When a classic queue's persistent messages, and their removals, leave its process for the file system.
+/// Decides when a classic queue writes its persistent messages, and their removals, to the file system.
 ///
-/// They stay in a buffer until a confirm is waiting, the buffer is full or the queue has been idle for a second.
-/// A crash therefore loses recent messages and brings back recently removed ones.
-/// A queue of version 1 has one journal for both, with a larger buffer and less patience.
+/// Both stay in a buffer until a confirm is waiting, the buffer is full or the queue has been idle for a second. A
+/// crash therefore loses recent messages and brings back recently removed ones. A queue of version 1 has one journal
+/// for both, with a larger buffer and a shorter idle time.
 class ClassicIndex : Pinned {
  public:
   ClassicIndex(Runtime& runtime, Queue& queue);
@@ -26,11 +26,11 @@ class ClassicIndex : Pinned {
   void secured(Position position);
   [[nodiscard]] std::uint64_t unjournaled_entries() const { return unjournaled_entries_; }
 
-  /// What a crash leaves, given how much of what was asked since the last start the host has kept.
+  /// The position that a crash leaves. `surviving` covers only the writes since the last start; older ones are safe.
   [[nodiscard]] Position kept_of(Position surviving) const {
     return {std::max(surviving.entries, recovered_.entries), std::max(surviving.removals, recovered_.removals)};
   }
-  /// The entries whose removal is not within `surviving`. Afterwards the index is empty, for the queue to fill again.
+  /// Returns the entries whose removal is not within `surviving`, and empties the index for the queue to fill again.
   std::vector<Entry> roll_back(Position surviving);
   /// Takes an entry that is on disk already.
   void adopt(const Entry& entry);
@@ -53,7 +53,7 @@ class ClassicIndex : Pinned {
 
   Runtime& runtime_;
   Queue& queue_;
-  /// What exists, and how much of it the host was asked to write.
+  /// `end_` covers all entries and removals, and `flushed_` those that the host was asked to write.
   Position end_;
   Position flushed_;
   Position recovered_;

@@ -311,7 +311,7 @@ void ClassicQueue::drop_expired() {
     record_expiry(entry);
     remove(entry, dead_letter(entry.message, DeathReason::expired, entry.failures));
   }
-  // The timer of an earlier head is left running, as in RabbitMQ, where it can uncover a head that has none.
+  // As in RabbitMQ, the timer of an earlier head keeps running, and can expire a head that got no timer of its own.
   const Time expiry = backlog_.empty() ? never : backlog_.head().expiry;
   if (const Time due = std::min(expiry, ttl_timer_.due()); due != never) {
     ttl_timer_.set(due, expiry != never ? BrokerTimer::Urgency::work : BrokerTimer::Urgency::housekeeping);
@@ -344,7 +344,7 @@ void ClassicQueue::stop(std::optional<Position> surviving) {
   std::sort(entries.begin(), entries.end(),
             [](const Entry& left, const Entry& right) { return left.sequence < right.sequence; });
   for (Entry& entry : entries) {
-    // After a crash the queue cannot tell what it had delivered, so it flags everything.
+    // After a crash the queue cannot tell what it had delivered, so it flags every message as redelivered.
     entry.returns += surviving ? 1 : 0;
     entry.failures = surviving && counts_failures() ? 1 : entry.failures;
     index_.adopt(entry);
@@ -353,7 +353,7 @@ void ClassicQueue::stop(std::optional<Position> surviving) {
 }
 
 void ClassicQueue::start() {
-  // A starting queue is in the default mode until it has read its arguments.
+  // A starting queue is in the default overflow mode until it has read its arguments.
   settings_.overflow = Overflow::drop_head;
   configure(current_settings());
   record_depth(backlog_.size(), 0);

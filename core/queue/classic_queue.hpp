@@ -11,7 +11,7 @@
 
 namespace brokersim::core {
 
-/// Acts on each command at once, and writes afterwards.
+/// A classic queue acts on each command at once, and writes afterwards.
 class ClassicQueue final : public Queue {
  public:
   ClassicQueue(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration, Table policy);
@@ -77,11 +77,11 @@ class ClassicQueue final : public Queue {
   ClassicConsumers consumers_;
   ClassicIndex index_;
   /// RabbitMQ sets `redelivered` from a counter of consecutive deliveries. An undelivered message that a clean restart
-  /// drops stops that counter, and nothing behind it is flagged again. One for each priority.
+  /// drops stops that counter, and no later message is flagged again. Each priority has its own first gap.
   std::vector<std::uint64_t> first_gaps_;
   SequenceMap<Checkout> checkouts_;
   Ring<AwaitedWrite> awaited_;
-  /// The entries of the acknowledgement being handled, and whether it freed a full consumer.
+  /// The entries of the nack or reject being handled, and whether settling has freed a full consumer.
   std::vector<Entry> settling_;
   bool settling_unblocks_ = false;
   std::uint64_t next_sequence_ = 0;

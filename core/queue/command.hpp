@@ -20,7 +20,7 @@ class Sender : Pinned {
 
   virtual void confirmed(std::uint64_t sequence, Queue& queue) = 0;
   virtual void refused(std::uint64_t sequence, Queue& queue) = 0;
-  /// A quorum queue has too many of its commands outstanding, or no longer has.
+  /// Called when a quorum queue has too many of this sender's commands outstanding, and again when that ends.
   virtual void throttle(bool /*on*/) {}
   /// The queue that a dead-letter worker works for.
   [[nodiscard]] virtual const Queue* source() const { return nullptr; }
@@ -35,12 +35,12 @@ struct Command {
     cancel,
     get,
     purge,
-    /// A delivery has met the consumer timeout, and the queue takes it back.
+    /// A delivery has reached the consumer timeout, and the queue takes it back.
     time_out,
     channel_down,
     /// The node `from` has started again, so its old channels are known to be gone.
     node_up,
-    /// A channel that could not take deliveries can again.
+    /// A channel that could not take deliveries can take them again.
     resume,
     /// The policy changed.
     reconfigure,
@@ -48,20 +48,20 @@ struct Command {
 
   Kind kind{};
   method::Outcome outcome{};
-  /// settle: by basic.reject.
+  /// settle: the client used basic.reject.
   bool is_reject = false;
-  /// settle, time_out: the next command belongs to the same acknowledgement.
+  /// settle, time_out: the next command belongs to the same batch of deliveries.
   bool more = false;
   /// enqueue: the sender is a dead-letter worker.
   bool guarded = false;
-  /// get, settle: the client does not acknowledge. purge: no answer is wanted. channel_down: its node is out of reach,
-  /// and it may still live.
+  /// get, settle: the client does not acknowledge. purge: no answer is wanted. channel_down: the channel's node is out
+  /// of reach, and the channel may still be open.
   bool silent = false;
   NodeId from = 0;
   /// enqueue: the sequence number to confirm, or 0. settle: the queue's number for the delivery. get: its delivery tag.
   std::uint64_t number = 0;
   Message message{};
-  /// enqueue: null for a dead letter that is sent at most once. Otherwise the channel.
+  /// The channel or dead-letter worker that sent the command; null for a dead letter that is sent at most once.
   Sender* sender = nullptr;
   Consumer* consumer = nullptr;
 

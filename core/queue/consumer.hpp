@@ -21,23 +21,23 @@ struct Consumer {
   Queue* queue = nullptr;
   std::string tag;
   std::int64_t priority = 0;
-  /// Where each delivery has its own timeout.
+  /// Applies to versions in which each delivery has its own timeout.
   Time timeout = never;
   std::uint32_t prefetch = 0;
   bool no_ack = false;
   bool exclusive = false;
   bool subscribed = false;
-  /// By a partition.
+  /// A partition separates the consumer from its queue.
   bool is_cut_off = false;
 
   Status status = Status::gone;
   bool in_rotation = false;
-  /// Deliveries that the queue took back and that it has not settled since. Until it has, it gets no more.
+  /// The deliveries that timed out and that the consumer has not settled since. It gets no more until it settles them.
   std::uint32_t timed_out = 0;
   std::int64_t credit = 0;
   std::uint64_t unsettled = 0;
   std::uint64_t seniority = 0;
-  /// Its place among those that a classic queue has set aside, or 0.
+  /// The consumer's place among those that a classic queue has set aside, or 0.
   std::uint64_t blocked_as = 0;
 };
 
@@ -68,7 +68,7 @@ class Rotation {
     return consumer;
   }
 
-  /// The first goes behind its equals.
+  /// Moves the first consumer behind the others of its priority.
   void rotate() {
     if (size_ > 1) {
       Ring<Consumer*>& equals = first_level();

@@ -12,22 +12,22 @@ namespace brokersim::core {
 /// At-least-once dead-lettering: keeps a quorum queue's dead letters until every target has confirmed them.
 class DeadLetterWorker final : public Sender {
  public:
-  /// `on_progress` is called after letters have left.
+  /// `on_progress` is called after dead letters have left the source queue.
   DeadLetterWorker(Runtime& runtime, Queue& source, Callback on_progress);
 
-  /// Letters still count against the queue's length limit.
+  /// These dead letters still count against the queue's length limit.
   [[nodiscard]] std::uint64_t size() const { return waiting_.size() + sent_.size(); }
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
   void for_each_copy(const CopyVisitor& visit) const;
 
   void take(const Entry& entry, DeathReason reason);
-  /// Sends what its window has room for.
+  /// Sends as many waiting dead letters as the window of unconfirmed ones has room for.
   void pump() {
     if (!waiting_.empty()) [[unlikely]] {
       fill_window();
     }
   }
-  /// The node stopped: everything that was sent will be sent again.
+  /// Makes all unconfirmed dead letters wait to be sent again, because the node stopped or the leader was lost.
   void rewind();
   void clear();
 

@@ -7,7 +7,7 @@
 
 namespace brokersim::core {
 
-/// The messages that a delayed-message exchange holds. It routes each when its delay is over, and survives restarts.
+/// Holds the messages of a delayed-message exchange, and routes each when its delay is over. They survive restarts.
 class DelayStore final : public Queue {
  public:
   DelayStore(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration);

@@ -13,12 +13,12 @@ struct Consumer;
 /// A message in a queue.
 struct Entry {
   Message message;
-  /// Its place in the order of arrival.
+  /// The message's place in the order of arrival.
   std::uint64_t sequence;
   Time expiry;
-  /// How often it came back from a consumer.
+  /// How often the message came back from a consumer.
   std::uint32_t returns;
-  /// Rejections and lost consumers, here and in earlier queues. Before 4.3, not those with requeue.
+  /// Counts rejections and lost consumers, here and in earlier queues. Before 4.3, a requeue does not count.
   std::uint32_t failures;
 };
 
@@ -26,7 +26,7 @@ struct Entry {
 struct Checkout {
   Entry entry;
   Channel* channel;
-  /// Null after a get.
+  /// The consumer is null for a basic.get.
   Consumer* consumer;
   /// The delivery tag of a get.
   std::uint64_t get_tag;
@@ -35,7 +35,7 @@ struct Checkout {
 /// What a queue hands to a channel.
 struct Delivery {
   Message message;
-  /// The queue's number for it; 0 if no acknowledgement is due.
+  /// The queue's number for the delivery; 0 if no acknowledgement is due.
   std::uint64_t number;
   bool redelivered;
   std::uint32_t delivery_count;

@@ -19,22 +19,22 @@ struct Connection;
 enum class Place : std::uint8_t {
   /// Not yet written to the log.
   arriving,
-  /// The same, for a dead letter that its source still keeps.
+  /// Like `arriving`, for a dead letter that its source queue still keeps.
   arriving_guarded,
   ready,
   unacked,
   /// A dead letter on its way to its targets, kept until they confirm.
   forwarding,
-  /// The same, but it has no route or was refused.
+  /// Like `forwarding`, but the dead letter has no route or was refused.
   undeliverable,
 };
 
 using CopyVisitor = std::function<void(const Entry& entry, Place place)>;
 
-/// What every type of queue offers. A deleted queue stays in memory, so pointers to it remain good.
+/// What every type of queue offers. A deleted queue stays in memory, so pointers to it remain valid.
 class Queue : Pinned {
  public:
-  /// How a type writes. A classic queue keeps its own index; all quorum queues of a node share one log.
+  /// How a type of queue writes. A classic queue keeps its own index; all quorum queues of a node share one log.
   enum class Storage : std::uint8_t { none, index, log };
 
   struct Statistics {
@@ -48,7 +48,7 @@ class Queue : Pinned {
 
   virtual ~Queue() = default;
 
-  /// Dense, from 0, and never used again.
+  /// Queues are numbered from 0, without gaps, and an id is never reused.
   [[nodiscard]] std::uint32_t id() const { return id_; }
   [[nodiscard]] const std::string& name() const { return declaration_.queue; }
   [[nodiscard]] VirtualHost& vhost() const { return vhost_; }
@@ -57,14 +57,14 @@ class Queue : Pinned {
   [[nodiscard]] Storage storage() const { return storage_; }
   [[nodiscard]] const QueueSettings& settings() const { return settings_; }
   [[nodiscard]] const Table& policy() const { return policy_; }
-  /// By argument or policy. Its settings say whether it gets that.
+  /// Whether an argument or policy asks for at-least-once dead-lettering. The settings say whether it is in effect.
   [[nodiscard]] bool asks_for_at_least_once() const;
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   [[nodiscard]] bool deleted() const { return deleted_; }
-  /// Its home, or its leader.
+  /// The queue's home node, or the node of its leader.
   [[nodiscard]] NodeId node() const { return node_; }
   void move_to(NodeId node) { node_ = node; }
-  /// Stopped with its node.
+  /// Whether the queue has stopped with its node.
   [[nodiscard]] bool is_down() const { return is_down_; }
   void set_down(bool is_down) { is_down_ = is_down; }
   /// The connection that an exclusive queue belongs to.
@@ -73,23 +73,23 @@ class Queue : Pinned {
 
   [[nodiscard]] virtual std::uint64_t ready() const = 0;
   [[nodiscard]] virtual std::uint64_t unacked() const { return 0; }
-  /// Publishes that are in its log and not committed.
+  /// The publishes that are in the queue's log and not yet committed.
   [[nodiscard]] virtual std::uint64_t arriving() const { return 0; }
-  /// As queue.declare-ok reports it.
+  /// Counts consumers as queue.declare-ok reports them.
   [[nodiscard]] virtual std::uint32_t consumer_count() const { return 0; }
-  /// When x-expires will delete it if nothing happens.
+  /// When x-expires will delete the queue if it stays unused.
   [[nodiscard]] virtual Time expiry() const { return never; }
   virtual void for_each_copy(const CopyVisitor& visit) const = 0;
 
-  /// Each throws AmqpError if this queue refuses the method.
+  /// Each check throws AmqpError if this queue refuses the method.
   virtual void check_subscribe(const method::Consume& method, bool has_global_prefetch) const;
   virtual void check_get() const;
   virtual void check_delete(const method::QueueDelete& /*method*/) const {}
 
-  /// A client declared it again.
+  /// Called when a client declares the queue again.
   virtual void touch() {}
   void set_policy(Table definition);
-  /// Tells the host, before any copy is forwarded.
+  /// Tells the host of a message's new route. Call this before any copy is forwarded.
   void announce_reroute(const Message& message, const Content& letter, const Route& route) const {
     runtime_.host.observe(
         {.kind = Observation::Kind::rerouted, .message = message, .queue = this, .route = &route, .letter = &letter});
@@ -105,18 +105,18 @@ class Queue : Pinned {
 
   [[gnu::noinline]] void refuse(const Command& enqueue, Exit exit = Exit::refused);
 
-  /// For a classic queue with a journal: the entries up to the last whose body is too large for it. Such a body is not
-  /// synced.
+  /// For a classic queue with a journal, counts the entries up to the last one whose body is too large for the journal.
+  /// Such a body is not synced.
   [[nodiscard]] virtual std::uint64_t unjournaled_entries() const { return 0; }
   virtual void written(Position /*position*/) {}
   virtual void secured(Position /*position*/) {}
 
-  /// The node stops. `surviving` is how much of its record a crash left; nothing after a clean stop.
+  /// Stops the queue with its node. `surviving` is how much of its record a crash left; empty after a clean stop.
   virtual void stop(std::optional<Position> surviving) = 0;
   virtual void start() = 0;
-  /// For a replicated queue. Without a leader it only collects commands.
+  /// A replicated queue without a leader only collects commands.
   virtual void set_leaderless(bool /*is_leaderless*/) {}
-  /// A node died with the publishes that it had sent here and that are not committed.
+  /// Drops the uncommitted publishes that came from a node that has died.
   virtual void drop_uncommitted(NodeId /*from*/) {}
   /// Lets go of every copy and consumer, for good.
   void destroy(Exit exit);
@@ -148,7 +148,8 @@ class Queue : Pinned {
     }
   }
 
-  /// Dead-letters at most once, if there is anywhere to. The caller then lets the copy leave by the exit returned.
+  /// Dead-letters at most once, if the queue has a dead-letter exchange. The caller must then let the copy leave by the
+  /// returned exit.
   [[nodiscard, gnu::noinline]] Exit dead_letter(const Message& message, DeathReason reason, std::uint32_t failures = 0);
   void forward(const Message& message, Queue& target);
   void record_depth(std::uint64_t ready, std::uint64_t unacked) {

@@ -38,7 +38,7 @@ class QuorumBacklog {
     return take(lane);
   }
 
-  /// With strict priorities the head of every lane can expire. Otherwise only the head of all can.
+  /// With strict priorities the head of every lane can expire. Otherwise only the next message to be delivered can.
   [[nodiscard]] Time next_expiry() const {
     if (!has_seen_ttl_ || priorities_ != QuorumPriorities::strict) {
       return head_expiry();
@@ -84,13 +84,13 @@ class QuorumBacklog {
   }
 
   [[nodiscard]] unsigned next_lane() const {
-    // A normal message never overtakes an older urgent one.
+    // A normal message never overtakes an older one of high priority.
     const bool normal_goes = filled_ == (bit(0) | bit(1)) && priorities_ == QuorumPriorities::two_levels &&
                              turn_ == normal_turn && lanes_[0].front().sequence < lanes_[1].front().sequence;
     return normal_goes ? 0 : highest(filled_);
   }
 
-  /// Those that hold messages, the most urgent first.
+  /// Visits the lanes that hold messages, the most urgent first.
   template <typename Visit>
   void for_each_lane(Visit visit) const {
     for (std::uint64_t rest = filled_; rest != 0; rest ^= bit(highest(rest))) {
@@ -116,7 +116,7 @@ class QuorumBacklog {
 
   QuorumPriorities priorities_;
   bool weighs_properties_;
-  /// Most queues never do, and need not look for one after every command.
+  /// Most queues never see a TTL, and need not look for expired messages after every command.
   bool has_seen_ttl_ = false;
   int turn_ = 0;
   std::uint64_t filled_ = 0;

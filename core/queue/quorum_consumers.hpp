@@ -7,15 +7,15 @@
 
 namespace brokersim::core {
 
-/// Whose turn it is at a quorum queue. Only consumers with credit are in the rotation.
+/// Decides which consumer of a quorum queue gets the next message. Only consumers with credit are in the rotation.
 class QuorumConsumers {
  public:
   /// With `yields`, a single active consumer gives way to one of higher priority.
   QuorumConsumers(bool single_active, bool yields) : single_active_(single_active), yields_(yields) {}
 
-  /// Those that are served, and cancelled ones that still hold messages.
+  /// The consumers that are served, and cancelled ones that still hold messages.
   [[nodiscard]] const std::vector<Consumer*>& attached() const { return attached_; }
-  /// Those that stand by for a single active consumer.
+  /// The consumers that stand by to replace the single active consumer.
   [[nodiscard]] const std::vector<Consumer*>& waiting() const { return waiting_; }
 
   void add(Consumer& consumer);
@@ -23,12 +23,12 @@ class QuorumConsumers {
   void remove_waiting_of(const Channel& channel) { remove(waiting_, channel); }
   void remove_attached_of(const Channel& channel) { remove(attached_, channel); }
 
-  /// Who gets the next message; or null. It uses up the turn and the credit.
+  /// Returns the consumer that gets the next message, or null. The call uses up that consumer's turn and one credit.
   Consumer* take_turn();
-  /// One of its messages was settled. Call `review` after the last.
+  /// Notes that one of the consumer's deliveries was settled. Call `review` after the last of a batch.
   static void refund(Consumer& consumer);
   void review(Consumer& consumer);
-  /// Lets the right consumer be the single active one.
+  /// Chooses the single active consumer, if the queue has that mode.
   void elect() {
     if (single_active_) [[unlikely]] {
       elect_single();

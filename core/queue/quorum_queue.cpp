@@ -25,7 +25,7 @@ std::uint64_t QuorumQueue::arriving() const {
   return count;
 }
 
-// A get that is not settled counts as a consumer, and one that stands by does not.
+// An unsettled get counts as a consumer, and a consumer on standby does not.
 std::uint32_t QuorumQueue::consumer_count() const {
   return static_cast<std::uint32_t>(consumers_.attached().size()) + open_gets_;
 }
@@ -161,7 +161,8 @@ void QuorumQueue::settle(const Command& command) {
   }
 }
 
-// It changes nothing for the message, but shows that the consumer is alive. A requeue does not get it a new turn.
+// Settling after a timeout changes nothing for the message, but shows that the consumer is alive. A late requeue does
+// not give the consumer a new turn.
 void QuorumQueue::settle_late(const Command& command) {
   Consumer* consumer = command.consumer;
   if (consumer != nullptr && consumer->timed_out > 0) {
@@ -331,7 +332,7 @@ void QuorumQueue::advance() {
   record_depth(backlog_.size(), checkouts_.size());
 }
 
-// Consumer by consumer, which shows in the delivery tags when two share a channel.
+// Deliveries go out consumer by consumer, which shows in the delivery tags when two consumers share a channel.
 void QuorumQueue::hand_out() {
   const auto comes_first = [&](const auto& left, const auto& right) {
     return runtime_.limits.orders_consumers_by_age ? left.first->seniority < right.first->seniority

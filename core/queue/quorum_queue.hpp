@@ -13,7 +13,7 @@
 
 namespace brokersim::core {
 
-/// Writes each command to its log first, and acts on it once it is there.
+/// A quorum queue writes each command to its log first, and acts on the command once it is written.
 class QuorumQueue final : public Queue {
  public:
   QuorumQueue(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration, Table policy);
@@ -41,7 +41,7 @@ class QuorumQueue final : public Queue {
     NodeId node;
     Time due;
     std::vector<Entry> entries;
-    /// No other consumer takes its place meanwhile.
+    /// No other consumer becomes the single active one while this consumer is absent.
     bool was_single_active;
   };
 
@@ -57,13 +57,13 @@ class QuorumQueue final : public Queue {
   void get(const Command& command);
   void purge(const Command& command);
   void channel_down(const Channel& channel, bool is_out_of_reach = false);
-  /// For those that are due, or with `restarted` those of that node.
+  /// Requeues the messages of the absentees that are due or, with `restarted`, of the absentees on that node.
   void give_up_absentees(std::optional<NodeId> restarted);
   void configure();
   void halt();
 
   void release(const Checkout& held);
-  /// False if the delivery limit took it instead.
+  /// Requeues the entry. Returns false if it was over the delivery limit and was discarded instead.
   bool give_back(Entry entry, bool consumer_failed);
   void requeue_at_back(const Checkout& held);
   void discard(Entry entry, DeathReason reason);
@@ -105,7 +105,7 @@ class QuorumQueue final : public Queue {
   bool is_leaderless_ = false;
   bool was_well_below_limit_ = false;
   Time started_at_ = 0;
-  /// For the next TTL, delayed retry or absentee.
+  /// Fires at the next TTL, delayed retry or absentee's deadline.
   BrokerTimer wake_timer_;
   BrokerTimer unused_timer_;
 };

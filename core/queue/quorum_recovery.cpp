@@ -1,4 +1,4 @@
-// The part of a quorum queue that copes with the end of a channel, a leader, a node or itself.
+// The part of a quorum queue that copes with the loss of a channel, a leader or a node, and with its own deletion.
 
 #include <algorithm>
 #include <tuple>
@@ -10,7 +10,8 @@
 namespace brokersim::core {
 
 void QuorumQueue::channel_down(const Channel& channel, bool is_out_of_reach) {
-  // Consumer by consumer, the oldest first. Gets follow, in the alphabetical order of their tags.
+  // Messages are requeued consumer by consumer, the oldest consumer first. Gets follow, in the alphabetical order of
+  // their tags.
   std::vector<std::tuple<std::uint64_t, std::string, std::uint64_t>> order;
   checkouts_.for_each([&](std::uint64_t number, const Checkout& held) {
     if (held.channel == &channel) {
@@ -108,7 +109,7 @@ void QuorumQueue::drop_uncommitted(NodeId from) {
     if (command.kind == Command::Kind::enqueue && !command.guarded &&
         (command.from == from || command.sender == nullptr)) {
       leave(command.message, Exit::not_written);
-      // A command without effect keeps the positions of those behind it.
+      // A command without effect takes the slot, so that later commands keep their positions.
       command = {.kind = Command::Kind::resume};
     }
   }
@@ -130,7 +131,7 @@ void QuorumQueue::start() {
       note(consumer->channel);
     }
   }
-  // It learns of their end one by one, and meanwhile delivers to those that it still thinks alive.
+  // The queue learns of the closed channels one by one, and meanwhile delivers to those that it still thinks open.
   std::sort(channels.begin(), channels.end(),
             [](const Channel* left, const Channel* right) { return left->id() < right->id(); });
   for (const Channel* channel : channels) {

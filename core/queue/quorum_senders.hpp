@@ -7,13 +7,13 @@
 
 namespace brokersim::core {
 
-/// What each publisher of a quorum queue believes about it.
+/// What each publisher of a quorum queue believes about the queue.
 ///
-/// It is the channel that refuses a publish, once the queue has told it that it is over its limit. That is why the
-/// queue overshoots, and why it takes nothing more until it has fallen well below the limit.
+/// The channel refuses a publish, and only once the queue has reported that it is over its limit. That is why the queue
+/// overshoots, and why it takes nothing more until it has fallen well below the limit.
 class QuorumSenders {
  public:
-  /// Registers a new sender. If true, the sender has one more command outstanding.
+  /// Registers the sender if it is new. Returns whether it may publish, and then counts one more outstanding command.
   bool admit(Sender& sender, bool queue_is_full) {
     State* state = find(sender);
     if (state == nullptr) {

@@ -97,7 +97,7 @@ QueueSettings resolve_settings(QueueType type, const Table& arguments, const Tab
     settings.max_priority = static_cast<std::uint8_t>(std::max<std::int64_t>(*levels, 1));
   }
 
-  // The types disagree on whether the argument or the policy wins, and quorum queues ignore reject-publish-dlx.
+  // Queue types disagree on whether the argument or the policy wins, and quorum queues ignore reject-publish-dlx.
   const auto overflow = sources.text("overflow", is_quorum);
   if (overflow == "reject-publish") {
     settings.overflow = Overflow::reject_publish;

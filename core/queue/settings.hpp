@@ -18,12 +18,12 @@ enum class Overflow : std::uint8_t { drop_head, reject_publish, reject_publish_d
 /// How long a quorum queue holds back a message that was returned to it.
 struct DelayedRetry {
   bool after_failure = false;
-  /// After a nack, a recover or a timeout.
+  /// The delay applies after a nack, a recover or a timeout.
   bool after_return = false;
   Time min = 0;
   Time max = 0;
 
-  /// 0 if it does not apply.
+  /// Returns 0 if no delay applies.
   [[nodiscard]] Time delay(bool has_failed, std::uint32_t failures) const {
     if (!(has_failed ? after_failure : after_return)) {
       return 0;
@@ -33,7 +33,7 @@ struct DelayedRetry {
   }
 };
 
-/// What a queue's arguments, its policy and the broker's defaults come to.
+/// The effective settings that follow from a queue's arguments, its policy and the broker's defaults.
 struct QueueSettings {
   Time message_ttl = never;
   Time expires = never;
@@ -46,7 +46,7 @@ struct QueueSettings {
   bool at_least_once = false;
   bool single_active_consumer = false;
   bool nacks_count = true;
-  /// A classic queue of version 1.
+  /// Only a classic queue of version 1 has a journal.
   bool has_journal = false;
   std::uint8_t max_priority = 0;
   DelayedRetry delayed_retry;

@@ -11,7 +11,7 @@
 namespace brokersim::core {
 namespace {
 
-/// 0 unless the key is a positive integer.
+/// Returns 0 unless the key is a positive integer.
 std::uint32_t weight_of(const std::string& key) {
   std::uint32_t weight = 0;
   const char* end = key.data() + key.size();

@@ -37,14 +37,14 @@ class Exchange : Pinned {
   [[nodiscard]] const std::optional<std::string>& alternate() const { return alternate_; }
   void apply_policy(const Table& definition);
 
-  /// Where messages go that this exchange delays, or that it would treat in a way that is not modelled.
+  /// The queue that takes the messages that this exchange delays, or all messages if its type is not modelled.
   [[nodiscard]] Queue* store() const { return store_; }
   void attach(Queue& store) { store_ = &store; }
 
-  /// Throws AmqpError if this type of exchange cannot have it.
+  /// Throws AmqpError if this type of exchange cannot have the binding.
   void check(const Binding& binding) const;
   void bind(Binding binding);
-  /// Each says whether anything was removed.
+  /// Both functions return whether a binding was removed.
   bool unbind(const Binding& binding);
   bool unbind_all(const std::string& destination, bool is_exchange);
 
@@ -58,7 +58,7 @@ class Exchange : Pinned {
   std::optional<std::string> alternate_;
   Queue* store_ = nullptr;
   std::set<Binding> bindings_;
-  // Each is made when it is first needed, which for most exchanges of a large topology is never.
+  // Each index is built on first use, because most exchanges of a large topology never need one.
   mutable std::optional<TopicTrie> trie_;
   mutable std::optional<HeaderIndex> header_index_;
   std::optional<std::map<std::string, std::vector<const Binding*>>> by_destination_;

@@ -17,7 +17,7 @@ HeaderIndex::HeaderIndex(const std::set<Binding>& bindings) {
   }
 }
 
-// Under each condition if any will do, and otherwise under the one that the fewest rules are under so far.
+// An `any` rule is filed under each of its conditions, and an `all` rule under the one with the fewest rules so far.
 void HeaderIndex::file(const Rule& rule, std::size_t index) {
   Indexes* shortest = nullptr;
   for (const Table::value_type* condition : rule.conditions) {

@@ -10,12 +10,13 @@
 
 namespace brokersim::core {
 
-/// The bindings of a headers exchange, by a header that a message must have to match them. They must outlive it.
+/// The bindings of a headers exchange, indexed by a header that a matching message must have. The bindings must outlive
+/// the index.
 class HeaderIndex {
  public:
   explicit HeaderIndex(const std::set<Binding>& bindings);
 
-  /// Appends them in the order of bindings.
+  /// Appends the matching bindings in their sort order.
   void match(const Content& content, std::vector<const Binding*>& matches) const;
 
  private:
@@ -28,7 +29,7 @@ class HeaderIndex {
     [[nodiscard]] bool holds_for(const Content& content) const;
   };
 
-  /// Of rules.
+  /// Positions in `rules_`.
   using Indexes = std::vector<std::size_t>;
 
   void file(const Rule& rule, std::size_t index);

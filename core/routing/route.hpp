@@ -14,12 +14,12 @@ struct Route {
 
   std::uint64_t topology_version = 0;
   Entrance entrance = Entrance::missing;
-  /// Each once. Includes the stores of delayed-message exchanges.
+  /// Each queue is listed once. The stores of delayed-message exchanges are included.
   std::vector<Queue*> queues;
-  /// What `mandatory` asks. A message that only waits in a delayed-message exchange has not reached a queue.
+  /// A mandatory message is returned if this is false. Waiting in a delayed-message exchange does not count.
   bool reaches_a_queue = false;
   bool caught_by_alternate = false;
-  /// All that it passes through, but for the default exchange.
+  /// All exchanges that the message passes through, except the default exchange.
   std::vector<std::string> exchanges{};
 
   bool operator==(const Route&) const = default;

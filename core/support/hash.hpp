@@ -22,7 +22,7 @@ constexpr std::uint64_t hash_text(std::string_view text) {
   return hash;
 }
 
-/// Strictly between 0 and 1.
+/// Maps a hash to a number strictly between 0 and 1.
 constexpr double to_open_unit(std::uint64_t hash) { return (static_cast<double>(hash >> 12U) + 0.5) * 0x1p-52; }
 
 }  // namespace brokersim

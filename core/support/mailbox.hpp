@@ -7,7 +7,7 @@
 
 namespace brokersim {
 
-/// A FIFO whose items are read where they lie, even while their reader posts more.
+/// A FIFO whose items are read in place, even while their reader posts more.
 template <typename T>
 class Mailbox : Pinned {
  public:
@@ -15,7 +15,7 @@ class Mailbox : Pinned {
 
   [[gnu::always_inline]] void push(const T& item) { filling_->push(item); }
 
-  /// `read` must not call this again.
+  /// `read` must not call `drain` again.
   template <typename Read>
   void drain(Read read) {
     while (!empty()) {

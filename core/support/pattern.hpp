@@ -12,7 +12,7 @@ namespace brokersim {
 /// A regular expression in the dialect that RabbitMQ's policies use (PCRE).
 class Pattern {
  public:
-  /// Hears of a text on which the search backtracked too long and was given up. It may throw.
+  /// Called with a text on which the search backtracked too long and was given up. The callback may throw.
   using OnGivingUp = std::function<void(std::string_view text)>;
 
   /// Throws std::invalid_argument with PCRE's reason.

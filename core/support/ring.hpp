@@ -36,7 +36,7 @@ class Ring {
     return item;
   }
 
-  /// An empty ring starts again where it has just been, which is still in the cache.
+  /// An emptied ring starts again at its first slot, which is likely to be in the cache still.
   void drop_front() {
     if (++head_ == tail_) {
       head_ = tail_ = 0;
@@ -54,7 +54,7 @@ class Ring {
     }
   }
 
-  /// Asks about each item once, in order.
+  /// Calls the predicate once for each item, in order.
   template <typename Predicate>
   void erase_if(Predicate unwanted) {
     std::size_t kept = 0;
@@ -67,7 +67,8 @@ class Ring {
   }
 
  private:
-  /// With a thousand clients, a slot has left the cache long before its turn. Its start came with the slot before it.
+  /// With a thousand clients, a slot leaves the cache long before it is used again. Only the slot's last byte is
+  /// prefetched, because its start was loaded with the slot before it.
   void prefetch(std::size_t position) const {
     __builtin_prefetch(reinterpret_cast<const char*>(&items_[position & mask_] + 1) - 1);
   }

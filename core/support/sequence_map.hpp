@@ -60,7 +60,7 @@ class SequenceMap {
     if (empty() || key < first_key()) {
       return nullptr;
     }
-    // Without gaps the key is at this offset, and gaps can only move it forward.
+    // Without gaps the key is at this offset, and gaps can only move it towards the front.
     std::size_t high = std::min<std::uint64_t>(key - first_key(), slots_.size() - 1);
     for (std::size_t low = 0; slots_[high].key > key && low < high;) {
       const std::size_t middle = low + (high - low) / 2;

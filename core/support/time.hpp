@@ -18,7 +18,7 @@ inline constexpr Time never = std::numeric_limits<Time>::max();
 
 /// No single span is longer, so sums of a few cannot overflow. It is also RabbitMQ's longest TTL.
 inline constexpr Time longest_span = 3650 * day;
-/// The length of what never ends. It outlasts any run and, unlike `never`, can be added to a moment.
+/// The duration of something that never ends. It outlasts any run and, unlike `never`, can be added to a moment.
 inline constexpr Time forever = 2 * longest_span;
 
 constexpr double to_seconds(Time time) { return static_cast<double>(time) / second; }

@@ -4,7 +4,7 @@
 
 namespace brokersim {
 
-/// What the user gave cannot be used. The message is complete and meant for them.
+/// The user's input cannot be used. The message is complete and meant for the user.
 class UserError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -20,17 +20,17 @@ struct Invocation {
   [[nodiscard]] bool has(const char* option) const { return values.count(option) > 0; }
   [[nodiscard]] const std::string& text(const char* option) const { return values[option].as<std::string>(); }
   [[nodiscard]] std::string text_or_empty(const char* option) const;
-  /// Of an option that may be repeated.
+  /// Returns the values of an option that may be repeated.
   [[nodiscard]] std::vector<std::string> texts(const char* option) const;
-  /// Of an option whose items are separated by commas.
+  /// Returns the items of an option that separates them by commas.
   [[nodiscard]] std::vector<std::string> list(const char* option) const;
-  /// From 1 to `most`. Throws InputError.
+  /// Returns a number from 1 to `most`, or `otherwise` if the option is absent. Throws InputError.
   [[nodiscard]] std::size_t number(const char* option, std::size_t most, std::size_t otherwise) const;
-  /// Of an option that names an output file.
+  /// Claims the output file that an option names.
   [[nodiscard]] std::optional<Destination> claim(const char* option, Console& console) const;
 };
 
-/// A subcommand. Every one also takes --json and --help.
+/// A subcommand. Every subcommand also takes --json and --help.
 struct Command {
   const char* name;
   const char* operands;
@@ -61,7 +61,7 @@ Command calibrate_command();
 Command keys_command();
 Command schema_command();
 
-/// The value of an option, as `--help` calls it.
+/// Declares an option's value, with the name that `--help` shows for it.
 options::typed_value<std::string>* takes(const char* name);
 options::typed_value<std::vector<std::string>>* takes_many(const char* name);
 

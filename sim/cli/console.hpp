@@ -6,7 +6,7 @@
 
 namespace brokersim::cli {
 
-/// Makes it `printable`. Throws InputError if standard output cannot take it, unless its reader has left.
+/// Prints the text through `printable`. Throws InputError if the write fails, unless a pipe's reader has left.
 void print(const std::string& text);
 
 /// The files of a command, and what it prints beside them.
@@ -19,9 +19,9 @@ class Console {
   /// See `Outputs::claim`.
   [[nodiscard]] Destination claim(const std::filesystem::path& name, const std::string& use);
 
-  /// On standard error if a file goes to standard output, so that the reader of a pipe gets that file alone.
+  /// Prints to standard error if a file goes to standard output, so that the reader of a pipe gets that file alone.
   void print(const std::string& text) const;
-  /// For people, and so left out beside JSON.
+  /// Prints text that is meant for people, and so is left out when the command prints JSON.
   void remark(const std::string& text) const;
 
  private:

@@ -20,7 +20,7 @@ extern "C" void on_interrupt(int /*signal*/) {
     return;
   }
   remove_drafts();
-  // A terminal has a progress bar or a ^C on its line.
+  // On a terminal the message needs a new line, because the current one has a progress bar or a ^C.
   const std::string_view message = "\nbrokersim: interrupted\n";
   const std::size_t start = isatty(STDERR_FILENO) != 0 ? 0 : 1;
   [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data() + start, message.size() - start);
@@ -31,7 +31,7 @@ extern "C" void on_interrupt(int /*signal*/) {
 
 void handle_interrupts() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // nohup has asked for it to be ignored.
+    // SIGHUP stays ignored if nohup has asked for that.
     if (std::signal(signal, on_interrupt) == SIG_IGN && signal == SIGHUP) {
       static_cast<void>(std::signal(signal, SIG_IGN));
     }

@@ -11,15 +11,15 @@ class Interrupted : public std::exception {};
 /// From now on Ctrl-C, SIGTERM and SIGHUP remove the drafts of output files and end the process.
 void handle_interrupts();
 
-/// For work that has something to save or to clean up. While it lives, the first `count` interrupts only make
-/// `check_for_interrupt` throw.
+/// Protects work that has something to save or to clean up. While this object lives, the first `count` interrupts only
+/// make `check_for_interrupt` throw.
 class DeferredInterrupts : Pinned {
  public:
   explicit DeferredInterrupts(int count);
   ~DeferredInterrupts();
 };
 
-/// Throws Interrupted.
+/// Throws Interrupted if an interrupt was deferred.
 void check_for_interrupt();
 
 }  // namespace brokersim::cli

@@ -36,7 +36,7 @@ std::optional<Destination> Job::claim_outputs(const char* option) {
 
 void Job::publish(const Json& document, std::string (*summary_of)(const Json&)) {
   const std::string text = invocation_.has("json") ? to_text(document) : summary_of(document);
-  // The recommendation is the last word, also after the remark on the report.
+  // The recommendation is printed last, even after the remark on the report.
   const std::size_t ending = document.contains("recommendation") ? text.rfind(recommendation_title) : std::string::npos;
   console_.print(text.substr(0, ending));
   if (report_) {

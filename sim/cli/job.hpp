@@ -20,15 +20,16 @@ class Job {
   explicit Job(const Invocation& invocation);
 
   [[nodiscard]] const std::vector<Source>& sources() const { return sources_; }
-  /// It knows the scenarios and the files that they name.
+  /// The console already protects the scenarios and the files that they name.
   [[nodiscard]] Console& console() { return console_; }
 
-  /// Claims the file of --report, and gives that of the option. Call it before the work, once all inputs are known.
+  /// Claims the files of --report and of `option`, and returns the latter. Call this before the work, once all inputs
+  /// are known.
   std::optional<Destination> claim_outputs(const char* option = "");
 
   /// Prints the document, as JSON or as its summary, and writes its report if one is wanted.
   void publish(const Json& document, std::string (*summary_of)(const Json&));
-  /// For a run or a comparison.
+  /// Publishes the result of a run or a comparison, and returns the exit status that its expectations give.
   ExitStatus present(const Json& result);
 
  private:

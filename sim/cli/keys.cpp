@@ -34,7 +34,7 @@ std::string row_of(const Key& key) {
                      key.help.sentences());
 }
 
-/// Keys with which an earlier section begins too are not listed again, if there are many.
+/// If a section starts with many of the same keys as an earlier one, those keys are not listed again.
 std::string text_of(const Section& section, std::span<const Section> earlier) {
   constexpr std::ptrdiff_t many = 4;
   const Keys& keys = section.keys;

@@ -7,7 +7,7 @@
 
 namespace brokersim::cli {
 
-/// While it lives, a terminal shows how far a long run is.
+/// While this object lives, a terminal shows the progress of a long run.
 class ProgressLine : Pinned {
  public:
   ProgressLine();
@@ -28,7 +28,7 @@ auto with_progress(Work work) {
   return work([&line](double fraction) { line.update(fraction); });
 }
 
-/// The same for work that keeps what it has finished, so that the first Ctrl-C is no error.
+/// Like `with_progress`, for work that keeps what it has finished, so that the first Ctrl-C is no error.
 template <typename Work>
 void until_interrupted(Work work) {
   const DeferredInterrupts deferred(1);

@@ -34,7 +34,7 @@ constexpr const char* python_prelude =
     "import signal, sys; sys.path = [entry for entry in sys.path if entry];"
     "signal.signal(signal.SIGINT, signal.SIG_DFL); signal.signal(signal.SIGPIPE, signal.SIG_DFL);";
 
-/// What the code prints, or nothing if it fails. It must read all its input before it prints.
+/// Returns what the code prints, or nothing if it fails. The code must read all its input before it prints.
 std::optional<std::string> run_python(std::string python, const std::string& code, const std::string& input = {}) {
   std::string option = "-c";
   std::string program = python_prelude + code;
@@ -53,7 +53,7 @@ std::optional<std::string> run_python(std::string python, const std::string& cod
   }
   to_child.reader.reset();
   from_child.writer.reset();
-  // If this fails, so does the child.
+  // If the write fails, so does the child, whose status is checked below.
   static_cast<void>(std::fwrite(input.data(), 1, input.size(), to_child.writer.get()));
   to_child.writer.reset();
   std::string output;

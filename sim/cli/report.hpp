@@ -9,7 +9,7 @@ namespace brokersim::cli {
 /// An HTML report, drawn by the Python package that is installed beside this program.
 class Report {
  public:
-  /// Throws InputError if there is no such package.
+  /// Throws InputError if the package is not installed.
   explicit Report(Destination destination);
 
   void write(const std::string& result_json) const;

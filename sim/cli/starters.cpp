@@ -19,7 +19,7 @@ void declare_out(options::options_description_easy_init add) {
   add("out", takes("FILE"), "write the scenario there instead of printing it");
 }
 
-/// Unlike a result, a scenario that has been worked on cannot be made again.
+/// Refuses to overwrite a different file: unlike a result, an edited scenario cannot be made again.
 void spare_edits(const Destination& out, const std::string& scenario) {
   std::ifstream file(out.file, std::ios::binary);
   const std::string present(std::istreambuf_iterator<char>(file), {});
@@ -51,7 +51,7 @@ ExitStatus deliver_example(const std::string& name, const Invocation& invocation
   return deliver(std::string(example.text), invocation.claim("out", console), console, invocation, "run");
 }
 
-/// Relative if the scenario's place is known, so that the two files can move together.
+/// The path is relative if the scenario's place is known, so that the two files can move together.
 std::string path_from_scenario(const fs::path& definitions, const std::optional<Destination>& out) {
   const fs::path absolute = fs::absolute(definitions);
   if (!out || out->file.empty()) {

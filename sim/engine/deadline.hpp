@@ -4,13 +4,13 @@
 
 namespace brokersim {
 
-/// A timer for times that are mostly put off or withdrawn, such as timeouts. Doing so adds nothing to the heap.
+/// A timer for times that are mostly postponed or cancelled, such as timeouts. Neither adds an event to the heap.
 class Deadline : Pinned {
  public:
   Deadline(Engine& engine, Callback callback)
       : engine_(engine), callback_(callback), timer_(engine, Callback::to<&Deadline::check>(this)) {}
 
-  /// `never` withdraws it, and what comes only after `forever` is no work.
+  /// `never` cancels the deadline. A time at or after `forever` does not count as work.
   void set(Time time, bool background = false) {
     due_ = time;
     timer_.set_background(background || time >= forever);

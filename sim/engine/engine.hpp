@@ -37,8 +37,8 @@ class Engine : Pinned {
   std::int64_t foreground_ = 0;
 };
 
-/// One pending event, which its owner sets again and again. It must live for as long as its engine runs.
-/// Whoever has many events in time order keeps them in a FIFO and sets one timer for the first.
+/// One pending event, which its owner sets again and again. A timer must live for as long as its engine runs. An owner
+/// with many events in time order keeps them in a FIFO and sets one timer for the first.
 class Timer : Pinned {
  public:
   Timer(Engine& engine, Callback callback) : engine_(engine), callback_(callback) {}

@@ -15,16 +15,16 @@ namespace brokersim {
 
 /// A priority queue for events whose `time` is never before that of the last one popped. Ties keep their order.
 ///
-/// An event lies in the bucket of the highest digit in which its time differs from the last, and of that digit's value.
+/// An event's bucket is chosen by the highest digit in which its time differs from the last, and by that digit's value.
 /// A push is O(1), and a pop moves events only to lower buckets, with sequential memory access, so the cost barely
 /// grows with their number. The next few events lie on a sorted stack instead, which is all that a small model ever
-/// touches. An event is told to `prefetch` what it will need when it moves there from a bucket.
+/// touches. An event's `prefetch` is called when it moves from a bucket to the stack.
 template <typename Event>
 class RadixHeap : Pinned {
  public:
   RadixHeap() { stack_.front().time = never; }
 
-  /// `never` if there is none.
+  /// Returns `never` if the heap is empty.
   [[nodiscard]] Time next_time() const {
     if (top_->time != never) [[likely]] {
       return top_->time;
@@ -32,7 +32,7 @@ class RadixHeap : Pinned {
     return occupied_levels_ == 0 ? never : levels_[lowest_level()].first().earliest;
   }
 
-  /// Takes the fields apart, so that the event is never built in memory only to be copied.
+  /// Takes the fields separately, so that the event is never built in memory only to be copied.
   template <typename... Fields>
   [[gnu::always_inline]] void push(Time time, Fields... fields) {
     assert(time >= last_);
@@ -43,7 +43,7 @@ class RadixHeap : Pinned {
     }
   }
 
-  /// Valid until the next push or pop.
+  /// The reference is valid until the next push or pop.
   const Event& pop() {
     if (top_->time == never) [[unlikely]] {
       refill();
@@ -65,7 +65,7 @@ class RadixHeap : Pinned {
 
   struct Level {
     std::uint64_t occupied = 0;
-    /// Made on first use, so that a small model starts quickly.
+    /// The buckets are allocated on first use, so that a small model starts quickly.
     std::vector<Bucket> buckets;
 
     [[nodiscard]] const Bucket& first() const { return buckets[static_cast<unsigned>(std::countr_zero(occupied))]; }
@@ -105,7 +105,7 @@ class RadixHeap : Pinned {
     occupied_levels_ |= 1U << index;
   }
 
-  /// The stack is full, and all of it goes to the buckets.
+  /// Moves all events of the full stack to the buckets.
   [[gnu::noinline]] void spill() {
     base_ = occupied_levels_ == 0 ? last_ : base_;
     horizon_ = last_;
@@ -147,7 +147,7 @@ class RadixHeap : Pinned {
     horizon_ = never;
   }
 
-  /// However many there are. Whatever is pushed meanwhile comes after them, and goes to the buckets.
+  /// Stacks events of equal time, however many. Events pushed meanwhile come after them, and go to the buckets.
   void stack_ties(const std::vector<Event>& ties) {
     stack_.resize(std::max(stack_.size(), ties.size() + 1));
     ceiling_ = &stack_[most_stacked];
@@ -156,13 +156,13 @@ class RadixHeap : Pinned {
     horizon_ = top_->time;
   }
 
-  /// The events before `horizon_`, the soonest on top, over one at `never` that stops every search.
+  /// The events before `horizon_`, the soonest on top. A sentinel at `never` lies at the bottom and stops every search.
   std::vector<Event> stack_ = std::vector<Event>(most_stacked + 1);
   Event* top_ = stack_.data();
   Event* ceiling_ = &stack_[most_stacked];
   Time horizon_ = never;
   Time last_ = 0;
-  /// What the buckets' digits are compared with. It is no later than `last_`, once the stack's top is taken.
+  /// The time with which an event's digits are compared. It is no later than `last_` once the stack's top is popped.
   Time base_ = 0;
   unsigned occupied_levels_ = 0;
   std::array<Level, (63 + digit_bits - 1) / digit_bits> levels_;

@@ -160,7 +160,7 @@ class Assumptions {
   Scenario& scenario_;
   const DocumentNode& document_;
   Keys schema_;
-  /// By name and help, which tell a publisher's section from a consumer's.
+  /// Sections are keyed by name and help text, which together tell a publisher's section from a consumer's.
   std::map<std::pair<std::string_view, std::string_view>, Keys> sections_;
 };
 

@@ -24,7 +24,7 @@ std::vector<std::pair<std::string, std::string>> read_leaders(const DocumentNode
 
 }  // namespace
 
-// It is found by argument-dependent lookup, so it cannot be in the unnamed namespace.
+// This overload is found by argument-dependent lookup, so it cannot be in the unnamed namespace.
 static Keys keys_of(Watermark& watermark) {
   return {key("messages", watermark.messages, integer(0, largest_count), unset, "Ready and unacknowledged."),
           key("bytes", watermark.bytes, Format<std::int64_t>{"size", read_size}, unset, "Their bodies.")};
@@ -86,7 +86,7 @@ void choose_version(BrokerSpec& broker, const Topology& topology, std::vector<st
   const std::optional<core::VersionMatch> exported = core::match_version(exported_by);
   const bool follows_export = broker.version.empty() && exported;
   broker.release = Release(follows_export ? exported_by : broker.version);
-  // An upgrade keeps the metadata store, until 4.3 has only Khepri.
+  // An upgraded broker keeps its metadata store until 4.3, which has only Khepri.
   if (!broker.has_khepri && broker.release.version() == core::Version::v4_2 && is_older(exported_by, {4, 2, 0})) {
     broker.has_khepri = false;
   }

@@ -13,7 +13,7 @@
 
 namespace brokersim {
 
-/// The backlog of all queues together above which an alarm is on.
+/// A resource alarm is on while the backlog of all queues together is above this level.
 struct Watermark {
   std::optional<std::int64_t> messages;
   std::optional<std::int64_t> bytes;
@@ -21,13 +21,13 @@ struct Watermark {
 
 struct BrokerSpec {
   core::NodeId nodes = 1;
-  /// Queues, by their names in results, and their nodes.
+  /// Pairs of a queue's name, as results give it, and its node.
   std::vector<std::pair<std::string, std::string>> leaders;
-  /// As the scenario gives it; may be empty.
+  /// The version as the scenario gives it; may be empty.
   std::string version;
-  /// What `choose_version` chose.
+  /// The release that `choose_version` chose.
   Release release;
-  /// As the scenario gives it, or as `choose_version` chose for an upgrade.
+  /// The scenario sets this, or else `choose_version` does for an upgraded broker.
   std::optional<bool> has_khepri;
   Distribution fsync;
   Profile profile = built_in_profile();
@@ -41,7 +41,7 @@ struct BrokerSpec {
   std::optional<std::uint32_t> max_message_size;
   std::optional<std::int64_t> default_delivery_limit;
 
-  /// Those of its version, less what the scenario overrides.
+  /// The configuration of the simulated version, with the scenario's overrides.
   [[nodiscard]] core::BrokerConfig limits() const;
   [[nodiscard]] std::vector<std::string> node_names() const;
   /// The name must be one of `node_names`.
@@ -52,7 +52,7 @@ struct BrokerSpec {
 
 Keys keys_of(BrokerSpec& broker);
 
-/// Decides which version is simulated, and notes where that only approximates the one that was asked for.
+/// Decides which version is simulated, and adds a note if it only approximates the version that was asked for.
 void choose_version(BrokerSpec& broker, const Topology& topology, std::vector<std::string>& notes);
 
 }  // namespace brokersim

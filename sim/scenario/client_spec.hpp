@@ -15,7 +15,7 @@ struct ClientSpec {
   std::string name;
   std::string vhost;
   std::uint32_t instances = 1;
-  /// Empty for a connection of its own.
+  /// The name of a shared connection; empty if the client has its own.
   std::string connection;
   std::string node;
   bool fails_over = true;

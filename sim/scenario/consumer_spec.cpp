@@ -34,7 +34,7 @@ Format<std::int64_t> worker_count() {
 
 }  // namespace
 
-// These are found by argument-dependent lookup, so they cannot be in the unnamed namespace.
+// These overloads are found by argument-dependent lookup, so they cannot be in the unnamed namespace.
 
 static Keys keys_of(OnwardSpec& onward) {
   return {key("exchange", onward.exchange, short_text(), unset,

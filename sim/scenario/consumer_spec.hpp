@@ -8,13 +8,13 @@
 namespace brokersim {
 
 enum class AckMode : std::uint8_t { no_ack, before_handler, after_handler, manual, never };
-/// How a delivery is settled. `republish` publishes a copy and then acknowledges.
+/// How a delivery is settled. `hold` leaves it unsettled, and `republish` publishes a copy and then acknowledges.
 enum class SettleAction : std::uint8_t { reject, reject_requeue, nack, nack_requeue, ack, hold, republish };
 enum class FailureScope : std::uint8_t { call, worker, channel, process };
 enum class Recoverer : std::uint8_t { reject, none, republish, republish_with_confirms, requeue };
 enum class Deduplication : std::uint8_t { none, memory, durable };
 
-/// A publish by a handler. What is not given is as the message was first published.
+/// A publish by a handler. Fields that are not given keep the values with which the message was first published.
 struct OnwardSpec {
   std::optional<std::string> exchange;
   std::optional<std::string> routing_key;
@@ -59,9 +59,9 @@ struct HandlerSpec {
   [[nodiscard]] bool can_fail() const { return failure_rate > 0 || fail_first > 0 || !downstream.empty() || function; }
 };
 
-/// What becomes of a delivery whose last call has failed.
+/// What becomes of a delivery whose last handler call has failed.
 struct Ending {
-  /// Never `republish`.
+  /// The action is never `republish`, which becomes `ack` with a `publish`.
   SettleAction action{};
   std::optional<OnwardSpec> publish;
 };
@@ -93,9 +93,9 @@ struct ConsumerSpec : ClientSpec {
 
   [[nodiscard]] const HandlerSpec& handler_for(const std::string& class_name) const;
   [[nodiscard]] bool settles_after_handler() const { return ack == AckMode::after_handler || ack == AckMode::manual; }
-  /// Everything that its handlers may publish.
+  /// Everything that the consumer's handlers may publish.
   [[nodiscard]] std::vector<OnwardSpec> onward_publishes() const;
-  /// What `on_failure`, the recoverer and the acknowledgement mode come to.
+  /// Combines `on_failure`, the recoverer and the acknowledgement mode into one ending.
   [[nodiscard]] Ending ending_of(const HandlerSpec& of) const;
 };
 

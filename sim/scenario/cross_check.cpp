@@ -15,7 +15,7 @@ const DocumentNode& item(const DocumentNode& document, std::string_view list, st
   return document.find(list)->items[index];
 }
 
-/// The node of the key in the first of these mappings that has it, for the line of a message.
+/// Finds the key in the first mapping that has it, or else returns the last mapping. Errors take their line from it.
 const DocumentNode& nearest_node(std::initializer_list<const DocumentNode*> mappings, std::string_view key) {
   for (const DocumentNode* mapping : mappings) {
     if (const DocumentNode* found = mapping != nullptr ? mapping->find(key) : nullptr) {
@@ -25,7 +25,7 @@ const DocumentNode& nearest_node(std::initializer_list<const DocumentNode*> mapp
   return **std::rbegin(mappings);
 }
 
-/// Quick to search, and in the order of the file for suggestions.
+/// Names that are quick to search, and that keep the order of the file for suggestions.
 class NameList {
  public:
   NameList() = default;
@@ -299,7 +299,7 @@ class CrossCheck {
   NameList vhosts_;
   NameList nodes_;
   NameList fault_nodes_;
-  /// Filled when a fault first asks.
+  /// The list is filled only when a fault needs it.
   NameList destinations_;
   std::set<std::pair<std::string, std::string>> internal_exchanges_;
   std::map<std::string, NameList> queues_;

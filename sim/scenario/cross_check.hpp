@@ -4,7 +4,7 @@
 
 namespace brokersim {
 
-/// Checks what one key cannot know alone, such as that names refer to something. Throws InputError.
+/// Checks what depends on several keys, such as that names refer to something. Throws InputError.
 void cross_check(Scenario& scenario, const DocumentNode& document);
 
 }  // namespace brokersim

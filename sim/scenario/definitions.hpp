@@ -6,15 +6,15 @@
 
 namespace brokersim {
 
-/// Whether this is what RabbitMQ exports, and not a scenario.
+/// Whether the document is a RabbitMQ export, and not a scenario.
 bool looks_like_definitions(const DocumentNode& document);
 
 /// A file that should be a scenario or definitions.
 struct TopologyFile {
   enum class Kind : std::uint8_t {
-    /// Or else nothing that is known.
+    /// A scenario, or a file of no known kind.
     scenario,
-    /// Only the lists that both have, in YAML. A broker could not import it.
+    /// YAML with only the lists that scenarios and definitions share. A broker could not import it.
     bare_lists,
     definitions,
     /// Definitions from Kubernetes manifests or Helm values.
@@ -22,17 +22,17 @@ struct TopologyFile {
   };
 
   Kind kind;
-  /// With its secrets.
+  /// The document still has its secrets.
   DocumentNode document;
 };
 
-/// Throws InputError, also for a file of another known kind.
+/// Throws InputError if the file is unreadable, or is of another known kind.
 TopologyFile read_topology_file(const std::filesystem::path& path);
 
-/// Without secrets, and with what the export left out.
+/// Removes the secrets, and adds the objects that the export left out.
 DocumentNode as_on_the_broker(DocumentNode definitions);
 
-/// Reads a definitions file in any wrapping, `as_on_the_broker`.
+/// Reads a definitions file in any wrapping, and applies `as_on_the_broker`.
 DocumentNode read_definitions(const std::filesystem::path& path);
 
 }  // namespace brokersim

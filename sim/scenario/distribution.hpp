@@ -9,7 +9,7 @@
 namespace brokersim {
 
 /// The identity of a random draw. Draws are hashes, not a stream, so that a change in one part of a scenario does not
-/// shift the luck of the rest.
+/// shift the draws of the rest.
 class Dice {
  public:
   explicit constexpr Dice(std::uint64_t seed) : bits_(seed) {}
@@ -17,7 +17,7 @@ class Dice {
   [[nodiscard]] constexpr Dice with(std::uint64_t part) const { return Dice(mix(bits_, part)); }
   [[nodiscard]] constexpr Dice with(std::string_view part) const { return with(hash_text(part)); }
   [[nodiscard]] constexpr std::uint64_t bits() const { return bits_; }
-  /// Strictly between 0 and 1.
+  /// Returns a number strictly between 0 and 1.
   [[nodiscard]] constexpr double unit() const { return to_open_unit(bits_); }
 
  private:
@@ -48,14 +48,14 @@ struct Distribution {
   [[nodiscard, gnu::noinline]] std::int64_t sample(Dice dice) const;
 };
 
-/// Whether it is written as a random time or size.
+/// Whether the value is written as a random time or size.
 bool is_distribution(const DocumentNode& node);
 
 namespace formats {
 
 Format<Distribution> random_time();
 Format<Distribution> positive_random_time();
-/// As `period`, on average.
+/// A random time whose average has the lower bound of `period`.
 Format<Distribution> random_period();
 Format<Distribution> random_size();
 

@@ -8,7 +8,7 @@
 namespace brokersim {
 namespace {
 
-/// In these, the way a value is written decides its type.
+/// Below these keys, the way a value is written decides its type.
 bool holds_typed_values(const DocumentNode& node) {
   return node.key == "arguments" || node.key == "headers" || node.key == "definition";
 }

@@ -4,7 +4,7 @@
 
 namespace brokersim {
 
-/// An entry of a definitions file, made from the fields of another mapping and placed at its line.
+/// Builds an entry of a definitions file from the fields of another mapping, whose line the entry takes.
 class EntryBuilder {
  public:
   explicit EntryBuilder(const DocumentNode& origin)
@@ -28,7 +28,7 @@ class EntryBuilder {
 
   EntryBuilder& copy(const std::string& key) { return copy(key, key); }
 
-  /// False if the field is left out.
+  /// The flag is false if the field is left out.
   EntryBuilder& flag(const std::string& key, const std::string& field) {
     return put(key, {.kind = DocumentNode::Kind::scalar, .text = "false", .where = origin_.where}).copy(key, field);
   }
@@ -41,7 +41,7 @@ class EntryBuilder {
   DocumentNode entry_;
 };
 
-/// The list of that name in a definitions file, which is added if it is missing. Throws InputError if it is no list.
+/// Returns the named list of a definitions file, and adds it if it is missing. Throws InputError if it is not a list.
 inline std::vector<DocumentNode>& list_of(DocumentNode& definitions, const std::string& name) {
   DocumentNode* list = definitions.find(name);
   if (list == nullptr) {

@@ -30,7 +30,7 @@ const Example& find_example(const std::string& name) {
     }
     names.push_back(example.name);
   }
-  // Without its folder, a name is too far from the right one to count as a slip.
+  // Without its folder, a name is too far from the right one to count as a typo.
   std::string meant = likely_meant(name, names);
   const std::string in_a_folder = "/" + name;
   for (const std::string& each : names) {

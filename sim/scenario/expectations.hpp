@@ -4,7 +4,7 @@
 
 namespace brokersim {
 
-/// Reads `expect`. Whether its paths are in the result is checked against one, in sim/results.
+/// Reads `expect`. Its paths are checked later against a real result, in sim/results.
 std::vector<Expectation> read_expectations(const DocumentNode& node);
 
 }  // namespace brokersim

@@ -41,19 +41,19 @@ const std::string& name_of(FaultKind kind);
 
 /// What the rest of the program must know of a kind of fault, other than its effect.
 struct FaultTraits {
-  /// What becomes of a node that it strikes.
+  /// What becomes of a node that the fault strikes.
   enum class Outage : std::uint8_t { none, out_of_reach, stopped };
 
   std::string_view name;
   Victim victim;
   Outage outage;
-  /// Unless the fault gives its own.
+  /// How long the fault lasts unless the scenario says otherwise.
   Time downtime;
-  /// Whether it takes, and needs, a `delay`.
+  /// Whether the fault takes, and needs, a `delay`.
   bool has_delay;
-  /// Whether it can take messages out of an endless loop, or the loop's route away.
+  /// Whether the fault can take messages out of an endless retry loop, or remove the loop's route.
   bool may_end_loops;
-  /// Whether it ends a process or a connection at once, so that the very moment at which it strikes matters.
+  /// Whether the fault ends a process or a connection at once, so that the exact moment of the strike matters.
   bool is_abrupt;
 };
 
@@ -66,7 +66,7 @@ bool is_client(Victim victim);
 struct FaultSpec {
   FaultKind kind{};
   std::string name;
-  /// Empty for all that it can strike.
+  /// Without targets, the fault aims at everything that its kind can strike.
   std::vector<std::string> targets;
   std::optional<std::uint32_t> instance;
   std::optional<Distribution> at;
@@ -81,7 +81,7 @@ struct FaultSpec {
 
   [[nodiscard]] bool aims_at(const std::string& candidate) const;
   [[nodiscard]] bool aims_at(const Topology::Binding& binding) const;
-  /// The targets, with commas.
+  /// Joins the targets with commas.
   [[nodiscard]] std::string target() const;
 };
 

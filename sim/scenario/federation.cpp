@@ -54,7 +54,7 @@ bool add_federation_links(Topology& topology, const std::string& vhost, const st
     }
   }
 
-  // A link repeats upstream the bindings that its exchange has here.
+  // A link copies the bindings of its federated exchange to the upstream exchange.
   const std::vector<std::string> sources = topology.exchange_names(source_vhost);
   const std::string inlet = "(federation " + qualified_name(vhost, name) + ")";
   std::vector<Topology::Binding> repeated;

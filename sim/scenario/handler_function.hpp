@@ -14,7 +14,7 @@ class HandlerFunction : Pinned {
   struct Call {
     std::string message;
     std::string message_class;
-    /// From 1, over all calls for this message from this queue.
+    /// Counts from 1, over all calls for this message from this queue.
     std::uint32_t attempt;
     Time now;
   };
@@ -26,7 +26,7 @@ class HandlerFunction : Pinned {
 
   virtual ~HandlerFunction() = default;
 
-  /// What it throws ends the run.
+  /// An exception from the call ends the run.
   [[nodiscard]] virtual Reply call(const Call& call) const = 0;
 };
 

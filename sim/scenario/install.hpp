@@ -5,7 +5,7 @@
 
 namespace brokersim {
 
-/// Declares everything. What RabbitMQ would refuse throws an InputError with the line of the object.
+/// Declares the topology on the broker. An object that RabbitMQ would refuse causes an InputError with its line.
 void install(const Topology& topology, core::Broker& broker);
 
 }  // namespace brokersim

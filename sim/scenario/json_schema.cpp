@@ -11,7 +11,7 @@
 namespace brokersim::cli {
 namespace {
 
-/// What a class leaves out is as its client has it, so nothing is required and nothing has a default.
+/// A class inherits the keys that it leaves out from its client, so nothing is required and nothing has a default.
 Json as_overrides(Json properties) {
   for (Json& property : properties) {
     property.erase("default");
@@ -78,8 +78,8 @@ Json only_these_names(const auto& names) {
   return schema;
 }
 
-/// An entry that overrides an imported object may leave out what that has, and repeat its unknown type or arguments.
-/// So those rules move to a part that applies only without `definitions`.
+/// An entry that overrides an imported object may leave out that object's keys, and repeat its unknown type or
+/// arguments. So those rules move to a part of the schema that applies only without `definitions`.
 void add_topology_rules(Json& schema) {
   Json& policy = schema["properties"]["policies"]["items"];
   policy["properties"]["definition"].update(only_these_names(known_policy_keys()));

@@ -22,7 +22,7 @@ const std::vector<DocumentNode>& entries_of(const DocumentNode& definitions, con
   return found != nullptr ? found->items : none;
 }
 
-/// The management API, and people, write other keys. In their files a name that is missing is a mistake.
+/// The management API, and people, write other keys. In their files a missing exchange or queue is a mistake.
 bool is_from_rabbitmqctl(const DocumentNode& definitions) {
   const auto all_have = [&](const char* list, const char* key, bool has) {
     const std::vector<DocumentNode>& entries = entries_of(definitions, list);
@@ -34,8 +34,8 @@ bool is_from_rabbitmqctl(const DocumentNode& definitions) {
          all_have("exchanges", "internal", false);
 }
 
-/// The keys that the file shows messages to have: those of dead letters, and those that lead to another exchange or to
-/// a queue, whose dead letters keep them.
+/// The routing keys that messages evidently have: dead-letter routing keys, and the keys of bindings from declared
+/// exchanges, which a message keeps when it is dead-lettered.
 std::set<Name> known_keys(const DocumentNode& definitions, const std::set<Name>& declared_exchanges) {
   std::set<Name> keys;
   for (const auto& [list, table, key] : {std::tuple{"queues", "arguments", "x-dead-letter-routing-key"},
@@ -54,7 +54,7 @@ std::set<Name> known_keys(const DocumentNode& definitions, const std::set<Name>&
   return keys;
 }
 
-/// The type that explains its bindings best. Clients give a fanout's bindings keys too, which then mean nothing.
+/// Guesses an exchange's type from its bindings. Clients give a fanout's bindings keys too, which then mean nothing.
 const char* likely_type(const std::vector<const DocumentNode*>& bindings, const std::set<Name>& keys_in_use) {
   const auto any = [&](auto holds) { return std::any_of(bindings.begin(), bindings.end(), holds); };
   if (any([](const DocumentNode* each) {
@@ -175,7 +175,7 @@ void add_omitted_objects(DocumentNode& definitions) {
   }
   const std::set<Name> exchanges = names_in(definitions, "exchanges");
   std::set<Name> queues = names_in(definitions, "queues");
-  // Each with a binding that names it, and those that start from it.
+  // For each omitted exchange: one binding that names it, and all bindings that have it as their source.
   std::map<Name, std::pair<const DocumentNode*, std::vector<const DocumentNode*>>> internal;
   const auto is_omitted = [&](const Name& name) {
     return !name.second.empty() && !name.second.starts_with("amq.") && !exchanges.contains(name);

@@ -51,7 +51,7 @@ DocumentNode parameter_of(const DocumentNode& spec, const char* component, Docum
   return EntryBuilder(spec).named().text("component", component).put("value", std::move(value)).node();
 }
 
-/// Its addresses are in a Secret, so it is taken to read from this broker.
+/// A shovel's URIs are in a Secret, so the shovel is assumed to read from this broker.
 DocumentNode shovel_of(const DocumentNode& spec) {
   EntryBuilder shovel(spec);
   shovel.text("src-uri", "amqp://").text("dest-uri", "amqp://").copy("src-queue", "srcQueue");
@@ -63,7 +63,7 @@ DocumentNode vhost_of(const DocumentNode& spec) {
   return EntryBuilder(spec).copy("name").put("metadata", metadata).node();
 }
 
-/// An exchange with a stream for each partition.
+/// A super stream is an exchange with a stream for each partition.
 void add_super_stream(const DocumentNode& spec, DocumentNode& definitions) {
   constexpr std::int64_t most_partitions = 1000;
   std::vector<std::string> keys;
@@ -123,7 +123,7 @@ void add_resource(const DocumentNode& resource, DocumentNode& definitions) {
   }
 }
 
-/// Mixed, the objects of one cluster would stand in for those that another lacks.
+/// If clusters were mixed, the objects of one would hide that another lacks them.
 void require_one_cluster(const std::vector<const DocumentNode*>& resources) {
   std::string first_name;
   std::string first_namespace;

@@ -12,14 +12,14 @@ namespace brokersim {
 namespace {
 
 struct OtherKind {
-  /// `^` is the start of any line.
+  /// A pattern in which `^` is the start of any line.
   const char* sign;
   const char* name;
-  /// Definitions may be in it, so it is refused only once it has been searched.
+  /// Such a file may hold definitions, so it is refused only once it has been searched.
   bool is_a_wrapping = false;
 };
 
-/// The first that fits counts.
+/// The first kind that matches is reported.
 constexpr std::array other_kinds{
     OtherKind{R"(^ *(resource|provider|module|variable) +"[\w-]+"|^terraform *\{|"terraform_version")",
               "Terraform configuration or state. Apply it first"},
@@ -56,7 +56,7 @@ constexpr std::array other_kinds{
 
 void refuse_other_kinds(std::string start, const std::filesystem::path& path, bool is_searched) {
   const std::string text = plain_text(std::move(start), path.string());
-  // A scenario or an export with a slip in it is better served by the message about that slip.
+  // For a scenario or an export with a syntax error, the parser's message is more useful.
   static const Pattern is_our_own(
       R"re((?m)^(publishers|queues|faults) *:|\A\s*\{[^\0]*"(publishers|rabbit_version)" *:)re");
   if (is_our_own.found_in(text)) {

@@ -6,7 +6,7 @@
 
 namespace brokersim {
 
-/// What the broker's work takes: times in microseconds, and ratios. `parameter_table` explains each.
+/// The costs of the broker's work: times in microseconds, and ratios. `parameter_table` explains each.
 struct Parameters {
   double answer;
   double first_kib;
@@ -38,13 +38,13 @@ struct Parameters {
   double parallelism;
   double fan_out_ratio;
 
-  /// No publisher keeps up a pace of less than this for each message.
+  /// A lower bound on the time that a publisher needs for each message in the long run.
   [[nodiscard]] double least_per_message() const;
 };
 
 struct Parameter {
   enum class Unit : std::uint8_t { microseconds, share, ratio, count };
-  /// The loads that it can affect, as bits that must all apply.
+  /// The loads that a parameter can affect, as bits that must all apply.
   enum Needs : std::uint8_t {
     any = 0,
     transient = 1,

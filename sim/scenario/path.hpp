@@ -13,7 +13,7 @@ using Path = std::vector<std::string>;
 Path parse_path(const std::string& text, const Location& where);
 std::string to_string(const Path& path);
 
-/// As `suggestion`, for a part of a path, which may be the start of a name with dots.
+/// Like `suggestion`, for a part of a path, which may be the start of a name with dots.
 std::string suggest_part(const std::string& part, const std::vector<std::string>& candidates);
 
 }  // namespace brokersim

@@ -16,7 +16,7 @@ struct Dimension {
   Extent::Span Extent::*span;
   const char* noun;
   const char* unit;
-  /// Below this, less makes no difference that a fit would need to have seen.
+  /// Values below this floor behave alike, so a fit that reaches the floor covers them too.
   double floor = std::numeric_limits<double>::infinity();
 };
 

@@ -24,7 +24,7 @@ constexpr unsigned bit_of(Activity activity) { return 1U << static_cast<unsigned
 
 /// The extremes of a set of loads.
 struct Extent {
-  /// Empty at first.
+  /// A new span is empty.
   struct Span {
     double min = std::numeric_limits<double>::infinity();
     double max = 0;
@@ -42,7 +42,7 @@ struct Extent {
   unsigned activities = 0;
 
   void cover(const Extent& other);
-  /// A phrase for each way in which `other` goes beyond this.
+  /// Returns a phrase for each way in which `other` goes beyond this extent.
   [[nodiscard]] std::vector<std::string> exceeded_by(const Extent& other) const;
 };
 
@@ -50,11 +50,11 @@ struct Extent {
 struct Profile {
   static constexpr int format_version = 1;
 
-  /// As the scenario names it; empty for the built-in one.
+  /// The file as the scenario names it; empty for the built-in profile.
   std::string file;
   Parameters parameters{};
   Extent fitted_range;
-  /// Relative and cross-validated: the median and the 90th percentile.
+  /// The median and the 90th percentile of the relative, cross-validated error.
   std::optional<double> throughput_error_median;
   std::optional<double> throughput_error_p90;
 
@@ -62,7 +62,7 @@ struct Profile {
 };
 
 const Profile& built_in_profile();
-/// Throws InputError.
+/// Throws InputError if the text is not a valid profile.
 Profile read_profile(const std::string& text, const std::string& file);
 Json json_of(const Profile& profile);
 

@@ -8,7 +8,7 @@ namespace brokersim {
 
 using namespace formats;
 
-// These are found by argument-dependent lookup, so they cannot be in the unnamed namespace.
+// These overloads are found by argument-dependent lookup, so they cannot be in the unnamed namespace.
 
 static Keys keys_of(ConfirmSpec& confirm) {
   return {key("strategy", confirm.strategy, choice<Strategy>(strategy_names()), "none",

@@ -27,7 +27,7 @@ struct MessageClass {
   std::optional<Distribution> ttl;
   core::Table headers;
   std::vector<std::string> must_reach;
-  /// Whether it has delivery settings of its own, which a change to the publisher would not reach.
+  /// Whether the class has delivery settings of its own, which a change to the publisher would not reach.
   bool overrides = false;
 };
 
@@ -45,7 +45,7 @@ struct OutboxSpec {
 };
 
 struct PublisherSpec : ClientSpec {
-  /// So many messages of one class in a row.
+  /// A number of consecutive messages of one class.
   struct Run {
     std::uint32_t message_class;
     std::uint64_t count;
@@ -65,9 +65,9 @@ struct PublisherSpec : ClientSpec {
   bool fails_while_disconnected = false;
   std::optional<Time> give_up_after;
   std::optional<OutboxSpec> outbox;
-  /// At least one, each with a share.
+  /// There is at least one class, and each has a share.
   std::vector<MessageClass> classes;
-  /// Repeats. Empty if the shares decide.
+  /// The order of classes, which repeats. It is empty if the shares decide.
   std::vector<Run> order;
 };
 

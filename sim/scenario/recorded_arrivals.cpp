@@ -13,7 +13,7 @@ namespace {
 
 constexpr double most_arrivals = 50e6;
 
-/// A heading that is one of these words, perhaps with a unit of time.
+/// Matches a heading that is one of these words, perhaps with a unit of time.
 Pattern heading_of(const std::string& words) {
   return Pattern("^(#[ _]?)?(" + words + R"()(ms|([ _]| ?[(\[])(in[ _])?)" +
                  R"(([nmu]?s|µs|sec|(milli|micro|nano)?seconds|millis|min|minutes|h|hours|utc)[)\]]?)?$)");
@@ -153,7 +153,7 @@ std::vector<Time> from_table(const Sheet& sheet, std::size_t column, bool has_ga
   return spread(sheet.column(*counts), moments);
 }
 
-/// Without a known heading, only their order shows that the numbers are times.
+/// Without a known heading, only rising order shows that the numbers are times.
 std::vector<Time> from_list(const Sheet& list) {
   const std::string& title = list.columns().front();
   if (count_heading().found_in(title) && title != "arrivals") {
@@ -172,7 +172,7 @@ std::vector<Time> from_list(const Sheet& list) {
 
 std::vector<Time> unsorted_arrivals(const std::string& text, const std::string& file) {
   static const Pattern times = heading_of("times?|[@_]?time[ _]?stamps?|arrival|arrival[ _]time|seconds");
-  // A title above the table may have one of these words too, so they come second.
+  // A title above the table may have one of these words too, so these headings are tried second.
   static const Pattern dates = heading_of(
       "date|date[ _/]?time|_time|ts|t|epoch|unix([ _]?time)?|second|minute|hour|(created|published|sent)[ _]at");
   for (const Pattern* heading : {&times, &dates, &gap_heading()}) {

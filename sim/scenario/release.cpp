@@ -20,8 +20,8 @@ Release::Release(std::string name) : name_(std::move(name)) {
   }
 }
 
-// Only clusters that are made on 4.2 or later keep their metadata in Khepri by default. Mnesia forgets what is
-// transient.
+// Only clusters that are created on 4.2 or later keep their metadata in Khepri by default. Mnesia loses transient
+// exchanges in a restart.
 core::BrokerConfig Release::limits() const {
   core::BrokerConfig limits = core::limits_of(match_.version);
   limits.transient_exchanges_survive &= !is_older(name_, {4, 2, 0});

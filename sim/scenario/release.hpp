@@ -12,12 +12,12 @@ namespace brokersim {
 class Release {
  public:
   Release() = default;
-  /// Empty: the default. Throws InputError if it names no release.
+  /// An empty name means the default version. Throws InputError for a name that is not a release.
   explicit Release(std::string name);
 
   [[nodiscard]] core::Version version() const { return match_.version; }
   [[nodiscard]] core::BrokerConfig limits() const;
-  /// A sentence if it is only approximated, or else nothing.
+  /// Returns a sentence for the user if the release is only approximated, or else an empty text.
   [[nodiscard]] std::string note() const;
 
  private:
@@ -25,7 +25,7 @@ class Release {
   core::VersionMatch match_;
 };
 
-/// Whether a name such as 4.1.3 is that of a release before the other. False if it names none.
+/// Whether a release such as 4.1.3 came before `other`. Returns false if the text names no release.
 bool is_older(const std::string& release, const std::array<int, 3>& other);
 
 /// Text that `Release` accepts.

@@ -32,7 +32,7 @@ void install_function(Scenario& scenario, const std::string& name,
   throw InputError("there is no consumer '" + name + "' for the handler function. " + suggestion(name, others));
 }
 
-/// Whole minutes or hours, with at least half of one after the last recorded arrival.
+/// A whole number of minutes or hours, which leaves at least half a minute or hour after the last recorded arrival.
 Time default_duration(const std::vector<PublisherSpec>& publishers) {
   const bool is_endless = std::any_of(publishers.begin(), publishers.end(),
                                       [](const PublisherSpec& each) { return !each.count && !each.until; });

@@ -18,7 +18,7 @@ namespace brokersim {
 struct NetworkSpec {
   Distribution rtt;
   Time cluster_rtt = 0;
-  /// Bytes a second.
+  /// The bandwidth is in bytes per second.
   std::optional<double> bandwidth;
   Distribution socket_buffer;
 };
@@ -47,15 +47,15 @@ struct Scenario {
   std::optional<std::vector<Expectation>> expectations;
   /// Paths and values of the defaults that a verdict can depend on.
   std::vector<std::pair<std::string, std::string>> assumptions;
-  /// What reading it turned up that a result should pass on.
+  /// Remarks that arose while reading the scenario, which a result should pass on.
   std::vector<std::string> notes;
 
   [[nodiscard]] Dice dice() const { return Dice(0).with(seed); }
 };
 
-/// Throws InputError.
+/// Throws InputError if the scenario is not valid.
 Scenario read_scenario(const Source& source);
-/// Makes it what reading its source with this seed would give, mostly without reading.
+/// Makes the scenario what reading its source with this seed would give. The source is read again only if needed.
 void reseed(Scenario& scenario, Source& source, std::uint64_t seed);
 
 }  // namespace brokersim

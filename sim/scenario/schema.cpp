@@ -7,7 +7,7 @@ namespace brokersim {
 
 using namespace formats;
 
-// It is found by argument-dependent lookup, so it cannot be in the unnamed namespace.
+// This overload is found by argument-dependent lookup, so it cannot be in the unnamed namespace.
 static Keys keys_of(NetworkSpec& network) {
   return {key("rtt", network.rtt, random_time(), "1ms", "The round trip between a client and the broker."),
           key("cluster_rtt", network.cluster_rtt, duration(), "500us", "The round trip between two nodes."),

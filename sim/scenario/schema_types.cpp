@@ -28,14 +28,14 @@ Json all_of_these(const Json& properties) {
   return schema;
 }
 
-/// The plain value, or a mapping with one of these keys.
+/// Accepts the plain value, or a mapping with one key of `shapes`.
 Json or_one_shape(Json plain, const Json& shapes) {
   plain["type"].push_back("object");
   plain.update({{"properties", shapes}, {"additionalProperties", false}, {"minProperties", 1}, {"maxProperties", 1}});
   return plain;
 }
 
-/// By name, or as a list in this order.
+/// Accepts the parameters by name, or as a list in this order.
 Json parameters(const Json& properties) {
   Json schema = all_of_these(properties);
   schema.update(

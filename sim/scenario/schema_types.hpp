@@ -6,10 +6,10 @@
 
 namespace brokersim::cli {
 
-/// The JSON Schema of a value whose `Key::type` is this. Throws std::logic_error for a type that it does not know.
+/// The JSON Schema of a value with this `Key::type`. Throws std::logic_error for an unknown type.
 Json schema_of_type(const std::string& type);
 
-/// What those schemas refer to, for the `definitions` of the whole.
+/// The schemas that `schema_of_type` refers to, for the `definitions` of the whole schema.
 Json type_definitions();
 
 }  // namespace brokersim::cli

@@ -11,7 +11,7 @@ void keep_only(DocumentNode& map, const std::set<std::string_view>& keys) {
   std::erase_if(map.items, [&](const DocumentNode& item) { return !keys.contains(item.key); });
 }
 
-// A query can hold a password too. Everything up to the last @ goes, because people leave passwords unescaped.
+// A query can hold a password too. Everything up to the last @ is removed, because people leave passwords unescaped.
 void strip_uri(std::string& text) {
   const std::size_t scheme = text.find("://");
   if (scheme == std::string::npos) {
@@ -50,7 +50,7 @@ void remove_credentials(DocumentNode& node) {
   blank_passwords(node);
 }
 
-/// Outside connection settings, only a login with a password goes, and the text around it stays.
+/// Outside connection settings, only a login with a password is removed, and the text around it stays.
 void strip_logins(DocumentNode& node) {
   std::string& text = node.text;
   for (std::size_t scheme = text.find("://"); scheme != std::string::npos; scheme = text.find("://", scheme + 1)) {

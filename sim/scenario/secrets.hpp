@@ -2,12 +2,12 @@
 
 #include "sim/formats/input/document_node.hpp"
 
-/// Secrets go as a file is read, so that nothing later can show, write or pickle them.
+/// Secrets are removed as a file is read, so that nothing later can show, write or pickle them.
 namespace brokersim {
 
 /// Whether the value of such a key is a password or the like.
 bool names_a_secret(std::string_view key);
-/// Whether such a key of a scenario is one below which they may be.
+/// Whether this key of a scenario may have secrets below it.
 bool holds_connection_settings(std::string_view key);
 
 /// Takes the credentials out of a scenario's URIs, and the passwords out of its parameters and Spring variables.

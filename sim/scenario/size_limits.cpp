@@ -11,7 +11,7 @@
 namespace brokersim {
 namespace {
 
-/// Adds up, and names the place where the sum passes its limit.
+/// Adds up counts, and throws an error that names the place where the sum passes its limit.
 class Tally {
  public:
   Tally(const char* what, std::uint64_t most) : what_(what), most_(most) {}

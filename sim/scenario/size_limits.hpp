@@ -14,10 +14,10 @@ struct Topology;
 /// The items of a list of a scenario or a definitions file. Throws InputError if there are too many.
 const std::vector<DocumentNode>& limited_items(const DocumentNode& list);
 
-/// Each class starts as a copy of its client, so this comes before they are read. Throws InputError.
+/// Each class starts as a copy of its client, so this check must come before the classes are read. Throws InputError.
 void check_size_of_classes(const DocumentNode& document);
 
-/// What the items of several lists come to together. Each throws InputError.
+/// Checks the limits that span several lists. Both functions throw InputError.
 void check_size(const Topology& topology);
 void check_size(const Scenario& scenario, const DocumentNode& document);
 

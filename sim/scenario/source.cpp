@@ -29,7 +29,7 @@ bool holds_a_list(const std::string& key) {
   return keys.contains(key);
 }
 
-/// What a path may call an item of a list.
+/// The names by which a path may refer to an item of a list.
 std::vector<std::string> names_of(const DocumentNode& item) {
   const std::string name = item.text_of("name", item.text_of("kind"));
   return {name, qualified_name(item.text_of("vhost", "/"), name)};
@@ -54,7 +54,7 @@ const DocumentNode* find_named(const DocumentNode& list, const std::string& name
   return nullptr;
 }
 
-/// The values that name a file, but for `definitions`.
+/// The values that name a file, except `definitions`.
 std::vector<DocumentNode*> file_names_in(DocumentNode& document) {
   const auto inside = [](DocumentNode* parent, std::string_view key) {
     return parent != nullptr ? parent->find(key) : nullptr;
@@ -70,7 +70,7 @@ std::vector<DocumentNode*> file_names_in(DocumentNode& document) {
   return names;
 }
 
-/// For the removal of what is not there, which leaves no key behind that reading could refuse.
+/// Checks the path of a removal that finds nothing, because it leaves no key behind that reading could refuse.
 void check_key_path(const Path& path, const Location& where) {
   Scenario example;
   Keys keys = keys_of(example);
@@ -97,7 +97,7 @@ DocumentNode read_attachment(const std::filesystem::path& directory, const Docum
   return family;
 }
 
-/// An assignment names the origin of its value, in listings and messages.
+/// The assignment is shown as the origin of its value in listings and messages, so it must hold no secret.
 std::string without_secret_value(const std::string& assignment) {
   const std::size_t equals = std::min(find_equals_sign(assignment), assignment.size());
   return assignment.find("spring_variables") < equals && names_a_secret(assignment) ? assignment.substr(0, equals)
@@ -234,7 +234,7 @@ void Source::set(const Path& path, DocumentNode value) {
         (parent->kind == DocumentNode::Kind::null && holds_a_list(parent->key))) {
       parent->kind = DocumentNode::Kind::list;
       node = &item_of(*parent, part, where);
-      // So that the override of an imported object can change one argument and keep the rest.
+      // The override of an imported object inherits its settings, so that it can change one argument and keep the rest.
       if (parent->key != "classes" && parts_.definitions) {
         inherit_settings(*node, parts_.definitions->find(parent->key));
       }
@@ -245,7 +245,7 @@ void Source::set(const Path& path, DocumentNode value) {
       check_key_path(path, where);
       return;
     }
-    // A constant makes way for a distribution.
+    // A scalar becomes a mapping here, as when a distribution replaces a constant.
     parent->kind = DocumentNode::Kind::map;
     parent->text.clear();
     if (node == nullptr) {
@@ -257,7 +257,7 @@ void Source::set(const Path& path, DocumentNode value) {
   } else {
     value.key = node->key;
     *node = std::move(value);
-    // Elsewhere the value alone is searched, because a hunt sets thousands in a large document.
+    // Outside connection settings only the new value is searched, because a hunt sets thousands in a large document.
     remove_secrets_of_scenario(std::any_of(path.begin(), path.end(), holds_connection_settings) ? parts_.document
                                                                                                 : *node);
   }
@@ -293,7 +293,7 @@ std::size_t find_equals_sign(const std::string& assignment) {
 }
 
 DocumentNode parse_value(const std::string& text, const std::string& origin) {
-  // In YAML these would start a comment, an alias, an anchor, a tag, a block, or nothing at all.
+  // In YAML such a text would be a comment, an alias, an anchor, a tag, a block, or nothing at all.
   static const Pattern is_literal(R"(^([#*&!|>%@`]|[^"'\[{]*\s#|(-|---)?$))");
   if (!is_literal.found_in(text)) {
     DocumentNode value = parse_yaml(text, origin, false);

@@ -16,16 +16,17 @@ class Source {
  public:
   using Handlers = std::map<std::string, std::shared_ptr<const HandlerFunction>>;
 
-  /// All that it holds, which is enough to run it where none of its files is.
+  /// All that a source holds, which is enough to run the scenario without any of its files.
   struct Parts {
     DocumentNode document;
-    /// Absolute.
+    /// The directory is an absolute path.
     std::filesystem::path directory;
     std::string default_name;
     std::shared_ptr<const DocumentNode> definitions;
-    /// By the name that the document gives. Plain text is a scalar, and a Spring file a mapping of its whole family.
+    /// Attached files, by the name that the document gives. Plain text is a scalar, and a Spring file is a mapping that
+    /// also has the files of its profiles.
     std::map<std::string, std::shared_ptr<const DocumentNode>> attachments;
-    /// By the name of the consumer.
+    /// Handler functions, by the name of the consumer.
     Handlers handlers;
   };
 
@@ -36,7 +37,7 @@ class Source {
 
   [[nodiscard]] const Parts& parts() const { return parts_; }
   [[nodiscard]] const DocumentNode& document() const { return parts_.document; }
-  /// Null if it imports none.
+  /// Returns null if the scenario imports no definitions.
   [[nodiscard]] const DocumentNode* definitions() const { return parts_.definitions.get(); }
   [[nodiscard]] std::filesystem::path definitions_path() const { return path_of(document().text_of("definitions")); }
   /// The text of a file that `broker.profile` or a rate's `file` names.
@@ -47,20 +48,20 @@ class Source {
   [[nodiscard]] const DocumentNode& spring_family(const std::string& name) const {
     return *parts_.attachments.at(name);
   }
-  /// Every other file that it was read from.
+  /// Every file that the scenario was read from, except the scenario file itself.
   [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
   [[nodiscard]] const std::string& default_name() const { return parts_.default_name; }
   [[nodiscard]] const Handlers& handlers() const { return parts_.handlers; }
 
-  /// The document as `file` should have it: with its name, and with absolute paths to what is not in or below that
-  /// file's directory. Without a file, all paths are absolute.
+  /// The document as it should be written to `file`: with the scenario's name, and with absolute paths to what is not
+  /// in or below that file's directory. Without a file, all paths are absolute.
   [[nodiscard]] DocumentNode document_for(const std::filesystem::path& file) const;
 
   /// A null value removes the key. Whether the result is a valid scenario is checked when it is read.
   void set(const Path& path, DocumentNode value);
-  /// `PATH=VALUE`, with the value in YAML.
+  /// Applies `PATH=VALUE`, with the value in YAML.
   void assign(const std::string& assignment, const std::string& origin);
-  /// Null takes it away.
+  /// A null function removes the consumer's handler function.
   void set_handler(const std::string& consumer, std::shared_ptr<const HandlerFunction> function);
 
  private:
@@ -70,15 +71,15 @@ class Source {
   DocumentNode& item_of(DocumentNode& list, const std::string& name, const Location& where) const;
 
   Parts parts_;
-  /// As the user wrote it, for messages.
+  /// The directory as the user wrote it, for messages.
   std::filesystem::path directory_;
 };
 
-/// `origin` names it in messages.
+/// `origin` names the scalar's source in messages.
 DocumentNode plain_scalar(std::string text, const std::string& origin);
 /// The end of the path in `PATH=VALUE`, or npos.
 std::size_t find_equals_sign(const std::string& assignment);
-/// A value on the command line. Throws InputError.
+/// Parses a value from the command line. Throws InputError.
 DocumentNode parse_value(const std::string& text, const std::string& origin);
 
 }  // namespace brokersim

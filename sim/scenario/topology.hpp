@@ -17,13 +17,13 @@ struct Topology {
     std::string vhost;
     Declaration declaration;
     Location where;
-    /// Unchanged from the definitions file, and so accepted as far as it can be.
+    /// The object is unchanged from the definitions file, and so is accepted as far as possible.
     bool is_imported = false;
-    /// Queues only: false if something outside the simulation reads it.
+    /// Queues only: false if something outside the simulation reads the queue.
     bool is_modelled = true;
     /// Queues only: the `type` that an export shows, which an import ignores.
     std::string stated_type{};
-    /// Queues only: it has that type, as on the live broker, and an import would give it this other one.
+    /// Queues only: the type that an import would give, if the queue keeps a different one from the live broker.
     std::string type_after_import{};
     /// An internal exchange or an exclusive queue, of which the export has only the bindings.
     bool is_inferred = false;
@@ -35,7 +35,7 @@ struct Topology {
   using Policy = Object<core::Policy>;
 
   struct Unmodelled {
-    /// stream, shovel, federation, mirroring, exchange_type or parameter.
+    /// The kind is stream, shovel, federation, mirroring, exchange_type or parameter.
     std::string kind;
     std::string name;
     std::string effect;
@@ -48,7 +48,7 @@ struct Topology {
     std::string reason;
   };
 
-  /// For whatever names no vhost: the only one that the definitions use, or else "/".
+  /// The vhost of whatever names none: the only one that the definitions use, or else "/".
   std::string default_vhost = "/";
   std::map<std::string, core::QueueType> default_queue_types;
   std::vector<Exchange> exchanges;
@@ -58,14 +58,14 @@ struct Topology {
   /// Imported bindings whose source or destination does not exist. They are left out.
   std::vector<Binding> dangling_bindings;
   std::vector<Unmodelled> unmodelled;
-  /// Only an audit looks for them.
+  /// Only an audit looks for refusals.
   std::vector<Refusal> refusals;
-  /// What an override took away that its author may have meant to keep, and where the export needed a reading.
+  /// Notes on what an override removed that its author may have meant to keep, and on how the export was interpreted.
   std::vector<std::string> notes;
-  /// Of the broker that exported the definitions; may be empty.
+  /// The version of the broker that exported the definitions; may be empty.
   std::string exported_by;
 
-  /// Those that a client could name, built-in exchanges included.
+  /// The exchanges that a client could name, including the built-in ones.
   [[nodiscard]] std::vector<std::string> exchange_names(const std::string& vhost) const;
   [[nodiscard]] std::vector<std::string> queue_names(const std::string& vhost) const;
   [[nodiscard]] std::vector<std::string> vhost_names() const;
@@ -74,14 +74,14 @@ struct Topology {
 /// The name in results: with the vhost, unless that is "/".
 std::string qualified_name(const std::string& vhost, const std::string& name);
 
-/// Either may be null.
+/// Either argument may be null.
 Topology read_topology(const DocumentNode* definitions, const DocumentNode* scenario);
 /// The scenario's keys that `read_topology` reads.
 Keys topology_keys();
 
-/// A scenario's entry that names an imported object and changes nothing yet.
+/// Makes a scenario entry that names an imported object and changes nothing yet.
 DocumentNode override_for(const DocumentNode& imported);
-/// Gives an override the arguments or definition of the imported object of its name, unless it has its own.
+/// Copies the arguments or definition of the imported object of the same name into an override that has none.
 void inherit_settings(DocumentNode& entry, const DocumentNode* imports);
 
 }  // namespace brokersim

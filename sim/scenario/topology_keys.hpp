@@ -9,15 +9,15 @@ Keys keys_of(Topology::Exchange& exchange);
 Keys keys_of(Topology::Queue& queue);
 Keys keys_of(Topology::Binding& binding);
 Keys keys_of(Topology::Policy& policy);
-/// With those that only a scenario has.
+/// Adds the keys that only a scenario has.
 Keys with_scenario_keys(Keys shared);
 Keys parameter_keys();
 
-/// Stricter than the broker, which ignores the arguments and policy keys that it does not know. What the `imported`
-/// entry has is allowed too.
+/// This check is stricter than the broker, which ignores the arguments and policy keys that it does not know. Names
+/// that the `imported` entry has are allowed too.
 void check_written_names(const DocumentNode& entry, std::string_view list, const DocumentNode* imported);
 
-/// Those that a scenario may declare. An import may have others.
+/// The types that a scenario may declare. An import may have others.
 const std::vector<std::string>& exchange_types();
 
 }  // namespace brokersim

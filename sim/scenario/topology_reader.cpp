@@ -20,7 +20,7 @@ namespace {
 using Places = std::unordered_map<std::string, std::size_t>;
 
 struct Entry {
-  /// In a document, or in the reader if an override has changed it.
+  /// Points into a document, or into the reader if an override has changed the entry.
   const DocumentNode* node;
   bool is_imported;
   bool is_removed = false;
@@ -121,7 +121,7 @@ class Reader {
                        has_arguments ? " " + core::to_string(read_value(*arguments)) : "");
   }
 
-  /// The imported entries, with the scenario's laid over them key by key.
+  /// Returns the imported entries, overridden key by key by those of the scenario.
   std::vector<Entry> merge(std::string_view list, const Keys& keys) {
     std::vector<Entry> entries;
     Places places(list_in(definitions_, list).size() + list_in(scenario_, list).size());
@@ -215,7 +215,7 @@ class Reader {
     return objects;
   }
 
-  /// Takes the operator policies, and returns the other parameters.
+  /// Adds the operator policies to the topology, and returns the other parameters.
   std::vector<DocumentNode> read_parameters() {
     ObjectReader<Topology::Policy> reader(topology_.default_vhost);
     std::vector<DocumentNode> others;

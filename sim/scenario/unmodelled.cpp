@@ -21,10 +21,10 @@ bool is_local(const DocumentNode& shovel, const char* uri_key) {
   return host.empty() || host == "localhost" || host == "127.0.0.1";
 }
 
-/// Says what the shovel's absence means.
+/// Marks where the shovel takes messages out of the simulation, and returns a sentence about the effect.
 std::string add_shovel(Topology& topology, const std::string& vhost, const std::string& name,
                        const DocumentNode& shovel) {
-  // Any host name may be this broker's own, unless the shovel names only its source and so brings messages in.
+  // Any source host may be this broker, unless only the source is remote, in which case the shovel brings messages in.
   if (is_local(shovel, "src-uri") || !is_local(shovel, "dest-uri")) {
     const std::string queue_name = shovel.text_of("src-queue");
     for (Topology::Queue& queue : topology.queues) {

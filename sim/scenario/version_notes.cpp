@@ -23,7 +23,7 @@ Names queues_where(const Topology& topology, Predicate holds) {
   return names;
 }
 
-/// The queues and policies that give the key a value for which `holds`.
+/// The queues and policies that give the key a value for which `holds` is true.
 template <typename Predicate>
 Names setters_of(const Topology& topology, const std::string& key, Predicate holds) {
   const auto has = [&](const core::Table& table, const std::string& name) {

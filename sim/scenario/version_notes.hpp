@@ -7,7 +7,7 @@
 
 namespace brokersim {
 
-/// Notes on the settings that do not do on this version what they do on another.
+/// Adds notes on the settings that behave differently in this version than in others.
 void note_version_surprises(const BrokerSpec& broker, const Topology& topology, std::vector<std::string>& notes);
 
 }  // namespace brokersim

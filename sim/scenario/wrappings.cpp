@@ -32,7 +32,7 @@ std::optional<std::string> definitions_text_in(const std::string& text) {
   return is_object.found_in(json) && has_topology.found_in(json) ? std::optional(std::move(json)) : std::nullopt;
 }
 
-/// Its lines count from its own start, so messages name the key that holds it.
+/// Lines count from the start of the embedded JSON, so messages name the key that holds it.
 DocumentNode parse_embedded(std::string json, const DocumentNode& holder) {
   const std::string file = holder.where.source ? *holder.where.source : "";
   return parse_json(std::move(json), fmt::format("{} ({})", file, holder.key));
@@ -51,7 +51,7 @@ std::optional<DocumentNode> definitions_in_values(const DocumentNode& values) {
   return definitions.items.empty() ? std::nullopt : std::optional(std::move(definitions));
 }
 
-/// The version in `rabbitmq:4.1-management`, or in a chart's `repository` and `tag`; or else empty.
+/// The version in `rabbitmq:4.1-management`, or in a chart's `repository` and `tag`; empty if there is none.
 std::string version_of_image(const DocumentNode& image) {
   const std::string name =
       image.kind == DocumentNode::Kind::map ? image.text_of("repository") + ":" + image.text_of("tag") : image.text;
@@ -90,7 +90,8 @@ struct Contents {
   }
 };
 
-/// A broker loads all the files of a directory. But two forms of one object show that these are for different brokers.
+/// A broker loads all the files of a directory, so they are merged. But two different forms of one object show that the
+/// files are for different brokers.
 void merge_into(DocumentNode& all, DocumentNode more) {
   for (DocumentNode& list : more.items) {
     if (all.find(list.key) == nullptr) {

@@ -51,7 +51,7 @@ class ConfirmedPublisher {
   }
 
   Connection& connection_;
-  /// Nothing once it is confirmed.
+  /// A message's entry is cleared once it is confirmed.
   std::vector<std::optional<Clock::time_point>> sent_at_;
   std::size_t oldest_ = 0;
   Log log_;

@@ -9,15 +9,15 @@ namespace brokersim::measure {
 
 using calibration::Load;
 
-/// What one client saw: a moment for each message, in the order in which they were dealt with.
+/// What one client saw: the time at which each message was done, in that order.
 struct Log {
   std::vector<Clock::time_point> done_at;
-  /// Of a publisher with confirms, for the same messages.
+  /// The confirm latencies of the same messages, for a publisher with confirms.
   std::vector<Clock::duration> latencies;
   std::size_t confirm_frames = 0;
 };
 
-/// Each goes as fast as it can until `stop` is set or it has dealt with `most` messages.
+/// Each client goes as fast as it can until `stop` is set or it has dealt with `most` messages.
 Log publish(Connection& connection, const Load& load, std::size_t most, const std::atomic<bool>& stop);
 Log consume(Connection& connection, const Load& load, std::size_t most, const std::atomic<bool>& stop);
 

@@ -82,9 +82,9 @@ void Connection::declare_queue(const std::string& name, bool is_quorum) {
   const std::string nowhere = name + ".nowhere";
   std::vector<amqp_table_entry_t> arguments{
       {bytes_of("x-queue-type"), text_field(is_quorum ? "quorum" : "classic")},
-      // For when this process is killed and cannot delete it.
+      // The queue expires in case this process is killed and cannot delete it.
       {bytes_of("x-expires"), number_field(expiry_ms)},
-      // These override a policy that would dead-letter into the user's own queues.
+      // These arguments override a policy that would dead-letter into the user's own queues.
       {bytes_of("x-dead-letter-exchange"), text_field("")},
       {bytes_of("x-dead-letter-routing-key"), text_field(nowhere)},
       // A profile describes one node; the simulation adds replication.

@@ -28,7 +28,7 @@ class Connection : Pinned {
   explicit Connection(const Endpoint& endpoint);
   ~Connection();
 
-  /// Ends any call that waits. The only one that another thread may make.
+  /// Ends any call that waits. This is the only function that another thread may call.
   void sever() const;
 
   void declare_queue(const std::string& name, bool is_quorum);
@@ -39,12 +39,12 @@ class Connection : Pinned {
   void select_transactions();
   void consume(const std::string& queue, bool acknowledges);
 
-  /// To each of `queues`.
+  /// Prepares the message that `publish` sends to each of `queues`.
   void prepare_message(const std::vector<std::string>& queues, int size, bool is_persistent);
   void publish();
   void commit();
   void acknowledge(std::uint64_t tag);
-  /// Nothing if `patience` runs out first.
+  /// Returns nothing if `patience` runs out first.
   std::optional<Arrival> receive(std::chrono::microseconds patience);
 
  private:
@@ -57,7 +57,7 @@ class Connection : Pinned {
 
   std::unique_ptr<amqp_connection_state_t_, int (*)(amqp_connection_state_t)> state_;
   std::string address_;
-  /// A copy, since the library closes its own when it fails, and the number may then be used again.
+  /// A duplicate of the socket, because the library closes its own on failure, and that number may then be reused.
   int socket_ = -1;
 
   std::vector<std::string> targets_;

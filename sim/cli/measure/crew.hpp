@@ -18,16 +18,16 @@ class Crew : Pinned {
 
   Connection& connect(const Endpoint& endpoint) { return connections_.emplace_back(endpoint); }
   [[nodiscard]] Connection& front() { return connections_.front(); }
-  /// Not while they work.
+  /// Must not be called while the clients work.
   void for_each(const std::function<void(Connection&)>& visit) {
     std::for_each(connections_.begin(), connections_.end(), visit);
   }
 
   void start(const Job& job);
-  /// This and `finish` throw what a client threw, or Interrupted. Until `deadline` or until one is done; true for the
-  /// latter.
+  /// Waits until `deadline` or until a client is done, and returns true in the second case. Like `finish`, it throws
+  /// what a client threw, or Interrupted.
   bool wait_for_any(Clock::time_point deadline);
-  /// Tells them to stop and waits for them.
+  /// Tells the clients to stop, and waits for them.
   std::vector<Log> finish();
 
  private:

@@ -10,8 +10,8 @@
 namespace brokersim::measure {
 
 Endpoint parse_url(std::string url) {
-  // Stricter than the library, which takes a missing host for localhost, and part of a password with a slash for a
-  // host.
+  // This check is stricter than the library, which takes a missing host for localhost, and part of a password with a
+  // slash for a host.
   static const Pattern form(R"(^amqps?://([^@/?#]*@)?([^@/?#:\[\]]+|\[[0-9a-fA-F:.]+\])(:\d+)?(/[^@/?#]*)?$)");
   const bool is_well_formed = form.found_in(url);
   const bool has_password = Pattern("://[^@]*:[^@]*@").found_in(url);

@@ -11,14 +11,14 @@ struct Endpoint {
   std::string user;
   std::string password;
   bool uses_tls = false;
-  /// The system's certificates if empty.
+  /// If this is empty, the system's certificates are used.
   std::string ca_file;
 
-  /// Fit to print.
+  /// The address has no credentials, so it is safe to print.
   [[nodiscard]] std::string address() const { return host + ":" + std::to_string(port); }
 };
 
-/// Throws an InputError that repeats nothing of the URL. BROKERSIM_PASSWORD stands in for a password that it lacks.
+/// Throws an InputError that repeats nothing of the URL. BROKERSIM_PASSWORD is used if the URL has no password.
 Endpoint parse_url(std::string url);
 
 }  // namespace brokersim::measure

@@ -1,5 +1,5 @@
-// The program behind `brokersim measure`, which parses the options and leaves them as JSON in the environment. So the
-// URL is not in the list of processes, and `brokersim` itself has no code that opens a socket.
+// The program behind `brokersim measure`. That command parses the options and leaves them as JSON in the environment,
+// so the URL is not in the list of processes, and `brokersim` itself has no code that opens a socket.
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -28,7 +28,7 @@ struct StatusLine {
   ~StatusLine() { std::cerr << (is_terminal ? "\033[K" : ""); }
 };
 
-/// A round at a time, so that a busy moment of the broker spoils one trial of a load and not all.
+/// Loads are measured in rounds, so that a busy moment of the broker spoils one trial of a load and not all.
 Json measure_loads(const Endpoint& endpoint, const std::vector<Load>& loads, std::size_t rounds,
                    Clock::duration length) {
   // However often it is interrupted, a trial deletes its queues.

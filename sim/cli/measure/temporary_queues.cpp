@@ -23,7 +23,7 @@ TemporaryQueues::TemporaryQueues(const Endpoint& endpoint, int count, bool is_qu
   }
 }
 
-// On a connection of its own: an alarm blocks those that have published, and an error may have closed the others.
+// Deleting needs a new connection: an alarm blocks those that have published, and an error may have closed the others.
 void TemporaryQueues::remove() noexcept {
   try {
     Connection connection(endpoint_);

@@ -4,7 +4,7 @@
 
 namespace brokersim::measure {
 
-/// Queues with names that nobody else has, deleted when this goes.
+/// Queues with unique names, which the destructor deletes.
 class TemporaryQueues : Pinned {
  public:
   TemporaryQueues(const Endpoint& endpoint, int count, bool is_quorum);

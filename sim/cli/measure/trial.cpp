@@ -36,7 +36,7 @@ double round_trip_ms(Connection& connection) {
   return quantile_ms(times, 0.5);
 }
 
-/// For each publisher, or for each queue that is filled.
+/// The most messages for each publisher, or for each queue that is filled.
 std::size_t allowance(const Load& load) {
   const int shares = load.drains() ? load.queues : load.publishers * (load.fan_out ? load.queues : 1);
   return std::min(most_messages, most_bytes / static_cast<std::size_t>(std::max(load.size, 1))) /
@@ -47,7 +47,7 @@ std::size_t allowance(const Load& load) {
 struct Span {
   Span(Clock::time_point start, Clock::time_point stop) : from(start + (stop - start) / 4), to(stop) {}
 
-  /// Over whole windows, since the messages of one come in a bunch.
+  /// The rate is taken over whole windows, because the messages of a window come in a bunch.
   [[nodiscard]] double rate(const std::vector<Log>& logs, int window) const {
     const std::ptrdiff_t step = std::max(window, 1);
     double sum = 0;
@@ -113,7 +113,7 @@ class Run {
       trial_.per_second = span.rate(logs, load_.n);
       note_latencies(logs, span);
     } else {
-      // Sending says only that the socket took it. The broker answers a question once it has read all before it.
+      // A send shows only that the socket took the message. The broker replies once it has read all earlier frames.
       publishers_.for_each([&](Connection& connection) { connection.ready_in(queues_.names().front()); });
       span.to = Clock::now();
       for (const Log& log : logs) {
@@ -163,7 +163,7 @@ class Run {
     });
   }
 
-  /// With no more than the consumers can take in the time. Returns how many each queue has.
+  /// Fills the queues with no more than the consumers can take in the time. Returns how many messages each queue has.
   std::size_t fill() {
     const double windows = Milliseconds(length_).count() / trial_.rtt_ms * load_.consumers / load_.queues;
     const std::size_t most =
@@ -194,7 +194,7 @@ class Run {
   const Endpoint& endpoint_;
   Load load_;
   Clock::duration length_;
-  /// Before the crews, so that it outlives them.
+  /// The queues are declared before the crews, so that they outlive them.
   TemporaryQueues queues_;
   Crew publishers_;
   Crew consumers_;

@@ -18,7 +18,7 @@ struct Trial {
 inline constexpr std::size_t most_bytes = std::size_t{128} << 20U;
 inline constexpr std::size_t most_messages = 250'000;
 
-/// Throws InputError if a few windows of each publisher would not fit within those bounds.
+/// Throws InputError if a few windows of each publisher would not fit within `most_bytes` and `most_messages`.
 void check_bounds(const Load& load);
 Trial run_trial(const Endpoint& endpoint, const Load& load, Clock::duration length);
 

@@ -17,9 +17,9 @@ struct DocumentNode {
   enum class Kind : std::uint8_t { null, scalar, list, map };
 
   Kind kind = Kind::null;
-  /// Written as a string, so never a number or a boolean where the document decides the type.
+  /// The scalar was written as a string, so it is never a number or a boolean where the document decides the type.
   bool quoted = false;
-  /// Its key, if it is in a map.
+  /// The value's key, if the value is in a map.
   std::string key;
   std::string text;
   std::vector<DocumentNode> items;
@@ -47,12 +47,12 @@ struct DocumentNode {
 /// How deep values may be nested.
 inline constexpr std::size_t deepest_nesting = 64;
 
-/// Each throws InputError. `source` names the text in messages, which give lines only if `has_lines`.
+/// Both parsers throw InputError. `source` names the text in messages, which give lines only if `has_lines`.
 DocumentNode parse_yaml(std::string text, const std::string& source, bool has_lines = true);
 DocumentNode parse_json(std::string text, const std::string& source, bool has_lines = true);
 /// The bytes of a file or a pipe.
 std::string read_file(const std::filesystem::path& path);
-/// JSON if the name ends in .json, otherwise YAML.
+/// Reads JSON if the name ends in .json, otherwise YAML.
 DocumentNode read_document(const std::filesystem::path& path);
 
 }  // namespace brokersim

@@ -37,7 +37,7 @@ std::size_t edit_distance(std::string_view left, std::string_view right) {
   return row.back();
 }
 
-// `prefetch_count` is many edits from `prefetch`, and yet clearly means it.
+// A word that contains the other counts as close: `prefetch_count` is many edits from `prefetch`, yet means it.
 std::size_t remoteness(std::string_view word, std::string_view candidate) {
   const bool nested = std::min(word.size(), candidate.size()) >= 4 && (word.find(candidate) != std::string_view::npos ||
                                                                        candidate.find(word) != std::string_view::npos);

@@ -15,7 +15,7 @@ struct Location {
   int line = 0;
 };
 
-/// A mistake that `sim` finds, mostly with its place. The message is one line, without the passwords of URIs.
+/// A mistake in the input, usually with its location. The message is one line, without the passwords of URIs.
 class InputError : public UserError {
  public:
   explicit InputError(const std::string& message);
@@ -25,7 +25,7 @@ class InputError : public UserError {
 /// A sentence that names the candidate nearest to `word`, and lists the others if that one is far off.
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
 
-/// The candidate that `word` is most likely a slip for; empty if none is close.
+/// The candidate that `word` is most likely a typo for; empty if none is close.
 std::string likely_meant(std::string_view word, const std::vector<std::string>& candidates);
 
 }  // namespace brokersim

@@ -23,22 +23,22 @@ struct Help {
   [[nodiscard]] std::string sentences() const;
 
   std::string_view text;
-  /// What leaving it out means, if it has no default that could be written. Without a full stop.
+  /// What leaving the key out means, if it has no default that could be written. The text has no full stop.
   std::string_view absence;
 };
 
 struct Key {
   std::string_view name;
   std::string type;
-  /// As the user would write it; or `required`; or `unset` to leave the variable as it is.
+  /// The default as the user would write it, or `required`, or `unset` to leave the variable as it is.
   std::string_view fallback;
   Help help;
   std::function<void(const DocumentNode&)> read;
-  /// The keys inside it, for the reference only: their `read` must not be called.
+  /// The nested keys. They serve only the key reference, so their `read` must not be called.
   std::function<Keys()> children{};
-  /// All values that it takes, if they are a few words.
+  /// All values that the key takes, if they are a few words.
   std::vector<std::string> choices{};
-  /// For a list of classes: its client's keys that each class may give again. For the reference only.
+  /// For a list of classes, the client's keys that each class may override. They serve only the key reference.
   std::function<Keys()> overrides{};
 };
 
@@ -47,18 +47,18 @@ inline constexpr std::string_view unset = "";
 
 /// Reads a mapping, keys in the order of their declaration. An unknown key is an error.
 void read_keys(const DocumentNode& node, const Keys& keys);
-/// The same, but unknown keys are passed over.
+/// Like `read_keys`, but ignores unknown keys.
 void read_known_keys(const DocumentNode& node, const Keys& keys);
-/// Only what the mapping gives. Variables keep their values otherwise, and unknown keys are left to the caller.
+/// Reads only the keys that the mapping gives, and leaves other variables alone. Unknown keys are left to the caller.
 void read_given_keys(const DocumentNode& node, const Keys& keys);
-/// The same, but an unknown key is an error.
+/// Like `read_given_keys`, but an unknown key is an error.
 void read_changes(const DocumentNode& node, const Keys& keys);
 void check_key_names(const DocumentNode& node, const Keys& keys);
 
 /// The items of a list; none for a key without a value.
 const std::vector<DocumentNode>& items_of(const DocumentNode& node);
 
-/// Throws if the list is longer.
+/// Throws InputError if the list has more than `most` items.
 void check_length(const DocumentNode& list, std::size_t most);
 
 Keys joined(Keys first, Keys second);
@@ -95,7 +95,7 @@ Key section(std::string_view name, T& target, Help help) {
           }};
 }
 
-/// One that may be left out. Given again, as for a class, it keeps what it had.
+/// A nested mapping that may be left out. If it is given again, as for a class, omitted keys keep their values.
 template <typename T>
 Key section(std::string_view name, std::optional<T>& target, Help help) {
   T example;
@@ -121,7 +121,7 @@ inline constexpr std::int64_t largest_int = std::numeric_limits<std::int32_t>::m
 Format<std::string> text();
 /// Text of at most 255 bytes, which is all that AMQP can carry as a name or key.
 Format<std::string> short_text();
-/// One, or a list.
+/// One name, or a list of names.
 Format<std::vector<std::string>> names(std::string type);
 Format<bool> flag();
 Format<std::int64_t> integer(std::int64_t min, std::int64_t max);
@@ -129,7 +129,7 @@ Format<double> number(double min, double max);
 Format<double> fraction();
 Format<Time> duration();
 Format<Time> positive_duration();
-/// Of something that recurs for as long as a run lasts, and so cannot be tiny.
+/// The interval of something that recurs for as long as a run lasts, and so must not be tiny.
 Format<Time> period();
 Format<std::int64_t> size();
 Format<core::Table> table();

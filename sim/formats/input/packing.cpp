@@ -3,7 +3,7 @@
 namespace brokersim {
 namespace {
 
-/// Where a value is from, against the one before it.
+/// Which file a value is from, compared with the value before it.
 enum class From : std::uint8_t { same_file, other_file, nowhere };
 
 /// Numbers have seven bits in a byte, and the eighth says that more follow.

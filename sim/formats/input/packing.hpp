@@ -9,10 +9,10 @@
 
 namespace brokersim {
 
-/// A document with all its lines, as bytes for another process.
+/// Serialises a document, with the file and line of each value, for another process.
 std::string packed(const DocumentNode& document);
 
-/// The names of files that have been met. Values from one file share its name, and are told from others by that.
+/// The file names seen so far. Values from one file share one pointer to its name, which identifies the file.
 using FileNames = std::map<std::string, std::shared_ptr<const std::string>, std::less<>>;
 
 /// Throws InputError if the bytes are cut short.

@@ -9,7 +9,7 @@ namespace {
 
 using Kind = DocumentNode::Kind;
 
-/// nlohmann's parser tells no positions, so its input counts the lines.
+/// nlohmann's parser reports no positions, so its input iterator counts the lines.
 struct CountingIterator {
   using iterator_category = std::input_iterator_tag;
   using value_type = char;

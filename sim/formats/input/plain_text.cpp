@@ -24,7 +24,7 @@ bool has_odd_spaces(std::string_view text) {
                      [&](const OddSpace& space) { return text.find(space.odd) != std::string_view::npos; });
 }
 
-/// Only those that `mask`, which is as long as `text`, has too.
+/// Replaces only the odd spaces that `mask`, which is as long as `text`, has at the same position.
 std::string respaced(std::string_view text, std::string_view mask) {
   std::string plain;
   for (std::size_t at = 0; at < text.size();) {

@@ -17,7 +17,7 @@ namespace {
 
 using Units = std::map<std::string, double>;
 
-/// Without the underscores of `1_000` and the sign of `+5`.
+/// Removes the underscores of `1_000` and the sign of `+5`.
 std::string bare_digits(const std::string& text) {
   std::string digits = text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
   if (!digits.starts_with('_')) {
@@ -50,7 +50,7 @@ std::optional<Quantity> quantity_of(const DocumentNode& node) {
   return Quantity{number, unit};
 }
 
-/// Where only whole numbers make sense, 10.000 is ten thousand to half the world.
+/// In many locales 10.000 means ten thousand, so it is refused where only whole numbers make sense.
 void refuse_grouping_point(const DocumentNode& node) {
   static const Pattern grouped(R"(^[1-9]\d{0,2}\.\d{3}$)");
   if (node.text.find('.') != std::string::npos && grouped.found_in(node.text)) {
@@ -109,7 +109,7 @@ const Units& time_units() {
   return units;
 }
 
-/// No count is written 007, but postal codes and ids are.
+/// Leading zeros, as in 007, mark a postal code or an id and not a number.
 bool is_padded(const std::string& text) {
   return text.size() > 1 && text[0] == '0' && std::isdigit(static_cast<unsigned char>(text[1])) != 0;
 }

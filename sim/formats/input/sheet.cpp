@@ -23,7 +23,7 @@ class Records {
   Records(std::string_view text, const std::string& source, char separator)
       : rest_(text), where_{std::make_shared<const std::string>(source)}, separator_(separator) {}
 
-  /// False at the end. Empty lines are passed over.
+  /// Moves to the next record that is not empty. Returns false at the end.
   bool advance() {
     while (!rest_.empty()) {
       read_record();
@@ -108,7 +108,7 @@ std::string sheet_text(const std::string& text, const std::string& source) {
   return plain;
 }
 
-/// `p50 (ms)` and `fan-out` as p50_ms and fan_out.
+/// Turns `p50 (ms)` into p50_ms, and `fan-out` into fan_out.
 std::string column_name(const std::string& heading) {
   const auto is_gap = boost::is_any_of(" _-()[]");
   std::vector<std::string> words;
@@ -116,7 +116,7 @@ std::string column_name(const std::string& heading) {
   return fmt::to_string(fmt::join(words, "_"));
 }
 
-/// As a number with that decimal mark, and perhaps with its thousands grouped.
+/// Parses a number with the given decimal mark, whose thousands may be grouped.
 std::optional<double> parse_number(std::string text, char decimal_mark) {
   static const Pattern with_point(R"(^\+?(\d+|[1-9]\d{0,2}([,' ]\d{3})+)?(\.\d*)?(e[-+]?\d+)?$)");
   static const Pattern with_comma(R"(^\+?(\d+|[1-9]\d{0,2}([.' ]\d{3})+)?(,\d*)?(e[-+]?\d+)?$)");
@@ -225,7 +225,7 @@ void Sheet::add(Row row) {
   rows_.push_back(std::move(row));
 }
 
-// 1.234 and 1,234 may each be either number, so the other cells of the file decide.
+// 1.234 and 1,234 are ambiguous, so the other cells of the file decide which mark is the decimal one.
 void Sheet::find_decimal_mark() {
   int lead_of_points = 0;
   bool has_commas = false;

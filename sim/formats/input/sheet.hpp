@@ -13,16 +13,16 @@ namespace brokersim {
 /// locale. Cells are trimmed and in lower case. Every failure is an InputError with a line.
 class Sheet {
  public:
-  /// The header is the first line with a cell that `landmark` matches, and it may have only one. Nothing if there is
-  /// no such line.
+  /// The header is the first line with a cell that `landmark` matches, and only one of its cells may match. Returns
+  /// nothing if there is no such line.
   static std::optional<Sheet> find_table(const std::string& text, const std::string& source, const Pattern& landmark);
-  /// A file with one value on each line. The last title above them names the column, or else `usual_name` does.
+  /// Reads a file with one value on each line. The last title above the values names the column, or else `usual_name`.
   static Sheet of_list(const std::string& text, const std::string& source, const std::string& usual_name);
 
-  /// That column alone, whose own cells then decide what the decimal mark is.
+  /// Returns a sheet of that column alone, whose own cells then decide what the decimal mark is.
   [[nodiscard]] Sheet column(std::size_t index) const;
   [[nodiscard]] std::size_t landmark_column() const { return landmark_column_; }
-  /// At the line of the header.
+  /// Makes an error that points at the line of the header.
   [[nodiscard]] InputError error(const std::string& message) const { return {header_.where, message}; }
 
   [[nodiscard]] const std::vector<std::string>& columns() const { return header_.cells; }
@@ -30,9 +30,9 @@ class Sheet {
   [[nodiscard]] const Location& where(std::size_t row) const { return rows_[row].where; }
   void require(const std::string& column) const;
 
-  /// Empty if the column is absent.
+  /// Returns an empty text if the column is absent.
   [[nodiscard]] std::string text(std::size_t row, const std::string& column) const;
-  /// Nothing for an empty cell.
+  /// Returns nothing for an empty cell.
   [[nodiscard]] std::optional<double> number(std::size_t row, const std::string& column, double min, double max) const;
   [[nodiscard]] std::optional<int> whole_number(std::size_t row, const std::string& column, int min, int max) const;
 
@@ -50,9 +50,9 @@ class Sheet {
   Row header_;
   std::vector<Row> rows_;
   std::size_t landmark_column_ = 0;
-  /// 0 for a single column.
+  /// The separator is 0 if the file has a single column.
   char separator_ = 0;
-  /// Unknown if no number in the file shows it.
+  /// The mark is unknown if no number in the file shows it.
   std::optional<char> decimal_mark_;
 };
 

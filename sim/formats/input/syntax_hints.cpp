@@ -11,9 +11,9 @@ namespace brokersim {
 namespace {
 
 struct Symptom {
-  /// For a line whose quotes are masked.
+  /// The pattern is matched against a line whose quoted text is masked.
   Pattern pattern;
-  /// How many lines later a parser may notice.
+  /// How many lines after the mistake a parser may notice it.
   int delay;
   const char* advice;
 };

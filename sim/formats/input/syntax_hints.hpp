@@ -8,13 +8,13 @@
 
 namespace brokersim {
 
-/// A common mistake in typed or pasted text. It is never quoted, since the text may hold passwords.
+/// Advice on a common mistake in typed or pasted text. It never quotes the text, which may hold passwords.
 struct SyntaxHint {
   int line;
   std::string advice;
 };
 
-/// What most likely made the parser stop at `line`, which may be long after the cause.
+/// Finds the mistake that most likely made the parser stop at `line`, which may be long after the cause.
 std::optional<SyntaxHint> find_yaml_slip(std::string_view text, int line);
 std::optional<SyntaxHint> find_json_slip(std::string_view text, int line);
 

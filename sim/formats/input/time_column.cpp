@@ -16,7 +16,7 @@ namespace {
 /// Wide enough for the nanoseconds of a Unix time on x86, and for its microseconds anywhere.
 using Nanoseconds = long double;
 
-/// As `time_ms`, `Time (ms)` and `arrivals in minutes` give it.
+/// Finds the unit in a heading such as `time_ms`, `Time (ms)` or `arrivals in minutes`.
 std::optional<Time> unit_in(const std::string& heading) {
   for (const auto& [names, unit] : {std::pair{"ns|nanos|nanoseconds", Time{1}},
                                     {"us|µs|μs|micros|microseconds", microsecond},

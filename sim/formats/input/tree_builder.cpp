@@ -119,7 +119,7 @@ void TreeBuilder::close() {
   const std::size_t anchor = level.anchor;
   levels_.pop_back();
   last_sizes_[levels_.size()] = std::min(node.items.size(), few_items);
-  // The limit on memory counts values, not room for them.
+  // Spare capacity is freed because the limit on memory does not count it.
   if (node.items.capacity() > 2 * node.items.size()) {
     node.items.shrink_to_fit();
   }

@@ -7,7 +7,7 @@
 
 namespace brokersim {
 
-/// The bytes that it takes, with all that it holds.
+/// The bytes of memory that a value takes, with all that it holds.
 std::size_t weight_of(const DocumentNode& node);
 
 /// Makes a DocumentNode from a parser's events, and refuses duplicate keys and documents that are too deep or too
@@ -50,8 +50,8 @@ class TreeBuilder {
   std::shared_ptr<const std::string> source_;
   bool has_lines_;
   std::vector<Level> levels_;
-  /// The size of what was last closed at each depth. Neighbours tend to be alike, so the next one starts with that
-  /// room.
+  /// The size of the list or map that was last closed at each depth. Neighbours tend to be alike, so the next one
+  /// reserves that much room.
   std::vector<std::size_t> last_sizes_;
   std::map<std::size_t, DocumentNode> anchors_;
   std::size_t weight_ = 0;

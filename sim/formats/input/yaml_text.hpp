@@ -5,11 +5,11 @@
 #include "core/amqp/value.hpp"
 #include "core/support/time.hpp"
 
-/// Pieces of a scenario that read back as they were, whatever characters a name has.
+/// Quotes text so that it reads back from YAML unchanged, whatever characters it has.
 namespace brokersim::yaml {
 
 std::string quote(const std::string& text);
-/// On one line, keeping the type of each value.
+/// Writes a value as YAML on one line, keeping the type of each part.
 std::string flow(const core::Value& value);
 
 /// The units that a time may be written in, such as `second`.
@@ -19,7 +19,7 @@ struct Units {
   Time of_zero = millisecond;
 };
 
-/// In the largest unit that divides it, or else as a fraction of the smallest.
+/// Writes a time in the largest unit that divides it, or else as a fraction of the smallest unit.
 std::string span(Time time, Units units = {});
 
 }  // namespace brokersim::yaml

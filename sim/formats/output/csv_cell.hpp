@@ -4,7 +4,7 @@
 
 namespace brokersim {
 
-/// Text that a spreadsheet takes for text.
+/// Escapes a name so that a spreadsheet reads it as one cell of text.
 std::string csv_cell(const std::string& name);
 
 }  // namespace brokersim

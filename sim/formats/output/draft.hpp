@@ -7,10 +7,10 @@
 
 namespace brokersim {
 
-/// The name of a hidden file in which an output collects. Whatever has that name is removed with the Draft.
+/// The name of a hidden file that holds an output until it is complete. The destructor removes the file.
 class Draft : Pinned {
  public:
-  /// Beside the file, because a rename is atomic only within one file system.
+  /// The draft lies beside `file`, because a rename is atomic only within one file system.
   explicit Draft(const std::filesystem::path& file);
   ~Draft();
 
@@ -21,7 +21,7 @@ class Draft : Pinned {
   std::atomic<const char*>* slot_ = nullptr;
 };
 
-/// For a signal handler that is about to end the process.
+/// Removes the files of all drafts. It is meant for a signal handler that is about to end the process.
 void remove_drafts() noexcept;
 
 }  // namespace brokersim

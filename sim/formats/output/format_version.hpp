@@ -7,14 +7,14 @@
 
 namespace brokersim {
 
-/// Of results, traces, tables and baselines. A new key or column keeps it; one that goes or changes its meaning does
-/// not. tests/formats has samples of each.
+/// The format version of results, traces, tables and baselines. It stays when a key or column is added, and rises when
+/// one is removed or changes its meaning. tests/formats has samples of each.
 inline constexpr int format_version = 1;
 
-/// The object, with `format_version` as its first key.
+/// Returns the object with `format_version` as its first key.
 Json versioned(Json object);
 
-/// Throws InputError if a later release wrote it.
+/// Throws InputError if `version` is newer than this release's format.
 void refuse_newer_format(std::int64_t version, const std::string& what);
 
 }  // namespace brokersim

@@ -10,10 +10,10 @@ using Json = nlohmann::ordered_json;
 
 Json json_of(const core::Value& value);
 
-/// Indented. Bytes that are not UTF-8, as in the name of a file, are replaced.
+/// Writes indented JSON. Bytes that are not UTF-8, as in the name of a file, are replaced.
 std::string to_text(const Json& json);
 
-/// With every key and string `escaped`. Text for people is made from this, so that no name can break its lines.
+/// Applies `escaped` to every key and string. Summaries are made from the result, so that no name can break a line.
 Json with_escaped_text(const Json& json);
 
 }  // namespace brokersim

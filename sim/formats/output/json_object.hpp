@@ -6,14 +6,14 @@
 
 #include "sim/formats/output/json.hpp"
 
-/// For objects that are large, or made often. The library's own ways search for each new key, make an array of each
-/// pair in braces, and copy all values, however deep, whenever an object grows. Here the caller keeps the keys
-/// distinct.
+/// A field for `object_of` and `append`, which build objects that are large or made often. The JSON library searches
+/// for each new key, makes an array of each pair in braces, and copies all values, however deep, whenever an object
+/// grows. Here the caller must keep the keys distinct.
 namespace brokersim {
 
 struct Field {
   std::string_view key;
-  /// So that it can be moved out of a list in braces.
+  /// The value is mutable so that it can be moved out of an initializer list.
   mutable Json value;
 };
 

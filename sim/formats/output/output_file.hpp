@@ -12,12 +12,12 @@ namespace brokersim {
 
 /// Where an output may go. `Outputs::claim` gives one.
 struct Destination {
-  /// As the user gave it.
+  /// The name as the user gave it.
   std::filesystem::path name;
   /// The regular file to make or replace, behind any links. Empty for a device, a pipe or an open descriptor, which can
   /// only be written to.
   std::filesystem::path file;
-  /// What a name such as /dev/stdout or /dev/fd/3 stands for. Opening it again would lose the `>>` of a shell.
+  /// The descriptor behind a name such as /dev/stdout or /dev/fd/3. Opening the name again would lose a shell's `>>`.
   std::optional<int> descriptor;
 };
 

@@ -32,8 +32,8 @@ Destination locate(const fs::path& name) {
   }
 }
 
-/// The inode finds hard links, and the path a file that is not there yet. Any number of outputs may share a terminal or
-/// /dev/null, so those have none.
+/// The inode identifies hard links, and the path identifies a file that does not exist yet. Any number of outputs may
+/// share a terminal or /dev/null, so those have no identity.
 std::vector<std::string> identities_of(const fs::path& file) {
   struct stat status {};
   if (stat(file.c_str(), &status) != 0) {
@@ -72,7 +72,7 @@ Destination Outputs::claim(const fs::path& name, const std::string& use) {
           earlier->second.empty() ? "it is an input" : earlier->second + " and " + use + " name the same file"));
     }
   }
-  // Not for a pipe, whose reader would take the trial for the whole output.
+  // A pipe gets no trial opening, because its reader would take the trial for the whole output.
   if (!destination.file.empty()) {
     const OutputFile trial(destination);
   }

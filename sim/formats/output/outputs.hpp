@@ -9,10 +9,10 @@
 
 namespace brokersim {
 
-/// Keeps the outputs of one job off its inputs and off each other, by whatever names or links they are reached.
+/// Keeps the outputs of one job from overwriting its inputs or each other, whatever names or links lead to them.
 class Outputs {
  public:
-  /// Makes these inputs of the job.
+  /// Marks these files as inputs, which no output may overwrite.
   void protect(const std::vector<std::filesystem::path>& inputs);
 
   /// Throws InputError if the file is taken or cannot be written, so call it before the work. `use` names the output in
@@ -23,7 +23,7 @@ class Outputs {
   [[nodiscard]] bool includes(const std::filesystem::path& name) const;
 
  private:
-  /// What each file is used for, under each of its identities. Empty for an input.
+  /// What each file is used for, under each of its identities. An input has an empty use.
   std::map<std::string, std::string> uses_;
 };
 

@@ -8,9 +8,9 @@
 
 namespace brokersim {
 
-/// 1234567 as 1,234,567.
+/// Formats 1234567 as 1,234,567.
 std::string grouped(std::uint64_t number);
-/// Three significant digits, or a whole number with commas.
+/// Formats a number with three significant digits, or as a whole number with commas.
 std::string rounded(double number);
 
 /// Aligns the first `left_columns` to the left and the rest to the right. Each line is indented by two.

@@ -96,7 +96,7 @@ class ClientDefaults {
     return launch;
   }
 
-  /// The scenario's own wait, under a cap that it cannot see.
+  /// Adds a note if the scenario's first retry wait is cut short by a maximum from a preset or a Spring file.
   void note_capped_wait(const DocumentNode& client, const std::string& retry) {
     const DocumentNode* first = presets::value_at(client, retry + ".initial_interval");
     const DocumentNode* cap = presets::value_at(client, retry + ".max_interval");

@@ -7,8 +7,8 @@
 
 namespace brokersim {
 
-/// The document, with what each client's preset and Spring file say about the keys that it leaves out. The
-/// list of bindings, which may be huge, comes empty: the topology is read from the source.
+/// Returns the document with the keys that each client leaves out filled in from its preset and Spring file. The list
+/// of bindings may be huge and is left empty, because the topology is read from the source.
 DocumentNode with_client_defaults(const Source& source, std::vector<std::string>& notes);
 
 }  // namespace brokersim

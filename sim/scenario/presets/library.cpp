@@ -15,7 +15,7 @@ const std::map<std::string, std::string>& preset_texts() {
   return texts;
 }
 
-/// The preset's own file, and then those that it extends.
+/// Returns the preset's own file, followed by the files that it extends.
 std::vector<DocumentNode> files_of(const std::string& name) {
   std::vector<DocumentNode> files;
   for (std::string file = name; !file.empty(); file = files.back().text_of("extends")) {
@@ -40,7 +40,7 @@ const std::vector<std::string>& names() {
 }
 
 std::vector<DocumentNode> rules_of(const std::string& name, std::string_view role) {
-  // Parsing a preset takes longer than reading the rest of a client. Each thread has its own, and so needs no lock.
+  // Parsing a preset takes longer than reading the rest of a client. Each thread has its own cache, so needs no lock.
   thread_local std::map<std::string, std::vector<DocumentNode>> parsed;
   if (!parsed.contains(name)) {
     parsed.emplace(name, files_of(name));

@@ -8,7 +8,7 @@
 
 namespace brokersim::presets {
 
-/// What `client` may name.
+/// The presets that `client` may name.
 const std::vector<std::string>& names();
 
 /// The rules of a preset for the role `publisher` or `consumer`, with those of the preset that it extends.

@@ -48,7 +48,7 @@ class Completion {
     return true;
   }
 
-  /// Nothing where the key's own default is right.
+  /// Returns nothing if the key's own default is right.
   [[nodiscard]] std::optional<DocumentNode> computed(const DocumentNode& value) const {
     if (const DocumentNode* wish = value.find("lower_of_broker_and")) {
       if (defaults_.broker_heartbeat != 0 && read_duration(*wish) > defaults_.broker_heartbeat) {

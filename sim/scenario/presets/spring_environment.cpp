@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view on_profile = "spring.config.activate.on-profile";
 constexpr std::string_view on_platform = "spring.config.activate.on-cloud-platform";
-/// Each overrides those before it.
+/// A file with a later extension overrides one with an earlier extension.
 constexpr std::array extensions{".yaml", ".yml", ".properties"};
 
 bool affects_clients(const Document& document) {
@@ -33,7 +33,7 @@ bool is_kebab(const std::string& name) {
   return std::none_of(name.begin(), name.end(), [](unsigned char each) { return std::isupper(each) || each == '_'; });
 }
 
-/// `prod`, `!test`, `eu & (prod | staging)`.
+/// Evaluates an expression such as `prod`, `!test` or `eu & (prod | staging)`.
 class ProfileExpression {
  public:
   ProfileExpression(std::string text, const std::vector<std::string>& active, Location where)

@@ -11,11 +11,11 @@ namespace brokersim::spring {
 /// What an application is started with.
 struct Launch {
   std::string file;
-  /// Without them, those that the file activates.
+  /// If these are not given, the file's own settings activate profiles.
   std::optional<std::vector<std::string>> profiles;
-  /// For placeholders. The real environment is never read, so a scenario gives the same result everywhere.
+  /// The values for placeholders. The real environment is never read, so a scenario gives the same result everywhere.
   std::map<std::string, std::string> variables;
-  /// The documents of a file; none if there is no such file.
+  /// Returns the documents of a file, or none if there is no such file.
   std::function<std::vector<Document>(const std::string&)> read;
 };
 
@@ -24,17 +24,17 @@ class Environment {
  public:
   Environment(Launch launch, std::vector<std::string>& notes);
 
-  /// By canonical name.
+  /// Properties are keyed by canonical name.
   [[nodiscard]] const std::map<std::string, Property>& properties() const { return properties_; }
   [[nodiscard]] const Property* find(std::string_view name) const;
-  /// With its placeholders filled in. Throws InputError if one has neither a value nor a default.
+  /// Returns the value with its placeholders filled in. Throws InputError if one has neither a value nor a default.
   [[nodiscard]] std::string value_of(const Property& property) const;
 
-  /// Says `what` of the property, after its file, line and name.
+  /// Adds a note with the property's file, line and name, followed by `what`.
   void note(const Property& property, const std::string& what) const;
 
  private:
-  /// Once, however many clients read the file.
+  /// Adds each note only once, however many clients read the file.
   void add_note(std::string text) const;
   void choose_profiles();
   void activate(const std::string& profile);
@@ -48,7 +48,7 @@ class Environment {
   std::map<std::string, Property> properties_;
 };
 
-/// The name as far as it is safe to show: a slip such as `password:secret` makes the secret part of it.
+/// The part of the name that is safe to show: a typo such as `password:secret` makes the secret part of the name.
 std::string shown_name(const Property& property);
 
 }  // namespace brokersim::spring

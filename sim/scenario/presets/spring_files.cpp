@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A list of mappings, or the text of a mistake.
+/// Returns a list with a mapping for each document, or a scalar with the error message.
 DocumentNode parsed_file(const std::string& name, const std::function<std::string()>& read) {
   DocumentNode file{.kind = DocumentNode::Kind::list};
   try {
@@ -66,7 +66,7 @@ std::set<std::string> needed_names(const std::map<std::string, DocumentNode>& fi
   return needed;
 }
 
-/// YAML takes a value in braces for a mapping, and so makes it part of the name. This is the name before that.
+/// YAML takes a value in braces for a mapping, and so makes it part of the name. This cuts such a value off the name.
 std::string without_misplaced_value(const std::string& name) {
   static const Pattern ends_a_setting("(?i)(user-?name|addresses|ur[il])$");
   const std::string plain = safe_part(name);
@@ -78,8 +78,8 @@ std::string without_misplaced_value(const std::string& name) {
   return plain;
 }
 
-// Notes name a key that is misspelt or in the wrong place, so such a key stays, without its value. One that has no
-// value needs no note, and may be a value that was taken for a key.
+// A key that is misspelt or misplaced stays, without its value, so that a note can name it. A key without a value is
+// dropped: it needs no note, and may be a value that was taken for a key.
 void drop_the_unneeded(DocumentNode& document, const std::set<std::string>& needed) {
   std::erase_if(document.items, [&](const DocumentNode& property) {
     const std::string name = canonical(property.key);

@@ -10,11 +10,11 @@
 
 namespace brokersim::spring {
 
-/// A Spring file and those of its profiles, by their names from `directory`. Each keeps only the values that can
-/// matter to a simulation, so that a scenario holds no password. Throws InputError if `name` cannot be read.
+/// Reads a Spring file and the files of its profiles, keyed by their paths from `directory`. Each keeps only the values
+/// that can matter to a simulation, so that a scenario holds no password. Throws InputError if `name` cannot be read.
 std::map<std::string, DocumentNode> read_family(const std::filesystem::path& directory, const std::string& name);
 
-/// Of one of those files. A mistake in it is thrown only here, because its profile may never be active.
+/// The documents of a file from `read_family`. Errors are thrown only here, because its profile may never be active.
 std::vector<Document> documents_in(const DocumentNode& file);
 
 }  // namespace brokersim::spring

@@ -25,7 +25,7 @@ Names connection_names() {
   return names;
 }
 
-/// As in the configuration metadata of Spring Boot 3.5 and 4.0.
+/// The names follow the configuration metadata of Spring Boot 3.5 and 4.0.
 Names behaviour_names(int boot_version) {
   Names names = split_list(
       "virtual-host, address-shuffle-mode, cache.channel.checkout-timeout, cache.channel.size, cache.connection.mode, "

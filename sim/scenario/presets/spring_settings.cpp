@@ -37,7 +37,7 @@ class Translation {
   }
 
  private:
-  /// With its placeholders filled in. Spring takes an empty value for none.
+  /// Marks a property as used, and returns it with its placeholders filled in. Spring takes an empty value for none.
   std::optional<Property> take(const std::string& name) {
     const Property* found = environment_.find(std::string(prefix) + name);
     if (found == nullptr || !taken_.insert(found).second) {
@@ -47,7 +47,7 @@ class Translation {
     return property.value.empty() ? std::nullopt : std::optional(property);
   }
 
-  /// Notes the keys that start with `section` and that nothing has taken.
+  /// Adds a note for each unused key that starts with `section`, unless `why` is empty.
   void dismiss(const std::string& section, const std::string& why) {
     for (const Property* property : bound_properties(environment_, reader_.boot_version, section)) {
       if (taken_.insert(property).second && !why.empty()) {
@@ -56,7 +56,8 @@ class Translation {
     }
   }
 
-  /// `path` has dots; without `text` it is a section. `conditions` is YAML for the rest of the rule.
+  /// Adds a rule that sets the dotted `path` to `text`, or makes it a section if there is no text. `conditions` is YAML
+  /// for the rest of the rule.
   void set(const Property& origin, std::string_view path, const std::optional<std::string>& text,
            const std::string& conditions = "{}") {
     DocumentNode rule = parse_yaml(conditions, "");

@@ -7,17 +7,17 @@ namespace brokersim::spring {
 
 /// A client that takes its settings from a Spring file.
 struct Reader {
-  /// As the scenario has it.
+  /// The client as the scenario has it.
   const DocumentNode& client;
   int boot_version = 0;
   bool is_consumer = false;
   /// Whether a client of the other role reads the same file, and so accounts for that role's keys.
   bool has_counterpart = false;
-  /// Those that the scenario knows.
+  /// The vhosts that the scenario knows.
   std::vector<std::string> vhosts;
 };
 
-/// Adds the rules that the properties come to, and notes each key that has no effect in Spring or here.
+/// Translates the properties into rules, and notes each key that has no effect in Spring or here.
 void add_rules(const Environment& environment, const Reader& reader, presets::Defaults& defaults);
 
 }  // namespace brokersim::spring

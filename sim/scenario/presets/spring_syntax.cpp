@@ -13,7 +13,7 @@
 namespace brokersim::spring {
 namespace {
 
-/// Takes a run of \uXXXX, in which two may stand for one letter, off the front of `text`.
+/// Takes a run of \uXXXX escapes off the front of `text`. Two escapes may stand for one character.
 std::string take_unicode_escapes(std::string_view& text) {
   constexpr std::size_t width = 6;
   std::u16string units;
@@ -90,7 +90,7 @@ void flatten(const DocumentNode& node, const std::string& name, Document& docume
   document.push_back({name, value, node.where});
 }
 
-/// `@name@` is for Maven to fill in, and is not YAML until it has.
+/// Maven fills in `@name@`, which is not valid YAML until then, so it is rewritten as a Spring placeholder.
 std::string with_maven_placeholder(std::string line) {
   const std::size_t start = line.find(": @");
   const std::size_t end = start == std::string::npos ? start : line.find('@', start + 3);
@@ -125,10 +125,10 @@ std::vector<Document> parse_yaml_documents(const std::vector<std::string>& lines
     const std::string& line = lines[index];
     if (line == "---" || line.starts_with("--- ") || line.starts_with("---\t")) {
       documents.push_back(parse_yaml_document(text, file));
-      // So that lines keep their numbers.
+      // Blank lines replace the earlier documents, so that lines keep their numbers.
       text.assign(index, '\n');
     }
-    // Spring would take it for part of a key, and so ignore the setting.
+    // Spring would take a no-break space for part of the key, and so ignore the setting.
     if (const std::string start = line.substr(0, line.find_first_of(":#"));
         with_plain_spaces(start) != start && line[start.size()] == ':') {
       throw InputError({std::make_shared<const std::string>(file), static_cast<int>(index) + 1},

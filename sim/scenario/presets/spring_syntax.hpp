@@ -10,7 +10,7 @@ namespace brokersim::spring {
 
 /// One line of a Spring file. Its value may be a secret, so no message ever quotes it.
 struct Property {
-  /// With dots, as written.
+  /// The dotted name, as written.
   std::string name;
   /// A list is joined with commas.
   std::string value;
@@ -19,13 +19,13 @@ struct Property {
 
 using Document = std::vector<Property>;
 
-/// Java properties if `file` ends in .properties, otherwise YAML. Throws InputError.
+/// Parses Java properties if `file` ends in .properties, otherwise YAML. Throws InputError.
 std::vector<Document> parse_documents(std::string text, const std::string& file);
 
-/// What all spellings of a name come to: in lower case, without `-` and `_`.
+/// The form that all spellings of a name share: in lower case, without `-` and `_`.
 std::string canonical(std::string_view name);
 
-/// The items of `a, b`, trimmed.
+/// Splits `a, b` into trimmed items.
 std::vector<std::string> split_list(const std::string& text);
 
 std::string safe_part(const std::string& name);

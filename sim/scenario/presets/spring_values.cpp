@@ -46,7 +46,7 @@ std::optional<double> simple_duration(std::string_view text, Time bare_unit) {
   return static_cast<double>(*count) * static_cast<double>(unit->second);
 }
 
-/// After the P of ISO 8601, in lower case.
+/// Parses the lower-case text that follows the P of an ISO 8601 duration.
 std::optional<double> iso_duration(std::string_view text) {
   std::optional<double> sum;
   const auto take = [&](char letter, Time unit) {

@@ -3,15 +3,15 @@
 #include "core/support/time.hpp"
 #include "sim/scenario/presets/spring_syntax.hpp"
 
-/// Reads values as Spring binds them. Each throws an InputError that names the line, and never the value.
+/// Reads values as Spring binds them. Each function throws an InputError that names the line, and never the value.
 namespace brokersim::spring {
 
 bool flag_of(const Property& property);
 std::int64_t integer_of(const Property& property, std::int64_t min, std::int64_t max);
 double number_of(const Property& property);
-/// `5000` in `bare_unit`, `5s` or `PT5S`.
+/// Reads `5s`, `PT5S`, or a bare number such as `5000` in `bare_unit`.
 Time duration_of(const Property& property, Time bare_unit = millisecond);
-/// The one of `names` that it spells.
+/// Returns the one of `names` that the value spells.
 std::string word_of(const Property& property, const std::vector<std::string>& names);
 
 }  // namespace brokersim::spring
