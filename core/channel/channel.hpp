@@ -98,7 +98,7 @@ class Channel final : public Sender {
       std::size_t route;
     };
 
-    struct DebtFate {
+    struct Settlement {
       method::Outcome outcome;
       bool is_reject;
       std::vector<Unacked> deliveries;
@@ -107,7 +107,7 @@ class Channel final : public Sender {
     std::vector<Publish> publishes;
     /// Routes are found at the publish, not at the commit.
     std::vector<Route> routes;
-    std::vector<DebtFate> debt_fates;
+    std::vector<Settlement> settlements;
     bool is_committing = false;
   };
 

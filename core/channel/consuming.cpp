@@ -213,12 +213,12 @@ void Channel::settle_collected(const method::Settle& method) {
     settle(collected_, method.outcome, method.is_reject);
     return;
   }
-  std::vector<Transaction::DebtFate>& debt_fates = transaction_->debt_fates;
-  if (debt_fates.empty() || debt_fates.back().outcome != method.outcome ||
-      debt_fates.back().is_reject != method.is_reject) {
-    debt_fates.push_back({method.outcome, method.is_reject, {}});
+  std::vector<Transaction::Settlement>& settlements = transaction_->settlements;
+  if (settlements.empty() || settlements.back().outcome != method.outcome ||
+      settlements.back().is_reject != method.is_reject) {
+    settlements.push_back({method.outcome, method.is_reject, {}});
   }
-  std::vector<Unacked>& deliveries = debt_fates.back().deliveries;
+  std::vector<Unacked>& deliveries = settlements.back().deliveries;
   deliveries.insert(deliveries.end(), collected_.begin(), collected_.end());
 }
 

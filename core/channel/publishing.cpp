@@ -146,12 +146,12 @@ void Channel::handle(const method::TxCommit& /*method*/) {
   for (const Transaction::Publish& publish : open.publishes) {
     dispatch(publish.method, open.routes[publish.route], publish.sequence);
   }
-  for (Transaction::DebtFate& debt_fate : open.debt_fates) {
-    settle(debt_fate.deliveries, debt_fate.outcome, debt_fate.is_reject);
+  for (Transaction::Settlement& settlement : open.settlements) {
+    settle(settlement.deliveries, settlement.outcome, settlement.is_reject);
   }
   open.publishes.clear();
   open.routes.clear();
-  open.debt_fates.clear();
+  open.settlements.clear();
   open.is_committing = true;
   note_confirm_news();
 }
@@ -162,8 +162,8 @@ void Channel::handle(const method::TxRollback& /*method*/) {
 
   std::vector<Unacked> deliveries;
   unacked_.for_each([&](std::uint64_t /*tag*/, const Unacked& delivery) { deliveries.push_back(delivery); });
-  for (const Transaction::DebtFate& debt_fate : open.debt_fates) {
-    deliveries.insert(deliveries.end(), debt_fate.deliveries.begin(), debt_fate.deliveries.end());
+  for (const Transaction::Settlement& settlement : open.settlements) {
+    deliveries.insert(deliveries.end(), settlement.deliveries.begin(), settlement.deliveries.end());
   }
   std::sort(deliveries.begin(), deliveries.end(),
             [](const Unacked& left, const Unacked& right) { return left.tag < right.tag; });

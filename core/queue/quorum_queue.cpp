@@ -142,8 +142,8 @@ void QuorumQueue::settle(const Command& command) {
     return;
   }
   release(*held);
-  const bool tells_verbs_apart = runtime_.limits.counts_only_failed_deliveries;
-  const bool has_failed = tells_verbs_apart ? command.is_reject : command.outcome == Outcome::discard;
+  const bool tells_nack_from_reject = runtime_.limits.counts_only_failed_deliveries;
+  const bool has_failed = tells_nack_from_reject ? command.is_reject : command.outcome == Outcome::discard;
   const bool goes_to_back = command.outcome == Outcome::requeue && settings_.delivery_limit == unlimited &&
                             runtime_.limits.unlimited_requeues_go_to_back;
   if (command.outcome == Outcome::ack) {

@@ -8,7 +8,7 @@ using namespace formats;
 
 namespace {
 
-const std::vector<std::string>& verb_names() {
+const std::vector<std::string>& action_names() {
   static const std::vector<std::string> names{"reject", "reject_requeue", "nack",     "nack_requeue",
                                               "ack",    "hold",           "republish"};
   return names;
@@ -61,7 +61,7 @@ static Keys keys_of(HandlerRetry& retry) {
 static Keys keys_of(GiveUpSpec& give_up) {
   return {key("after", give_up.after, integer(0, largest_int), required,
               "Laps: its rejections from this queue in x-death, or the times that it was republished from it."),
-          key("settle", give_up.settle, choice<SettleAction>({verb_names().begin(), verb_names().end() - 1}), "ack",
+          key("settle", give_up.settle, choice<SettleAction>({action_names().begin(), action_names().end() - 1}), "ack",
               "How it is settled then."),
           section("publish", give_up.publish, {"Where a copy goes first.", "nowhere"})};
 }
@@ -79,7 +79,7 @@ static Keys keys_of(HandlerSpec& handler) {
       key("fails", handler.fails_after_effect, choice<bool>({"before_effect", "after_effect"}), "before_effect",
           "Whether a failed call has already done its work, so that the next one repeats it."),
       section("retry", handler.retry, {"The worker sleeps and calls again, unseen by the broker.", "one call"}),
-      key("on_failure", handler.on_failure, choice<SettleAction>(verb_names()), unset,
+      key("on_failure", handler.on_failure, choice<SettleAction>(action_names()), unset,
           {"How a failed delivery is settled.",
            "`nack_requeue`; `hold`, which leaves it unacknowledged, with `ack: manual` or if the failure takes down "
            "more than the call"}),
@@ -101,7 +101,7 @@ static Keys keys_of(BatchSpec& batch) {
           key("time", batch.time, random_time(), "0", "What a call takes on top of `handler.time` for each message.")};
 }
 
-const std::string& name_of(SettleAction action) { return verb_names().at(static_cast<std::size_t>(action)); }
+const std::string& name_of(SettleAction action) { return action_names().at(static_cast<std::size_t>(action)); }
 
 const HandlerSpec& ConsumerSpec::handler_for(const std::string& class_name) const {
   const auto found = std::find_if(class_handlers.begin(), class_handlers.end(),

@@ -47,7 +47,7 @@ class JsonEvents final : public nlohmann::json::json_sax_t {
 
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                    const nlohmann::json::exception& error) override {
-    if (const std::optional<SyntaxHint> slip = find_json_slip(text_, line_)) {
+    if (const std::optional<SyntaxHint> slip = find_json_syntax_hint(text_, line_)) {
       throw InputError(tree_.at(slip->line), "not valid JSON. " + slip->advice);
     }
     // The library quotes what it last read, which in an export may be a password hash.

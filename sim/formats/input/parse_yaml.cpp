@@ -120,7 +120,7 @@ std::vector<DocumentNode> parse_yaml_stream(std::string text, const std::string&
     return documents;
   } catch (const YAML::Exception& error) {
     const int line = error.mark.line + 1;
-    if (const std::optional<SyntaxHint> slip = find_yaml_slip(text, line)) {
+    if (const std::optional<SyntaxHint> slip = find_yaml_syntax_hint(text, line)) {
       throw InputError(tree.at(slip->line), "not valid YAML. " + slip->advice);
     }
     const char* advice = error.msg.find("anchor") != std::string::npos   ? ". A value that starts with * needs quotes"

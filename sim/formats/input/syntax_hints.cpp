@@ -21,7 +21,7 @@ struct Symptom {
 constexpr int long_after = 10'000;
 constexpr const char* fence_advice = "Remove the ``` lines, which belong to Markdown";
 
-std::optional<SyntaxHint> find_slip(std::string_view text, int line, const std::vector<Symptom>& symptoms) {
+std::optional<SyntaxHint> find_syntax_hint(std::string_view text, int line, const std::vector<Symptom>& symptoms) {
   constexpr std::size_t longest_line = 1000;
   std::vector<std::optional<SyntaxHint>> found(symptoms.size());
   std::size_t start = 0;
@@ -43,7 +43,7 @@ bool is_digit(char letter) { return std::isdigit(static_cast<unsigned char>(lett
 
 }  // namespace
 
-std::optional<SyntaxHint> find_yaml_slip(std::string_view text, int line) {
+std::optional<SyntaxHint> find_yaml_syntax_hint(std::string_view text, int line) {
   static const std::vector<Symptom> symptoms{
       {Pattern("^```"), 1, fence_advice},
       {Pattern(R"(^ *\t\s*[^\s#])"), 0, "Indent with spaces, not with tabs"},
@@ -51,17 +51,17 @@ std::optional<SyntaxHint> find_yaml_slip(std::string_view text, int line) {
       {Pattern(R"(^[^#]*\{[^#]*:\s+#[^\s]*(\s*\}|,))"), long_after, "A value that starts with # needs quotes"},
       {Pattern(R"(^[^#]*[:,\[-]\s+["']x*$)"), long_after, "A quote is not closed"},
       {Pattern(R"(^[^#]*:\s+[@%`])"), 0, "A value that starts with @, % or ` needs quotes"}};
-  return find_slip(text, line, symptoms);
+  return find_syntax_hint(text, line, symptoms);
 }
 
-std::optional<SyntaxHint> find_json_slip(std::string_view text, int line) {
+std::optional<SyntaxHint> find_json_syntax_hint(std::string_view text, int line) {
   static const std::vector<Symptom> symptoms{
       {Pattern("^```"), 0, fence_advice},
       {Pattern("“|”|'x*'"), 0, "Text needs straight double quotes"},
       {Pattern(R"(\b(NaN|Infinity)\b)"), 0, "JSON has no NaN or Infinity"},
       {Pattern(R"(\b(True|False|None)\b)"), 0, "JSON spells these true, false and null"},
       {Pattern(R"(^\s*#)"), 0, "A comment in JSON starts with //"}};
-  return find_slip(text, line, symptoms);
+  return find_syntax_hint(text, line, symptoms);
 }
 
 void refuse_broken_pairs(const DocumentNode& node) {

@@ -15,8 +15,8 @@ struct SyntaxHint {
 };
 
 /// Finds the mistake that most likely made the parser stop at `line`, which may be long after the cause.
-std::optional<SyntaxHint> find_yaml_slip(std::string_view text, int line);
-std::optional<SyntaxHint> find_json_slip(std::string_view text, int line);
+std::optional<SyntaxHint> find_yaml_syntax_hint(std::string_view text, int line);
+std::optional<SyntaxHint> find_json_syntax_hint(std::string_view text, int line);
 
 /// YAML reads `{count: 1,000}` and `{count:1}` as keys without a value, which a table of arguments would take. Throws
 /// InputError.
