@@ -78,7 +78,7 @@ std::vector<std::string> assumed_lines(const Json& result) {
   if (!general.empty()) {
     lines.push_back(fmt::to_string(fmt::join(general, ", ")));
   }
-  // The lists take turns, so that a summary that is cut short has the widest assumptions about each.
+  // The lists take turns, so that a summary that is cut short has the widest assumptions about each list.
   std::multimap<std::size_t, std::string> by_turn;
   for (const char* list : {"publishers", "consumers", "faults"}) {
     if (const Groups<std::string>& owners = by_list[list]; owners.all().size() > most_unfolded) {

@@ -78,7 +78,7 @@ void Backlogs::look() {
     looks_under_load_[index] += world_.publishers()[index].is_exhausted() ? 0 : 1;
   }
 
-  // Uneven gaps, so that the looks do not fall in step with bursts or recurring faults.
+  // The gaps are uneven, so that the samples do not fall in step with bursts or recurring faults.
   constexpr double looks_in_span = 48;
   const double gap =
       static_cast<double>(std::max(span_, now - first_)) / looks_in_span * (0.5 + Dice(0).with(times_.size()).unit());

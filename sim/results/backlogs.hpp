@@ -6,15 +6,15 @@
 
 namespace brokersim {
 
-/// Looks now and then at every place in a world where work can pile up. It costs no time for each message.
+/// Samples every place in a world where work can pile up. Sampling adds no cost for each message.
 class Backlogs : Pinned {
  public:
   struct Level {
-    /// Messages that wait their turn. 0 where nobody is there to take them, as that is no matter of speed.
+    /// The messages that wait their turn. It is 0 where nobody is there to take them, since speed is then not at fault.
     std::uint64_t backlog = 0;
-    /// How many have come so far.
+    /// How many messages have come so far.
     std::uint64_t arrivals = 0;
-    /// False if the backlog is only what is under way.
+    /// False if the backlog is only messages in flight.
     bool is_waiting = false;
   };
 
@@ -23,18 +23,18 @@ class Backlogs : Pinned {
     const Consumer* consumer = nullptr;
     const Publisher* publisher = nullptr;
     const Downstream* downstream = nullptr;
-    /// One for each look.
+    /// There is one level for each sample.
     std::vector<Level> levels{};
   };
 
-  /// Before the world runs. It looks at `first`, and from then on about 48 times within `span`, or within the time
-  /// since `first` once that is longer.
+  /// Construct this before the world runs. It samples at `first`, and from then on about 48 times within `span`, or
+  /// within the time since `first` once that is longer.
   Backlogs(World& world, Time first, Time span);
 
   [[nodiscard]] const std::vector<Time>& times() const { return times_; }
-  /// The same for any world of one scenario.
+  /// Every world of one scenario has the same places.
   [[nodiscard]] const std::vector<Place>& places() const { return places_; }
-  /// For each publisher, at how many of the first looks it had not yet produced all.
+  /// For each publisher, the number of samples taken while it still had messages to produce.
   [[nodiscard]] const std::vector<std::size_t>& looks_under_load() const { return looks_under_load_; }
 
   /// The levels from `from` to `to`, both included.

@@ -32,13 +32,13 @@ Time pace_of_load(const Timeline& timeline) {
   return gaps.empty() ? timeline.interval() : gaps[gaps.size() / 2];
 }
 
-/// At least 1, as copies that only move between queues leave no count.
+/// The activity is at least 1, since copies that only move between queues leave no count.
 std::int64_t activity_in(const Timeline::Interval& busy) {
   return std::accumulate(busy.counts.begin(), busy.counts.end(), std::int64_t{1},
                          [](std::int64_t sum, std::int64_t count) { return sum + std::abs(count); });
 }
 
-/// The intervals with up to so much activity have a twentieth of it between them, at most.
+/// The highest level of activity such that the intervals at or below it have at most a twentieth of all activity.
 std::int64_t activity_of_a_trickle(const Timeline& timeline) {
   std::map<std::int64_t, std::int64_t> sums;
   std::int64_t total = 0;
@@ -55,8 +55,8 @@ std::int64_t activity_of_a_trickle(const Timeline& timeline) {
   return trickle;
 }
 
-/// Between the intervals with more activity than `trickle`, longest first. The time between two messages of a slow
-/// load is no lull.
+/// Finds the lulls between the intervals with more activity than `trickle`, longest first. The time between two
+/// messages of a slow load is no lull.
 std::vector<Lull> lulls_in(const Timeline& timeline, Time length, std::int64_t trickle) {
   const Time shortest = 20 * pace_of_load(timeline);
   std::vector<Lull> lulls{{0, length}};
@@ -78,11 +78,11 @@ Time time_outside(const std::vector<Lull>& lulls, Time length) {
                          [](Time rest, const Lull& lull) { return rest - lull.length(); });
 }
 
-/// None unless a few of them take up most of the run.
+/// No lull is worth cutting unless a few lulls take up most of the run.
 std::vector<Lull> worth_cutting(std::vector<Lull> lulls, Time length) {
   constexpr std::size_t most_waits = 5;
   lulls.resize(std::min(lulls.size(), most_waits));
-  // A lull that is short beside the action is part of it.
+  // A lull that is short compared with the busy time counts as busy time.
   while (!lulls.empty() && lulls.back().length() < time_outside(lulls, length) / 2) {
     lulls.pop_back();
   }

@@ -11,7 +11,7 @@ namespace brokersim {
 namespace {
 
 constexpr std::size_t chunk_bytes = 1U << 16U;
-/// For the cells of a row that are not the user's names.
+/// The room for the cells of a row that are not the user's names.
 constexpr std::size_t most_fixed_bytes = 256;
 
 std::string_view cell_at(const std::vector<std::string>& cells, std::int32_t index) {
@@ -40,7 +40,7 @@ void CsvTrace::add_queue(const std::string& name) {
 void CsvTrace::write(const TraceRow& row) {
   if (row.time != time_) {
     time_ = row.time;
-    // With a 1 in front, the nanoseconds keep their zeros. The point then takes its place.
+    // With a 1 in front, the nanoseconds keep their leading zeros. The decimal point then overwrites the 1.
     char* point = fmt::format_to(time_text_.data(), FMT_COMPILE("{}"), row.time / second);
     time_size_ = static_cast<std::size_t>(fmt::format_to(point, FMT_COMPILE("{}"), second + row.time % second) -
                                           time_text_.data());

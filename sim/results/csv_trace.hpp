@@ -19,12 +19,12 @@ class CsvTrace final : public TraceSink {
 
  private:
   OutputFile& file_;
-  /// Ready to be written as cells.
+  /// The names, escaped as CSV cells.
   TraceNames cells_;
   /// Has room for a chunk and one more row.
   std::vector<char> buffer_;
   std::size_t used_ = 0;
-  /// Several rows in a row have the same time, so its text is kept.
+  /// Consecutive rows often have the same time, so its text is kept.
   Time time_ = -1;
   std::array<char, 32> time_text_{};
   std::size_t time_size_ = 0;

@@ -20,7 +20,7 @@ std::vector<std::string> keys_in(const Json& value) {
   return value.is_structured() ? keys : std::vector<std::string>{};
 }
 
-/// Null if it has no such key, name or index.
+/// Null if `value` has no such key, name or index.
 const Json* part_of(const Json& value, const std::string& part) {
   if (value.is_array()) {
     for (const Json& item : value) {

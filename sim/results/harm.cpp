@@ -75,7 +75,7 @@ void add_jam(Objections& objections, const World& world, const Ledger& ledger) {
     }
   }
   if (const std::uint64_t stuck = totals.pending_with(PendingState::stuck); stuck > 0) {
-    // Whoever expects a stall expects its stuck messages.
+    // An `expect` that names the outcome of a stall or a livelock accepts the stuck messages too.
     objections.push_back(
         {.kind = Kind::stuck,
          .text = share_of_messages(stuck, totals) + " stuck",
@@ -103,7 +103,7 @@ void add_departed_publishers(Objections& objections, const World& world) {
 
 /// Judges the consumers of each queue together, as any of them can do the others' work.
 void add_consumers_that_cannot_go_on(Objections& objections, const World& world, const Ledger& ledger) {
-  // So many calls of a handler that can succeed do not all fail by chance.
+  // A handler that can succeed does not fail this many times in a row by chance.
   constexpr std::uint64_t endless_failures = 100;
   struct Standing {
     const Consumer* departed = nullptr;

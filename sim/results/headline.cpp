@@ -16,7 +16,7 @@ std::string harm_in(const Json& result) {
   return counts_of(result["messages"], {"lost", "failed", "stuck", "unmodelled"});
 }
 
-/// Such as "stalled", or empty.
+/// Gives "stalled", "livelock" or an empty string.
 std::string jam_in(const Json& result) {
   const std::string outcome = word(result["outcome"]);
   return outcome == "stalled" || outcome == "livelock" ? outcome : "";
@@ -97,7 +97,8 @@ std::vector<Fold> further_problems(const Json& result) {
   if (!problems.empty()) {
     problems.erase(problems.begin());
   }
-  // The check behind the first objection names the path that would allow it. The others would only say the same again.
+  // The check behind the first objection names the path that would allow it. The checks behind the other objections
+  // would only repeat them.
   const Json& objections = objections_in(result);
   std::vector<std::string> checks;
   for (const Json& check : result["expect"]["checks"]) {

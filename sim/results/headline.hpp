@@ -8,18 +8,19 @@
 
 namespace brokersim {
 
-/// Those of the result's verdict. A result that was stored before there were verdicts has none.
+/// The objections of the result's verdict. A stored result without a verdict has none.
 const Json& objections_in(const Json& result);
 
 /// One sentence with the worst news of a result.
 std::string verdict_of(const Json& result);
-/// The objections that the sentence counts as more like it.
+/// The further objections that are folded into the headline, because they resemble it.
 std::vector<std::string> like_the_headline(const Json& result);
-/// Whether that news is bad, even if `expect` allows it.
+/// Whether the headline is bad news, even if `expect` allows it.
 bool is_bad_news(const Json& result);
-/// For a result that met its expectations, with the harm that they allowed, and a warning if a fault tested nothing.
+/// The sentence for a result that met its expectations. It names the harm that they allowed, and warns if a fault
+/// tested nothing.
 std::string success_of(const Json& result);
-/// The objections that the sentence leaves out, worst first, and then the checks that failed.
+/// The objections that the headline leaves out, worst first, and then the checks that failed.
 std::vector<summary::Fold> further_problems(const Json& result);
 
 }  // namespace brokersim

@@ -33,7 +33,7 @@ class Routes {
   }
 
   [[nodiscard]] bool lead_to(Account account) const { return is_for_failures_.contains(account); }
-  /// Whether it gets only what other consumers could not finish.
+  /// Whether the queue gets only messages that other consumers could not finish.
   [[nodiscard]] bool is_for_failures(Account account) const { return is_for_failures_.at(account); }
 
   [[nodiscard]] bool lead_from(Account start, const std::set<Account>& goals) const {

@@ -5,8 +5,8 @@
 
 namespace brokersim {
 
-/// The consumers of a world that has run that nothing leads to, or that finish nothing even without its faults.
-/// A standby, or a consumer of dead letters when there are none, is idle by design and is not among them.
+/// Objects to consumers that no route leads to, or that finish nothing even without the faults. The world must have
+/// run. A standby, or a consumer of dead letters when there are none, is idle by design and is left out.
 Objections idle_consumers_in(World& world, const Progress& progress);
 
 }  // namespace brokersim

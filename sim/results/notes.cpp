@@ -83,7 +83,7 @@ void note_clients(World& world, std::vector<std::string>& notes) {
   }
 }
 
-/// Settings of the queues in use that RabbitMQ accepts and then does not act on.
+/// Notes the settings of a queue in use that RabbitMQ accepts and then does not act on.
 void note_idle_settings(const core::Queue& queue, std::vector<std::string>& notes) {
   if (queue.deleted() || queue.statistics().max_ready + queue.statistics().max_unacked == 0 ||
       queue.storage() == core::Queue::Storage::none) {

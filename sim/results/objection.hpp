@@ -11,7 +11,7 @@ namespace brokersim {
 /// The paths that an `expect` names, each in full and with a fault by its index.
 using NamedPaths = std::set<Path>;
 
-/// A reason why a run does not pass, unless its `expect` names the matter.
+/// A reason why a run does not pass, unless the scenario's `expect` names a path that accepts it.
 struct Objection {
   /// From worst to mildest.
   enum class Kind : std::uint8_t {
@@ -33,14 +33,14 @@ struct Objection {
   };
 
   Kind kind{};
-  /// The client, queue or fault that it is about; empty for the whole run.
+  /// The client, queue or fault that the objection is about; empty for the whole run.
   std::string subject;
   /// A sentence without its full stop.
   std::string text;
-  /// As a check: the path that accepts it when named, and what was wanted.
+  /// The path that accepts the objection when `expect` names it, and the text of what was expected.
   Path path;
   std::string expected;
-  /// Whether other paths accept it too.
+  /// Tells whether other named paths accept the objection too.
   std::function<bool(const NamedPaths&)> is_also_accepted_by{};
   /// The run shows neither that the system works nor that it does not.
   bool is_undecided = false;
@@ -58,7 +58,7 @@ inline bool names_progress(const NamedPaths& named) {
          named.contains({"messages", "parked"}) || named.contains({"messages", "pending"});
 }
 
-/// The same, where it is enough to say so of this queue or this consumer.
+/// Like `names_progress`, but naming the progress of this queue or this consumer is enough.
 inline auto accepted_by_progress_of(const std::string& queue, const std::string& consumer) {
   return [queue, consumer](const NamedPaths& named) {
     return names_progress(named) || named.contains({"queues", queue, "processed"}) ||

@@ -12,7 +12,7 @@ namespace {
 using Level = Backlogs::Level;
 using Levels = std::span<const Level>;
 
-/// After so many arrivals, a queue at 97% of its capacity has all but surely been empty again.
+/// After this many arrivals, a queue at 97% of its capacity has all but surely been empty again.
 constexpr double telling_arrivals = 40'000;
 constexpr double most_probed_messages = 3'000'000;
 
@@ -36,7 +36,7 @@ double rise_in(Levels levels) {
   return levels.empty() ? 0 : static_cast<double>(levels.back().backlog) - static_cast<double>(levels.front().backlog);
 }
 
-/// Whether it rises throughout, and by more than random arrivals and handler times could explain.
+/// Whether the backlog rises throughout, and by more than random arrivals and handler times could explain.
 bool clearly_grows(Levels levels) {
   for (std::size_t index = 1; index < 4; ++index) {
     if (floor_of(quarter(levels, index)) <= floor_of(quarter(levels, index - 1))) {
@@ -49,8 +49,8 @@ bool clearly_grows(Levels levels) {
 
 bool is_above(double backlog, double earlier) { return backlog > earlier + 2 + 2 * std::sqrt(earlier); }
 
-/// Whether it soon leaves its first level behind for good, and goes on rising. If it `spills`, a limit or a TTL may
-/// have stopped its rise, and it is enough that it does not fall.
+/// Whether the backlog soon leaves its first level behind for good, and goes on rising. If the place `spills`, a limit
+/// or a TTL may have stopped the rise, and it is enough that the backlog does not fall.
 bool keeps_growing(Levels levels, bool spills) {
   if (levels.size() < 4 ||
       !is_above(floor_of(levels.subspan(levels.size() / 4)), static_cast<double>(levels.front().backlog))) {
@@ -70,7 +70,7 @@ bool spills(const Backlogs::Place& place, const Totals& totals) {
   return queue.dead_lettered + queue.fates[Fate::lost] + queue.fates[Fate::failed] > 0;
 }
 
-/// The share of its second half in which messages had to wait.
+/// The share of the later half of the samples in which messages had to wait.
 double share_of_waiting(Levels levels) {
   const Levels half = levels.subspan(levels.size() / 2);
   const auto waits = std::count_if(half.begin(), half.end(), std::mem_fn(&Level::is_waiting));
@@ -81,12 +81,12 @@ bool ends_higher(Levels levels) {
   return levels.size() > 4 && floor_of(levels.last(4)) > floor_of(levels.subspan(1)) + 1;
 }
 
-/// A place that is this busy can be overloaded and still end a short run with no backlog.
+/// A place where messages mostly wait can be overloaded and still end a short run with no backlog.
 bool may_grow(Levels levels) {
   return ends_higher(levels) || (share_of_waiting(levels) > 0.5 && arrivals_in(levels) < telling_arrivals);
 }
 
-/// The length of the shortest load, so that each is looked at often enough.
+/// The length of the shortest load, so that every load is sampled often enough.
 Time shortest_load(const Scenario& scenario) {
   double seconds = to_seconds(scenario.duration);
   for (const PublisherSpec& publisher : scenario.publishers) {
@@ -159,7 +159,8 @@ std::set<Time> OverloadWatch::moments() const {
   return moments;
 }
 
-// A single run may take its time over a load that has ended, unless the rest would take longer than anyone waits.
+// Whether growth at this place and moment counts as an overload. A single run may work off the backlog of a load that
+// has ended, unless that would take longer than both an hour and the run so far.
 bool OverloadWatch::counts(const Backlogs::Place& place, Time moment) const {
   const Time end = backlogs_.times().back();
   if (load_must_be_sustained_ || world_.outcome() != Outcome::time_limit || moment == end) {
@@ -199,7 +200,8 @@ Scenario OverloadWatch::kept_up(Time moment, const std::set<std::size_t>& loads)
     if (!recurs_for_ever(fault)) {
       fault.count = std::count_if(strikes.begin(), strikes.end(), [&](const auto& each) { return each.at <= moment; });
     } else if (const Time period = fault.every->center; fault.every->is_constant()) {
-      // No real fault keeps exact step with a client's timers, and meets the same resend again and again.
+      // The period is varied, since no real fault keeps exact step with a client's timers and hits the same resend
+      // every time.
       fault.every = {Distribution::Kind::uniform, period - period / 20, static_cast<double>(period) * 1.05};
     }
   }
@@ -246,7 +248,7 @@ void OverloadWatch::probe(Time moment, const std::set<std::size_t>& loads, std::
         shortest, recurs_for_ever(fault) ? to_seconds(std::min(fault.every->center, moment)) * telling_strikes : 0);
   }
 
-  // Most doubts end long before chance has ceased to matter, so short probes come first.
+  // Short probes come first, since they resolve most doubts.
   Time window = 0;
   for (const double arrivals : {telling_arrivals / 256, telling_arrivals / 16, telling_arrivals}) {
     double seconds = shortest;

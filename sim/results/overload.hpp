@@ -11,24 +11,25 @@ namespace brokersim {
 /// overload does. In doubt, a probe runs the scenario again with the load kept up, until chance no longer matters.
 class OverloadWatch {
  public:
-  /// Before the world runs. `load_must_be_sustained` is that of Judging.
+  /// Construct this before the world runs. `Judging` explains `load_must_be_sustained`.
   OverloadWatch(World& world, bool load_must_be_sustained);
 
-  /// After it has run. The fastest growth comes first. A run that `has_failed` already is not worth the longest probe.
+  /// Call this after the world has run. The fastest growth comes first. A run that `has_failed` already is not worth
+  /// the longest probe.
   [[nodiscard]] Objections judge(bool has_failed, const Progress& progress);
 
  private:
-  /// The moments to judge: the last look under each load with a rate, and the end of a run that was cut off.
+  /// The moments to judge: the last sample under each load with a rate, and the end of a run that was cut off.
   [[nodiscard]] std::set<Time> moments() const;
   [[nodiscard]] bool counts(const Backlogs::Place& place, Time moment) const;
   [[nodiscard]] bool was_disturbed(Time from, Time to) const;
-  /// The publishers with a rate that could go on at this moment for as long as one likes.
+  /// The publishers with a rate whose load at this moment could be kept up indefinitely.
   [[nodiscard]] std::set<std::size_t> steady_loads_at(Time moment) const;
   /// The scenario with these loads endless, and after this moment only the faults that recur for ever.
   [[nodiscard]] Scenario kept_up(Time moment, const std::set<std::size_t>& loads) const;
-  /// When the other faults that had struck by this moment are over, and the clients back at work.
+  /// When the faults that had struck by this moment and do not recur for ever are over, and the clients back at work.
   [[nodiscard]] Time healed_after(Time moment) const;
-  /// `doubts` are the indexes of the places that it must be long enough for.
+  /// `doubts` are the indexes of the places that the probe must run long enough to judge.
   void probe(Time moment, const std::set<std::size_t>& loads, std::set<std::size_t> doubts, const Progress& progress);
 
   World& world_;

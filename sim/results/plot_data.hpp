@@ -8,13 +8,13 @@
 
 namespace brokersim {
 
-/// Gathers what only the plots need, at no cost for each message. Make it before the world runs.
+/// Gathers what only the plots need, at no cost for each message. Construct it before the world runs.
 class PlotData : Pinned {
  public:
   explicit PlotData(World& world);
   ~PlotData();
 
-  /// After the run: the `plots` of its result.
+  /// Gives the `plots` of the result, once the world has run.
   [[nodiscard]] Json describe();
 
  private:
@@ -26,7 +26,7 @@ class PlotData : Pinned {
 
   void await_end_of_interval();
   void sample();
-  /// Deepest first.
+  /// The deepest queue comes first.
   [[nodiscard]] std::vector<Account> queues_with_a_backlog() const;
   /// By the name of each queue, what it held just before each of the times.
   [[nodiscard]] Json depths_before(const std::vector<Time>& times, const std::vector<Account>& queues) const;
@@ -35,7 +35,7 @@ class PlotData : Pinned {
   World& world_;
   Timeline& timeline_;
   Json routes_;
-  /// One for each busy interval of the timeline, from its end.
+  /// There is one sample for each busy interval of the timeline, taken at its end.
   std::vector<Sample> samples_;
   Time interval_ = 0;
   Timer timer_;

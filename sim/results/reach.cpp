@@ -8,7 +8,7 @@ namespace {
 
 class ReachTracer {
  public:
-  /// The cluster has the whole topology of the scenario.
+  /// The cluster must have the whole topology of the scenario.
   ReachTracer(const Scenario& scenario, Cluster& cluster) : scenario_(scenario), cluster_(cluster) {
     for (const ConsumerSpec& consumer : scenario.consumers) {
       consumers_[cluster.broker().vhost(consumer.vhost).find_queue(consumer.queue)].push_back(&consumer);
@@ -43,11 +43,11 @@ class ReachTracer {
     Kind kind;
     std::string exchange;
     const core::Content* content;
-    /// As it was last published, and so with the headers that it has kept since.
+    /// The content as it was last published, which has the headers that the message has kept since.
     const core::Content* published;
   };
 
-  /// The exchanges that it has come through.
+  /// The exchanges that a message has come through.
   struct Way {
     std::vector<std::string> exchanges;
     bool is_spare = false;
@@ -127,7 +127,7 @@ class ReachTracer {
     }
   }
 
-  /// All that decides where a copy goes from here, however many laps it has made.
+  /// All that decides where a copy goes from here, however many times it has gone round.
   [[nodiscard]] std::vector<std::string> state_of(const core::Content& content) const {
     std::vector<std::string> state = content.routing_keys();
     state.push_back(std::to_string(core::requested_delay(content)));
@@ -141,7 +141,7 @@ class ReachTracer {
     return state;
   }
 
-  /// Says whether no such copy has been there before.
+  /// Records that a copy enters the queue. Returns whether no such copy has been there before.
   bool enter(const Departure& departure, const core::Queue* queue, const Way& way) {
     if (queue == nullptr) {
       return false;
@@ -187,10 +187,10 @@ class ReachTracer {
   const Scenario& scenario_;
   Cluster& cluster_;
   std::map<const core::Queue*, std::vector<const ConsumerSpec*>> consumers_;
-  /// Those that the broker sets in a dead letter, and that some binding reads.
+  /// The headers that the broker sets in a dead letter and that some binding reads.
   std::set<std::string> death_headers_;
 
-  // Of the class that is being followed.
+  // The state for the message class that is being followed.
   Reach* reach_ = nullptr;
   const core::VirtualHost* vhost_ = nullptr;
   const MessageClass* message_ = nullptr;
@@ -205,7 +205,7 @@ class ReachTracer {
 
 std::vector<Reach> reach_of(World& world) {
   const Scenario& scenario = world.scenario();
-  // Such a world starts without the bindings that its faults will add.
+  // A world with a `binding_added` fault starts without the bindings that the fault will add.
   const bool lacks_bindings = std::any_of(scenario.faults.begin(), scenario.faults.end(), [](const FaultSpec& fault) {
     return fault.kind == FaultKind::binding_added;
   });

@@ -9,9 +9,9 @@
 
 namespace brokersim {
 
-/// Where one publisher's messages can lead. It errs towards too much: every queue may dead-letter, every handler may
-/// fail, and a fault may take a binding away, which hands its messages to an alternate exchange or to another binding
-/// of a consistent hash. It ends at what is not modelled.
+/// Where one publisher's messages can lead. The reach errs towards too much: every queue may dead-letter, every handler
+/// may fail, and a fault may take a binding away, which hands its messages to an alternate exchange or to another
+/// binding of a consistent hash. The reach ends at what is not modelled.
 struct Reach {
   struct Hop {
     enum class Kind : std::uint8_t { publish, delay, dead_letter, handler_publish, failure_republish };
@@ -27,9 +27,9 @@ struct Reach {
   /// One way into a queue.
   struct Target {
     Account account;
-    /// From the first exchange to the one that is bound to the queue; none for the default exchange.
+    /// The exchanges from the first to the one that the queue is bound to. The list is empty for the default exchange.
     std::vector<std::string> exchanges;
-    /// It gets the message only once a binding is gone.
+    /// The queue gets the message only once a binding is gone.
     bool is_spare = false;
   };
 
@@ -38,21 +38,21 @@ struct Reach {
     Account from;
     Hop::Kind kind;
     std::size_t message_class;
-    /// That it is sent to, which need not exist.
+    /// The exchange that the message is sent to, which need not exist.
     std::string exchange;
     std::vector<Target> targets;
   };
 
   std::set<Hop> hops;
-  /// All that the hops lead to, with the stores of exchanges.
+  /// All the accounts that the hops lead to, the stores of delayed-message exchanges included.
   std::set<Account> accounts;
-  /// Class by class, the nearest to the publisher first.
+  /// The routes are listed class by class, the nearest to the publisher first.
   std::vector<Route> routes;
 };
 
-/// For each publisher in turn. The world must not have run.
+/// Gives the reach of each publisher in turn. The world must not have run.
 std::vector<Reach> reach_of(World& world);
-/// The same without a world, and so at any time. The accounts are those of any world of this scenario.
+/// This overload needs no world, so it works at any time. The accounts are those of any world of this scenario.
 std::vector<Reach> reach_of(const Scenario& scenario);
 
 }  // namespace brokersim

@@ -5,7 +5,7 @@
 namespace brokersim {
 namespace {
 
-/// The cause's own advice, less what the publisher does already.
+/// The cause's own advice, without what the publisher does already.
 std::string remedy_template(const PublisherSpec& publisher, const MessageClass& message, Fate fate, Cause cause) {
   std::string general(text_of(cause).remedy);
   std::string retry = publisher.retry ? "a higher {publisher}.retry.max_attempts" : "{publisher}.retry";
@@ -60,7 +60,7 @@ std::string blamed_consumer(const World& world, Cause cause, Account account) {
   return "consumers.*";
 }
 
-/// Null if every handler waits for the confirms of what it publishes.
+/// Finds a consumer that publishes onward without confirms; null if there is none.
 const ConsumerSpec* careless_forwarder(const Scenario& scenario) {
   for (const ConsumerSpec& consumer : scenario.consumers) {
     for (const OnwardSpec& onward : consumer.onward_publishes()) {
@@ -93,7 +93,7 @@ std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Caus
                        fmt::arg("consumer", to_string(Path{"consumers", forwarder->name})));
   }
   const Path own{"publishers", publisher.name};
-  // It would have sent this one again, had it lived.
+  // The publisher would have sent this message again if it had not crashed.
   const auto has_crashed = [&](const Fault& fault) {
     return fault.spec().kind == FaultKind::publisher_crash && fault.spec().aims_at(publisher.name) && fault.fired() > 0;
   };

@@ -6,7 +6,7 @@
 
 namespace brokersim {
 
-/// The setting of this scenario that would have saved the example.
+/// The setting of this scenario that would have saved the example message.
 std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Cause cause,
                        const Totals::Casualties& example);
 

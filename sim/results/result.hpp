@@ -14,8 +14,8 @@ enum class Detail : std::uint8_t { fates, speeds, actors, all };
 /// What `run --json` prints, without the verdict; docs/results.md describes it. A world that has not run gives zeros.
 Json describe_world(World& world, Detail detail = Detail::all);
 
-/// The least detail, from `least` up, in which `read` finds what it looks for. It says that it does not by throwing
-/// InputError, which is passed on if even the whole result will not do.
+/// The least detail, from `least` up, in which `read` finds what it looks for. `read` throws InputError when it does
+/// not, and the error is passed on if even the whole result will not do.
 Detail detail_needed(World& world, Detail least, const std::function<void(Json)>& read);
 
 Json describe_unmodelled(const Topology& topology);

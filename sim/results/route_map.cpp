@@ -30,7 +30,7 @@ class RouteMapper {
         }
       }
     }
-    // A consumer that no message can get to belongs in the picture all the more.
+    // Every consumer is drawn, since one that no message can get to is worth seeing.
     for (const Consumer& consumer : world_.consumers()) {
       const std::size_t queue = queue_node(consumer.queue());
       edge(queue, node("consumer", consumer.name()), "consume");
@@ -126,7 +126,7 @@ class RouteMapper {
   }
 
   void follow_copies(const Consumer& consumer) {
-    // Only what it does with messages of this class.
+    // Only the consumer's handler for this class of message is followed.
     ConsumerSpec spec = consumer.spec();
     spec.handler = consumer.spec().handler_for(message_->name);
     spec.class_handlers.clear();
@@ -147,7 +147,7 @@ class RouteMapper {
   std::map<std::pair<std::string, std::string>, std::size_t> node_indexes_;
   std::set<std::tuple<std::size_t, std::size_t, std::string, std::string>> drawn_;
 
-  // Of the class that is being followed.
+  // The state for the message class that is being followed.
   const core::VirtualHost* vhost_ = nullptr;
   const MessageClass* message_ = nullptr;
   std::deque<Hop> hops_;

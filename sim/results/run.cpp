@@ -16,7 +16,7 @@ void validate(const Source& source) {
 Json run(const Source& source, const RunOptions& options) {
   const Scenario scenario = read_scenario(source);
   World world(scenario, options.trace);
-  // So that a slip in `expect` shows before a long run and not after it.
+  // `expect` is checked first, so that a mistake in it shows before a long run and not after.
   detail_for_expectations(world);
   PlotData plots(world);
   Json result = run_and_judge(world, {.progress = options.progress});

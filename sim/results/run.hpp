@@ -20,7 +20,7 @@ void validate(const Source& source);
 /// What `run --json` prints. The command line and Python both come through here.
 Json run(const Source& source, const RunOptions& options = {});
 
-/// Only the `expect` of that result.
+/// Gives only the `expect` part of the result of `run`.
 Json run_for_verdict(const Source& source);
 
 /// For a result, a comparison or a sweep: whether any expectation failed.

@@ -8,7 +8,7 @@
 namespace brokersim::summary {
 namespace {
 
-// Fixed, so that a result prints the same everywhere.
+// The screen size is fixed, so that a result prints the same everywhere.
 constexpr std::size_t screen_rows = 50;
 constexpr std::size_t screen_columns = 132;
 
@@ -52,7 +52,7 @@ std::string fit_to_screen(const std::string& head, const std::vector<Part>& part
     if (rows_taken(text) <= screen_rows || greediest == parts.size()) {
       return text;
     }
-    // The empty lines above the titles go before anything but figures does.
+    // The empty lines above the titles are removed before any part other than figures is cut.
     if (parts[greediest].weight == Part::Weight::figures || std::exchange(is_tight, true)) {
       --shown[greediest];
     }

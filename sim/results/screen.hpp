@@ -9,12 +9,12 @@ namespace brokersim::summary {
 
 /// A part of a summary whose entries are in order, worst first.
 struct Part {
-  /// Its share of the screen when there is too little for all.
+  /// The part's share of the screen when there is too little room for all parts.
   enum class Weight : std::uint8_t { figures = 1, caveats = 2, findings = 4 };
 
   Weight weight;
   std::size_t entries;
-  /// The text with only so many of the first entries, which says that there are more.
+  /// Gives the text with only the first `shown` entries, and a mention that there are more.
   std::function<std::string(std::size_t shown)> text;
 };
 

@@ -57,7 +57,7 @@ Part causes_part(const Json& causes) {
 struct Column {
   const char* title;
   std::function<Json(const Ranked&)> cell;
-  /// Whether it has a sum for all rows.
+  /// Whether the column has a sum over all rows.
   bool adds_up = false;
 };
 

@@ -16,13 +16,13 @@ using Rows = std::vector<std::vector<std::string>>;
 inline constexpr std::size_t most_rows = 12;
 
 std::string count(const Json& value);
-/// Rounded, or a dash for null.
+/// Gives the rounded number, or a dash for null.
 std::string number(const Json& value);
 std::string word(const Json& value);
 /// Such as "3 lost, 1 stuck", without the keys that are 0.
 std::string counts_of(const Json& object, std::initializer_list<const char*> keys);
 
-/// Empty without lines.
+/// The section is empty if there are no lines.
 std::string section(const std::string& title, const std::vector<std::string>& lines);
 std::vector<std::string> shortened(std::vector<std::string> lines);
 

@@ -17,7 +17,7 @@ std::string label_of(const World& world, std::size_t index) {
                            : fmt::format("fault '{}' ({})", spec.name, name_of(spec.kind));
 }
 
-/// Batches that are not full and have no timeout. They would fill if the load went on.
+/// Counts the deliveries in batches that are not full, and that would fill if the load went on.
 std::uint64_t waiting_for_more(const World& world) {
   std::uint64_t count = 0;
   for (const Consumer& consumer : world.consumers()) {

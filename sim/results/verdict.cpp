@@ -72,7 +72,7 @@ class Hearing {
     return !std::all_of(upheld_.begin(), upheld_.end(), std::mem_fn(&Objection::is_undecided));
   }
 
-  /// Only a check that passed accepts an objection. One that failed has said so already, and needs no second check.
+  /// Only a check that passed accepts an objection. If a failed check names the objection, no implied check is added.
   void hear(Objections objections) {
     for (Objection& objection : objections) {
       if (objection.is_accepted_by(met_)) {
@@ -122,7 +122,7 @@ class Hearing {
 
   World& world_;
   Json checks_;
-  /// Enough of the result for the path of any objection; made on first need.
+  /// Enough of the result to look up the path of any objection. It is made on first use.
   Json figures_;
   NamedPaths named_;
   NamedPaths met_;

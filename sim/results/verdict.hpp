@@ -5,7 +5,7 @@
 namespace brokersim {
 
 struct Judging {
-  /// At least what `detail_for_expectations` gives.
+  /// This must be at least what `detail_for_expectations` gives.
   Detail detail = Detail::all;
   Progress progress;
   /// Whether a backlog that still grows when a load with a rate ends is an overload even if it drains later.
@@ -14,7 +14,7 @@ struct Judging {
 
 /// Runs a world that has not run, and gives its result with `expect` and `verdict`. Every command judges by this.
 ///
-/// Where the end of the run leaves the verdict open, other worlds of the same scenario settle it. They change nothing
+/// Where the end of the run leaves the verdict open, further runs of the same scenario decide it. They change nothing
 /// else in the result. Throws InputError.
 Json run_and_judge(World& world, const Judging& judging = {});
 

@@ -17,7 +17,7 @@ double of(const ByName& figures, const std::string& name) {
   return found != figures.end() ? found->second : 0;
 }
 
-/// The higher, the worse the kind of objection to it. The subject of the headline has the most.
+/// Scores each subject of an objection: the worse the kind, the higher. The subject of the headline scores highest.
 ByName blame_in(const Json& result) {
   ByName blame;
   const Json& objections = objections_in(result);
@@ -39,7 +39,7 @@ ByName pending_with(const Json& result, const char* state, bool at_publishers) {
   return counts;
 }
 
-/// In the order of the result. A queue shares the blame of its consumers.
+/// The queues stay in the order of the result. A queue shares the blame of its consumers.
 std::vector<Ranked> harm_to_queues(const Json& result) {
   const ByName blame = blame_in(result);
   ByName shared_blame = blame;

@@ -4,7 +4,7 @@
 
 namespace brokersim {
 
-/// How the ready messages of each queue stand.
+/// Gives the pending state of each queue's ready messages.
 std::vector<PendingState> World::states_by_account() {
   const bool is_over = outcome_ == Outcome::stalled || outcome_ == Outcome::livelock;
   std::vector<PendingState> states(cluster().accounts().names().size(), PendingState::parked);
@@ -14,7 +14,7 @@ std::vector<PendingState> World::states_by_account() {
       state = is_over || consumer.is_jammed() ? PendingState::stuck : PendingState::moving;
     }
   }
-  // Consumers that stand by cannot help one that is active and jammed.
+  // Standby consumers cannot help when the single active consumer is jammed.
   for (const Consumer& consumer : consumers()) {
     consumer.for_each_subscription([&](const Subscription& subscription) {
       if (consumer.queue().settings().single_active_consumer && subscription.is_open() && subscription.is_jammed()) {

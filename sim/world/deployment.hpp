@@ -16,7 +16,7 @@ struct Deployment : Pinned {
 
   /// Messages that are on their way: in publishers, sockets, queues and consumers, but not parked.
   [[nodiscard]] std::uint64_t backlog();
-  /// By how much the backlog comes and goes while messages flow: one for each worker's channel.
+  /// By how much the backlog varies while messages flow: one message for each consumer channel.
   [[nodiscard]] std::uint64_t usual_traffic() const;
   /// Whether every client is running and connected.
   [[nodiscard]] bool has_recovered() const;
@@ -29,7 +29,7 @@ struct Deployment : Pinned {
   std::deque<Consumer> consumers;
 
  private:
-  /// Whether its TTL passes its messages on to a consumer within the run, so that they are not parked there.
+  /// Whether the queue's TTL passes its messages on to a consumer within the run, so that they are not parked there.
   bool is_delay(const core::Queue& queue);
   bool leads_to_consumer(const core::VirtualHost& vhost, const core::DeadLetterAddress& address,
                          std::set<std::string>& seen);

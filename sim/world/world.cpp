@@ -22,7 +22,7 @@ void World::run(const Progress& progress) {
 }
 
 void World::advance(Time until, const Progress& progress) {
-  // A livelock that has shown once would only go round again.
+  // A run that is in a livelock would only go round again.
   if (outcome_ != Outcome::livelock) {
     within_memory([&] { outcome_ = simulate(until, progress); });
   }

@@ -14,7 +14,7 @@ enum class Outcome : std::uint8_t { drained, time_limit, stalled, livelock };
 /// Called now and then with the part of the run that is done, from 0 to 1. It may throw to end the run.
 using Progress = std::function<void(double)>;
 
-/// A scenario come to life: a broker, its clients and their faults on one engine. It runs once.
+/// Runs one scenario, once: a broker, its clients and their faults on one engine.
 class World : Pinned {
  public:
   /// A client that cannot go on, and why.
@@ -23,25 +23,25 @@ class World : Pinned {
     std::string what;
   };
 
-  /// The scenario and the sink must outlive it. Throws InputError.
+  /// The scenario and the sink must outlive the world. Throws InputError.
   explicit World(const Scenario& scenario, TraceSink* trace = nullptr);
 
-  /// Before `run`, for a world that goes on after the end of another: no message is produced from `load_until` on, and
-  /// from `cut` on, a parked message whose time runs out still counts as parked.
+  /// Call this before `run`, on a world that continues past the end of another. No message is produced from
+  /// `load_until` on, and from `cut` on, a parked message that expires still counts as parked.
   void play_out(Time cut, Time load_until);
-  /// To the end, when the ledger is closed. Throws InputError if that would take too much memory.
+  /// Runs to the end and closes the ledger. Throws InputError if that would take too much memory.
   void run(const Progress& progress = {});
   /// The first half of `run`: all that happens before `until`, or less if nothing is left to do. Between two calls, the
   /// topology may change. Throws as `run` does.
   void advance(Time until, const Progress& progress = {});
-  /// The second half: ends the run where it stands, and closes the ledger.
+  /// The second half of `run`: ends the run where it stands, and closes the ledger.
   void finish();
 
   [[nodiscard]] const Scenario& scenario() const { return deployment_.cluster.scenario(); }
   [[nodiscard]] Time now() const { return engine_.now(); }
   /// How much virtual time the run took.
   [[nodiscard]] Time length() const { return now() == scenario().duration - 1 ? scenario().duration : now(); }
-  /// Roughly, as a measure of the work so far.
+  /// The approximate number of events, as a measure of the work so far.
   [[nodiscard]] std::uint64_t events() const { return events_; }
   [[nodiscard]] Outcome outcome() const { return outcome_; }
   Cluster& cluster() { return deployment_.cluster; }
@@ -51,7 +51,7 @@ class World : Pinned {
   [[nodiscard]] const std::deque<Fault>& faults() const { return faults_; }
   /// Copies that wait in a queue at the end and have a TTL.
   [[nodiscard]] std::uint64_t expiring() const { return expiring_; }
-  /// Of a run that has stalled.
+  /// The clients and queues that cannot go on, if the run has stalled.
   [[nodiscard]] const std::vector<Wait>& waits() const { return waits_; }
 
  private:
@@ -60,7 +60,7 @@ class World : Pinned {
   Outcome simulate(Time until, const Progress& progress);
   void conclude();
   [[nodiscard]] double fraction_done() const;
-  /// The next thing that can change the course of a run in which nothing is under way.
+  /// The time of the next event that can change the course of an idle run.
   [[nodiscard]] Time next_awakening();
 
   // In deadlock.cpp.
@@ -76,21 +76,21 @@ class World : Pinned {
 
   // In census.cpp.
   [[nodiscard]] bool queues_add_up();
-  /// Tells the ledger where every copy is. Says whether any is in an endless loop.
+  /// Tells the ledger where every copy is. Returns whether any copy is in an endless loop.
   bool take_census();
   [[nodiscard]] std::vector<PendingState> states_by_account();
-  /// A loop ends with the last consumer of the queue that the message fails in.
+  /// A loop ends when the queue that the message fails in has lost its last consumer.
   bool still_loops(Ticket ticket, const std::vector<PendingState>& states);
 
   Engine engine_;
   Deployment deployment_;
   std::deque<Fault> faults_;
   std::uint64_t events_ = 0;
-  /// After so many futile calls in a row, it next looks for a livelock.
+  /// After this many futile handler calls in a row, the world next checks for a livelock.
   std::uint64_t suspicion_ = 16;
   std::uint64_t expiring_ = 0;
   std::vector<Wait> waits_;
-  /// Freed when no other is left, to make the message that says so.
+  /// This is freed when memory runs out, to make room for the error message.
   std::vector<char> emergency_memory_;
   Outcome outcome_ = Outcome::drained;
 };

@@ -22,7 +22,7 @@ Release release_for(const DocumentNode& definitions, const std::string& asked) {
   return Release(asked.empty() && core::match_version(exported) ? exported : asked);
 }
 
-/// Of what the scenario imports and leaves as it is. Its reader has been strict about the forms of values already.
+/// Screens the entries that the scenario imports unchanged. Its reader has checked the forms of values already.
 std::vector<Topology::Refusal> refusals_of_imports(const Source& source, const std::string& release) {
   DocumentNode definitions = *source.definitions();
   for (DocumentNode& list : definitions.items) {
@@ -46,7 +46,7 @@ AuditedFile read_scenario_file(DocumentNode document, const std::filesystem::pat
   if (source.definitions() != nullptr) {
     scenario.topology.refusals = refusals_of_imports(source, release.empty() ? scenario.broker.version : release);
   }
-  // What reading chose may not suit the release that is asked for.
+  // The metadata store that was chosen by default may not suit the release that is asked for.
   if (const DocumentNode* broker = source.document().find("broker");
       broker == nullptr || broker->find("metadata_store") == nullptr) {
     scenario.broker.has_khepri.reset();

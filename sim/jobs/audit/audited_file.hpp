@@ -13,12 +13,12 @@ namespace brokersim::audit {
 /// The topology of a definitions file or a scenario, without secrets.
 struct AuditedFile {
   Topology topology;
-  /// Exchanges, queues, bindings and policies: as an export lists them, or as a scenario and its imports add up.
+  /// The numbers of exchanges, queues, bindings and policies in the export, or in the scenario with its imports.
   std::vector<std::pair<std::string, std::size_t>> counts;
-  /// The file, and those that it names.
+  /// The audited file, and the files that it names.
   std::vector<std::filesystem::path> inputs;
   BrokerSpec broker{};
-  /// On what its version means for it.
+  /// Notes on what the broker's version means for the file.
   std::vector<std::string> notes{};
 };
 

@@ -23,7 +23,7 @@ std::set<std::string> read_ids(const std::filesystem::path& path) {
     }
     std::istringstream words(line.substr(0, line.find('#')));
     for (std::string id; words >> id;) {
-      // The line is not quoted: this may be an export, given by mistake, with its secrets.
+      // The error does not quote the line, since the file may be an export with secrets, given by mistake.
       if (std::count(id.begin(), id.end(), ':') != 2 ||
           id.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") != id.find(':') || id.find("://") == id.find(':')) {
         throw InputError(where, "expected the id of a finding, such as queue-expires:/:orders");

@@ -23,7 +23,7 @@ constexpr Rule at_most_once{
     "dead-letter-at-most-once", "A crash can lose a dead letter between its two queues.",
     "Use a quorum queue with dead-letter-strategy: at-least-once and overflow: reject-publish."};
 
-/// Without guesses at what clients publish to an exchange that the broker itself is seen to feed.
+/// The arrivals at the queue, without guesses at what clients publish to an exchange that the broker itself feeds.
 std::vector<const Arrival*> credible_arrivals(const Survey& survey, const core::Queue& queue) {
   std::vector<const Arrival*> arrivals = survey.arrivals_at(queue);
   if (std::any_of(arrivals.begin(), arrivals.end(), [](const Arrival* each) { return each->is_relayed; })) {
@@ -132,10 +132,10 @@ class DeadLetterCheck {
     crash.publisher += ", rate: 5000/s, retry: {max_attempts: 10}";
     crash.faults.emplace_back("{kind: broker_kill, every: 173ms, count: 5, for: 10ms}");
     crash.duration = 10 * second;
-    // With no time for an fsync, a quorum target is hardly ever behind its source.
+    // If an fsync took no time, a quorum target would hardly ever be behind its source.
     crash.fsync = 2 * millisecond;
     crash.expect_loss("dead_letter_not_written");
-    // A classic source brings back what it let go last, so a quorum target must be further behind than that.
+    // A classic source recovers the messages that it removed last, so a quorum target must be further behind than that.
     Experiment slow_crash = crash;
     slow_crash.tell("The disk is slow.").fsync = 20 * millisecond;
 

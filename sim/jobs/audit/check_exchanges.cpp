@@ -39,7 +39,7 @@ void check_unmatched(const Survey& survey, const core::Exchange& exchange, Findi
   const auto add = [&](const Rule& rule, Severity severity, const std::string& message) {
     findings.push_back({&rule, severity, &survey, exchange.name(), message, {lose_unrouted(*stray)}});
   };
-  // A policy for all exchanges makes the alternate its own alternate, which means none.
+  // A policy for all exchanges makes the alternate exchange its own alternate, which counts as having none.
   if (const auto& name = exchange.alternate(); name && name != exchange.name()) {
     const core::Exchange* alternate = survey.vhost().find_exchange(*name);
     const std::string start = "has the alternate exchange '" + *name + "', which ";
@@ -51,7 +51,7 @@ void check_unmatched(const Survey& survey, const core::Exchange& exchange, Findi
       add(alternate_unroutable, Severity::medium, start + "routes only some messages");
     }
   } else if (exchange.bindings().empty()) {
-    // Whatever sends to a relay has a finding of its own.
+    // If the broker sends messages to this exchange, the queue or exchange that sends them gets the finding.
     if (!survey.is_relay(exchange.name()) && !exchange.declaration().internal) {
       add(unbound, Severity::medium, "has no bindings");
     }

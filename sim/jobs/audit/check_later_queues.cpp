@@ -65,7 +65,7 @@ class LaterQueueCheck {
     if (harms_.empty()) {
       return std::nullopt;
     }
-    // Where the file has queues, those show what the policy does today.
+    // If the file has queues, their own findings show what the policy does today, so this finding is less severe.
     return Finding{
         &drops,
         drops_silently && survey_.queues().empty() ? Severity::high : Severity::medium,
@@ -76,7 +76,7 @@ class LaterQueueCheck {
   }
 
  private:
-  /// The limit in force, if this policy has a part in it.
+  /// The limit in force for the key, if this policy sets that key.
   [[nodiscard]] std::optional<std::int64_t> own(const char* key) const {
     const auto limit = core::find_as<std::int64_t>(settings_, key);
     return policy_.definition.contains(key) && limit.value_or(-1) >= 0 ? limit : std::nullopt;
@@ -119,7 +119,7 @@ class LaterQueueCheck {
   const Survey& survey_;
   const core::Policy& policy_;
   std::optional<std::string> name_;
-  /// What such a queue would get; empty if the policy would not apply.
+  /// The settings that a client's queue would get; empty if the policy would not apply.
   core::Table settings_;
   std::vector<std::string> harms_;
   std::vector<Experiment> experiments_;
@@ -129,7 +129,7 @@ class LaterQueueCheck {
 
 void check_later_queues(const Survey& survey, Findings& findings) {
   for (const core::Policy& policy : survey.vhost().policies().all()) {
-    // A queue of the file without a dead-letter exchange of its own shows the same, with findings of its own.
+    // The policy is skipped if a queue in the file already shows its effect, since that queue has findings of its own.
     if (std::any_of(survey.queues().begin(), survey.queues().end(), [&](const core::Queue* queue) {
           return policy.aims_at({queue->name(), queue->type()}) &&
                  (!policy.pattern.found_in("example") ||

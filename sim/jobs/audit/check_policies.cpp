@@ -41,7 +41,7 @@ struct Subject {
   }
 };
 
-/// Medium if any of the keys decides what becomes of messages.
+/// The severity is medium if any of the keys decides what becomes of messages.
 Severity severity_of_changing(const core::Table& definition) {
   static const std::set<std::string> keys{"alternate-exchange", "delivery-limit", "expires",  "max-length",
                                           "max-length-bytes",   "message-ttl",    "overflow", "consumer-timeout"};
@@ -120,7 +120,7 @@ class PolicyCheck {
     const std::string* unsupported = policy_.unsupported_key(subject.target());
     const bool is_outranked = winner != nullptr && winner->priority > policy_.priority;
     const Rule& rule = is_outranked ? shadowed : (unsupported != nullptr ? skipped : tied);
-    // A higher priority that sets the same key overrides it on purpose.
+    // A policy of higher priority that sets the same key overrides this policy's value on purpose.
     const core::Table missing = missing_keys(subject, !is_outranked);
     if (missing.empty() && &rule == &tied && winner->definition != policy_.definition) {
       return examine_reversed_tie(subject, *winner);
@@ -140,7 +140,7 @@ class PolicyCheck {
     add_experiments(harm.finding, subject, missing);
   }
 
-  /// The simulator's pick has every key of this policy, but the real broker may pick this one.
+  /// The simulator's winner of the tie has every key of this policy, but a real broker may pick this policy.
   void examine_reversed_tie(const Subject& subject, const core::Policy& winner) {
     core::Table missing = winner.definition;
     std::erase_if(missing, [&](const auto& entry) {

@@ -132,12 +132,12 @@ class QueueCheck {
 
   void check_lifetime() {
     if (settings_.expires != never) {
-      // Publishing is no use of a queue, and publishing late keeps a TTL from taking the messages first.
+      // A publish does not count as using the queue, and publishing late keeps a TTL from taking the messages first.
       Experiment plan =
           publish_to(queue_).tell("Nobody reads the queue until it expires.").expect_loss("queue_deleted");
       plan.publisher += ", start: " + yaml::span(std::max<Time>(settings_.expires - 20 * millisecond, 0));
       plan.duration = std::min(plan.duration + settings_.expires, longest_span);
-      // A quorum queue notices some seconds late.
+      // A quorum queue notices its expiry some seconds late.
       Experiment steady = plan;
       steady.count = 2000;
       steady.publisher += ", rate: 100/s";

@@ -9,7 +9,8 @@ namespace {
 constexpr Rule misspelt{"argument-misspelt", "The broker accepts an argument that it does not know, and ignores it.",
                         "Correct the name. An existing queue or exchange must be deleted and declared again."};
 
-/// Empty if the name is right, is like no known one, or stands beside the one that it is like.
+/// The argument name that was probably meant. Empty if `name` is known or like no known name, or if the meant name is
+/// set too.
 std::string meant_by(const std::string& name, const core::Table& arguments, const std::vector<std::string>& known) {
   const auto is_known = [&](const std::string& word) {
     return std::find(known.begin(), known.end(), word) != known.end();

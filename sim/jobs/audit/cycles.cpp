@@ -9,7 +9,7 @@ namespace {
 
 using Graph = std::vector<std::vector<std::size_t>>;
 
-/// Each comes before those that it leads to.
+/// Each component comes before those that it leads to.
 std::vector<std::vector<std::size_t>> strong_components(const Graph& graph) {
   boost::adjacency_list<> edges(graph.size());
   for (std::size_t node = 0; node < graph.size(); ++node) {

@@ -10,7 +10,7 @@
 namespace brokersim::audit {
 namespace {
 
-/// A scenario refuses the names that the broker ignores.
+/// Removes the names that the broker ignores, since a scenario refuses them.
 template <typename Names>
 core::Table only_known(core::Table table, const Names& names) {
   std::erase_if(table,
@@ -96,13 +96,13 @@ class Excerpt {
     if (exchange.alternate()) {
       open.push_back(*exchange.alternate());
     }
-    // Some of those that do not match show the reader why.
+    // A few of the bindings that do not match are included, to show the reader why none does.
     constexpr std::size_t most_examples = 10;
     std::for_each_n(exchange.bindings().begin(), std::min(exchange.bindings().size(), most_examples),
                     [&](const core::Binding& binding) { add(exchange, binding); });
   }
 
-  /// Each says whether a scenario can declare it.
+  /// These return whether a scenario can declare the exchange or queue.
   bool add(const core::Exchange& exchange) {
     if (exchange.matching() == core::Matching::unmodelled) {
       return false;

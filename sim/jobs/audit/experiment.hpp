@@ -24,37 +24,37 @@ struct Experiment {
   /// What happens, in sentences for the description.
   std::string story{};
 
-  /// Beside what the message meets.
+  /// The routes and policies to include besides those that the message meets.
   std::vector<Probe> other_routes{};
   std::vector<const core::Policy*> other_policies{};
-  /// Declared without bindings, if the topology lacks them.
+  /// These are declared without bindings, because the topology lacks them.
   std::vector<std::string> new_queues{};
   std::vector<std::string> new_exchanges{};
-  /// By queue. The story must own up to them.
+  /// The arguments to change, by queue name. The story must mention each change.
   std::map<std::string, core::Table> changed_arguments{};
-  /// It wins its ties.
+  /// This policy is made to win ties of priority.
   const core::Policy* favoured_policy = nullptr;
 
   Experiment& tell(const std::string& sentence);
   Experiment& expect(const std::vector<std::string>& path, const std::string& value);
   Experiment& expect_loss(const std::string& cause);
 
-  /// Each returns the consumer's name.
+  /// These add a consumer, and return its name.
   std::string consume(const core::Queue& source, const std::string& settings);
   std::string fail_every_call(const core::Queue& source, const std::string& on_failure);
 
-  /// Each makes messages die in that queue, or fills it.
+  /// These make messages die in the given queue, or fill it.
   Experiment& reject_in(const core::Queue& source);
   Experiment& expire_in(const core::Queue& source);
   Experiment& requeue_in(const core::Queue& source);
   Experiment& overfill(const core::Queue& target);
 };
 
-/// Publishes to the queue by its name, or as the arrival came.
+/// These publish to the queue by its name, or along the route that the arrival took.
 Experiment publish_to(const core::Queue& queue);
 Experiment publish_as(const Arrival& arrival);
 
-/// Runs in which a setting that someone meant the queue to have is seen to have no effect. `intended` has policy keys.
+/// Plans runs that show that a setting which someone meant the queue to have has no effect. `intended` has policy keys.
 std::vector<Experiment> show_missing(const Survey& survey, const core::Queue& queue, const core::Table& intended);
 std::vector<Experiment> show_missing(const core::Exchange& exchange, const core::Table& intended);
 

@@ -40,7 +40,7 @@ Findings find_risks(const IdleBroker& broker) {
   };
   std::stable_sort(findings.begin(), findings.end(),
                    [&](const Finding& left, const Finding& right) { return rank(left) < rank(right); });
-  // One rule can meet one object twice, as with two bindings between the same exchanges. The worse stays.
+  // One rule can find one object twice, as with two bindings between the same exchanges. The worse finding is kept.
   std::set<std::string> ids;
   std::erase_if(findings, [&](const Finding& finding) { return !ids.insert(finding.id()).second; });
   return findings;

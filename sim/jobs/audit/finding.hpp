@@ -14,14 +14,14 @@ struct Finding {
   const Survey* survey = nullptr;
   std::string object;
   std::string message;
-  /// Ways to show it, the most telling first. None if what it is about has no effect in the simulator.
+  /// Ways to show the finding, the most telling first. There are none if the simulator cannot show an effect.
   std::vector<Experiment> experiments;
 
   bool accepted = false;
-  /// After proving, one of these is set: the file, or why there is none.
+  /// After proving, one of these is set: the proof's file name, or the reason why there is no proof.
   std::string proof{};
   std::string no_proof{};
-  /// The file was there already, with changes of the user's, and has been left alone.
+  /// The proof's file was there already, with the user's changes, and has been left alone.
   bool proof_is_edited = false;
 
   [[nodiscard]] const std::string& vhost() const { return survey->vhost().name(); }
@@ -31,7 +31,7 @@ struct Finding {
 
 using Findings = std::vector<Finding>;
 
-/// Each adds what it finds in one virtual host.
+/// Each check adds what it finds in one virtual host.
 void check_queues(const Survey& survey, Findings& findings);
 void check_dead_letters(const Survey& survey, Findings& findings);
 void check_cycles(const Survey& survey, Findings& findings);
@@ -41,14 +41,15 @@ void check_later_queues(const Survey& survey, Findings& findings);
 void check_spelling(const Survey& survey, Findings& findings);
 void check_import(const Survey& survey, Findings& findings);
 
-/// All checks on all virtual hosts; by severity, rule, vhost and object. They point into the broker.
+/// Runs all checks on all virtual hosts. The findings are sorted by severity, rule, vhost and object, and point into
+/// the broker.
 Findings find_risks(const IdleBroker& broker);
 
 /// Whether an argument or a policy sets this key, so that its value is no default.
 bool is_set(const core::Queue& queue, const std::string& policy_key);
-/// The object of a finding about it.
+/// The name that a finding about this policy has as its object.
 std::string label_of(const core::Policy& policy);
-/// `'a', 'b', 'c' and 4 more`.
+/// Gives a list such as `'a', 'b', 'c' and 4 more`.
 std::string some_of(const std::vector<std::string>& names);
 
 }  // namespace brokersim::audit

@@ -16,7 +16,7 @@
 namespace brokersim::audit {
 namespace {
 
-/// What the broker says against it; empty if nothing.
+/// The broker's error for the declaration; empty if it is accepted.
 template <typename Declare>
 std::string refusal_of(Declare declare) {
   try {
@@ -39,7 +39,7 @@ void erase_key(DocumentNode& map, std::string_view key) {
   std::erase_if(map.items, [&](const DocumentNode& item) { return item.key == key; });
 }
 
-/// Any plugin can add a name, so one that is unknown is a mistake only if it is much like one that is known.
+/// Any plugin can add a name, so an unknown name is a mistake only if it is much like a known name.
 std::string slip_for(const std::string& name, const std::vector<std::string>& known) {
   return std::find(known.begin(), known.end(), name) == known.end() ? likely_meant(name, known) : "";
 }
@@ -48,7 +48,7 @@ class Screen {
  public:
   Screen(DocumentNode& definitions, const Importer& importer)
       : definitions_(definitions), importer_(importer), limits_(importer.release.limits()) {
-    // A broker that has such queues has been told to permit them.
+    // An export from 4.3 or later that has transient queues comes from a broker that is set to permit them.
     const std::string version = exporting_version(definitions);
     limits_.permits_transient_queues |= core::match_version(version) && !is_older(version, {4, 3, 0});
   }
@@ -73,7 +73,7 @@ class Screen {
     if (entries == nullptr) {
       return;
     }
-    // The names of users reach no output.
+    // User names are kept out of all output.
     const bool is_personal = list == "users" || list.ends_with("permissions");
     if (!is_personal) {
       static_cast<void>(limited_items(*entries));
@@ -101,7 +101,7 @@ class Screen {
     entries->items = std::move(kept);
   }
 
-  /// A file without a list of vhosts is for one that exists.
+  /// A file without a list of vhosts is meant for a vhost that exists already.
   void check_vhost_of(const DocumentNode& entry, const std::string& list, Objections& objections) {
     if (!importer_.is_literal || definitions_.find("vhosts") == nullptr || list == "vhosts" || list == "users") {
       return;
@@ -172,7 +172,7 @@ class Screen {
     objections.require(exchange, "name");
     core::method::ExchangeDeclare declared{.exchange = exchange.text_of("name"),
                                            .type = exchange.text_of("type", "direct")};
-    // An import skips these, whatever the file says about them.
+    // An import skips the default exchange and names that start with `amq.`, whatever the file says about them.
     if (declared.exchange.empty() || declared.exchange.starts_with("amq.")) {
       static const Pattern built_in(R"(^(amq\.(direct|fanout|topic|headers|match|rabbitmq\.(trace|log|event)))?$)");
       if (!built_in.found_in(declared.exchange)) {
@@ -190,11 +190,11 @@ class Screen {
                                                meant.empty() ? "" : "; did you mean '" + meant + "'?"));
     }
     declared.arguments = arguments_of(exchange, objections);
-    // An import does not check it.
+    // An import does not check the alternate exchange.
     declared.arguments.erase("alternate-exchange");
     if (std::string reason = refusal_of([&] { static_cast<void>(core::Exchange(declared)); }); !reason.empty()) {
       objections.reasons.push_back(std::move(reason));
-      // Its bindings stay valid with a type that is not modelled.
+      // The exchange gets a type that is not modelled, so that its bindings stay valid.
       exchange.find("type")->text += " (refused)";
     } else if (declared.type != "direct" && declared.type != "topic") {
       exchanges_.try_emplace({exchange.text_of("vhost", "/"), declared.exchange}, declared);
@@ -249,8 +249,8 @@ class Screen {
       return;
     }
     objections.reasons.push_back(std::move(reason));
-    // The arguments that the queue can have stay, its type first. They are in order, so a dead-letter exchange comes
-    // before its routing key.
+    // The valid arguments are kept, and the queue's type is tried first. The others are sorted, so a dead-letter
+    // exchange comes before its routing key.
     core::Table given = std::exchange(declared.arguments, {});
     const std::string refusal_without_any = refusal_of_queue(declared, vhost);
     const auto keep_if_valid = [&](const std::string& name, const core::Value& value) {
@@ -334,12 +334,12 @@ class Screen {
   core::BrokerConfig limits_;
   std::set<std::string> vhosts_;
   std::set<std::string> users_;
-  /// By vhost. The export of a single one names none.
+  /// The default queue type of each vhost. The export of a single vhost does not name it, so its key is empty.
   std::map<std::string, std::string> default_types_;
   std::map<std::string, std::int64_t> queue_counts_;
-  /// By kind, vhost and name.
+  /// What an import skips, by kind, vhost and name.
   std::set<std::tuple<std::string, std::string, std::string>> skipped_;
-  /// Those that may refuse a binding.
+  /// The exchanges that may refuse a binding.
   std::map<Name, core::Exchange> exchanges_;
   std::vector<Topology::Refusal> refusals_;
 };

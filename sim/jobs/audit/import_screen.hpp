@@ -8,13 +8,13 @@
 
 namespace brokersim::audit {
 
-/// The broker that would import a file, and how far the file is meant for that.
+/// The broker that would import a file, and whether the file is written for an import.
 struct Importer {
   Release release;
   /// False for the lists of a scenario, which may rely on defaults and on names without quotes.
   bool is_literal = true;
 
-  /// Arguments or a policy's definition.
+  /// Reads arguments, or a policy's definition.
   [[nodiscard]] core::Table settings_in(const DocumentNode& table) const;
 };
 
@@ -31,9 +31,9 @@ struct Objections {
 /// be audited. Bindings to what is missing, and policies for mirroring, stay: they have rules of their own.
 std::vector<Topology::Refusal> screen_import(DocumentNode& definitions, const Importer& importer);
 
-/// The same for one policy.
+/// Like `screen_import`, for one policy.
 void screen_policy(DocumentNode& policy, bool is_operator_policy, const Importer& importer, Objections& objections);
-/// Whether it is a valid `max-age`, such as 7D.
+/// Whether the value is a valid `max-age`, such as 7D.
 bool is_an_age(const core::Value& value);
 
 }  // namespace brokersim::audit

@@ -33,7 +33,7 @@ Plan show_dead_letters(const Survey& survey, const core::Queue& queue, const cor
   return std::nullopt;
 }
 
-/// A consumer comes between the intended time and the actual one.
+/// A consumer starts between the intended time of expiry and the actual time.
 Plan show_lifetime(const core::Queue& queue, Time intended, Time actual) {
   if (intended == actual) {
     return std::nullopt;

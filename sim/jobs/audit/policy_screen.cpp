@@ -28,7 +28,8 @@ bool suits_an_operator_policy(const std::string& key) {
   return keys.contains(key) || key.starts_with("delayed-retry-");
 }
 
-/// Empty if the broker takes the value. These are the keys that no simulation reads, and so that `core` does not check.
+/// Checks the keys that no simulation reads, and that `core` therefore does not check. Gives the form that the value
+/// should have, or nothing if the broker accepts it.
 std::string fault_of_other_value(const std::string& key, const core::Value& value) {
   const auto* number = value.as<std::int64_t>();
   const auto* text = value.as<std::string>();
@@ -47,7 +48,7 @@ std::string fault_of_other_value(const std::string& key, const core::Value& valu
   return "";
 }
 
-/// Empty if the broker takes it.
+/// Why the broker refuses the key; empty if the broker accepts it.
 std::string fault_of_key(const std::string& key, const core::Table& definition, bool is_operator_policy,
                          const core::BrokerConfig& limits) {
   const std::vector<std::string>& known = known_policy_keys();
@@ -80,7 +81,8 @@ std::string fault_of_key(const std::string& key, const core::Table& definition, 
   return "";
 }
 
-/// A policy may have values that the argument of the same name may not. The nearest that a run can hold stands in.
+/// A policy may have values that the argument of the same name may not. Such a value is replaced by the nearest that a
+/// run can hold.
 void bring_into_range(DocumentNode& item) {
   const core::Value value = read_value(item);
   const auto* number = value.as<std::int64_t>();
@@ -91,7 +93,7 @@ void bring_into_range(DocumentNode& item) {
   }
 }
 
-/// A reason if the key's own reader refuses its value.
+/// Adds an objection for each field of the policy whose reader refuses the value.
 void check_fields(const DocumentNode& policy, const Importer& importer, Objections& objections) {
   core::Policy example;
   for (const Key& key : policy_keys(example, "apply-to")) {

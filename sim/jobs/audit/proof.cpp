@@ -53,7 +53,7 @@ std::string scenario_for(const Finding& finding, const Experiment& plan) {
          lines("expect", "  ", plan.expectations);
 }
 
-/// Empty unless the run shows the symptom.
+/// Runs the scenario, and gives its text if the run shows the symptom, or else an empty string.
 std::string tried_scenario(std::string text) {
   const Json verdict = run_for_verdict(Source(parse_yaml(text, "the proof", false), {}, "proof"));
   for (const Json& check : verdict["checks"]) {
@@ -72,7 +72,7 @@ std::string tried_scenario(std::string text) {
   return text;
 }
 
-/// The hash keeps apart names that differ only in case, in unsafe characters or after the cut.
+/// The hash keeps apart names that differ only in case, in unsafe characters or beyond the length limit.
 std::string file_name_for(const Finding& finding) {
   constexpr std::size_t longest_object = 60;
   std::string object = finding.object.substr(0, longest_object);
@@ -82,7 +82,7 @@ std::string file_name_for(const Finding& finding) {
   return fmt::format("{}-{}-{:010x}.yaml", finding.rule->name, object, hash_text(finding.id()) >> 24U);
 }
 
-/// The first line vouches for the rest, so that a later audit can tell its own work from the user's.
+/// The first line has a checksum of the rest, so that a later audit can tell whether the user has edited the file.
 std::string with_checksum(const std::string& text) {
   return fmt::format("# Once edited, this file is never replaced. Checksum: {:016x}\n{}", hash_text(text), text);
 }
@@ -95,7 +95,7 @@ bool is_edited(const Destination& proof, const std::string& text) {
   return !present.empty() && present != text && present != with_checksum(present.substr(present.find('\n') + 1));
 }
 
-/// Sets `no_proof` if there is none. All findings share one broker, which fills its caches as it is asked.
+/// Gives the proof's text, or sets `no_proof`. The mutex guards the shared broker, whose caches fill as it is asked.
 std::string find_proof(Finding& finding, std::mutex& broker_mutex) {
   std::string reason = finding.experiments.empty()
                            ? "the settings involved make no difference that a run can show"
@@ -135,7 +135,7 @@ void write_proofs(Findings& findings, const std::filesystem::path& directory,
     texts[index] = find_proof(findings[index], broker_mutex);
   };
   in_parallel(findings.size(), threads_for(0), prove, {});
-  // On one thread, so that no draft is begun while an interrupt removes the others.
+  // One thread writes the files, so that no draft is begun while an interrupt removes the others.
   for (std::size_t index = 0; index < findings.size(); ++index) {
     if (!texts[index].empty()) {
       findings[index].proof_is_edited = is_edited(files[index], texts[index]);

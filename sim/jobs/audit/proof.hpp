@@ -8,8 +8,8 @@
 
 namespace brokersim::audit {
 
-/// Writes a scenario for each finding, after running it to see that it shows the symptom.
-/// An edited one is kept. Sets `proof` or `no_proof` of each. Throws InputError if it cannot write.
+/// Writes a scenario for each finding, after running it to see that it shows the symptom. An edited file is kept. Sets
+/// each finding's `proof` or `no_proof`. Throws InputError if a file cannot be written.
 void write_proofs(Findings& findings, const std::filesystem::path& directory,
                   const std::function<Destination(const std::filesystem::path&)>& claim);
 

@@ -15,7 +15,7 @@ struct Report {
   std::vector<std::string> stale;
 };
 
-/// Grouped by severity and rule. Unless `lists_all`, only the first few of a group are spelt out.
+/// The findings are grouped by severity and rule. Unless `lists_all`, only the first few of a group are spelt out.
 std::string text_of(const Report& report, bool lists_all);
 std::string json_text_of(const Report& report);
 

@@ -14,7 +14,7 @@ constexpr const char* name_of(Severity severity) {
   }
 }
 
-/// A kind of finding. Baselines hold its name, so that never changes. docs/audit.md lists them all.
+/// A kind of finding. Baselines hold a rule's name, so the name must never change. docs/audit.md lists the rules.
 struct Rule {
   const char* name;
   const char* risk;

@@ -13,7 +13,7 @@ struct Flow {
   std::string vhost;
   Probe message;
   std::vector<std::string> queues;
-  /// Compared in order; the flow with the least is taken.
+  /// Drawbacks are compared in order, and the flow that compares lowest is taken.
   std::vector<bool> drawbacks;
 };
 

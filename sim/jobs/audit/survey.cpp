@@ -86,7 +86,7 @@ void Survey::publish_probes() {
       }
     }
   }
-  // A queue without bindings is fed by name. One behind an exchange that is not modelled gets keys that nobody knows.
+  // A queue without bindings is fed by name. A queue behind an exchange that is not modelled gets unknown keys.
   for (const core::Queue* queue : queues_) {
     if (!by_queue_.contains(queue)) {
       arrive(*queue, {"", queue->name(), {}, bound.contains(queue->name())}, false);

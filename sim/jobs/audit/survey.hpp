@@ -21,9 +21,9 @@ using Queues = std::vector<const core::Queue*>;
 struct Arrival {
   const core::Queue* queue = nullptr;
   Probe probe;
-  /// It came through a further exchange, or as a dead letter.
+  /// The message came through a further exchange, or as a dead letter.
   bool is_relayed = false;
-  /// The arrivals that it becomes when this queue dead-letters it.
+  /// The arrivals that the message becomes when this queue dead-letters it.
   std::vector<std::size_t> next{};
 };
 
@@ -36,10 +36,10 @@ class Survey : Pinned {
   [[nodiscard]] const Topology& topology() const { return topology_; }
   [[nodiscard]] const BrokerSpec& broker() const { return broker_; }
   [[nodiscard]] const core::VirtualHost& vhost() const { return vhost_; }
-  /// The user's own: without what is built in, and what federation and shovels make for themselves.
+  /// The user's own queues and exchanges, without what is built in or what federation and shovels make for themselves.
   [[nodiscard]] const Queues& queues() const { return queues_; }
   [[nodiscard]] const std::vector<const core::Exchange*>& exchanges() const { return exchanges_; }
-  /// Null for the stand-in of an exchange, a shovel or an exclusive queue.
+  /// The queue as the file declares it. Null for the stand-in of an exchange, a shovel or an exclusive queue.
   [[nodiscard]] const Topology::Queue* written(const core::Queue& queue) const;
   [[nodiscard]] bool is_modelled(const core::Queue& queue) const;
 
@@ -48,15 +48,15 @@ class Survey : Pinned {
   [[nodiscard]] Queues dead_letter_route(const core::Queue& queue, const Probe& probe) const;
   /// The exchange, and all that its bindings and alternates lead to.
   [[nodiscard]] std::vector<const core::Exchange*> downstream(const core::Exchange& exchange) const;
-  /// Whether no message at all can get from there to a queue.
+  /// Whether no message at all can get from the exchange to a queue.
   [[nodiscard]] bool leads_nowhere(const core::Exchange& exchange) const;
 
   [[nodiscard]] const std::deque<Arrival>& arrivals() const { return arrivals_; }
-  /// At least one for each of `queues`.
+  /// Each queue in `queues()` has at least one arrival.
   [[nodiscard]] std::vector<const Arrival*> arrivals_at(const core::Queue& queue) const;
-  /// Those that become dead letters for this queue.
+  /// The arrivals at any queue that are dead-lettered into this queue.
   [[nodiscard]] std::vector<const Arrival*> dead_letters_for(const core::Queue& queue) const;
-  /// Whether the broker itself sends messages there: dead letters, or what other exchanges pass on.
+  /// Whether the broker itself sends messages to the exchange: dead letters, or what other exchanges pass on.
   [[nodiscard]] bool is_relay(const std::string& exchange) const { return relays_.contains(exchange); }
   [[nodiscard]] bool is_alternate(const std::string& exchange) const { return alternates_.contains(exchange); }
 
@@ -81,10 +81,11 @@ class Survey : Pinned {
   std::map<const core::Queue*, std::vector<const Arrival*>> by_dead_letter_target_;
 };
 
-/// The message as `queue`, which has a dead-letter exchange, publishes it there.
+/// The message as `queue` publishes it to its dead-letter exchange, which it must have.
 Probe dead_letter_of(const core::Queue& queue, Probe probe);
 
-/// A topology in a broker whose clock never moves, with a survey of each virtual host. Its arguments must outlive it.
+/// A topology in a broker whose clock never moves, with a survey of each virtual host. The constructor's arguments must
+/// outlive the broker.
 class IdleBroker : Pinned {
  public:
   /// Throws InputError for what RabbitMQ would refuse.

@@ -9,11 +9,11 @@ namespace brokersim::calibration {
 
 struct Request {
   std::filesystem::path measurements;
-  /// The profile that gives the defaults, or that is checked. The built-in one if empty.
+  /// The profile that gives the defaults, or that is checked. An empty path means the built-in profile.
   std::filesystem::path profile;
-  /// Compare that profile with the measurements, and fit nothing.
+  /// Whether to compare that profile with the measurements, and fit nothing.
   bool check_only = false;
-  /// Gets the part that is done, and may throw.
+  /// Called with the fraction that is done. It may throw.
   std::function<void(double)> progress = [](double /*fraction*/) {};
 };
 

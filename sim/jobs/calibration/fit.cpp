@@ -29,13 +29,14 @@ struct Solution {
   VectorXd residuals;
 };
 
-/// Levenberg-Marquardt on some of the residuals and some of the parameters; each mask holds 1 for those and else 0.
+/// Levenberg-Marquardt on some of the residuals and some of the parameters. The masks `used_` and `free_` hold 1 for
+/// those, and 0 for the rest.
 class Solver {
  public:
   Solver(const Objective& objective, const Point& defaults, VectorXd used)
       : objective_(objective), defaults_(defaults), used_(std::move(used)), free_(VectorXd::Ones(defaults.size())) {}
 
-  /// Steps along these slopes for as long as that pays. Returns the part of the cost that it removed.
+  /// Steps along these slopes for as long as the cost falls. Returns the fraction of the cost that was removed.
   double descend(Solution& solution, const MatrixXd& slopes) const {
     constexpr int most_tries = 6;
     const double initial = cost(solution);
@@ -55,7 +56,7 @@ class Solver {
     return initial > 0 ? 1 - cost(solution) / initial : 0;
   }
 
-  /// One at a time, because of two parameters that only show together, one can be fitted once the other is held.
+  /// Parameters are held one at a time: of two that only show together, one can be fitted once the other is held.
   void hold_undetermined(const Solution& solution, const MatrixXd& slopes) {
     Index worst = 0;
     while (uncertainties(solution, slopes).maxCoeff(&worst) > largest_uncertainty) {
@@ -63,7 +64,7 @@ class Solver {
     }
   }
 
-  /// 0 for a parameter that is held.
+  /// A parameter that is held has an uncertainty of 0.
   [[nodiscard]] VectorXd uncertainties(const Solution& solution, const MatrixXd& slopes) const {
     const VectorXd weights = robust_weights(solution.residuals);
     const double freedom = std::max(used_.sum() - free_.sum(), used_.sum() / 2);
@@ -75,7 +76,7 @@ class Solver {
 
   [[nodiscard]] bool is_free(Index parameter) const { return free_[parameter] > 0; }
 
-  /// With the held parameters at their defaults, and all within their bounds.
+  /// Evaluates the point with the held parameters at their defaults, and all parameters within their bounds.
   [[nodiscard]] Solution evaluate(const Point& point) const {
     const Point allowed = point_of(parameters_at(defaults_ + (point - defaults_).cwiseProduct(free_)));
     return {allowed, objective_.residuals(allowed)};
@@ -115,8 +116,8 @@ class Solver {
   VectorXd free_;
 };
 
-/// The slopes belong to the simulator and not to the measured figures, so the folds share them. Each starts from the
-/// defaults and decides for itself what it can determine.
+/// The slopes belong to the simulator and not to the measured figures, so the folds share them. Each fold starts from
+/// the defaults and decides for itself what it can determine.
 std::vector<Prediction> cross_validate(const Objective& objective, std::size_t rows, const Solution& start,
                                        const Solution& whole, const MatrixXd& slopes) {
   const std::size_t folds = std::min(rows, most_folds);
@@ -160,7 +161,7 @@ Fit fit(const std::vector<Measurement>& measurements, const Parameters& defaults
       break;
     }
   }
-  // Upwards and downwards alike: a true slope shows in both, while jumps do not agree.
+  // The slopes are averaged over both directions: a true slope shows in both, while jumps do not agree.
   const MatrixXd downwards = objective.slopes(solution.point, solution.residuals, -difference);
   const MatrixXd upwards = objective.slopes(solution.point, solution.residuals, difference);
   slopes = (upwards + downwards) / 2;

@@ -11,14 +11,14 @@ namespace brokersim::calibration {
 
 struct Fit {
   Parameters parameters{};
-  /// Relative standard errors, in the order of the parameter table. Nothing for one that the data cannot determine.
+  /// Relative standard errors, in the order of the parameter table. An undetermined parameter has none.
   std::vector<std::optional<double>> uncertainties;
-  /// For each measurement, by a fit that did not see it.
+  /// The prediction of each measurement by a fit that did not see it.
   std::vector<Prediction> held_out;
 };
 
-/// Least squares through the simulator. What the measurements cannot determine stays as in `defaults`.
-/// `progress` gets the part that is done, and may throw.
+/// Fits the simulator's parameters by least squares. What the measurements cannot determine stays as in `defaults`.
+/// `progress` is called with the fraction that is done, and may throw.
 Fit fit(const std::vector<Measurement>& measurements, const Parameters& defaults,
         const std::function<void(double)>& progress);
 

@@ -25,7 +25,7 @@ struct Load {
   int consumers = 0;
   int queues = 1;
   bool fan_out = false;
-  /// Of consumers that work beside publishers. With 0 they send no acknowledgements.
+  /// The prefetch of consumers that work beside publishers. With 0 they send no acknowledgements.
   int prefetch = 0;
 
   [[nodiscard]] bool drains() const { return strategy == Strategy::manual_ack || strategy == Strategy::auto_ack; }
@@ -45,15 +45,15 @@ struct Measurement {
   Load load;
   double rtt_ms = 0;
   double fsync_ms = 0;
-  /// Of all publishers together, or without any, of all consumers.
+  /// The throughput of all publishers together, or of all consumers if there are no publishers.
   double per_second = 0;
-  /// Of all consumers together, if they work beside publishers.
+  /// The throughput of all consumers together, if they work beside publishers.
   std::optional<double> delivered_per_second;
   std::optional<double> p50_ms;
   std::optional<double> p99_ms;
 };
 
-/// Each throws InputError. `source` names the text in messages.
+/// Both throw InputError. `source` names the text in error messages.
 std::vector<Load> read_loads(const std::string& csv, const std::string& source);
 std::vector<Measurement> read_measurements(const std::string& csv, const std::string& source);
 

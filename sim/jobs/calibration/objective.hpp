@@ -27,7 +27,7 @@ class Objective {
 
   [[nodiscard]] std::vector<Prediction> predict(const Point& point) const;
   [[nodiscard]] Eigen::VectorXd residuals(const Point& point) const;
-  /// By differences from the residuals at the point. `step` is large, since simulated figures move in small jumps.
+  /// Takes finite differences from `residuals`. `step` is large, since simulated figures move in small jumps.
   [[nodiscard]] Eigen::MatrixXd slopes(const Point& point, const Eigen::VectorXd& residuals, double step) const;
 
  private:
@@ -40,7 +40,7 @@ class Objective {
     [[nodiscard]] double residual(const Prediction& prediction) const;
   };
 
-  /// Only the rows that have all of `needs`; the others are left at 0.
+  /// Predicts only the rows that have all of `needs`; the others are left at 0.
   [[nodiscard]] std::vector<Prediction> predict(const Point& point, unsigned needs) const;
 
   std::vector<Replica> replicas_;

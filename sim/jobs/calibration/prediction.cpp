@@ -11,7 +11,8 @@
 namespace brokersim::calibration {
 namespace {
 
-/// For each client. Enough that the start, the end and any one pause hardly count; few enough for thousands of runs.
+/// The number of messages for each client: enough that the start, the end and any one pause hardly count, and few
+/// enough for thousands of runs.
 int messages_for(const Measurement& measurement) {
   constexpr int fewest_windows = 12;
   const Load& load = measurement.load;

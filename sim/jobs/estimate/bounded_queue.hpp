@@ -15,7 +15,7 @@ struct QueueEstimate {
   std::vector<double> ready;
 };
 
-/// For Poisson arrivals and workers that take one message at a time, for an exponential time. Throws Misfit.
+/// Assumes Poisson arrivals, and workers that take one message at a time for an exponential time. Throws Misfit.
 QueueEstimate estimate_queue(Deployment& deployment, const core::Queue& queue);
 
 }  // namespace brokersim::theory

@@ -68,7 +68,7 @@ void add_queues(Deployment& deployment, Json& result) {
   });
 }
 
-/// Text to the left, and figures to the right.
+/// Text columns are aligned left, and figures right.
 std::string table_of(const Json& rows, const std::vector<std::string>& columns, std::size_t text_columns) {
   std::vector<std::vector<std::string>> cells{columns};
   for (const Json& row : rows) {

@@ -32,7 +32,8 @@ std::vector<double> expected_visits(std::size_t states, const std::vector<Transi
   return solve(states, cells, 0);
 }
 
-// What flows into each state equals what flows out. One of these equations is redundant, and gives way to the scale.
+// What flows into each state equals what flows out. One of these equations is redundant, and is replaced by one that
+// fixes the scale.
 std::vector<double> stationary_distribution(std::size_t states, const std::vector<Transition>& transitions,
                                             std::size_t likely) {
   Cells cells{{likely, likely, 1}};

@@ -13,11 +13,11 @@ struct Transition {
   double weight;
 };
 
-/// How often each state is visited from state 0 until the chain is absorbed, which it must be from every state.
-/// What a state's transitions lack of 1 is its chance of absorption.
+/// The expected visits to each state, from state 0 until the chain is absorbed, which must happen from every state. A
+/// state's chance of absorption is 1 minus the sum of its transitions.
 std::vector<double> expected_visits(std::size_t states, const std::vector<Transition>& transitions);
 
-/// Of a chain in continuous time. `likely` is a state with a large share, so that no ratio to it overflows.
+/// Solves a chain in continuous time. `likely` is a state with a large share, so that no ratio to it overflows.
 std::vector<double> stationary_distribution(std::size_t states, const std::vector<Transition>& transitions,
                                             std::size_t likely);
 

@@ -49,7 +49,7 @@ class PathChain {
   struct State {
     const core::Queue* queue;
     const core::Content* content;
-    /// Towards the delivery limit.
+    /// The requeues that count towards the delivery limit.
     std::uint64_t returns;
     double calls = 0;
     std::map<std::string, double> endings{};
@@ -67,7 +67,7 @@ class PathChain {
     return found;
   }
 
-  /// Two copies are in the same state if nothing that decides their future differs, however many laps they have made.
+  /// Two copies are in the same state if nothing that decides their future differs, however often they have gone round.
   std::size_t state_of(const core::Queue& queue, const core::Content& content, std::uint64_t returns) {
     std::vector<std::int64_t> history{content.ttl(), RepublishCounts::of(content).retries};
     for (const auto& [source, most] : patiences_) {
@@ -178,7 +178,7 @@ class PathChain {
     conclude(index, spec, behaviour.after_failure(queue, content), false, all_fail);
   }
 
-  /// A state from which no ending can be reached becomes one.
+  /// A state from which no ending can be reached gets the ending `looping`.
   void absorb_loops() {
     std::vector<bool> can_end(states_.size());
     std::transform(states_.begin(), states_.end(), can_end.begin(),

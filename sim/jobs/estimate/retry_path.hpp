@@ -11,7 +11,7 @@ namespace brokersim::theory {
 struct PathEstimate {
   double calls = 0;
   double deliveries = 0;
-  /// Chances, by `processed`, `parked`, `stuck`, `looping` and `lost`.
+  /// The chance of each ending: `processed`, `parked`, `stuck`, `looping` and `lost`.
   std::map<std::string, double> endings;
 };
 

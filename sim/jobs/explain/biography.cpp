@@ -8,9 +8,9 @@ namespace {
 
 /// Two rounds of a loop show its period.
 constexpr std::uint64_t times_told = 2;
-/// Fewer repetitions than this are told in full, such as five laps through a delay queue.
+/// Fewer repetitions than this are told in full, such as five rounds through a delay queue.
 constexpr std::size_t shortest_fold = 32;
-/// What led up to the end of a loop.
+/// This many entries are told after a fold, to show what led up to the end of a loop.
 constexpr std::size_t told_after_fold = 3;
 
 }  // namespace
@@ -19,7 +19,7 @@ void Biography::add(const TraceRow& row) {
   const Happening what{row.event, row.queue < 0 ? unrouted : static_cast<Account>(row.queue), row.consumer, row.cause,
                        std::exchange(next_repeat_, std::nullopt)};
   if (row.event == Event::pending) {
-    // The ending tells where it is.
+    // A pending copy is only counted, since the ending tells where it is.
     ++counts_[what];
   } else if (row.event != Event::lost && row.event != Event::failed) {
     latest_[what.account] = what;

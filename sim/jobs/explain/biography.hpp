@@ -11,16 +11,16 @@
 
 namespace brokersim {
 
-/// What happened to one message. Its size depends on how many different things did, and not on how often.
+/// What happened to one message. Its size depends on how many different things happened, and not on how often.
 class Biography {
  public:
-  /// A trace row without its time. A blame has no event.
+  /// A trace row without its time. An entry that `blame` adds has no event.
   struct Happening {
     std::optional<Event> event;
     Account account = unrouted;
     int consumer = -1;
     Cause cause = Cause::none;
-    /// Set if it counts as a duplicate.
+    /// This is set if the happening counts as a duplicate.
     std::optional<Repeat> repeat;
 
     bool operator==(const Happening&) const = default;
@@ -75,7 +75,7 @@ class Biography {
   std::vector<Entry> entries_;
   std::map<Happening, std::uint64_t> counts_;
   std::map<Account, Happening> latest_;
-  /// Since the last thing that was new: a tally, and after it the entries that may yet be told one by one.
+  /// What has happened since the last new happening: a tally, and then the entries that may yet be told one by one.
   Entry folded_;
   std::deque<Entry> recent_;
   std::optional<Repeat> next_repeat_;

@@ -10,7 +10,7 @@
 namespace brokersim {
 
 /// A list with the story of each message, as `explain --json` prints it, from one run that ends as soon as all their
-/// fates are settled. Throws InputError for a message that the run does not produce.
+/// fates are decided. Throws InputError for a message that the run does not produce.
 Json explain(const Source& source, const std::vector<std::string>& messages,
              const std::function<void(double)>& progress = {});
 

@@ -19,7 +19,7 @@ enum class Party : std::uint8_t { publisher, exchange, queue, consumer };
 struct Phrase {
   Party from;
   Party to;
-  /// For an arrow in a chart, and for a tally.
+  /// The label is for an arrow in a chart, and for a tally.
   std::string_view label;
   std::string_view sentence;
 };
@@ -132,7 +132,7 @@ class Narrator {
   }
 
  private:
-  /// Of a wide fanout, the queues that it fared worst in, and those that it passed through.
+  /// Of a wide fanout, the story keeps the queues that the message fared worst in, and those that it passed through.
   void choose_queues() {
     constexpr std::size_t most_queues = 8;
     std::vector<DebtFate> debts = ending_.debts;
@@ -147,7 +147,7 @@ class Narrator {
   }
 
   [[nodiscard]] bool is_told(const Happening& what) const {
-    // Where a queue did have it, the steps around say how it was handed on.
+    // If the queue did have the message, the neighbouring steps already say how it was handed on.
     const bool is_implied =
         what.event == Event::handed_on && (life_.counts().contains({Event::routed, what.account}) ||
                                            life_.counts().contains({Event::forwarded, what.account}));

@@ -145,7 +145,7 @@ Standing standing_when_pending(World& world, const Biography& life, const DebtFa
     return standing_with_publisher(world, ending, whereabouts);
   }
   if (debt_fate.debt.whereabouts.state == PendingState::absent) {
-    // This queue has no copy, but may yet get one from another.
+    // This queue has no copy, but may yet get one from another queue.
     for (const DebtFate& other : ending.debts) {
       if (other.debt.whereabouts.state == whereabouts.state) {
         return standing_when_pending(world, life, {other.debt, Fate::pending, other.debt.whereabouts});

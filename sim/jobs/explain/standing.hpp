@@ -7,11 +7,11 @@
 
 namespace brokersim {
 
-/// What a fate comes down to.
+/// The reason for a fate, and its remedy.
 struct Standing {
   /// A clause, such as "it waits in 'orders', which has no consumer".
   std::string why;
-  /// What would change it. Empty if nothing is wrong, or no setting is to blame.
+  /// What would change the fate. Empty if nothing is wrong, or no setting is to blame.
   std::string remedy{};
 };
 

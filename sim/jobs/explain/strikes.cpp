@@ -3,7 +3,7 @@
 namespace brokersim {
 namespace {
 
-/// A client may notice long after the strike, and a route stays gone.
+/// Whether a fault can bring about `cause` after it is over: a client may notice late, and a route stays gone.
 bool has_aftermath(FaultKind kind, Cause cause) {
   const bool met_silence = cause == Cause::black_hole || cause == Cause::heartbeat_timeout;
   const bool had_no_connection = cause == Cause::not_connected;

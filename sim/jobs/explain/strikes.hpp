@@ -6,7 +6,7 @@
 
 namespace brokersim {
 
-/// How one fault met a stretch of time.
+/// The strikes of one fault within a stretch of time.
 struct Encounter {
   const FaultSpec* spec;
   std::uint64_t count = 0;
@@ -14,8 +14,8 @@ struct Encounter {
   std::vector<Fault::Strike> strikes{};
 };
 
-/// The faults that were in force between two moments. One that was over by then is included, with its last strike,
-/// if it can have brought about `cause`.
+/// The faults that were in force between two moments. A fault that was over before `from` is included, with its last
+/// strike, if it can have brought about `cause`.
 std::vector<Encounter> faults_between(const World& world, Time from, Time to, Cause cause);
 
 }  // namespace brokersim

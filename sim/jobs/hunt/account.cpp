@@ -24,14 +24,14 @@ std::string so_many(std::uint64_t count, const char* noun, const char* plural_en
 
 std::string as_yaml(const Json& value) { return one_line(parse_json(to_text(value), "hunt")); }
 
-/// The first few, and how many are left.
+/// Lists the first few items, and says how many are left.
 std::string some_of(const Lines& items, std::size_t most, const char* separator = ", ") {
   const std::size_t shown = std::min(items.size(), most);
   return fmt::format("{}{}", fmt::join(items.begin(), items.begin() + static_cast<std::ptrdiff_t>(shown), separator),
                      shown < items.size() ? fmt::format(" and {} more", grouped(items.size() - shown)) : "");
 }
 
-/// The lines of a list that follows `start`.
+/// Adds `start` and then the items, wrapped into lines.
 void add_wrapped(Lines& lines, const std::string& start, const Lines& items) {
   constexpr std::size_t width = 116;
   lines.push_back(start);
@@ -260,7 +260,7 @@ Lines assumed_lines(const Json& hunt) {
   if (!hunt.contains("assumed")) {
     return {};
   }
-  // As a run's result has them, where only the lengths of the lists matter.
+  // summary::assumed_lines takes a run's result, in which only the lengths of the lists matter.
   Json result{{"assumed", hunt["assumed"]}, {"faults", Json::array()}};
   for (const char* list : {"publishers", "consumers"}) {
     result[list] = std::vector<Json>(hunt["tried"][list].get<std::size_t>());

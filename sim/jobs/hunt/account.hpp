@@ -6,7 +6,7 @@
 
 namespace brokersim::hunt {
 
-/// A described hunt, for a person.
+/// Puts the JSON description of a hunt into text for a person.
 std::string account_of(const Json& document);
 
 }  // namespace brokersim::hunt

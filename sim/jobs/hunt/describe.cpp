@@ -79,7 +79,7 @@ class Hunt::Describer {
   [[nodiscard]] Json describe_path(std::size_t place) const {
     const System& system = *hunt_.system_;
     const Slice& path = hunt_.paths_[place];
-    // In the order in which a message gets to them.
+    // The queues are listed in the order in which a message gets to them.
     std::vector<std::string> queues;
     std::set<Account> left = path.focus;
     for (const Reach::Route& route : system.reach(*path.publishers.begin()).routes) {
@@ -131,7 +131,7 @@ class Hunt::Describer {
          {"faults", json_of(faults_node(finding.trial.faults))}});
   }
 
-  /// Why the search says nothing of its paths; empty if it does.
+  /// Why the search did not test its paths; empty if it did.
   [[nodiscard]] std::string shortcoming_of(std::size_t index) const {
     const Search& search = hunt_.searches_[index];
     if (search.stage() != nullptr && !search.can_be_tested()) {
@@ -140,7 +140,7 @@ class Hunt::Describer {
     if (hunt_.tally_.by_search[index] == 0) {
       return "the hunt ended first";
     }
-    // Other queues of a path may be there for faults alone, but not the one that its publisher sends to.
+    // The queue that the publisher sends to must get messages. The path's other queues may be for faults alone.
     const System& system = *hunt_.system_;
     const Slice& slice = search.plan().slice;
     const std::set<Reach::Hop>& hops = system.reach(*slice.publishers.begin()).hops;
@@ -212,7 +212,7 @@ class Hunt::Describer {
     for (const Slice& path : hunt_.paths_) {
       std::for_each(path.focus.begin(), path.focus.end(), [&](Account account) { left.erase(account); });
     }
-    // The store of an exchange is no queue to its users.
+    // Users do not see an exchange's store as a queue.
     std::erase_if(left, [&](Account account) {
       const core::Queue& queue = hunt_.system_->queue(account);
       return queue.vhost().find_queue(queue.name()) != &queue;

@@ -5,7 +5,7 @@
 namespace brokersim::hunt {
 namespace {
 
-/// How long all its attempts and the waits between them take.
+/// How long all the attempts of a retry and the waits between them take.
 Time budget_of(const RetrySpec& retry, Time each_attempt) {
   constexpr std::uint32_t most_counted = 100'000;
   Time total = each_attempt;
@@ -51,7 +51,7 @@ void add_heartbeats(std::vector<Time>& limits, const Scenario& scenario) {
   std::for_each(scenario.consumers.begin(), scenario.consumers.end(), add);
 }
 
-/// Of the queues that are consumed: only there does an outage make a message wait longer than it would have.
+/// Only consumed queues count, since only there does an outage make a message wait longer than it would have.
 void add_queue_limits(std::vector<Time>& limits, World& world, bool holds_deliveries) {
   for (const Consumer& consumer : world.consumers()) {
     const core::QueueSettings& settings = consumer.queue().settings();

@@ -6,7 +6,7 @@
 
 namespace brokersim::hunt {
 
-/// A round time that outlasts it.
+/// A round time that is well beyond `limit`.
 Time well_beyond(Time limit);
 
 /// How long a fault of this kind should last, in order: a few usual lengths, and one just beyond each timeout, TTL and

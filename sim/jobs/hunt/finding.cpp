@@ -5,7 +5,7 @@
 namespace brokersim::hunt {
 namespace {
 
-/// Without the counts and the targets that the scenario does not have.
+/// Removes the trial's counts and targets that the scenario does not have.
 Trial restricted(Trial trial, const Scenario& scenario) {
   std::set<std::string> names;
   const auto add = [&](const auto& each) { names.insert(each.name); };
@@ -86,7 +86,7 @@ class Prover {
   }
 
  private:
-  /// A load that `duration` ends cannot be cut.
+  /// Gives the load fixed counts if the breach survives that, since a load that `duration` ends cannot be shrunk.
   void hold_load(Finding& finding) const {
     Trial held = finding.trial;
     held.counts = stage_.full_load().counts;
@@ -112,7 +112,7 @@ class Prover {
     return true;
   }
 
-  /// Keeps a half, or else drops a half, a quarter or an eighth, until none of that will do.
+  /// Drops a half, a quarter or an eighth of the publishers at a time, for as long as the breach survives.
   void drop_publishers(Finding& finding) {
     constexpr std::size_t most_parts = 8;
     for (std::size_t parts = 2; parts <= std::min(most_parts, finding.publishers.size());) {
@@ -129,7 +129,7 @@ class Prover {
     }
   }
 
-  /// Nothing if the clients that are left contradict each other, as they can about a connection that they share.
+  /// Gives nothing if the clients that are left contradict each other, as they can about a shared connection.
   [[nodiscard]] std::optional<Scenario> written_scenario(const Finding& finding) const {
     try {
       return read_scenario(source_of(finding, system_, source_));
@@ -138,7 +138,7 @@ class Prover {
     }
   }
 
-  /// Says whether its own scenario shows it, and then makes it say what that gives.
+  /// Returns whether the finding's own scenario shows the breach, and if so updates the finding from that run.
   bool replays(Finding& finding, bool may_aim_anew) const {
     std::optional<Scenario> written = written_scenario(finding);
     if (!written) {
@@ -160,7 +160,7 @@ class Prover {
     finding.breach = *breach;
     finding.messages = verdict.produced;
     finding.is_shrunk = true;
-    // What speaks of the full load, such as `processed: 1000`, would fail a repaired system too.
+    // An expectation about the full load, such as `processed: 1000`, would fail a repaired system too.
     std::erase_if(finding.expectations, [&](const Expectation& expectation) {
       return std::any_of(calm.breaches.begin(), calm.breaches.end(), [&](const Breach& other) {
         return other.kind == Breach::Kind::shortfall && other.check != finding.breach.check && other.is_of(expectation);
@@ -169,7 +169,7 @@ class Prover {
     return true;
   }
 
-  /// The other queues and clients take some of the broker's time, which moves a short gap.
+  /// Aims the faults again, since the other queues and clients take some of the broker's time, which moves a short gap.
   bool aim_anew(Finding& finding, const Judge& judge, Trial trial, const Moments& moments) const {
     constexpr std::uint64_t tries = 100;
     for (std::uint64_t draw = 0; draw < tries && !trial.faults.empty(); ++draw) {
@@ -188,7 +188,7 @@ class Prover {
   const System& system_;
   const Source& source_;
   const Progress& beat_;
-  /// Of the fewest publishers that were found to do, if those are not all of the stage.
+  /// The judge for the fewest publishers that still show the breach, if those are fewer than the stage has.
   std::optional<Judge> narrowed_;
 };
 

@@ -9,7 +9,7 @@
 namespace brokersim::hunt {
 namespace {
 
-/// `progress` for a part of the work.
+/// Maps the progress of one part of the work to the range between `from` and `to`.
 Progress part_of(const Progress& progress, double from, double to) {
   return [&progress, from, to](double part) {
     if (progress) {
@@ -117,7 +117,8 @@ void Hunt::index_paths() {
   }
 }
 
-// A given budget goes first to the limits and one more schedule for each search, and then as the usual one would.
+// A given budget goes first to the limits and one more schedule for each search. The rest is shared in proportion to
+// the usual budgets.
 std::vector<std::uint64_t> Hunt::budgets() const {
   std::vector<std::uint64_t> usual;
   std::transform(searches_.begin(), searches_.end(), std::back_inserter(usual), std::mem_fn(&Search::usual_budget));
@@ -139,13 +140,13 @@ std::vector<std::uint64_t> Hunt::budgets() const {
   return shares;
 }
 
-// The searches take turns, so that a time limit leaves none out while another has had many.
+// The searches take turns, so that a time limit does not leave one out while another has had many schedules.
 void Hunt::search(const Progress& progress) {
   using Clock = std::chrono::steady_clock;
   struct TimeIsUp {};
   const std::vector<std::uint64_t> shares = budgets();
   budget_ = std::accumulate(shares.begin(), shares.end(), std::uint64_t{1});
-  // In each of these stretches of tasks, the same searches take turns. The smallest share ends with each.
+  // Within a stretch of tasks, the same searches take turns. A stretch ends when the smallest share is used up.
   struct Stretch {
     std::uint64_t first_task;
     std::uint64_t first_number;
@@ -183,7 +184,7 @@ void Hunt::search(const Progress& progress) {
 void Hunt::record(std::size_t search, std::uint64_t number, const Search::Outcome& outcome) {
   const Played& played = outcome.played;
   const Search::Plan& plan = searches_[search].plan();
-  // The run of a part without faults only tells where a breach of the whole is.
+  // A slice's run without faults is not counted as a schedule. It only locates a breach of the whole system.
   const bool is_a_schedule = number > 0 || search == 0;
   const std::scoped_lock lock(mutex_);
   if (is_a_schedule) {
@@ -242,7 +243,7 @@ void Hunt::shrink_all(const Progress& progress) {
     }
   };
   in_parallel(all.size(), threads_for(premises_.source, options_.jobs), task, progress);
-  // A handler function may remember, and so need not do again what it did.
+  // A breach that did not replay is dropped, unless there are handler functions, which may keep state between runs.
   std::erase_if(sightings_, [&](const auto& entry) {
     const Finding& finding = entry.second.finding;
     const bool is_in_doubt = !finding.is_shrunk && premises_.source.handlers().empty() &&
@@ -270,7 +271,7 @@ std::vector<const Sightings*> Hunt::ranked() const {
     const auto last = std::stable_partition(first + 1, all.end(), [&](const Sightings* other) {
       return !remedy.empty() && without_names(other->finding.breach.prevented_by) == remedy;
     });
-    // The one that is told in full is the commonest of the gravest and simplest.
+    // The finding that is told in full is the commonest of the gravest and simplest.
     std::stable_sort(std::exchange(first, last), last, [](const Sightings* left, const Sightings* right) {
       return std::tuple(left->finding.breach.kind, left->finding.trial.faults.size(), right->schedules) <
              std::tuple(right->finding.breach.kind, right->finding.trial.faults.size(), left->schedules);

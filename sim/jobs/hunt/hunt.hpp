@@ -11,7 +11,7 @@
 
 namespace brokersim::hunt {
 
-/// How the schedules ended. Each counts once.
+/// How the schedules ended. Each schedule counts once.
 struct Tally {
   struct Undecided {
     /// The number of the schedule, and of its search.
@@ -23,15 +23,15 @@ struct Tally {
   std::uint64_t passed = 0;
   std::uint64_t breached = 0;
   std::uint64_t undecided = 0;
-  /// Of those that passed.
+  /// The schedules that passed and whose faults met no message.
   std::uint64_t met_nothing = 0;
   std::uint64_t lightened = 0;
   std::map<FaultKind, std::uint64_t> by_kind;
   std::map<FaultKind, Time> longest_by_kind;
   std::optional<Undecided> first_undecided;
-  /// By the search: its schedules that had faults.
+  /// For each search, the number of its schedules that had faults.
   std::vector<std::uint64_t> by_search;
-  /// The causes of the harm that was set aside, as it needs no fault.
+  /// The causes of the harm that was set aside because it happens without any fault.
   std::set<std::string> set_aside;
 
   void count(const Played& played, std::uint64_t number, std::size_t search);
@@ -40,17 +40,17 @@ struct Tally {
 /// All sightings of one family of breaches.
 struct Sightings {
   Finding finding;
-  /// What makes one the better example: its faults, the role of its search, its number, and its search.
+  /// The best example has the lowest rank: its number of faults, its search's role, its schedule's number, its search.
   std::tuple<std::size_t, Search::Role, std::uint64_t, std::size_t> rank;
   std::uint64_t schedules = 0;
-  /// By their places: the paths that have it, and those that are of one kind with one of them.
+  /// The indexes of the paths that have the breach, and of the paths that are of the same kind as one of those.
   std::set<std::size_t> paths;
   std::set<std::size_t> alike_paths;
-  /// For each sighting among several paths, those that it may have been on.
+  /// For each sighting in a slice of several paths, the paths that it may have been on.
   std::set<std::vector<std::size_t>> suspects;
   std::set<std::string> remedies;
 
-  /// The paths that have it, and the suspects that none of those explains.
+  /// The paths that have the breach, and each group of suspects that contains none of those paths.
   [[nodiscard]] std::set<std::size_t> places() const;
 };
 
@@ -60,10 +60,10 @@ class Hunt : Pinned {
   /// Throws InputError.
   Hunt(const Source& source, Options options);
 
-  /// Once. If `progress` throws, what was found by then stays.
+  /// Call this only once. If `progress` throws, what was found by then is kept.
   void run(const Progress& progress);
 
-  /// The gravest first, among equals the smallest, and after each the others that its remedy prevents.
+  /// The gravest finding comes first, then the smallest. Each is followed by those that its remedy prevents.
   [[nodiscard]] std::vector<Finding> findings() const;
   [[nodiscard]] Source source_of(const Finding& finding) const;
   /// What `hunt --json` prints.
@@ -83,13 +83,13 @@ class Hunt : Pinned {
   // In describe.cpp.
   class Describer;
 
-  /// Empty if the user left them to the hunt.
+  /// The fault kinds that the user chose; empty if the choice was left to the hunt.
   std::vector<FaultKind> chosen_kinds_;
   Options options_;
   Premises premises_;
   std::optional<System> system_;
   std::vector<Slice> paths_;
-  /// By the name of each of their clients and queues.
+  /// The indexes of the paths that each client or queue is on, by its name.
   std::map<std::string, std::set<std::size_t>> paths_by_name_;
   std::deque<Search> searches_;
   std::uint64_t budget_ = 0;
@@ -98,7 +98,7 @@ class Hunt : Pinned {
   std::mutex mutex_;
   Tally tally_;
   std::map<Breach::Family, Sightings> sightings_;
-  /// The causes of those that happened on a slice, and not in the scenario that was written for them.
+  /// The causes of the breaches that happened on a slice, and not in the scenario that was written for them.
   std::vector<std::string> unrepeated_;
 };
 

@@ -36,7 +36,7 @@ class VerdictReader {
   }
 
  private:
-  /// Null if there is none.
+  /// Null if no check has this text under the key.
   [[nodiscard]] const Json* check_with(const char* key, const std::string& text) const {
     const auto found =
         std::find_if(checks_.begin(), checks_.end(), [&](const Json& check) { return check.value(key, "") == text; });
@@ -60,7 +60,7 @@ class VerdictReader {
     }
   }
 
-  /// Says whether there was any.
+  /// Adds a breach for each cause that `counts` accepts. Returns whether there was any.
   template <typename Counts>
   bool add_causes(const Json* check, Counts counts) {
     bool has_any = false;
@@ -159,7 +159,7 @@ std::string without_names(std::string_view text) {
   return general;
 }
 
-// A stall has no remedy to tell it by, but it has a reason.
+// A stall has no remedy to identify its family by, so its reason is used.
 Breach::Family Breach::family() const {
   std::string mark = without_names(cause == "stalled" ? meaning : prevented_by);
   std::erase_if(mark, [](char letter) { return letter == ',' || (letter >= '0' && letter <= '9'); });

@@ -8,19 +8,19 @@ namespace brokersim::hunt {
 /// One distinct objection of the verdict on a run. Lost and failed messages make one for each cause.
 struct Breach {
   enum class Kind : std::uint8_t { internal_error, lost, failed, jam, excess, shortfall };
-  /// What breaches have in common that are one weakness, if in different places.
+  /// What identifies breaches that are the same weakness, even if they are in different places.
   using Family = std::tuple<Kind, std::string, std::string>;
 
   Kind kind{};
   /// A cause, a kind of objection, or a path in the result.
   std::string cause;
-  /// The check that it failed: its path, what it wanted and what it got.
+  /// The check that failed: its path, the expected value and the actual value.
   std::string check;
   std::string expected;
   std::string actual;
   std::string meaning;
   std::string prevented_by;
-  /// The queue or client that it is about, and the publisher of an example. Each may be empty.
+  /// The queue or client that the breach is about, and the publisher of an example message. Each may be empty.
   std::string subject;
   std::string publisher;
 
@@ -31,24 +31,24 @@ struct Breach {
   [[nodiscard]] bool needs_whole_load() const { return kind == Kind::shortfall || cause == "overload"; }
 };
 
-/// With `*` for the name of each client and queue.
+/// Replaces the name of each client and queue with `*`.
 std::string without_names(std::string_view text);
 
 struct Verdict {
   std::vector<Breach> breaches;
-  /// Why it shows nothing either way; empty if it does.
+  /// Why the run shows nothing either way; empty if the run is decided.
   std::string doubt;
-  /// It took too many events.
+  /// The run was given up because it took too many events.
   bool is_given_up = false;
   bool is_drained = false;
   bool met_a_message = false;
   std::uint64_t produced = 0;
-  /// For each expectation, unless it was given up.
+  /// Whether each expectation passed; empty if the run was given up.
   std::vector<bool> passed;
 
-  /// The very same one, or null.
+  /// Finds the breach with the same identity, or gives null.
   [[nodiscard]] const Breach* find(const Breach& like) const;
-  /// That, or else one of its family.
+  /// Like `find`, but falls back on a breach of the same family.
   [[nodiscard]] const Breach* find_related(const Breach& like) const;
 };
 
@@ -57,16 +57,16 @@ class Judge {
  public:
   struct Observer {
     TraceSink* trace = nullptr;
-    /// Sees the world when it has run.
+    /// Called with the world when it has run.
     std::function<void(World&)> inspect{};
   };
 
-  /// The scenario has expectations. Throws InputError for a slip in them.
+  /// The scenario must have expectations. Throws InputError for a mistake in them.
   explicit Judge(Scenario base);
 
   [[nodiscard]] const Scenario& base() const { return base_; }
-  /// From then on it gives a run up that takes far more events for its messages than this one did, so that an endless
-  /// retry cannot hold up the hunt.
+  /// Runs the trial and notes its effort. The judge then gives up any run that takes far more events for its messages,
+  /// so that an endless retry cannot hold up the hunt.
   Verdict run_to_learn_effort(const Trial& trial, const Progress& beat, const Observer& observer);
   void limit_effort_like(const Judge& other) { usual_effort_ = other.usual_effort_; }
 
@@ -74,7 +74,7 @@ class Judge {
   [[nodiscard]] Verdict run(const Trial& trial, const Progress& beat) const { return run(trial, beat, {}); }
 
  private:
-  /// In reports of progress, of which there is one for so many events.
+  /// Effort is counted in progress reports, which come once in a fixed number of events.
   struct Effort {
     std::uint64_t beats;
     std::uint64_t messages;

@@ -11,7 +11,7 @@
 namespace brokersim::hunt {
 namespace {
 
-/// Keys whose effect shows in the routes, or that the painter follows itself.
+/// Whether the key's effect shows in the routes, or the Painter follows the key itself.
 bool only_names(const std::string& key) {
   static const std::set<std::string> keys{"name",       "vhost",      "queue",   "exchange", "routing_key",
                                           "connection", "must_reach", "classes", "headers",  "spring_config"};
@@ -23,7 +23,8 @@ bool measures_load(const std::string& key) {
   return keys.contains(key);
 }
 
-/// Such as "4^2/s" for "20/s". Within a distribution, a number without a unit is its shape, and stays as it is.
+/// Gives a magnitude such as "4^2/s" for "20/s". Within a distribution, a number without a unit is its shape, and stays
+/// as it is.
 std::string magnitude_of(const DocumentNode& scalar) {
   double number = 0;
   const char* end = scalar.text.data() + scalar.text.size();
@@ -130,7 +131,7 @@ class Likeness::Painter {
     return fmt::format("exchange({},{},{}) ", declared.durable, declared.auto_delete, declared.internal);
   }
 
-  /// Empty if it concerns only what lies outside the focus.
+  /// Empty if the route concerns only what lies outside the focus.
   std::string route_text(const PublisherSpec& publisher, const Reach::Route& route) {
     if (route.from != unrouted && !slice_.focus.contains(route.from)) {
       return "";
@@ -181,7 +182,7 @@ class Likeness::Painter {
                     without_addresses(queue.policy()), expected_of("queues", system_.name_of(account)));
     for (const std::size_t place : system_.consumers_of(account)) {
       const ConsumerSpec& consumer = system_.scenario().consumers[place];
-      // Nothing can tell whether two functions do the same.
+      // Handler functions cannot be compared, so a consumer that has one is unlike any other.
       text += client_text(consumer, "consumers") + (consumer.handler.function ? consumer.name : "");
     }
     return text;

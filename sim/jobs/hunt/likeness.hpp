@@ -4,30 +4,29 @@
 
 namespace brokersim::hunt {
 
-/// Tells which slices are of one kind. It leaves out what it knows to be a name, and so a key that it has never heard
-/// of sets slices apart.
+/// Tells which slices are of one kind. Only keys known to be names are ignored, so an unknown key sets slices apart.
 class Likeness {
  public:
   struct Portrait {
-    /// The same for slices that differ only in their names.
+    /// This text is the same for slices that differ only in their names.
     std::string exact;
-    /// The same also if their rates, counts, sizes and handler times lie between the same powers of four.
+    /// This text is also the same if rates, counts, sizes and handler times lie between the same powers of four.
     std::string rough;
-    /// To find the busiest of a kind: the seconds of work that arrive in a second, and the messages.
+    /// The seconds of work and the messages that arrive each second, which tell the busiest slice of a kind.
     std::pair<double, double> strain;
   };
 
   /// `source` is what the system was read from.
   Likeness(const System& system, const Source& source);
 
-  /// `marked` are queues of its focus that count as unlike the others.
+  /// `marked` are queues of the slice's focus that count as unlike the others.
   [[nodiscard]] Portrait of(const Slice& slice, const std::set<Account>& marked = {}) const;
 
  private:
   class Painter;
 
   const System& system_;
-  /// With what the clients' presets say.
+  /// The scenario's document, with the clients' presets applied.
   DocumentNode document_;
   std::map<std::string, const DocumentNode*> clients_;
   std::map<std::string, const DocumentNode*> downstreams_;

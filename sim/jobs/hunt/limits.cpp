@@ -9,7 +9,7 @@ using Standing = Limit::Standing;
 
 /// A backlog of more messages would take gigabytes.
 constexpr std::uint64_t most_messages = 6'000'000;
-/// By so much an outage can outlast its fault, as TCP waits to send again and a client to reconnect.
+/// An outage can outlast its fault by this much, as TCP waits to send again and a client waits to reconnect.
 constexpr Time aftermath = 3 * minute;
 
 /// Notes what one queue does in a run.
@@ -84,7 +84,7 @@ class Pusher {
             std::move(played)};
   }
 
-  /// Ends the consumers each time that they have the first message in hand.
+  /// Crashes or disconnects the consumers each time that they have the first message in hand.
   [[nodiscard]] Push chase() const {
     const std::vector<FaultSpec> ends = allowed({FaultKind::consumer_crash, FaultKind::connection_reset}, consumers_);
     if (limit_.amount >= static_cast<double>(stage_.options().max_faults) || ends.empty()) {
@@ -122,7 +122,7 @@ class Pusher {
     return push;
   }
 
-  /// The longest outage of the consumers under a load that goes on, if that is cheap.
+  /// Runs the longest outage of the consumers under a load that goes on, if that run is cheap.
   [[nodiscard]] Push pile_up() const {
     constexpr std::uint64_t affordable = 100'000;
     const std::vector<FaultSpec> faults = hindrances();
@@ -154,8 +154,8 @@ class Pusher {
     return faults;
   }
 
-  /// Ways to make messages pile up, the plainest first: without the queue's consumers; without those before it, whose
-  /// queues then dead-letter to it; with calls that fail; and with a flood after the publishers were held up.
+  /// Faults that make messages pile up, the plainest first: the queue's consumers are away; all consumers are away, so
+  /// that earlier queues dead-letter to it; downstream calls fail; publishers are held up and then flood the queue.
   [[nodiscard]] std::vector<FaultSpec> hindrances() const {
     using enum FaultKind;
     const std::initializer_list<FaultKind> absences{consumer_crash, connection_reset, consumer_pause, black_hole};
@@ -185,7 +185,7 @@ class Pusher {
     return well_beyond(static_cast<Time>(std::min(seconds, to_seconds(longest_)) * second));
   }
 
-  /// Until then a queue may get nothing, and still fill: the others have yet to dead-letter.
+  /// How long the queue may take to fill if it must wait for other queues to dead-letter to it.
   [[nodiscard]] Time time_to_spill() const {
     Time latest = 0;
     std::set<Account> others = stage_.slice().focus;
@@ -211,7 +211,7 @@ class Pusher {
     return most;
   }
 
-  // How much of the load comes this way under the fault shows only in a run, so each is four times as long as the last.
+  // Only a run shows how much of the load reaches the queue, so each run is four times as long as the last.
   [[nodiscard]] Push fill_by(const FaultSpec& fault) const {
     constexpr Time growth = 4;
     QueueWatch watch(system_.name_of(limit_.queue), 0);
@@ -224,7 +224,7 @@ class Pusher {
             limit_.queue == unrouted || world.cluster().accounts().name_of(queue) == system_.name_of(limit_.queue);
         depth += counts ? queue.statistics().max_ready : 0;
       });
-      // A quorum queue that refuses a dead letter which another keeps for it leaves no row in the trace.
+      // The trace has no row when a quorum queue refuses an at-least-once dead letter, so the depth is checked too.
       is_full = limit_.kind == Limit::Kind::alarm
                     ? world.cluster().alarms().times_raised() > 0
                     : watch.was_full() || depth > system_.queue(limit_.queue).settings().max_length;

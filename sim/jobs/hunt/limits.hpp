@@ -10,21 +10,22 @@ struct Limit {
   enum class Standing : std::uint8_t { reached, out_of_reach, untested };
 
   Kind kind{};
-  /// Such as `x-max-length`. Empty for the kind `none`, which is whatever else the longest backlog may run into.
+  /// The setting's name, such as `x-max-length`. It is empty for the kind `none`, which stands for whatever else the
+  /// longest backlog may run into.
   std::string setting;
-  /// `unrouted` for an alarm.
+  /// An alarm's limit has the queue `unrouted`.
   Account queue = unrouted;
   /// A time, or a number of messages or of returns.
   double amount = 0;
 };
 
-/// Those of these queues of the stage.
+/// The limits of the given queues of the stage.
 std::vector<Limit> queue_limits(const Stage& stage, const std::set<Account>& queues);
 std::vector<Limit> alarm_limits(const Stage& stage);
 
 struct Push {
   Limit::Standing standing{};
-  /// The last trial; none if no run was needed to tell.
+  /// The last trial; none if no run was needed to decide the standing.
   std::optional<Played> played{};
 };
 

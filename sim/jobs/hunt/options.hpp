@@ -8,9 +8,9 @@
 namespace brokersim::hunt {
 
 struct Options {
-  /// Empty for all that heal.
+  /// An empty list means all kinds that heal.
   std::vector<FaultKind> kinds;
-  /// Schedules. Default: by the size of the load.
+  /// The number of schedules. By default it depends on the size of the load.
   std::optional<std::uint64_t> budget;
   /// Wall time, after which no further schedule is begun.
   std::optional<Time> time_limit;
@@ -19,7 +19,7 @@ struct Options {
   std::size_t jobs = 0;
 };
 
-/// From a mapping with the names of those fields. Throws InputError.
+/// Reads a mapping whose keys are the names of the fields of Options. Throws InputError.
 Options read_options(const DocumentNode& map);
 
 }  // namespace brokersim::hunt

@@ -82,7 +82,7 @@ std::vector<Slice> paths_of(const System& system) {
 std::vector<Junction> junctions_of(const System& system, const std::vector<Slice>& paths) {
   const Scenario& scenario = system.scenario();
   std::map<Account, std::set<std::size_t>> by_queue;
-  // By the kind of thing and its name.
+  // The paths that use each connection or downstream, by its kind and name.
   std::map<std::pair<std::string_view, std::string>, std::set<std::size_t>> by_thing;
   for (std::size_t path = 0; path < paths.size(); ++path) {
     const auto use = [&](const ClientSpec& client) {

@@ -51,7 +51,7 @@ std::vector<FaultSpec> client_aims(Victim victim, const Scenario& scenario, cons
       }
     }
   }
-  // However many there are, they are struck all at once in about one schedule of eight.
+  // However many clients there are, they are struck all at once in about one schedule of eight.
   constexpr std::size_t share_of_all = 8;
   aims.resize(aims.size() + (clients > 1 ? aims.size() / share_of_all + 1 : 0));
   return aims;
@@ -89,7 +89,8 @@ std::vector<FaultSpec> aims_for(FaultKind kind, const Scenario& scenario, const 
   return client_aims(victim_of(kind), scenario, consumers);
 }
 
-// Most losses that need two faults need one that holds messages up, and then one that wipes out what holds them.
+// Prefers an abrupt fault: most losses that need two faults need one that holds messages up, and then one that wipes
+// out what holds them.
 const Planner::FaultChoices& follow_up(const std::vector<Planner::FaultChoices>& all_choices, Dice dice) {
   constexpr std::uint64_t draws = 3;
   for (std::uint64_t draw = 1;; ++draw) {
@@ -113,7 +114,7 @@ FaultSpec armed(const Planner::FaultChoices& choices, Dice dice) {
   return fault;
 }
 
-// Some come a little late, for what no trace shows, such as a write that is still in the page cache.
+// Some strikes come a little late, to hit what no trace shows, such as a write that is still in the page cache.
 Time exposed_moment(Victim victim, const Moments& moments, Dice dice) {
   switch (dice.with("how").bits() % 6) {
     case 0: return static_cast<Time>(dice.unit() * static_cast<double>(moments.end_of_load()));
@@ -149,7 +150,7 @@ Planner::Planner(World& calm, const Moments& moments, const std::vector<std::str
 }
 
 void Planner::add_drills(const Moments& moments) {
-  // Each with its turn among those of its kind of fault.
+  // Each drill is paired with its turn among the drills of its kind of fault.
   std::vector<std::pair<std::size_t, Drill>> turns;
   for (std::size_t choices = 0; choices < fault_choices_.size(); ++choices) {
     const FaultKind kind = fault_choices_[choices].kind;
@@ -165,7 +166,7 @@ void Planner::add_drills(const Moments& moments) {
         own.push_back({choices, aim, gap});
       }
     }
-    // In no order, so that a small budget gets some of each.
+    // The drills are shuffled, so that a small budget gets some of each sort.
     for (std::size_t turn = 0; turn < own.size(); ++turn) {
       std::swap(own[turn], own[turn + dice_.with("drill").with(turns.size()).bits() % (own.size() - turn)]);
       turns.emplace_back(turn, own[turn]);
@@ -221,7 +222,7 @@ FaultSpec Planner::fault_for(const Drill& drill, const Moments& moments, Dice di
   return fault;
 }
 
-// While the earlier fault lasts, while the system recovers from it, or without regard to it.
+// Picks a moment while the earlier fault lasts, while the system recovers from it, or without regard to it.
 Time Planner::moment_after(const FaultSpec& earlier, Victim victim, const Moments& moments, Dice dice) const {
   const Time end = earlier.at->center + earlier.downtime.center;
   switch (dice.with("when").bits() % 5) {

@@ -6,34 +6,34 @@
 
 namespace brokersim::hunt {
 
-/// Those that heal and leave the topology alone.
+/// The kinds of fault that heal and leave the topology alone.
 std::vector<FaultKind> healing_kinds();
 
-/// Invents the schedules of a search. Each depends on its number alone, and not on what earlier ones showed.
+/// Invents the schedules of a search. Each schedule depends on its number alone, and not on what earlier ones showed.
 class Planner {
  public:
-  /// A kind of fault that has something to strike.
+  /// The targets and downtimes to choose from, for a kind of fault that has something to strike.
   struct FaultChoices {
     FaultKind kind;
-    /// The choices of whom to strike. Each has only the keys that say so.
+    /// The choices of what to strike. Each has only the keys that name the target.
     std::vector<FaultSpec> aims;
     std::vector<Time> downtimes;
   };
 
-  /// `calm` has run without faults, into `moments`. Only these consumers are struck alone.
+  /// `calm` has run without faults, with `moments` as its trace. Only the named `consumers` are struck singly.
   Planner(World& calm, const Moments& moments, const std::vector<std::string>& consumers, const Options& options);
 
-  /// Makes the first single faults leave nothing to chance: each kind strikes each of its victims for as long as it
-  /// may, and each that wipes something out does so in each kind of gap.
+  /// Makes the first single faults systematic: each kind strikes each of its victims for the longest downtime, and each
+  /// abrupt kind also strikes in each kind of gap.
   void add_drills(const Moments& moments);
 
   [[nodiscard]] const std::vector<FaultChoices>& all_choices() const { return fault_choices_; }
-  /// Null if it has nothing to strike, or is not to be tried.
+  /// Null if the kind has nothing to strike, or is not to be tried.
   [[nodiscard]] const FaultChoices* find(FaultKind kind) const;
   /// How many schedules it takes to get through the drills.
   [[nodiscard]] std::uint64_t schedules_for_drills() const { return (most_faults_ > 1 ? 2 : 1) * drills_.size(); }
   [[nodiscard]] bool is_longest_outage(std::uint64_t number) const;
-  /// In the order in which they strike. `moments` are those of the load that they will meet.
+  /// Gives the faults in the order in which they strike. `moments` are those of the load that they will meet.
   [[nodiscard]] std::vector<FaultSpec> schedule(std::uint64_t number, const Moments& moments) const;
 
  private:
@@ -43,7 +43,7 @@ class Planner {
     /// The kind of gap; none for the longest outage.
     std::optional<std::size_t> gap;
     std::optional<Direction> direction{};
-    /// From the start of the gap; none for anywhere in it.
+    /// The time from the start of the gap; none for anywhere in the gap.
     std::optional<Time> offset{};
   };
 

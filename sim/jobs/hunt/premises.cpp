@@ -12,7 +12,7 @@ bool takes_no_time(const HandlerSpec& handler) {
   return !handler.function && handler.time.is_constant() && handler.time.center == 0;
 }
 
-/// By the name of each queue. A publisher without a rate is as fast as a broker can be.
+/// The peak message rate of each queue, by name. A publisher without a rate is as fast as a broker can be.
 std::map<std::string, double> peak_rates(const Scenario& scenario) {
   constexpr double fastest = 1e6;
   Engine engine;
@@ -30,8 +30,8 @@ std::map<std::string, double> peak_rates(const Scenario& scenario) {
   return rates;
 }
 
-/// No real handler takes no time, and one that did could never be caught with a message in hand. It gets so little that
-/// it stays idle nearly always. Returns the paths and the values that it set.
+/// Gives a time to each handler that has none, since such a handler could never be caught with a message in hand. The
+/// time is so short that the handler is nearly always idle. Returns the paths and the values that were set.
 std::vector<std::pair<std::string, std::string>> give_handlers_time(DocumentNode& document, const Scenario& scenario) {
   constexpr double busy_share = 0.01;
   std::vector<std::pair<std::string, std::string>> given;
@@ -68,7 +68,7 @@ std::vector<std::pair<std::string, std::string>> give_handlers_time(DocumentNode
   return given;
 }
 
-/// Each strike of a world that has run, as a fault of its own.
+/// Gives each strike of a world that has run as a separate fault.
 std::vector<FaultSpec> strikes_in(const World& world, const std::vector<FaultKind>& kinds) {
   std::vector<FaultSpec> strikes;
   for (const Fault& fault : world.faults()) {
@@ -104,7 +104,7 @@ void set_aside(Premises& premises, const char* reason, Predicate is_aside) {
       kept.push_back(all[index]);
     }
   }
-  // The verdict would do without, but `run` exits with 1 only for a scenario that expects something.
+  // The verdict needs no expectation, but `run` exits with 1 only for a scenario that expects something.
   premises.scenario.expectations = kept.empty() ? std::vector{no_loss()} : kept;
 }
 

@@ -5,16 +5,16 @@
 
 namespace brokersim::hunt {
 
-/// What a hunt goes by, which is not quite what was written.
+/// The scenario that a hunt works from, which differs a little from what was written.
 struct Premises {
-  /// With a time for each handler that had none.
+  /// The written source, with a time for each handler that had none.
   Source source;
-  /// What that says, but without faults, with the expectations that hold without them, and with all the assumptions
-  /// that a fault can bring into play.
+  /// The scenario of `source`, but without faults, with the expectations that hold without them, and with all the
+  /// assumptions that a fault can bring into play.
   Scenario scenario;
-  /// Each strike of its own faults, as a fault of its own.
+  /// Each strike of the written scenario's faults, as a separate fault.
   std::vector<FaultSpec> own_strikes{};
-  /// What is wrong with it under its own faults.
+  /// The causes of the breaches that the written scenario has under its own faults.
   std::vector<std::string> own_causes{};
   std::vector<std::string> notes{};
 };

@@ -87,7 +87,7 @@ void Search::rehearse(const System& system, const Options& options, const Verdic
   }
   stage_->prepare(is_thorough(), beat);
   limits_ = queue_limits(*stage_, plan_.limited);
-  // The busiest of a kind is the first to raise an alarm, or to run into whatever has no name.
+  // The busiest slice of a kind is the first to raise an alarm or to run into an unnamed limit, so variants skip these.
   if (plan_.role != Role::variant) {
     const std::vector<Limit> alarms = alarm_limits(*stage_);
     limits_.insert(limits_.end(), alarms.begin(), alarms.end());
@@ -108,7 +108,7 @@ bool Search::is_thorough() const {
          (plan_.role != Role::variant && scenario.publishers.size() + scenario.consumers.size() <= few_clients);
 }
 
-// Efforts are in messages. A path's is about a second's worth.
+// Efforts are in messages. A path's effort takes about a second to run.
 std::uint64_t Search::usual_budget() const {
   constexpr std::uint64_t for_a_variant = 8;
   constexpr std::uint64_t path_effort = 2'000'000;
@@ -137,12 +137,12 @@ Search::Outcome Search::play(std::uint64_t number, const Progress& beat) {
   if (push.played) {
     return {std::move(*push.played), true};
   }
-  // A limit that needs no run leaves its turn to a schedule that no budget would get to.
+  // A limit that needs no run gives its turn to a random schedule, with a number that no budget reaches.
   return {play_planned(core::unlimited - number, beat)};
 }
 
 // Most weaknesses show in a few messages. The full load is for those that do not, and for an `expect` that allows some
-// harm: it takes every fifth turn, or fewer if it is large, and the longest outages if it is not.
+// harm. It takes every fifth turn, or fewer if it is large; a small full load also takes the longest outages.
 Played Search::play_planned(std::uint64_t number, const Progress& beat) const {
   constexpr std::uint64_t effort = 400'000;
   constexpr std::uint64_t affordable_for_each = 70'000;
@@ -150,7 +150,7 @@ Played Search::play_planned(std::uint64_t number, const Progress& beat) const {
   const Planner& planner = *stage_->planner();
   const Stage::Load& full = stage_->full_load();
   const std::uint64_t budget = usual_budget();
-  // Odd, so that single faults and several get it in turn.
+  // The stride is odd, so that schedules with one fault and with several get the full load in turn.
   const std::uint64_t stride =
       std::max(least_stride, std::min(budget * full.cost * plan_.rivals / effort, budget / 3)) | 1U;
   const bool is_its_turn = number % stride == stride - 1;

@@ -4,7 +4,7 @@
 
 namespace brokersim::hunt {
 
-/// The schedules that one slice gets. Each depends on its number alone.
+/// The schedules that one slice gets. Each schedule depends on its number alone.
 class Search : Pinned {
  public:
   /// What the slice is. A variant is of the same kind as a busier path or junction, and differs a little in its load.
@@ -13,9 +13,9 @@ class Search : Pinned {
   struct Plan {
     Role role;
     Slice slice;
-    /// The queues whose limits it has to reach.
+    /// The queues whose limits the search has to reach.
     std::set<Account> limited;
-    /// By their places among the paths: those that it stands for exactly, and those that its variants do.
+    /// The indexes of the paths that the search stands for exactly, and of those that its variants stand for.
     std::vector<std::size_t> paths{};
     std::vector<std::size_t> alike_paths{};
     /// How many searches share the effort that is spent on junctions.
@@ -25,27 +25,27 @@ class Search : Pinned {
   /// A schedule that has run.
   struct Outcome {
     Played played;
-    /// Whether it was sized to this very load, so that it says nothing of a variant's.
+    /// Whether the schedule was sized to this very load, so that it says nothing of a variant's load.
     bool is_sized = false;
   };
 
   explicit Search(Plan plan) : plan_(std::move(plan)) {}
 
-  /// Runs it without faults. `whole_calm` is as for a Stage.
+  /// Runs the slice without faults. `whole_calm` is as for a Stage.
   void rehearse(const System& system, const Options& options, const Verdict* whole_calm, const Progress& beat);
-  /// These faults are its first schedule.
+  /// Makes these faults the search's first schedule.
   void begin_with(std::vector<FaultSpec> faults) { own_faults_ = std::move(faults); }
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
-  /// Null until it has rehearsed.
+  /// Null until `rehearse` has been called.
   [[nodiscard]] const Stage* stage() const { return stage_.get(); }
-  /// Whether it has messages, and faults to strike them with.
+  /// Whether the slice has messages, and faults to strike them with.
   [[nodiscard]] bool can_be_tested() const;
-  /// One schedule for its own faults, if it has any, and one for each limit.
+  /// Counts one schedule for the scenario's own faults, if there are any, and one for each limit.
   [[nodiscard]] std::uint64_t sized_schedules() const { return (own_faults_.empty() ? 0 : 1) + limits_.size(); }
   [[nodiscard]] std::uint64_t usual_budget() const;
   [[nodiscard]] const std::vector<Limit>& limits() const { return limits_; }
-  /// For each of the limits.
+  /// There is one standing for each limit.
   [[nodiscard]] const std::vector<Limit::Standing>& standings() const { return standings_; }
 
   /// Threads may play different numbers at once.
@@ -62,7 +62,7 @@ class Search : Pinned {
   std::vector<Limit::Standing> standings_;
 };
 
-/// The search of the whole system comes first. Then there is one for each path and junction that is unlike the others.
+/// The search of the whole system comes first, then a search for each distinct path and junction.
 std::vector<Search::Plan> plan_searches(const System& system, const Source& source, const std::vector<Slice>& paths);
 
 }  // namespace brokersim::hunt

@@ -5,7 +5,7 @@
 namespace brokersim::hunt {
 namespace {
 
-/// Of clients, as each takes runs of its own.
+/// The most clients that are tried one by one, since each takes runs of its own.
 constexpr std::size_t most_tried_singly = 12;
 
 class Shrinker {
@@ -14,7 +14,7 @@ class Shrinker {
       : base_(judge.base()), judge_(judge), best_(std::move(trial)), breach_(breach), beat_(beat) {}
 
   Trial run() {
-    // Shorter outages can do with fewer messages, and those with earlier faults.
+    // Shrinking is repeated, since shorter outages need fewer messages, and fewer messages allow earlier faults.
     constexpr int most_rounds = 4;
     drop_faults();
     for (int round = 0; round < most_rounds; ++round) {
@@ -78,7 +78,7 @@ class Shrinker {
     }
   }
 
-  /// The least from 0 to `most` that the breach survives, to within a part of some hundreds.
+  /// Finds the least value from 0 to `most` that the breach survives, to within one part in `precision`.
   template <typename Change>
   void bisect(std::uint64_t most, Change change) {
     constexpr std::uint64_t precision = 500;
@@ -111,7 +111,7 @@ class Shrinker {
     return largest;
   }
 
-  /// A fault late in the run needs all the messages before it. This aims it anew at the first few.
+  /// Aims the faults at the first few messages, since a fault late in the run needs all the messages before it.
   void start_sooner() {
     constexpr std::uint64_t most_messages = 1024;
     constexpr std::uint64_t tries = 40;
@@ -152,7 +152,7 @@ class Shrinker {
       const Time end = fault.at->center + fault.downtime.center;
       const auto shorten = [&](Trial& trial) {
         trial.faults[index].downtime.center = downtime;
-        // What struck during the recovery still does.
+        // Later faults move too, so that a fault that struck during the recovery still does.
         for (FaultSpec& later : trial.faults) {
           later.at->center -= later.at->center >= end ? saved : 0;
         }
@@ -201,7 +201,7 @@ class Shrinker {
     }
   }
 
-  /// Only if it then still drains: a run that is cut short could show a stall that is none.
+  /// The written duration is restored only if the run still drains, since a run cut short could show a false stall.
   void restore_duration() {
     const Trial trial{best_.faults, best_.counts, base_.duration};
     if (const Verdict verdict = verdict_on(trial); verdict.is_drained && verdict.find(breach_) != nullptr) {

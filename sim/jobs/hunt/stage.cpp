@@ -5,7 +5,7 @@
 namespace brokersim::hunt {
 namespace {
 
-/// Moves those that `is_aside` picks.
+/// Moves the breaches that `is_aside` picks out of the verdict.
 template <typename Predicate>
 void set_aside(Played& played, Predicate is_aside) {
   std::vector<Breach>& breaches = played.verdict.breaches;
@@ -13,8 +13,8 @@ void set_aside(Played& played, Predicate is_aside) {
   std::erase_if(breaches, is_aside);
 }
 
-/// First fewer messages, for retries that each of them makes, and then shorter outages, for a loop that never rests.
-/// Says whether there was anything left to cut.
+/// Cuts the messages first, in case each is retried, and then the outages, in case of a loop that never rests. Returns
+/// whether there was anything left to cut.
 bool lighten(Trial& trial) {
   constexpr std::uint64_t few = 8;
   constexpr Time shortening = 10;
@@ -48,7 +48,7 @@ Stage::Stage(const System& system, Slice slice, const Options& options, const Ve
       judge_.run_to_learn_effort(calm_.trial, beat, {full_.moments.get(), [this](World& calm) { learn(calm); }});
   controls_[{}] = calm_.verdict;
   if (whole_calm != nullptr) {
-    // Alone it may lack what the others give it, such as the messages that `expect` counts or that fill a batch.
+    // A slice may lack what the other slices give it, such as messages that `expect` counts or that fill a batch.
     set_aside(calm_, [&](const Breach& breach) {
       return breach.kind == Breach::Kind::shortfall ||
              std::none_of(whole_calm->breaches.begin(), whole_calm->breaches.end(),
@@ -102,7 +102,7 @@ void Stage::prepare(bool is_thorough, const Progress& beat) {
     const Verdict verdict = judge_.run({{}, load.counts, judge_.base().duration}, beat, {.trace = load.moments.get()});
     load.moments->end();
     load.cost = cost_of(*load.moments);
-    // Steps that come in another order make kinds of gap that only a long run meets, and that are nothing new.
+    // Not every kind of gap is needed: some come only from steps in a rare order, and show nothing new.
     constexpr std::size_t tenths_needed = 8;
     const bool is_alike =
         load.moments->queues() == full_.moments->queues() &&
@@ -117,7 +117,7 @@ void Stage::prepare(bool is_thorough, const Progress& beat) {
 }
 
 Counts Stage::load_until(Time end) const {
-  // Beyond any load that could be run, and far from an overflow.
+  // This count is beyond any load that could be run, and far from an overflow.
   constexpr double countless = 1e12;
   Counts counts = full_.counts;
   for (auto& [publisher, count] : counts) {
@@ -136,7 +136,8 @@ double Stage::rate() const {
   return sum;
 }
 
-// The hour outlasts the broker's own timeouts. A run that never rests cannot afford it, but may be judged without.
+// An extra hour outlasts the broker's own timeouts. A run that never rests cannot afford the hour, and is tried again
+// without it.
 Played Stage::play(std::vector<FaultSpec> faults, Counts counts, const Progress& beat,
                    const Judge::Observer& observer) const {
   Played played{.trial = {std::move(faults), std::move(counts)}};

@@ -113,7 +113,7 @@ Slice System::reach_of(const std::set<std::size_t>& publishers) const {
   return slice;
 }
 
-// A spare target is kept beside a usual one, as it is what catches the messages once that is gone.
+// A spare target is kept beside a usual target, since it catches the messages once the usual binding is gone.
 bool System::close_under(const Reach::Route& route, std::set<Account>& queues) {
   if (route.from != unrouted && !queues.contains(route.from)) {
     return false;

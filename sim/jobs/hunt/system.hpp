@@ -10,11 +10,11 @@ namespace brokersim::hunt {
 
 /// A part of a system that can run by itself: some publishers, some queues, and the consumers of those queues.
 struct Slice {
-  /// Their places in the scenario.
+  /// The publishers' indexes in the scenario.
   std::set<std::size_t> publishers;
-  /// The queues that it is about.
+  /// The queues that the slice is about.
   std::set<Account> focus;
-  /// Those, and the bystanders without which a message would have nowhere to go.
+  /// The queues of the focus, and the bystanders without which a message would have nowhere to go.
   std::set<Account> queues;
 
   auto operator<=>(const Slice&) const = default;
@@ -28,16 +28,16 @@ class System : Pinned {
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   [[nodiscard]] const Reach& reach(std::size_t publisher) const { return reaches_[publisher]; }
   [[nodiscard]] const std::string& name_of(Account account) const { return accounts_[account].name; }
-  /// As it is before any run.
+  /// The queue as it is before any run.
   [[nodiscard]] const core::Queue& queue(Account account) const { return *accounts_[account].queue; }
-  /// Their places in the scenario.
+  /// Gives the consumers' indexes in the scenario.
   [[nodiscard]] const std::vector<std::size_t>& consumers_of(Account account) const {
     return accounts_[account].consumers;
   }
   [[nodiscard]] std::vector<std::string> consumer_names(const std::set<Account>& queues) const;
-  /// Null if there is none.
+  /// Null if there is no such exchange.
   [[nodiscard]] const core::Exchange* find_exchange(const std::string& vhost, const std::string& name) const;
-  /// The client whose settings the connection of this one has.
+  /// The client whose settings apply to the connection that `client` uses.
   [[nodiscard]] const ClientSpec& owner_of_connection(const ClientSpec& client) const;
 
   /// Every publisher and every queue.
@@ -46,10 +46,11 @@ class System : Pinned {
   [[nodiscard]] Slice reach_of(const std::set<std::size_t>& publishers) const;
   /// These publishers and queues, with as few bystanders as will do.
   [[nodiscard]] Slice around(std::set<std::size_t> publishers, std::set<Account> focus) const;
-  /// Adds queues until each route from one of them leads to one of them. Says whether it added any.
+  /// If the route starts at the publisher or in `queues`, makes sure that `queues` has one of its targets. Returns
+  /// whether any queue was added.
   static bool close_under(const Reach::Route& route, std::set<Account>& queues);
 
-  /// Without faults, and without the expectations that speak of what it leaves out.
+  /// The slice's scenario has no faults, and no expectations about what the slice leaves out.
   [[nodiscard]] Scenario scenario_of(const Slice& slice) const;
 
  private:
@@ -67,7 +68,7 @@ class System : Pinned {
   void add_clients(const Slice& slice, Scenario& part) const;
 
   Scenario scenario_;
-  /// Without all that a slice takes only a part of.
+  /// The scenario without clients, topology and faults, which is the start of each slice's scenario.
   Scenario frame_;
   Engine engine_;
   Ledger ledger_{engine_};
@@ -76,13 +77,13 @@ class System : Pinned {
   std::vector<Place> accounts_;
   std::map<std::string, const core::VirtualHost*> vhosts_;
   std::map<std::string, const ClientSpec*> connections_;
-  // Places in the topology. Bindings are filed under their destination.
+  // Indexes into the topology's lists. Bindings are filed under their destination.
   std::map<Address, std::size_t> queues_;
   std::map<Address, std::size_t> exchanges_;
   std::multimap<Address, std::size_t> bindings_;
 };
 
-/// Takes out those that name a client, a queue or a class that the scenario does not have.
+/// Removes the expectations that name a client, a queue or a class that the scenario does not have.
 void drop_foreign_expectations(Scenario& scenario);
 
 }  // namespace brokersim::hunt

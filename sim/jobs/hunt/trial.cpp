@@ -138,7 +138,7 @@ Source source_for(const Source& source, const Scenario& written, const Trial& tr
     }
   }
   Source changed(std::move(parts));
-  // Always, as the default depends on the publishers and the faults.
+  // The duration is always set, as its default depends on the publishers and the faults.
   changed.set({"duration"}, entry("", time_text(trial.duration)));
   changed.set({"faults"}, trial.faults.empty() ? DocumentNode{} : faults_node(trial.faults));
   changed.set({"expect"}, {});

@@ -111,7 +111,7 @@ std::string describe(const Table& fields, const std::string& name_key) {
   std::string address;
   std::string details;
   for (const auto& [key, value] : fields) {
-    // A step's `requeue: false` is not its default.
+    // `requeue: false` is shown, since a step's default for it is true.
     if (key != name_key && (!is_blank(value) || key == "requeue")) {
       (key == "connection" || key == "channel" ? address : details) += " " + key + "=" + core::to_string(value);
     }

@@ -18,10 +18,10 @@ struct Transcript {
 
   std::string name;
   std::string description;
-  /// Set if the version is only approximated.
+  /// The note is set if the script's RabbitMQ version is only approximated.
   std::string note;
   std::vector<Line> lines;
-  /// One for each step whose `expect` did not hold, with its file and line.
+  /// There is a mismatch for each step whose `expect` did not hold, with the step's file and line.
   std::vector<std::string> mismatches;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 using Method = core::Frame::Method;
 
-/// So that deadlines set by different steps fall in the order of those steps.
+/// Each step takes some time, so that deadlines set by different steps fall in the order of those steps.
 constexpr Time step_time = millisecond;
 constexpr Time restart_time = 5 * second;
 constexpr Time end_of_time = 20 * longest_span;

@@ -18,7 +18,7 @@ class Session final : private core::Host {
 
   [[nodiscard]] Time now() const { return engine_.now(); }
 
-  /// The frames that the broker sent to all clients until it fell quiet.
+  /// Gives the frames that the broker sent to all clients until it was idle again.
   core::List perform(const Step& step);
 
   /// A queue's counts, effective settings and messages, without touching it. Throws InputError if it does not exist.
@@ -30,7 +30,7 @@ class Session final : private core::Host {
     core::Channel* channel = nullptr;
     bool is_confirming = false;
     std::uint64_t published = 0;
-    /// To expand an acknowledgement with `multiple`.
+    /// These tags are kept to expand an acknowledgement with `multiple`.
     std::set<std::uint64_t> unconfirmed{};
   };
 
@@ -48,7 +48,7 @@ class Session final : private core::Host {
   void unthrottle(core::Label /*connection*/) override {}
   void observe(const core::Observation& /*observation*/) override {}
 
-  /// Refuses a step before it changes anything.
+  /// Refuses an invalid step before the step changes anything.
   void check(const Step& step) const;
   ClientConnection& connection_of(const Step& step);
   ClientChannel& channel_of(const Step& step);

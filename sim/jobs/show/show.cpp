@@ -55,7 +55,7 @@ class Showing {
     Origin origin{"default"};
   };
 
-  /// The defaults that depend on other keys.
+  /// Works out the defaults that depend on other keys.
   void derive_settings() {
     derived_[{{}, "name"}] = {scenario_.name};
     derived_[{{}, "duration"}] = {duration_text(scenario_.duration)};
@@ -106,7 +106,7 @@ class Showing {
 
   void add_items(const Key& key, const DocumentNode* list) {
     Keys keys = key.children();
-    // They may be secrets, and what they change has rows of its own.
+    // Spring variables may be secrets, and the settings that they change have rows of their own.
     std::erase_if(keys, [](const Key& each) { return each.name == "spring_variables"; });
     for (std::size_t index = 0; list != nullptr && index < list->items.size(); ++index) {
       const DocumentNode& item = list->items[index];
@@ -129,7 +129,7 @@ class Showing {
       } else if (key.children && (given != nullptr ? is_turned_on(given) : key.fallback != unset)) {
         add_keys(owner, name + ".", key.children(), given);
       } else if (given != nullptr && key.name == "version") {
-        // As a number, 3.10 would lose its 0.
+        // The version stays text, since as a number 3.10 would lose its 0.
         rows_.add(owner, name, given->text, rows_.origin_of(given->where));
       } else if (given != nullptr) {
         rows_.add(owner, name, *given);
@@ -145,7 +145,7 @@ class Showing {
     }
   }
 
-  /// Only what a class changes.
+  /// Adds only the values that each class changes.
   void add_classes(const Path& owner, const DocumentNode& classes) {
     for (const DocumentNode& item : classes.items) {
       const std::string prefix = to_string(Path{"classes", item.text_of("name")}) + ".";

@@ -10,7 +10,7 @@ namespace brokersim {
 /// Every effective value of a scenario with its origin, as `show --json` prints it. Throws InputError.
 Json show(const Source& source);
 
-/// The same for a person.
+/// Puts the result of `show` into text for a person.
 std::string listing_of(const Json& shown);
 
 }  // namespace brokersim

@@ -9,7 +9,7 @@
 namespace brokersim::presets {
 
 struct Origin {
-  /// scenario, set, preset, spring, definitions, policy, version, connection or default.
+  /// The kind is scenario, set, preset, spring, definitions, policy, version, connection or default.
   std::string kind;
   /// A file and line, or a name.
   std::string where{};
@@ -32,13 +32,13 @@ class Rows {
   Json rows_ = Json::array();
 };
 
-/// As a scenario would write it, in the largest unit that fits.
+/// Writes the time as a scenario would, in the largest unit that fits.
 std::string duration_text(Time time);
 
 /// Where a default of the broker's comes from: the key of `broker` that sets it, or the version.
 Origin origin_of_limit(const Rows& rows, const Source& source, const Scenario& scenario, std::string_view key);
 
-/// Exchanges, queues, bindings and policies, as they are in `broker`.
+/// Adds the exchanges, queues, bindings and policies, as they are in `broker`.
 void add_topology(Rows& rows, const Source& source, const Scenario& scenario, const core::Broker& broker);
 
 }  // namespace brokersim::presets

@@ -8,7 +8,7 @@
 namespace brokersim {
 namespace {
 
-/// In YAML's flow style.
+/// Writes the value in YAML's flow style.
 std::string flow_text(const Json& value) {
   if (value.is_string()) {
     const auto& text = value.get_ref<const std::string&>();

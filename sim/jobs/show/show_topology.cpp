@@ -12,10 +12,10 @@ namespace {
 using core::QueueSettings;
 
 struct QueueSetting {
-  /// As a policy calls it. The argument has `x-` in front.
+  /// The setting's name in a policy. The argument's name has `x-` in front.
   const char* name;
   Json (*value)(const QueueSettings&);
-  /// The key of `broker` that gives its default, if any.
+  /// The key of `broker` that gives the setting's default, if any.
   std::string_view limit{};
 };
 
@@ -161,7 +161,7 @@ class TopologyRows {
   }
 
  private:
-  /// The scenario's, or else the imported one.
+  /// Finds the key in the scenario's entry, or else in the imported entry.
   [[nodiscard]] const DocumentNode* written_key(const Path& owner, std::string_view key) const {
     if (const auto found = entries_.find(owner); found != entries_.end()) {
       for (const DocumentNode* entry : found->second) {
@@ -189,7 +189,7 @@ class TopologyRows {
     rows_.add(owner, key, std::move(value), origin_of(owner, key));
   }
 
-  /// The argument's first, then the operator policy's, then the policy's.
+  /// The argument's claim comes first, then the operator policy's, then the policy's.
   [[nodiscard]] std::vector<Claim> claims_on(const Path& owner, const std::string& argument, const std::string& key,
                                              const core::Table& arguments, const core::VirtualHost& vhost,
                                              const Winners& winners) const {

@@ -41,7 +41,7 @@ bool cannot_be_told_apart(const Study& study, std::size_t metric, std::size_t on
   return std::abs(difference.mean) <= difference.margin.value_or(0);
 }
 
-/// Leaves the cells that are as good as the best, unless one lacks the figure.
+/// Keeps only the cells that are as good as the best. Keeps all if any cell lacks the figure.
 void narrow(const Study& study, const Criterion& criterion, std::vector<std::size_t>& cells) {
   const auto score_of = [&](std::size_t cell) {
     return mean_of(study, cell, criterion.metric) * (criterion.minimizes ? -1 : 1);

@@ -16,14 +16,15 @@ struct Choice {
   std::size_t cell = 0;
   /// The last criterion that ruled out a cell. None if the cells were equal, or there was only one.
   std::optional<Criterion> decided_by;
-  /// The cells that the seeds cannot tell from it.
+  /// The cells that the seeds cannot tell from the chosen cell.
   std::vector<std::size_t> tied_with;
 };
 
-/// The best of these cells, which have all their runs. None if none has the figure that the user asked for.
+/// Chooses the best of these cells, which must have all their runs. Gives nothing if no cell has the figure that the
+/// user asked for.
 std::optional<Choice> choose(const Study& study, std::vector<std::size_t> cells);
 
-/// Over the runs that have a result. NaN if there is none, or one lacks the figure.
+/// The mean over the runs that have a result. It is NaN if there is no such run, or one of them lacks the figure.
 double mean_of(const Study& study, std::size_t cell, std::size_t metric);
 double mean_of(const Study& study, std::size_t cell, const std::string& metric);
 

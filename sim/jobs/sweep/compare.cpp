@@ -27,7 +27,7 @@ DocumentNode scalar(std::string text, const std::string& origin = "compare") {
 
 DocumentNode time_node(Time time) { return scalar(fmt::format("{}ns", time)); }
 
-/// From its first message to its last, as the seed has them fall due.
+/// The time from a load's first message to its last, as they fall due with this seed.
 double seconds_of_load(const Arrivals& rate, std::uint64_t count, Dice dice) {
   constexpr std::uint64_t most_followed = 100'000;
   if (count > most_followed) {
@@ -81,14 +81,14 @@ struct Strikes {
   Time last = never;
 };
 
-/// Spares slow strategies the strikes of a recurring fault that only they would meet.
+/// Ends each recurring fault early, so that slow strategies meet no more strikes than fast ones.
 Strikes bound_faults(Source& source, const Scenario& scenario, const std::vector<Load>& loads,
                      std::vector<std::string>& notes) {
   Time horizon = 0;
   for (const Load& load : loads) {
     horizon = std::max(horizon, std::min(load.earliest_finish, scenario.duration));
   }
-  // Each fault gets its first strike, and one with a count all of them.
+  // Each fault gets its first strike, and a fault with a count gets all its strikes.
   for (std::size_t index = 0; index < scenario.faults.size(); ++index) {
     for (FaultSchedule schedule(scenario, index); schedule.next() != never; schedule.advance()) {
       horizon = std::max(horizon, schedule.next());
@@ -133,15 +133,16 @@ std::map<std::string, Time> rehearse(const Source& source, Time first_strike, co
   return spans;
 }
 
-/// The part of its load that is sent when a delayed publisher is struck, for a `draw` from 0 to 1. It is in the middle
-/// half, where queues have filled and work is left, and equally likely at any moment between two messages.
+/// The part of a delayed publisher's load that is sent before the strike, for a `draw` from 0 to 1. The strike falls in
+/// the middle half, where queues have filled and work is left, and is equally likely at any moment between two
+/// messages.
 double part_before_strike(std::uint64_t count, double draw) {
   const double gaps = std::max(1.0, static_cast<double>(count) - 1);
   const double spared = std::floor(gaps / 4);
   return (spared + draw * (gaps - 2 * spared)) / gaps;
 }
 
-/// A publisher that would be done before the first strike starts later. Adds its name to `delayed`.
+/// Delays each publisher that would be done before the first strike, and adds its name to `delayed`.
 void delay_early_finishers(Source& source, const std::vector<Load>& loads, Time first_strike, double draw,
                            const Progress& progress, std::set<std::string>& delayed) {
   std::optional<std::map<std::string, Time>> rehearsal;
@@ -169,7 +170,7 @@ void delay_early_finishers(Source& source, const std::vector<Load>& loads, Time 
 /// No delay can make a short burst meet several strikes, so publishers then go on past their count.
 void extend_to_last_strike(std::vector<Variant>& variants, const Scenario& scenario, const std::vector<Load>& loads,
                            Time last_strike, std::vector<std::string>& notes) {
-  // Long enough for a client to go on sending into a broker that it does not yet know to be dead.
+  // The margin is long enough for a client to go on sending into a broker that it does not yet know to be dead.
   const Time until = last_strike + 100 * millisecond + 2 * scenario.network.rtt.center;
   std::set<std::string> extended;
   for (const Load& load : loads) {
@@ -289,7 +290,7 @@ Json compare_strategies(const Source& source, const std::vector<std::string>& st
         progress(0);
       }
     };
-    // A fixed draw would have every seed struck at the same point, and so make one test of them all.
+    // A fixed draw would strike every seed at the same point, so that all seeds would be the same test.
     const double draw = scenario.dice().with("part of the load").unit();
     std::set<std::string> delayed;
     for (Variant& variant : variants) {

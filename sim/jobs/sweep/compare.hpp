@@ -5,7 +5,8 @@
 
 #include "sim/results/run.hpp"
 
-/// Both give {format_version, name, notes, runs}. Each run has a `label`, its headline figures and its `result`.
+/// Both comparisons give {format_version, name, notes, runs}. Each run has a `label`, its headline figures and its
+/// `result`.
 namespace brokersim {
 
 class World;
@@ -18,7 +19,7 @@ using RunObserver = std::function<void(World&, const Json&)>;
 Json compare_strategies(const Source& source, const std::vector<std::string>& strategies,
                         const std::function<void(double)>& progress = {}, const RunObserver& observe = {});
 
-/// Runs each as it is written.
+/// Runs each scenario as it is written.
 Json compare_scenarios(const std::vector<Source>& sources, const std::function<void(double)>& progress = {},
                        const RunObserver& observe = {});
 

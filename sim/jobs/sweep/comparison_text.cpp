@@ -69,7 +69,7 @@ Findings findings_of_one_seed(const Json& comparison, const std::string& noun) {
   return findings;
 }
 
-/// What holds for all runs, and then for the one that the recommendation is about.
+/// The comparison's notes, and then those of the run that the recommendation is about.
 std::vector<std::string> notes_on_runs(const Json& comparison) {
   const Json& runs = comparison["runs"];
   std::vector<std::string> notes = comparison["notes"];

@@ -4,7 +4,7 @@
 
 #include "sim/jobs/sweep/findings.hpp"
 
-/// A comparison, for a person. With several seeds, the figures are those of them all.
+/// A comparison, for a person. With several seeds, the figures cover all the seeds.
 namespace brokersim {
 
 Findings comparison_findings(const Json& comparison);

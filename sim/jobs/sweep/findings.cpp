@@ -15,7 +15,7 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-/// The first few, with a line for the rest.
+/// Keeps the first few lines, and adds a line for the rest.
 Lines at_most(std::size_t most, Lines lines, const char* rest = "and {} more; --json lists all") {
   if (const std::size_t size = lines.size(); size > most + 1) {
     lines.resize(most);
@@ -75,7 +75,7 @@ std::string news_of(const std::vector<Contender>& contenders, const Contender& w
          ".";
 }
 
-/// Contenders went wrong in one way if their problems have one cause, or differ only in their numbers.
+/// Contenders went wrong in the same way if their problems have the same cause, or differ only in their numbers.
 std::string way_of(const Contender& contender) {
   std::string way;
   for (const Json& problem : contender.problems) {
@@ -121,7 +121,7 @@ std::vector<Lines> troubles_of(const std::vector<Contender>& contenders, const s
   return troubles;
 }
 
-/// The best, the worst few, and as many of the runners-up as there is room for.
+/// Picks the best contender, the worst few, and as many of the runners-up as there is room for.
 std::vector<std::size_t> shown_of(std::vector<std::size_t> order, std::optional<std::size_t> best) {
   constexpr std::ptrdiff_t worst = 4;
   constexpr std::ptrdiff_t runners_up = 12;

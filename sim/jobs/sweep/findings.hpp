@@ -12,26 +12,26 @@ inline constexpr const char* recommendation_title = "\nRecommendation\n";
 /// A cell of a described sweep, or a run of a comparison.
 struct Contender {
   std::string label;
-  /// In its worst run.
+  /// The messages lost in the contender's worst run.
   double lost = 0;
-  /// The higher, the nearer to the best.
+  /// A higher score is better.
   double score = 0;
   Status status = Status::pass;
   Json problems = Json::array();
 
-  /// From the `status` and `problems` of a cell or a run.
+  /// Reads the `status` and `problems` of a cell or a run.
   void take_standing(const Json& described);
-  /// For a result that was stored without these.
+  /// Adds a problem for a stored result that has no `status` and `problems`.
   void add_stored(Status worst, const std::string& text);
 };
 
-/// The pieces of a summary, which the report sets in its own way.
+/// The pieces of a summary, which the report lays out in its own way.
 struct Findings {
   std::string name;
-  /// The worst of it, as a sentence.
+  /// The worst news, as a sentence.
   std::string news;
   bool is_sound = false;
-  /// With their header.
+  /// The table's rows, with the header first.
   std::vector<std::vector<std::string>> rows;
   std::size_t label_columns = 1;
   /// A word or two for each contender.
@@ -39,23 +39,23 @@ struct Findings {
   /// The contenders that a short table has room for, in their order.
   std::vector<std::size_t> shown;
   std::string legend;
-  /// Worst first, with those that went wrong in one way as one. Each has a line or several.
+  /// What went wrong, worst first. Contenders that went wrong in the same way share an entry of one or more lines.
   std::vector<std::vector<std::string>> troubles;
   std::vector<std::string> assumed;
   std::vector<std::string> notes;
-  /// Its text, and then its caveats.
+  /// The recommendation's text, and then its caveats.
   std::vector<std::string> recommendation;
   bool has_choice = false;
 };
 
-/// All but the rows, the legend and the notes. `noun` is what the contenders are, in the plural.
+/// Fills in all but the rows, the legend and the notes. `noun` is what the contenders are, in the plural.
 Findings findings_of(const Json& document, const std::vector<Contender>& contenders, std::optional<std::size_t> best,
                      const std::string& noun, std::uint64_t seeds);
 
 /// One note on what a result lists as `not_modelled`, or none.
 std::vector<std::string> unmodelled_note(const Json& items);
 
-/// About one screen, however many contenders, clients and notes there are.
+/// The text takes about one screen, however many contenders, clients and notes there are.
 std::string text_of(const Findings& findings);
 
 }  // namespace brokersim

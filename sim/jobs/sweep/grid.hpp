@@ -16,7 +16,7 @@ struct Axis {
   Location where;
 };
 
-/// `PATH=A,B,C`. A comma inside quotes or brackets belongs to its value. Throws InputError.
+/// Parses `PATH=A,B,C`. A comma inside quotes or brackets belongs to its value. Throws InputError.
 Axis parse_axis(const std::string& text, const std::string& origin);
 
 /// Every combination of the values of some axes, numbered so that the last axis changes fastest.

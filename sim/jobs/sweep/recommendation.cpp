@@ -81,7 +81,7 @@ class Adviser {
   }
   [[nodiscard]] const char* in_a_run() const { return study_.seeds > 1 ? " in an average run" : ""; }
 
-  /// A fault that breaks its connection takes messages from a publisher without confirms. Unless one did, the
+  /// A fault that breaks the connection takes messages from a publisher without confirms. Unless a fault did so, the
   /// comparison has not tested what confirms are for.
   [[nodiscard]] bool is_unproven(std::size_t cell) const {
     return compares_strategies_ && first_run(cell).lacks_confirms &&
@@ -147,7 +147,7 @@ class Adviser {
                            : rounded(mean(cell, "end_to_end_throughput")) + " messages a second from end to end");
   }
 
-  /// Why not the faster one, which a reader of the table will ask.
+  /// Names the fastest cell that lost messages, since a reader of the table will ask why it was not chosen.
   [[nodiscard]] std::string contrast_to(std::size_t best) const {
     Cells lossy = finished_;
     std::erase_if(lossy,
@@ -205,7 +205,7 @@ class Adviser {
       advice_.text += ", as no run has finished.";
       return;
     }
-    // Among equals the last, as the strategies without confirms come first.
+    // Among equal cells the last is taken, as the strategies without confirms come first.
     const std::size_t closest =
         *std::ranges::min_element(finished_.rbegin(), finished_.rend(), {}, [&](std::size_t cell) {
           const double harmed = mean(cell, "lost") + mean(cell, "failed") + mean(cell, "stuck");

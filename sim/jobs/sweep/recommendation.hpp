@@ -4,18 +4,18 @@
 
 namespace brokersim {
 
-/// What a comparison or a sweep ends in. The text, the report and Python all show this one.
+/// The conclusion of a comparison or a sweep. The text, the report and Python all show the same recommendation.
 struct Recommendation {
   /// None if no cell qualifies.
   std::optional<std::size_t> cell;
   /// The cell that the text speaks of: the recommended one, or else the least bad that ran.
   std::optional<std::size_t> closest;
   std::vector<std::size_t> tied_with;
-  /// The metric that settled it, if one did.
+  /// The metric that decided the choice, if one did.
   std::string decided_by;
   /// What to use and why, or why nothing can be recommended.
   std::string text;
-  /// Sentences that limit it.
+  /// Sentences that limit the recommendation.
   std::vector<std::string> caveats;
 };
 

@@ -40,7 +40,7 @@ void add_speeds(std::vector<double>& values, const Json& clients, std::initializ
   }
 }
 
-/// The messages that came to rest, over the time from the first send until the last client had finished.
+/// The messages that were processed or parked, over the time from the first send until the last client had finished.
 double end_to_end_throughput(const World& world, const Json& messages) {
   Time first = never;
   Time last = 0;
@@ -56,7 +56,7 @@ double end_to_end_throughput(const World& world, const Json& messages) {
   return last > first ? settled / to_seconds(last - first) : no_value;
 }
 
-/// Of the publishers that the fault is aimed at, or of all if it is aimed at none.
+/// The time of the last send by the publishers that the fault is aimed at, or by any publisher if it is aimed at none.
 Time last_send_before(const FaultSpec& fault, const World& world) {
   Time of_all = 0;
   std::optional<Time> of_targets;

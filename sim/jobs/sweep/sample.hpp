@@ -15,7 +15,7 @@ class World;
 
 /// What a sweep keeps of one run.
 struct Sample {
-  /// The verdict's first objection of its kind.
+  /// The verdict's first objection of one kind.
   struct Objection {
     std::string kind;
     std::string text;
@@ -24,28 +24,28 @@ struct Sample {
 
   /// What one fault met.
   struct Contact {
-    /// Its kind and target.
+    /// The fault's kind and target.
     std::string fault;
     bool met_anything = false;
     bool caught_publishes = false;
-    /// It first struck when the publishers had sent their last message.
+    /// The fault never struck, or first struck after the publishers had sent their last message.
     bool was_late = false;
   };
 
-  /// Counted for each queue that a message is owed to.
+  /// A message is counted once for each queue that it is owed to.
   struct Work {
     double processed = 0;
     double pending = 0;
   };
 
-  /// One for each metric. NaN where the result has null.
+  /// There is one value for each metric. It is NaN where the result has null.
   std::vector<double> values;
   std::string outcome;
-  /// Worst first. None for a pass.
+  /// The worst objection comes first. A run that passed has none.
   std::vector<Objection> objections;
   std::vector<std::string> failed_checks;
   std::vector<std::pair<std::string, std::uint64_t>> lost_by_cause;
-  /// Of the first cause of a loss or a failure.
+  /// The meaning and the remedy of the first cause of a loss or a failure.
   std::string cause_meaning;
   std::string prevented_by;
   std::vector<Contact> contacts;
@@ -53,11 +53,11 @@ struct Sample {
   bool has_expect = false;
   /// A publisher has the strategy `none`.
   bool lacks_confirms = false;
-  /// Why there is no result. The rest is then empty.
+  /// Why there is no result. The other fields are then empty.
   std::string error;
   bool is_internal_error = false;
 
-  /// Of one of the usual metrics.
+  /// Gives the value of one of the usual metrics.
   [[nodiscard]] double operator[](std::string_view metric) const;
 };
 
@@ -69,14 +69,14 @@ class Metrics {
  public:
   Metrics();
 
-  /// Of a usual metric, or of a path, which it adds. Throws InputError.
+  /// Gives the index of a usual metric or of a path, and adds the path if it is new. Throws InputError.
   std::size_t index_of(const std::string& name, const std::string& origin);
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-  /// Those that were asked for by name, in that order.
+  /// The metrics that were asked for by name, in that order.
   [[nodiscard]] const std::vector<std::string>& chosen() const { return chosen_; }
 
-  /// The values of the paths. Throws InputError for one that is no number in the result.
+  /// The values of the paths. Throws InputError for a path that is no number in the result.
   [[nodiscard]] std::vector<double> paths_in(const Json& result) const;
   /// `result` is what `run_and_judge` gave for the world. Throws as `paths_in` does.
   [[nodiscard]] Sample sample(World& world, const Json& result) const;

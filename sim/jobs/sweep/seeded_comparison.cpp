@@ -52,7 +52,7 @@ std::vector<std::string> differences_in_test(const std::vector<Source>& sources)
       fmt::format("The scenarios differ in their {}, so they did not face the same test.", fmt::join(keys, " and "))};
 }
 
-/// The study of the first seeds' rounds, with a cell for each run of the comparison.
+/// Describes the study of these rounds, with a cell for each run of the comparison.
 Json describe_rounds(Study study, const Json& comparison, std::span<const Round> rounds) {
   Axis axis{.name = study.subject == Study::Subject::scenarios ? "scenario" : "strategy",
             .where = {std::make_shared<const std::string>("compare")}};
@@ -85,7 +85,7 @@ Json compare_over_seeds(const std::vector<Source>& sources, const CompareOptions
   }
   Json comparison;
   std::vector<Round> rounds(options.seeds);
-  // Faults may fall differently for each seed, so each is levelled anew.
+  // Faults may strike at other times for each seed, so the loads are fitted to the faults again for each.
   const auto task = [&](std::size_t index, std::size_t /*worker*/, const Progress& beat) {
     std::vector<Source> seeded = sources;
     for (Source& source : seeded) {

@@ -36,10 +36,10 @@ std::vector<Ordeal> ordeals_of(const Study& study) {
   return ordeals;
 }
 
-/// How a run got away without a test.
+/// Why the faults did not test a run.
 struct Escape {
   std::string text;
-  /// The fault struck during the load, and other seeds may hit what this one missed.
+  /// The fault struck during the load, so on other seeds it may hit what it missed here.
   bool is_luck = false;
 };
 
@@ -111,7 +111,7 @@ CellStanding standing_of(const Study& study, std::size_t cell, const std::vector
     }
     standing.runs.push_back(status);
   }
-  // A few misses by luck only leave fewer runs to go by. To finish before a fault is a cell's own doing.
+  // A few misses by luck only leave fewer runs to go by. A cell that finishes before a fault strikes is untested.
   if (untested && standing.status < Status::undecided && (!escaped_by_luck || standing.conclusive == 0)) {
     untested->runs = standing.escaped - 1;
     add(standing, *untested);
@@ -125,7 +125,7 @@ struct WorkDone {
   double produced = 0;
   double processed = 0;
   double pending = 0;
-  /// How many of the pending may be mere traffic in flight, where a run was cut off.
+  /// How many of the pending messages may merely be in flight, where a run was cut off.
   double in_flight = 0;
 };
 
@@ -143,11 +143,11 @@ WorkDone work_done_in(const Study& study, std::size_t cell) {
   return sums;
 }
 
-/// Whether it leaves more pending than chance explains, given how much the other does.
+/// Whether `one` leaves more pending than chance explains, given how much `other` leaves.
 bool is_behind(const WorkDone& one, const WorkDone& other) {
   constexpr double deviations = 3;
   const double scale = one.produced / other.produced;
-  // The last term: what the other saw none of in a smaller load may still occur in this one.
+  // The last term allows for what never occurred in the other cell's smaller load, but may occur in this load.
   const double explained = scale * (other.pending + deviations * std::sqrt(2 * other.pending)) + one.in_flight +
                            deviations * std::max(0.0, scale - 1);
   return one.pending > explained && one.processed < scale * other.processed;

@@ -5,16 +5,16 @@
 /// Which cells of a study may be chosen: the verdicts of their runs, and what only shows beside the other cells.
 namespace brokersim {
 
-/// From best to worst. A cell that is `behind` passed, but left work undone that another did.
+/// From best to worst. A cell that is `behind` passed, but left work undone that another cell did.
 enum class Status : std::uint8_t { pass, behind, unfinished, untested, undecided, fail, error };
 
 const char* name_of(Status status);
 
 /// One kind of thing that keeps a cell from passing.
 struct Problem {
-  /// That of an objection, or `untested`, `behind`, `unfinished` or `error`.
+  /// The kind of an objection, or `untested`, `behind`, `unfinished` or `error`.
   std::string kind;
-  /// Of the first run that had it, without a full stop.
+  /// The text from the first run that had the problem, without a full stop.
   std::string text;
   /// For lost or failed messages, what their commonest cause means, and the setting against it.
   std::string meaning;
@@ -26,9 +26,9 @@ struct Problem {
 
 struct CellStanding {
   Status status = Status::pass;
-  /// Worst first. None for a pass.
+  /// The worst problem comes first. A cell that passed has none.
   std::vector<Problem> problems;
-  /// One for each seed.
+  /// The status of the cell's run on each seed.
   std::vector<Status> runs;
   /// The runs that a fault did not test, whatever their verdict.
   std::size_t escaped = 0;
@@ -36,10 +36,10 @@ struct CellStanding {
   std::size_t conclusive = 0;
 };
 
-/// One for each cell.
+/// Gives one standing for each cell.
 std::vector<CellStanding> standings_of(const Study& study);
 
-/// A strategy or a scenario by its label, and any other cell by its settings.
+/// Names a strategy or a scenario by its label, and any other cell by its settings.
 std::string name_of_cell(const Study& study, std::size_t cell);
 
 }  // namespace brokersim

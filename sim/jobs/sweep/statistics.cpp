@@ -6,7 +6,7 @@
 namespace brokersim {
 
 Estimate estimate_mean(const std::vector<double>& values) {
-  // Welford's method, by which equal values have exactly their own mean and no spread.
+  // This is Welford's method, by which equal values have exactly their own mean and no spread.
   double count = 0;
   double mean = 0;
   double squares = 0;
@@ -18,7 +18,7 @@ Estimate estimate_mean(const std::vector<double>& values) {
   if (values.size() < 2) {
     return {mean, std::nullopt};
   }
-  // Otherwise Boost's own start-up code throws where a long double is short, as it is under Valgrind.
+  // Overflow is ignored, or Boost's start-up code throws where a long double is short, as it is under Valgrind.
   namespace policies = boost::math::policies;
   using Student =
       boost::math::students_t_distribution<double, policies::policy<policies::overflow_error<policies::ignore_error>>>;

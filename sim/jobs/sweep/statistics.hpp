@@ -15,8 +15,8 @@ struct Estimate {
 /// There must be at least one value.
 Estimate estimate_mean(const std::vector<double>& values);
 
-/// With 95% confidence, the largest share of runs that can show what none of so many runs did.
-/// It counts runs and not messages, because one fault takes many messages at once.
+/// With 95% confidence, the largest share of runs that can show what none of `runs` runs did. Runs are counted, and not
+/// messages, because one fault takes many messages at once.
 double share_unseen_in(std::size_t runs);
 
 }  // namespace brokersim

@@ -11,7 +11,7 @@ namespace brokersim {
 
 /// The runs of a grid times seeds, however they were made.
 struct Study {
-  /// What its cells are. Strategies and scenarios have a grid of one axis, with their labels.
+  /// What the study's cells are. Strategies and scenarios have a grid of one axis, with their labels.
   enum class Subject : std::uint8_t { settings, strategies, scenarios };
 
   std::string name;
@@ -23,12 +23,12 @@ struct Study {
   /// The metric that the user wants the best cell chosen by.
   std::optional<std::size_t> objective;
   bool minimizes = false;
-  /// Cell after cell, each with all its seeds. Empty for a run that was not made.
+  /// The samples go cell after cell, each cell with all its seeds. A run that was not made has none.
   std::vector<std::optional<Sample>> samples;
   std::vector<std::string> notes;
-  /// What makes its cells unlike, other than the thing that is compared.
+  /// What makes the cells unlike, other than the thing that is compared.
   std::vector<std::string> caveats;
-  /// A result of a cell that has run, for what it assumed. Its figures do not matter.
+  /// Gives a result of a cell, from which only the assumptions are read.
   std::function<Json(std::size_t cell)> result_of;
 
   /// Makes room for the samples. Throws InputError.
@@ -37,9 +37,9 @@ struct Study {
   [[nodiscard]] std::span<const std::optional<Sample>> samples_of(std::size_t cell) const {
     return std::span(samples).subspan(cell * seeds, seeds);
   }
-  /// Of the runs that have a result.
+  /// The metric's values in the cell's runs that have a result.
   [[nodiscard]] std::vector<double> column_of(std::size_t cell, std::size_t metric) const;
-  /// Such as `consumers.c.prefetch=10`.
+  /// Gives a label such as `consumers.c.prefetch=10`.
   [[nodiscard]] std::string label_of(std::size_t cell) const;
   /// Whether the cell has several runs, and the seeds made no difference to them.
   [[nodiscard]] bool repeats_one_run(std::size_t cell) const;

@@ -31,7 +31,7 @@ Sweep::Sweep(Source source, SweepOptions options)
   };
 }
 
-// A mistake that every cell has is the user's slip, and no finding.
+// A mistake that every cell has is an input error, and not a finding.
 void Sweep::find_valid_cell() {
   std::string first_mistake;
   for (std::size_t index = 0; index < study_.grid.size(); ++index) {
@@ -61,7 +61,7 @@ std::vector<std::filesystem::path> Sweep::inputs() const {
         const std::vector<std::filesystem::path> named = study_.grid.source_of(source_, value * stride).inputs();
         files.insert(named.begin(), named.end());
       } catch (const InputError&) {
-        // Its cells will report the mistake. The value may still name a file.
+        // The value's cells will report the mistake. The value may still name a file.
         files.insert(source_.parts().directory / axis.values[value].text);
       }
     }
@@ -80,7 +80,7 @@ Sweep::Cell Sweep::read_cell(std::size_t index) const {
   return cell;
 }
 
-// What a handler function or `beat` throws is of neither type, and ends the sweep.
+// What a handler function or `beat` throws is of no type that is caught here, and ends the sweep.
 Sample Sweep::attempt(std::size_t run, std::optional<Cell>& cell, const Progress& beat) const {
   try {
     if (!cell || cell->index != run / study_.seeds) {

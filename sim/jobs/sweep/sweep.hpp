@@ -12,7 +12,7 @@ struct SweepOptions {
   std::size_t seeds = 0;
   /// Paths in the result to keep besides the usual metrics.
   std::vector<std::string> metrics;
-  /// At most one of the two. Neither: the fastest, and among equals the one with the least latency.
+  /// At most one of the two is set. With neither, the fastest cell is best, and latency breaks ties.
   std::string maximize;
   std::string minimize;
 };
@@ -28,7 +28,8 @@ class Sweep {
   /// The files that the varied values name.
   [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
 
-  /// Makes the runs from `first` to before `last`; 0 jobs are all cores. If `progress` throws, what is finished stays.
+  /// Makes the runs from `first` to before `last`; a `jobs` of 0 stands for all cores. If `progress` throws, the
+  /// finished runs are kept.
   void run(std::size_t first, std::size_t last, std::size_t jobs, const Progress& progress);
 
   /// Finished runs, for `take` in another Sweep with the same options.
@@ -54,7 +55,7 @@ class Sweep {
 
   Source source_;
   Study study_;
-  /// The first valid one, until a run takes it.
+  /// The first valid cell, which is kept until a run takes it.
   std::optional<Cell> spare_;
 };
 

@@ -18,7 +18,7 @@ std::string with_interval(const Json& metric) {
     return "-";
   }
   if (const Json& bound = metric["upper_bound"]; !bound.is_null()) {
-    // One run bounds next to nothing.
+    // The bound from a single run says next to nothing, so it is not shown.
     return bound > share_unseen_in(2) ? "0" : fmt::format("0 (<{}%)", rounded(100 * bound.get<double>()));
   }
   const double mean = metric["mean"];
@@ -100,7 +100,7 @@ Contender contender_of(const Json& sweep, const Json& cell) {
   return contender;
 }
 
-/// A negative number stays a number.
+/// A number is not escaped, so that a negative number stays a number.
 std::string csv_value(const Json& value, const std::string& label) {
   return value.is_number() ? label : csv_cell(label);
 }

@@ -11,7 +11,7 @@ namespace brokersim {
 Findings sweep_findings(const Json& sweep, const std::string& noun = "cells");
 std::string summarize_sweep(const Json& sweep);
 
-/// A row for each cell and metric.
+/// The CSV has a row for each cell and metric.
 std::string sweep_csv(const Json& sweep);
 
 }  // namespace brokersim

@@ -12,17 +12,17 @@ class ClientChannel : public ChannelClient {
   [[nodiscard]] bool is_open() const { return is_open_; }
   [[nodiscard]] bool is_stopped() const { return open_timer_.is_set() && open_timer_.due() >= forever; }
   [[nodiscard]] bool has_started() const { return has_started_; }
-  /// The broker's latest reason to close it, and how often it has.
+  /// The latest error that the broker closed the channel with, and the number of such errors.
   [[nodiscard]] const std::string& last_error() const { return last_error_; }
   [[nodiscard]] std::uint64_t errors() const { return errors_; }
-  /// What keeps it from working; empty if nothing does.
+  /// What keeps the channel from working; empty if nothing does.
   [[nodiscard]] std::string obstacle() const;
 
   void start_at(Time time) { open_timer_.set(time); }
-  /// It closes, and opens again after `downtime`.
+  /// Closes the channel, and opens it again after `downtime`.
   void close(Time downtime);
 
-  // From its process.
+  // The channel's process calls these.
   void open(bool at_once);
   void detach();
   void report_loss(bool is_reset);
@@ -37,22 +37,22 @@ class ClientChannel : public ChannelClient {
     socket_->send(request);
   }
 
-  /// It closes, and another is opened in its place.
+  /// Closes the channel, and opens another in its place.
   void replace();
 
   virtual void on_ready() = 0;
-  /// Before `on_lost`, when the broker closes it for an error.
+  /// Called before `on_lost`, when the broker closes the channel for an error.
   virtual void on_error(const std::string& /*error*/) {}
-  /// `is_reset` if what had arrived and was not yet read is gone too. `socket_` is still set if the connection lives.
+  /// `is_reset` means that unread data is lost too. `socket_` is still set if the connection lives.
   virtual void on_lost(bool is_reset) = 0;
-  /// Whether opening it is bound to fail until the cluster has news of its queues.
+  /// Whether opening the channel is bound to fail until a node starts or a queue is declared again.
   [[nodiscard]] virtual bool awaits_queue() const { return false; }
 
   Process& process_;
   Cluster& cluster_;
   Engine& engine_;
   Ledger& ledger_;
-  /// Null unless it is open or opening.
+  /// Null unless the channel is open or opening.
   Socket* socket_ = nullptr;
   core::Label label_ = 0;
 

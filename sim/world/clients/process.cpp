@@ -59,7 +59,7 @@ void Process::connect() {
 }
 
 void Process::reconnect(bool has_just_lost) {
-  // TCP, the three exchanges of AMQP's handshake, channel.open, and confirm.select or basic.consume.
+  // The round trips are TCP's, the three of AMQP's handshake, channel.open, and confirm.select or basic.consume.
   constexpr int handshake_round_trips = 6;
   const Time now = engine_.now();
   const Dice dice = dice_.with("reconnect").with(connections_);

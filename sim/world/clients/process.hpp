@@ -14,56 +14,56 @@ class ClientInstance : Pinned {
  public:
   virtual ~ClientInstance() = default;
 
-  /// Before its channels are lost.
+  /// Called before the instance's channels are lost.
   virtual void on_crash() = 0;
   virtual void on_restart() {}
-  /// Its threads stand still for this much longer.
+  /// The instance's threads stand still for `span` longer.
   virtual void on_pause(Time /*span*/) {}
   virtual void on_resume() = 0;
   virtual void add_exposure(Exposure& exposure, bool is_crash) const = 0;
-  /// Adds all that has come for it so far: what it has produced, or what has gone to its queue.
+  /// Adds the instance's traffic so far: the messages that it has produced, or those that have gone to its queue.
   virtual void add_traffic(Exposure& traffic) const = 0;
 };
 
 /// An application's process and its one connection, which it opens again whenever it is lost.
 class Process final : public Socket::Owner {
  public:
-  /// The settings are those of its first tenant.
+  /// `spec` is that of the first client instance in the process.
   Process(Cluster& cluster, const ClientSpec& spec, std::uint32_t instance);
 
   void add(ClientInstance& instance) { instances_.push_back(&instance); }
   void add(ClientChannel& channel) { channels_.push_back(&channel); }
 
   [[nodiscard]] Cluster& cluster() const { return cluster_; }
-  /// Null while it is not connected.
+  /// Null while the process is not connected.
   [[nodiscard]] Socket* socket() const { return socket_; }
   [[nodiscard]] Time heartbeat() const { return heartbeat_; }
   [[nodiscard]] bool is_alive() const { return !restart_timer_.is_set(); }
   [[nodiscard]] bool is_gone() const { return !is_alive() && restart_timer_.due() >= forever; }
-  /// It is gone, or will never be connected again.
+  /// Whether the process is down or paused for good, or will never be connected again.
   [[nodiscard]] bool is_lost() const;
   [[nodiscard]] bool is_paused() const { return resume_timer_.is_set(); }
   [[nodiscard]] bool is_running() const { return is_alive() && !is_paused(); }
-  /// Nothing that a fault did to it is still going on.
+  /// Whether nothing that a fault did to the process is still going on.
   [[nodiscard]] bool has_recovered() const;
   [[nodiscard]] std::uint64_t connections_lost() const { return connections_lost_; }
-  /// Failures of its own that took down a worker, a channel or all of it.
+  /// How often the application's own failures took down a worker, a channel or the whole process.
   [[nodiscard]] std::uint64_t breakdowns() const { return restarts_; }
-  /// What keeps it from using its connection; empty if nothing does.
+  /// What keeps the process from using its connection; empty if nothing does.
   [[nodiscard]] std::string obstacle() const;
 
-  /// A tenant begins. The first finds itself connected.
+  /// Called when a client instance starts. The first call connects, with no time for the handshake.
   void start();
-  /// How long something stays down after a failure of its own: `forever` once the restarts are used up.
+  /// Uses up a restart, and returns the downtime of what failed: `forever` if no restart is left.
   Time take_restart(const ClientSpec& spec);
 
-  // Each lasts until the time given.
+  // Each of these faults lasts until `until`.
   void reset_connection(Time until);
   void black_hole(Direction direction, Time until);
   void slow_down(Time until, const Distribution& extra_rtt);
   void crash(Time until);
   void pause(Time until);
-  /// A handler keeps the thread that serves the connection.
+  /// Records that a handler occupies the thread that serves the connection.
   [[gnu::noinline]] void block_io(Time since, Time until);
   void add_exposure(Exposure& exposure, bool is_crash) const;
   void add_traffic(Exposure& traffic) const;

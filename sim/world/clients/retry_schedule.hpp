@@ -7,7 +7,7 @@
 
 namespace brokersim {
 
-/// The waits that really came between a failure and the next attempt, by the number of the failure.
+/// The actual waits between a failure and the next attempt, by the number of the failure.
 class RetrySchedule {
  public:
   void add(std::uint32_t failures, Time wait) {
@@ -19,7 +19,7 @@ class RetrySchedule {
     steps_[failures - 1].milliseconds += to_milliseconds(wait);
   }
 
-  /// Means; 0 for a step that never came.
+  /// The mean wait of each step, or 0 for a step that never came.
   [[nodiscard]] std::vector<double> milliseconds() const {
     std::vector<double> means;
     means.reserve(steps_.size());

@@ -31,17 +31,17 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   std::deque<Machine>& machines() { return machines_; }
 
   Socket& accept(Machine& machine, Socket::Owner& owner, core::VirtualHost& vhost, Time heartbeat, Dice dice);
-  /// Those that the broker still reads.
+  /// The sockets whose broker end is still open.
   [[nodiscard]] const std::vector<Socket*>& open_sockets() const { return open_sockets_; }
 
-  /// A planned change, such as a new queue or binding, so a route that it removes is not owed. New queues start on this
-  /// node. It is called for two brokers, and must do the same to both. Throws core::AmqpError.
+  /// Makes a planned change, such as a new queue or binding, so a route that it removes is not owed. New queues start
+  /// on `node`. `change` is called for two brokers, and must do the same to both. Throws core::AmqpError.
   void change_topology(const std::string& vhost, const std::function<void(core::VirtualHost&)>& change,
                        core::NodeId node = 0);
   void restore_exchange(core::VirtualHost& vhost, const std::string& name) { restorer_.restore_exchange(vhost, name); }
-  /// Declares it again, with its bindings, if it is gone.
+  /// Declares the queue again, with its bindings, if it is gone.
   core::Queue& restore_queue(core::VirtualHost& vhost, const std::string& name, core::NodeId node);
-  /// Calls once, when a node has started or a queue has been declared again.
+  /// The callback is called once, when a node has started or a queue has been declared again.
   void await_queues(Callback callback) { awaiting_queues_.push_back(callback); }
 
   // What faults do to nodes, in outages.cpp.

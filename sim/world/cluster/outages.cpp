@@ -34,7 +34,7 @@ void Cluster::take_down(Machine& machine, FaultKind how) {
   machine.stops_at = never;
   machine.silent_until = power_failed ? machine.down_until : std::min(machine.silent_until, now);
   halt(machine);
-  // A machine without power says nothing until it is back.
+  // A machine without power sends nothing, not even a TCP reset, until it is back.
   const Time noticed_at = power_failed ? machine.down_until : now + (how == FaultKind::broker_kill ? linger : 0);
   for (Socket* socket : std::vector(open_sockets_)) {
     if (socket->node() == machine.id) {

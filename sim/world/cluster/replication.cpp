@@ -68,7 +68,7 @@ void Replication::commit() {
   }
 }
 
-// A channel resends to a new leader what it has no answer for. What a dead channel sent is safe only with a leader.
+// A channel resends its unanswered commands to a new leader. What a dead channel sent survives only if a leader has it.
 void Replication::on_stopped(const Machine& machine) {
   for (const auto& group : groups_) {
     if (!group || group->queue.deleted()) {
@@ -92,7 +92,7 @@ std::vector<core::NodeId> Replication::reached_from(const Group& group, core::No
   return reached;
 }
 
-/// A member that reaches most of the others: the leader, if it does.
+/// Finds a member that reaches a majority, and prefers the current leader.
 std::optional<core::NodeId> Replication::candidate_of(const Group& group) const {
   const auto has_majority = [&](core::NodeId node) {
     return 2 * reached_from(group, node).size() > group.members.size();
@@ -106,7 +106,7 @@ std::optional<core::NodeId> Replication::candidate_of(const Group& group) const 
 
 bool Replication::can_commit(const core::Queue& queue) const { return candidate_of(*groups_[queue.id()]).has_value(); }
 
-// The ranges are those of the pauses in confirms that three real nodes showed.
+// The ranges are the pauses in confirms that were measured on three real nodes.
 Time Replication::election_time(const Group& group) const {
   const Machine& leader = machines_[group.leader];
   std::pair<Time, Time> range{150 * millisecond, 520 * millisecond};
@@ -130,7 +130,7 @@ void Replication::review(const core::Partition& partition) {
 
 void Replication::review(Group& group) {
   const std::optional<core::NodeId> candidate = candidate_of(group);
-  // A leader without a majority stays in office for as long as nobody else has one.
+  // A leader without a majority stays the leader for as long as no other member has a majority.
   if (!group.leader_has_stopped && candidate.value_or(group.leader) == group.leader) {
     group.queue.move_to(group.leader);
     if (group.has_leader) {

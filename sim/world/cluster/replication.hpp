@@ -11,19 +11,19 @@
 namespace brokersim {
 
 /// What Raft does for the quorum queues of a cluster, as far as clients can tell: a command is committed once most
-/// members have synced it, and nothing is while the queue has no leader.
+/// members have synced it, and nothing is committed while the queue has no leader.
 class Replication : Pinned {
  public:
   Replication(Engine& engine, core::Broker& broker, std::deque<Machine>& machines, Time rtt, Dice dice);
 
-  /// Its first leader is the node that it is on, and its other members are the next nodes.
+  /// The queue's first leader is the node that it is on, and its other members are the next nodes.
   void add(core::Queue& queue);
   void write(const core::Queue& queue, std::uint64_t position, std::optional<std::uint32_t> message_size);
   void stored(core::NodeId node, const core::Queue& queue, std::uint64_t position);
 
-  /// Call it once the machine is marked as down, and before `review`.
+  /// Call this once the machine is marked as down, and before `review`.
   void on_stopped(const Machine& machine);
-  /// Nodes have come, gone or been cut off.
+  /// Call this when nodes have started, stopped or been cut off.
   void review(const core::Partition& partition);
   [[nodiscard]] bool can_commit(const core::Queue& queue) const;
 
@@ -35,7 +35,7 @@ class Replication : Pinned {
     Replication& owner;
     core::Queue& queue;
     std::vector<core::NodeId> members;
-    /// Those that the leader reaches.
+    /// The members that the leader reaches, itself included.
     std::vector<core::NodeId> followers;
     core::NodeId leader;
     bool has_leader = true;
@@ -48,7 +48,7 @@ class Replication : Pinned {
     Timer election;
   };
 
-  /// On its way back to the leader.
+  /// The news, on its way back to the leader, that most members have stored a position.
   struct Agreement {
     Time arrival;
     Group* group;

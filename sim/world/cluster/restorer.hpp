@@ -14,16 +14,16 @@ class Restorer {
  public:
   explicit Restorer(const Topology& topology) : topology_(topology) {}
 
-  /// Does nothing if it exists, or the scenario has no such exchange.
+  /// Does nothing if the exchange exists, or the scenario has no such exchange.
   void restore_exchange(core::VirtualHost& vhost, const std::string& name);
-  /// With its bindings and their exchanges. It must be missing.
+  /// Also restores the queue's bindings and their exchanges. The queue must be missing.
   core::Queue& restore_queue(core::VirtualHost& vhost, const std::string& name);
 
  private:
   /// A vhost and a name.
   using Key = std::pair<std::string_view, std::string_view>;
 
-  /// On first need, which most runs never have.
+  /// Builds the maps on first use, since most runs never need them.
   void index();
 
   const Topology& topology_;

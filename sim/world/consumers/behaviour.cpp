@@ -94,7 +94,7 @@ bool Behaviour::has_run_out(const core::Queue& queue, const core::Content& conte
 bool Behaviour::comes_back(const Conclusion& conclusion, const core::Queue& queue, const core::Message& message,
                            const Record& record) const {
   const core::Content& content = *message.content;
-  // From 4.3 on, neither a timeout nor a nack counts towards the delivery limit.
+  // From RabbitMQ 4.3 on, neither a timeout nor a nack counts towards the delivery limit.
   const bool is_failure = all_outlast_their_channel_ ? any_blocks_heartbeats_ : !all_nack_;
   // A TTL that outlasts the run ends nothing within it.
   const bool requeues_to_the_end =
@@ -115,7 +115,7 @@ bool Behaviour::comes_back(const Conclusion& conclusion, const core::Queue& queu
   if (outcome == core::method::Outcome::requeue || (!outcome && handler.takes_down >= FailureScope::channel)) {
     return requeues_to_the_end && !(handler.give_up && conclusion.route);
   }
-  // It has been round twice, so the way back does not depend on anything that changes from lap to lap.
+  // A message that has been round twice has a way back that depends on nothing that changes between rounds.
   const bool is_last_resort = !handler.give_up || &conclusion == &give_up;
   return outcome == core::method::Outcome::discard && is_last_resort ? content.rejections_in(queue.name()) >= 2
                                                                      : has_gone_round;

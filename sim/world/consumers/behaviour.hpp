@@ -9,13 +9,13 @@
 
 namespace brokersim {
 
-/// How a worker is done with a delivery: it may publish a copy, and then settles.
+/// What a worker does after the handler: it may publish a copy, and then settles the delivery.
 struct Conclusion {
   SettleAction action = SettleAction::ack;
   std::unique_ptr<OnwardRoute> route;
 };
 
-/// Nothing for `hold`.
+/// `hold` has no outcome.
 std::optional<core::method::Outcome> outcome_of(SettleAction action);
 
 /// What a consumer does with one class of one publisher's messages.
@@ -28,7 +28,7 @@ class Behaviour {
     return handler.give_up && has_run_out(queue, content) ? give_up : failure;
   }
 
-  /// Whether the outcome of a message's call could differ from that of the next.
+  /// Whether this handler call for a message could end differently from the next.
   [[nodiscard]] bool is_uncertain(std::uint32_t earlier_calls) const {
     return is_random_ || earlier_calls < handler.fail_first;
   }
@@ -59,7 +59,7 @@ class Behaviour {
   bool is_random_;
   bool may_loop_ = false;
   bool restarts_for_ever_;
-  // Each holds for every consumer of this queue, so that none can settle this kind of message for good.
+  // These flags cover every consumer of the queue, since any of them could end a loop of this kind of message.
   bool all_fail_ = true;
   bool all_share_downstream_ = true;
   bool all_end_alike_ = true;

@@ -30,10 +30,10 @@ class Consumer : Pinned {
     Time last_finished_at = 0;
     Time last_success_at = 0;
     Histogram latency;
-    /// From production to delivery, and from there to the call.
+    /// The time from production to delivery, and from delivery to the handler call.
     Histogram queue_wait;
     Histogram client_wait;
-    /// By the index of the class's name, if there is more than one.
+    /// The index is that of the class's name. The list is empty unless there are several classes.
     std::vector<Histogram> latency_by_class;
     PeakRate call_rate;
     RetrySchedule retries;
@@ -42,13 +42,13 @@ class Consumer : Pinned {
   /// What all consumers share.
   struct SharedState {
     std::deque<Downstream> downstreams;
-    /// The latest calls in a row that were bound to be repeated.
+    /// How many of the latest handler calls in a row were bound to be repeated.
     std::uint64_t futile_calls = 0;
     /// By account, when each message's latest call failed.
     std::vector<MessageMarks<Time>> failures;
   };
 
-  /// The publishers must exist.
+  /// The publishers must have been created already.
   Consumer(Cluster& cluster, const ConsumerSpec& spec, int index, const std::vector<Process*>& processes,
            SharedState& shared);
   void start();
@@ -61,13 +61,13 @@ class Consumer : Pinned {
   Statistics& statistics() { return statistics_; }
   [[nodiscard]] SharedState& shared() const { return shared_; }
   [[nodiscard]] const std::deque<ConsumerInstance>& instances() const { return instances_; }
-  /// The latest of its name, which may be deleted.
+  /// The latest queue with the name that the consumer uses. It may be deleted.
   [[nodiscard]] const core::Queue& queue() const {
     const core::Queue* successor = queue_->deleted() ? vhost_.find_queue(spec_.queue) : nullptr;
     return successor != nullptr ? *successor : *queue_;
   }
   [[nodiscard]] Account account() const { return account_; }
-  /// Looks for its queue, and declares it again if it is gone and it may.
+  /// Looks for the consumer's queue, and declares it again if it is gone and the consumer may do so.
   void find_queue(core::NodeId node);
   [[nodiscard]] bool awaits_queue() const;
 
@@ -86,11 +86,11 @@ class Consumer : Pinned {
     }
   }
 
-  /// Whether it has started, and a process of its is or will be running.
+  /// Whether the consumer has started, and one of its processes is or will be running.
   [[nodiscard]] bool is_present() const;
-  /// Whether it will never be subscribed again.
+  /// Whether the consumer will never be subscribed again.
   [[nodiscard]] bool has_left() const;
-  /// Whether none of its channels will ever finish another message.
+  /// Whether none of the consumer's channels will ever finish another message.
   [[nodiscard]] bool is_jammed() const;
 
  private:
@@ -106,7 +106,7 @@ class Consumer : Pinned {
   Account account_;
   /// By the kind of the message.
   std::vector<std::unique_ptr<Behaviour>> behaviours_;
-  /// For durable deduplication.
+  /// The messages that durable deduplication remembers.
   FinishedMarks finished_;
   std::deque<ConsumerInstance> instances_;
   Statistics statistics_;

@@ -15,7 +15,7 @@ class ConsumerInstance final : public ClientInstance {
  public:
   struct Statistics {
     std::uint64_t calls = 0;
-    /// Of all its workers together.
+    /// The busy time of all the instance's workers together.
     Time busy = 0;
   };
 
@@ -29,10 +29,10 @@ class ConsumerInstance final : public ClientInstance {
   Statistics& statistics() { return statistics_; }
 
   OnwardChannel& onward_channel(bool confirms) { return *onward_channels_.at(confirms ? 1 : 0); }
-  /// What it will not handle again. Two branches of a message are two messages to it.
+  /// Whether deduplication skips this message. Two branches of a message count as two messages.
   [[nodiscard]] bool has_finished(Ticket ticket, Leg leg);
   [[gnu::noinline]] void mark_finished(Ticket ticket, Leg leg);
-  /// Names the trigger to every delivery that it has.
+  /// Records the trigger for every delivery that the instance has.
   void blame_all(const std::shared_ptr<const std::string>& trigger) const;
 
  private:
@@ -45,7 +45,7 @@ class ConsumerInstance final : public ClientInstance {
 
   Consumer& consumer_;
   Process& process_;
-  /// Without and with confirms, each if a handler needs it.
+  /// The channels without and with confirms. Each exists only if a handler needs it.
   std::array<std::optional<OnwardChannel>, 2> onward_channels_;
   std::deque<Subscription> subscriptions_;
   FinishedMarks finished_;

@@ -14,7 +14,7 @@ class Downstream {
   struct Answer {
     Time at;
     bool is_success;
-    /// It does the work, even if the caller no longer waits.
+    /// The service does the work, even if the caller no longer waits.
     bool has_effect;
   };
 
@@ -30,7 +30,7 @@ class Downstream {
 
   [[nodiscard]] const std::string& name() const { return spec_.name; }
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
-  /// Whether every call is bound to fail: it is down for good, or never answers within its timeout.
+  /// Whether every call is bound to fail: the service is down for good, or never answers within the timeout.
   [[nodiscard]] bool always_fails() const { return down_until_ >= forever || is_too_slow_; }
   /// About how many calls wait for a free server.
   [[nodiscard]] std::uint64_t waiting(Time now) const;

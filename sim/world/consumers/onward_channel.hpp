@@ -11,7 +11,7 @@ class Worker;
 /// The channel on which a process's handlers publish.
 class OnwardChannel final : public ClientChannel {
  public:
-  /// Who waits for a confirm: a worker, for one delivery of one of its batches.
+  /// A worker that waits for a confirm, for one delivery of one of its batches.
   struct Waiter {
     Worker* worker;
     std::uint64_t round;
@@ -21,7 +21,7 @@ class OnwardChannel final : public ClientChannel {
 
   OnwardChannel(Consumer& consumer, Process& process, bool confirms);
 
-  /// It must be open.
+  /// The channel must be open.
   void publish(const core::Message& message, bool mandatory, const Waiter& waiter);
   void forget_all() { waiters_.clear(); }
 

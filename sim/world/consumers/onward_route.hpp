@@ -8,9 +8,9 @@ namespace brokersim {
 
 /// What handlers have counted in a copy's headers, which stay with it through dead-lettering.
 struct RepublishCounts {
-  /// Publishes after a failure, for `give_up`.
+  /// The number of publishes after a failure, which `give_up` limits.
   std::int64_t retries = 0;
-  /// All publishes by handlers, up to a number that only a loop reaches.
+  /// The number of all publishes by handlers. It stops at a limit that only a loop reaches.
   std::int64_t hops = 0;
 
   static RepublishCounts of(const core::Content& content);
@@ -22,7 +22,7 @@ struct RepublishCounts {
 /// The messages that a handler publishes for one class of delivery.
 class OnwardRoute : Pinned {
  public:
-  /// A retry is counted up to `most_retries`; 0 if this is none.
+  /// Retries are counted up to `most_retries`, which is 0 if the route is not a retry.
   OnwardRoute(Cluster& cluster, OnwardSpec spec, const MessageClass& original, std::int64_t most_retries);
 
   [[nodiscard]] const OnwardSpec& spec() const { return spec_; }
@@ -31,7 +31,7 @@ class OnwardRoute : Pinned {
     return RepublishCounts::of(delivered).hops >= most_hops_;
   }
 
-  /// Each branch of its queue has contents of its own, as they tell the ledger which path a copy is on.
+  /// Each branch of the consumed queue has its own contents, since they tell the ledger which path a copy is on.
   const core::Content& content_after(const core::Content& delivered, std::uint16_t branch = 0);
 
  private:

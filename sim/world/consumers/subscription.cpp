@@ -265,8 +265,8 @@ void Subscription::discard_if(Predicate is_gone) {
   batch_timer_.set(buffer_.empty() ? never : batch_timer_.due());
 }
 
-// Running calls go on. What waits for them is dropped if it was in a socket that was reset, and usually if the broker
-// has requeued it anyway.
+// Running handler calls go on. Buffered deliveries are dropped if they were unread in a socket that was reset, and
+// usually if the broker has requeued them anyway.
 void Subscription::on_lost(bool is_reset) {
   ++epoch_;
   covered_up_to_ = 0;

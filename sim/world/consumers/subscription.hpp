@@ -15,18 +15,19 @@ class Subscription final : public ClientChannel {
   Subscription(ConsumerInstance& instance, std::uint32_t most_workers);
 
   [[nodiscard]] ConsumerInstance& instance() const { return instance_; }
-  /// Whether it will never finish another message: its prefetch is taken by deliveries that it will never settle, or
-  /// that fail and come back, or no worker is left.
+  /// Whether the channel will never finish another message: its prefetch is taken by deliveries that it will never
+  /// settle, or that fail and come back, or no worker is left.
   [[nodiscard]] bool is_jammed() const;
-  /// What it waits for, in a run that has stalled; empty if nothing.
+  /// What the channel waits for in a run that has stalled; empty if nothing.
   [[nodiscard]] std::string complaint() const;
-  /// When it next asks for a message, if the queue has one by now.
+  /// The time of the next basic.get if the queue has a message ready, and otherwise `never`.
   [[nodiscard]] Time fruitful_poll() const;
   [[nodiscard]] std::size_t buffered() const { return buffer_.size(); }
   [[nodiscard]] std::size_t in_flight() const;
-  /// Deliveries that it has yet to settle, those still in the network included. A handled one waits for a confirm.
+  /// Visits the deliveries that the channel has yet to settle, those still in the network included. `is_handled` means
+  /// that the handler is done and waits for a confirm.
   void for_each_unfinished(const std::function<void(const core::Message&, bool is_handled)>& visit) const;
-  /// Deliveries that it is done with and will never settle.
+  /// The deliveries that the handler is done with and will never settle.
   [[nodiscard]] const std::vector<Delivery>& held() const { return held_; }
   void blame_all(const std::shared_ptr<const std::string>& trigger) const;
 
@@ -35,10 +36,10 @@ class Subscription final : public ClientChannel {
   void pause(Time span);
   void on_crash();
 
-  // For its workers.
+  // The workers call these.
   [[nodiscard]] bool is_live(const Delivery& delivery) const { return delivery.epoch == epoch_ && is_open(); }
   void settle(const Delivery& delivery, SettleAction action, bool may_cover_others);
-  /// The broker has let go of it, and its handler will not finish it.
+  /// Records the loss of a delivery that the broker no longer has and that the handler will not finish.
   void abandon(const Delivery& delivery);
   void on_idle(Worker& worker) { idle_.push_back(&worker); }
   void count_call(bool is_futile, bool took_down);
@@ -77,9 +78,9 @@ class Subscription final : public ClientChannel {
   const ConsumerSpec& spec_;
   std::uint32_t most_workers_;
   bool reads_ahead_;
-  /// Counts the channels that it has lost.
+  /// Counts the channels that the subscription has lost.
   std::uint32_t epoch_ = 0;
-  /// The highest tag of a `multiple` that has settled others.
+  /// The highest delivery tag that has settled other deliveries with `multiple`.
   std::uint64_t covered_up_to_ = 0;
   Ring<Delivery> buffer_;
   std::multimap<Time, Delivery> delayed_;

@@ -1,4 +1,4 @@
-// The part of a subscription that says what it holds, and whether it will ever finish it.
+// The part of a subscription that says which deliveries it holds, and whether it will ever finish them.
 
 #include <fmt/format.h>
 
@@ -10,7 +10,8 @@ bool Subscription::is_jammed() const {
   const bool has_no_worker = !has_free_worker() && std::all_of(workers_.begin(), workers_.end(),
                                                                [](const Worker& worker) { return worker.is_gone(); });
   const std::uint64_t window = spec_.polls ? 0 : spec_.prefetch;
-  // One get at a time finds the same message again, and so does a consumer that it takes down.
+  // A polling consumer gets the same message again, as does a consumer that the message takes down. One looping message
+  // for each worker is then enough to jam the channel.
   const std::uint64_t loop = is_futility_fatal_ || spec_.polls ? most_workers_ : window;
   return has_no_worker || is_stopped() || process_.is_lost() || (window > 0 && held_.size() >= window) ||
          (loop > 0 && futile_calls_ >= 3 * loop);

@@ -190,7 +190,7 @@ void Worker::succeed(Item& item) {
   }
 }
 
-// The failure of a batch is handled as the class of its culprit says.
+// The class of the message that failed decides how the whole batch's failure is handled.
 void Worker::fail(Item& item, bool tries_again) {
   const Ticket ticket = item.delivery.message.ticket;
   ledger_.fail(ticket, item.leg, consumer_.index(), had_effect_);

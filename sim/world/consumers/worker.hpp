@@ -15,9 +15,9 @@ struct Delivery {
   core::Message message;
   std::uint64_t tag = 0;
   Time arrived_at = 0;
-  /// Which of its subscription's channels it came on.
+  /// Which of the subscription's successive channels the delivery came on.
   std::uint32_t epoch = 0;
-  /// The room that it still takes in the socket.
+  /// The room that the delivery still takes in the socket's buffer.
   std::uint32_t unread_bytes = 0;
 };
 
@@ -30,7 +30,7 @@ class Worker : Pinned {
     const Behaviour* behaviour = nullptr;
     Dice dice{0};
     const Conclusion* conclusion = nullptr;
-    /// Whether a copy of it has left; and has been confirmed, if need be.
+    /// Whether the handler has published a copy, and whether that copy has any confirm that it needs.
     bool was_sent = false;
     bool is_published = false;
   };
@@ -39,18 +39,18 @@ class Worker : Pinned {
 
   [[nodiscard]] const std::vector<Item>& batch() const { return batch_; }
   [[nodiscard]] bool is_concluding() const { return phase_ == Phase::confirming; }
-  /// Waiting for a confirm has no end in sight either, but the confirm may come at any moment.
+  /// Whether the worker waits for ever. A wait for a confirm does not count, since the confirm may come at any moment.
   [[nodiscard]] bool is_gone() const { return !is_concluding() && timer_.is_set() && timer_.due() >= forever; }
 
   void add(const Delivery& delivery);
   void begin();
   void on_confirm(std::uint64_t round, std::size_t index, bool is_stored);
   void pause(Time span);
-  /// With its process.
+  /// Called when the worker's process crashes.
   void kill();
 
  private:
-  /// What it does when its wait is over is in `advance`.
+  /// `advance` says what the worker does when the wait of each phase is over.
   enum class Phase : std::uint8_t { idle, sleeping, working, downstream, confirming, restarting };
 
   void wake();
@@ -82,10 +82,10 @@ class Worker : Pinned {
 
   std::vector<Item> batch_;
   Phase phase_ = Phase::idle;
-  /// Counts its batches, so that a confirm that comes too late is not taken for another's.
+  /// Counts the worker's batches, so that a late confirm is not credited to a later batch.
   std::uint64_t round_ = 0;
   std::uint32_t attempts_ = 0;
-  /// The first of the batch that failed in the latest call.
+  /// The first item of the batch that failed in the latest call.
   const Item* culprit_ = nullptr;
   bool had_effect_ = false;
   bool calls_downstream_ = false;

@@ -39,7 +39,7 @@ void Worker::on_confirm(std::uint64_t round, std::size_t index, bool is_stored) 
   }
 }
 
-// A publish that throws, or is not confirmed, leaves the handler as any other exception would.
+// If the onward publish throws or is not confirmed, the delivery is requeued, as after any other exception.
 SettleAction Worker::action_of(const Item& item) {
   const bool is_unpublished = item.conclusion->route && !item.is_published;
   return is_unpublished && item.conclusion->action != SettleAction::hold ? SettleAction::nack_requeue

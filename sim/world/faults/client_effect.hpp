@@ -6,7 +6,7 @@
 
 namespace brokersim {
 
-/// Strikes processes and their connections, and with them every client that shares one.
+/// Strikes processes and their connections, and so every client that shares such a connection.
 class ClientEffect final : public Effect {
  public:
   enum class Action : std::uint8_t { crash, reset, black_hole, slow_down, pause };
@@ -21,7 +21,7 @@ class ClientEffect final : public Effect {
   const FaultSpec& spec_;
   Action action_;
   std::vector<Process*> victims_;
-  /// Set while they have no connection on which traffic could be counted.
+  /// This is set while the victims have no connection on which traffic could be counted.
   std::optional<Exposure> traffic_before_;
 };
 

@@ -9,13 +9,13 @@ namespace brokersim {
 /// What a kind of fault does to its targets.
 class Effect : Pinned {
  public:
-  /// Both must outlive it.
+  /// The deployment and the spec must outlive the effect.
   static std::unique_ptr<Effect> create(Deployment& deployment, const FaultSpec& spec);
   virtual ~Effect() = default;
 
-  /// It lasts until `until`. It adds what it catches to `caught`, some of it only later.
+  /// The strike lasts until `until`. What it catches is added to `caught`, in part after this call returns.
   virtual void strike(Time until, Dice dice, Exposure& caught) = 0;
-  /// No strike of it is going on any more, or the run is over. It may be told twice.
+  /// Called when no strike of the fault is going on any more, or the run is over. It may be called twice.
   virtual void on_over(Exposure& /*caught*/) {}
 };
 

@@ -47,7 +47,7 @@ void Fault::check_backlog() {
     longest_drain_ = std::max(longest_drain_, elapsed);
     backlog_before_.reset();
   } else {
-    // A few hundred looks however long it takes.
+    // The gaps grow, so that a drain of any length takes only a few hundred checks.
     check_timer_.set(engine_.now() + std::max(elapsed / 50, 10 * millisecond));
   }
 }

@@ -20,18 +20,19 @@ class Fault : Pinned {
   Fault(Deployment& deployment, std::size_t index);
 
   [[nodiscard]] const FaultSpec& spec() const { return spec_; }
-  /// Whether it will strike again before the run's time is up.
+  /// Whether the fault will strike again before the run's time is up.
   [[nodiscard]] bool is_pending() const { return timer_.is_set(); }
-  /// When the latest of its strikes is over.
+  /// When the fault's latest strike is over.
   [[nodiscard]] Time over_at() const { return over_at_; }
   [[nodiscard]] std::uint64_t fired() const { return fired_; }
-  /// The first thousand.
+  /// Only the first thousand strikes are kept.
   [[nodiscard]] const std::vector<Strike>& strikes() const { return strikes_; }
   [[nodiscard]] const Exposure& caught() const { return caught_; }
-  /// The longest time from the end of a strike until the backlog was no larger than before it. Nothing if it still is.
+  /// The longest time from the end of a strike until the backlog was back at its earlier size. Empty if the backlog has
+  /// not drained yet.
   [[nodiscard]] std::optional<Time> drain_time() const;
 
-  /// The run is over. `has_drained` if nothing was left to do.
+  /// Called when the run is over. `has_drained` means that nothing was left to do.
   void finish(bool has_drained);
 
  private:
@@ -48,7 +49,7 @@ class Fault : Pinned {
   std::vector<Strike> strikes_;
   Exposure caught_;
   Time over_at_ = 0;
-  /// Set until it has drained.
+  /// The backlog before the strike, which is kept until the backlog has drained.
   std::optional<std::uint64_t> backlog_before_;
   Time longest_drain_ = 0;
   Timer timer_;

@@ -2,7 +2,7 @@
 
 namespace brokersim {
 
-/// Of the busiest quorum queue; without one, the node of the busiest queue.
+/// The node that leads the busiest quorum queue, or without such a queue, the node of the busiest queue.
 core::NodeId NodeEffect::leader() const {
   const auto rank = [](const core::Queue& queue) {
     const std::uint64_t peak = queue.statistics().max_ready + queue.statistics().max_unacked;
@@ -21,7 +21,7 @@ std::vector<Machine*> NodeEffect::victims(Dice dice) const {
   for (const std::string& target : spec_.targets) {
     const bool is_named = target.starts_with("node");
     std::size_t node = is_named ? BrokerSpec::node_called(target) : target == "random" ? dice.bits() % count : leader();
-    // Each `follower` or `random` in a list is another node.
+    // Each `follower` or `random` in a list picks a different node.
     for (std::size_t tries = 0; tries < count && !is_named && target != "leader" &&
                                 (is_struck[node] || (target == "follower" && node == leader()));
          ++tries) {
@@ -70,7 +70,7 @@ void NodeEffect::strike(Time until, Dice dice, Exposure& caught) {
     switch (action_) {
       case Action::stop: cluster_.stop(*machine, spec_.kind, until); break;
       case Action::freeze: cluster_.freeze(*machine, until); break;
-      // They all go to one side.
+      // All the struck nodes go to one side of the partition.
       case Action::split_off: cluster_.split_off(machines, until); return;
       case Action::slow_disk:
         disk.slow_until = std::max(disk.slow_until, until);

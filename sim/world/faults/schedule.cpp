@@ -3,7 +3,7 @@
 namespace brokersim {
 namespace {
 
-/// By what the fault is, and only among equals by its place in the list.
+/// A fault's dice depend on its kind, name and targets. Its place in the list only tells equal faults apart.
 Dice dice_of(const Scenario& scenario, std::size_t index) {
   const FaultSpec& spec = scenario.faults[index];
   const auto earlier_equals =

@@ -4,15 +4,15 @@
 
 namespace brokersim {
 
-/// When a fault strikes. Each has its own random stream, so that adding or changing another leaves it as it is.
+/// When a fault strikes. Each fault has its own dice, so that adding or changing another does not move its strikes.
 class FaultSchedule {
  public:
   FaultSchedule(const Scenario& scenario, std::size_t index);
 
-  /// `never` once there are no more.
+  /// Gives `never` once there are no more strikes.
   [[nodiscard]] Time next() const { return next_; }
   [[nodiscard]] Time next_downtime() const { return spec_.downtime.draw(dice_.with("for").with(struck_)); }
-  /// For whatever else the next strike leaves to chance.
+  /// The dice for whatever else the next strike leaves to chance.
   [[nodiscard]] Dice next_dice() const { return dice_.with("strike").with(struck_); }
   void advance();
 

@@ -7,7 +7,7 @@ namespace brokersim {
 /// Deletes queues and removes bindings, as an operator might, and puts them back.
 class TopologyEffect final : public Effect {
  public:
-  /// A binding that is to be added is taken away here.
+  /// For `add_bindings`, the constructor removes the bindings, so that the strike can add them.
   enum class Action : std::uint8_t { delete_queues, remove_bindings, add_bindings };
 
   TopologyEffect(Deployment& deployment, const FaultSpec& spec, Action action);

@@ -9,7 +9,7 @@
 
 namespace brokersim {
 
-/// Gives each queue its account in the ledger. A queue that is declared again keeps the one that it had.
+/// Gives each queue its account in the ledger. A queue that is declared again keeps its account.
 class Accounts {
  public:
   explicit Accounts(Ledger& ledger) : ledger_(ledger) {}
@@ -25,11 +25,11 @@ class Accounts {
   /// The queue that the account was opened for, which may be deleted.
   [[nodiscard]] const core::Queue& first_of(Account account) const { return *firsts_[account]; }
 
-  /// Opens it if need be.
+  /// Opens the queue's account if need be.
   Account of(const core::Queue& queue) {
     return queue.id() < by_id_.size() && by_id_[queue.id()] != unrouted ? by_id_[queue.id()] : of_unknown(queue);
   }
-  /// For a queue of another broker with the same topology, whose id means nothing here.
+  /// Finds the account by name, for a queue of another broker with the same topology, whose id means nothing here.
   [[nodiscard]] Account of_namesake(const core::Queue& queue) const {
     return by_name_.at({queue.vhost().name(), queue.name()});
   }
@@ -38,7 +38,7 @@ class Accounts {
   [[gnu::noinline]] Account of_unknown(const core::Queue& queue);
 
   Ledger& ledger_;
-  /// By the names of the vhost and the queue, which the first queue of each account keeps alive.
+  /// The keys are the names of the vhost and the queue, which the first queue of each account keeps alive.
   std::map<std::pair<std::string_view, std::string_view>, Account> by_name_;
   std::vector<const core::Queue*> firsts_{nullptr};
   std::vector<Account> by_id_;

@@ -9,7 +9,7 @@ namespace {
 
 using core::Exit;
 
-/// Every queue that the message could get to from these, by dead-lettering or after a delay.
+/// Collects the route's queues, and every queue that the message could reach next as a dead letter or after a delay.
 void collect_later_queues(const core::Route& route, const core::Content& content, std::set<const core::Queue*>& found) {
   for (const core::Queue* queue : route.queues) {
     if (!found.insert(queue).second) {
@@ -105,7 +105,7 @@ void Bookkeeper::observe(const core::Observation& observation) {
   }
 }
 
-// One message can fill any number of queues.
+// Memory is checked by the number of copies too, since one message can go to any number of queues.
 void Bookkeeper::check_backlog() {
   constexpr std::int64_t most_copies = 100'000'000;
   if (queued_messages_ > most_copies) {

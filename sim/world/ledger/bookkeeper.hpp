@@ -14,7 +14,7 @@ namespace brokersim {
 /// Enters what the broker reports into the ledger.
 class Bookkeeper {
  public:
-  /// The broker has its topology, and has not run.
+  /// The broker must have its topology, and must not have run.
   Bookkeeper(Ledger& ledger, Accounts& accounts, const Scenario& scenario, core::Broker& broker);
 
   /// Records the vhost of this kind of message, and which queues it must reach.
@@ -28,21 +28,21 @@ class Bookkeeper {
   }
 
   void observe(const core::Observation& observation);
-  /// The publish that the broker is about to read, until it has.
+  /// Names the publish that the broker is about to handle. The caller clears it afterwards.
   void announce(std::optional<Ticket> ticket) { announced_ = ticket; }
-  /// The error of a channel, with the name of the announced message if there is one.
+  /// Gives a channel's error, prefixed with the name of the announced message if there is one.
   [[nodiscard, gnu::noinline]] std::shared_ptr<const std::string> trigger_for(const std::string& error) const;
-  /// A publish will never reach the broker. This releases its hold.
+  /// Records that a publish will never reach a queue, and releases its hold.
   [[gnu::noinline]] void drop_attempt(const core::Message& message, Cause cause);
-  /// The queue's node fails. If it has mirrors, which are not simulated, the run cannot tell what it does meanwhile.
+  /// Records that the queue's node fails. Mirrors are not simulated, so a mirrored queue is unmodelled until `until`.
   void on_node_failure(const core::Queue& queue, Time until);
 
-  /// From then on, a message whose time runs out in a queue without a consumer counts as parked there.
+  /// From `time` on, a message that expires in a queue without a consumer counts as parked there.
   void spare_parked_from(Time time) { spares_parked_from_ = time; }
 
   IntactTopology& intact_topology() { return intact_; }
 
-  /// What all queues hold.
+  /// The totals over all queues.
   [[nodiscard]] std::int64_t queued_messages() const { return queued_messages_; }
   [[nodiscard]] std::int64_t queued_bytes() const { return queued_bytes_; }
 
@@ -65,13 +65,13 @@ class Bookkeeper {
   /// What follows from one content's route, under one version of the topology.
   struct Passage {
     std::uint64_t topology_version = 0;
-    /// The queues that it would have reached had nothing happened, each with the reason why it does not.
+    /// The queues that the content would have reached in the intact topology, each with the reason why it does not.
     std::vector<std::pair<Account, Cause>> missed;
-    /// An alternate exchange stands in for those.
+    /// An alternate exchange takes the message in place of the missed queues.
     bool is_caught = false;
-    /// It reaches no queue here, but a federation link may carry it.
+    /// The content reaches no queue here, but a federation link may carry it.
     bool may_be_federated = false;
-    // Not for a publisher's own publish.
+    // The source and the hop are not set for a publisher's own publish.
     Leg source;
     std::optional<HopId> hop;
   };
@@ -82,7 +82,8 @@ class Bookkeeper {
     Passage passage;
   };
 
-  /// `from` is the queue that dead-letters or releases the content, if one does. Gives all that it is meant for.
+  /// Fills in `passage`, and gives the exchanges and queues that the content is meant for. `from` is the queue that
+  /// dead-letters or releases the content, if any.
   Paths::Spread retrace(Passage& passage, const core::Content& content, const core::Route& route,
                         const core::VirtualHost& vhost, const core::Queue* from);
   void published(const core::Message& message, const core::Route& route);
@@ -90,7 +91,7 @@ class Bookkeeper {
   [[gnu::noinline]] void owe_missed_routes(Ticket ticket, const Plan& plan, const core::Route& route);
   [[gnu::noinline]] void published_onward(const core::Message& message, const core::Route& route);
   [[gnu::noinline]] void rerouted(const core::Observation& observation, Leg source);
-  /// Enters the hop of a labelled content. Says whether the debt has gone on, if only to queues that it missed.
+  /// Records the hop of a labelled content. Returns whether the debt has moved on, if only to queues that were missed.
   bool take_hop(const core::Message& letter, const core::Route& route, const core::Queue* from);
   void count_queued(const core::Message& message, std::int64_t copies) {
     queued_messages_ += copies;
@@ -114,7 +115,7 @@ class Bookkeeper {
   /// The queues that the scenario has a consumer for.
   std::set<Account> consumed_;
   bool has_mirrors_;
-  /// Of the latest dead letter or delayed message.
+  /// What `take_hop` returned for the latest dead letter or delayed message.
   bool has_gone_on_ = false;
   Circumstance circumstance_;
   Time spares_parked_from_ = never;

@@ -55,9 +55,9 @@ struct CauseText {
   std::string_view meaning;
   /// The setting that would prevent it. {publisher}, {message}, {queue} and {consumer} stand for paths.
   std::string_view remedy;
-  /// Whether a publisher that learns of it could cure it by sending again.
+  /// Whether a publisher that learns of the failure could cure it by sending again.
   bool retry_helps = false;
-  /// Whether another message can bring it about, and is then named as its trigger.
+  /// Whether another message can bring this cause about, and is then named as the trigger.
   bool can_strike_bystanders = false;
 };
 

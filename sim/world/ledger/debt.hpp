@@ -10,7 +10,7 @@
 
 namespace brokersim {
 
-/// A queue, by its vhost and name, through all its incarnations.
+/// A queue, by its vhost and name, through every time that it is declared.
 using Account = std::uint32_t;
 inline constexpr Account unrouted = 0;
 
@@ -34,7 +34,7 @@ enum class Fate : std::uint8_t { processed, pending, unmodelled, failed, lost };
 enum class PendingState : std::uint8_t { absent, parked, moving, stuck };
 enum class Site : std::uint8_t { publisher, network, queue, consumer };
 
-/// Where a pending copy was at the end.
+/// Where a pending copy was at the end of the run.
 struct Whereabouts {
   PendingState state : 2;
   Site site : 2;
@@ -59,32 +59,33 @@ struct Debt {
   std::uint32_t calls = 0;
   std::uint16_t branch : 12 = 0;
   Repeat repeat : 3 = Repeat::redelivered;
-  /// Named by must_reach.
+  /// The queue is named by `must_reach`.
   bool is_promised : 1 = false;
   /// What took the latest copy.
   Cause cause = Cause::none;
   Whereabouts whereabouts;
-  /// Effects so far; after the census, unprocessed copies too. It shares a word with the flags, and stops when full.
+  /// The number of handler effects so far, to which the census adds unprocessed copies. The count shares a word with
+  /// the flags, and stops at `most_effects`.
   std::uint32_t effects : 23 = 0;
   bool is_processed : 1 = false;
-  /// The latest copy to leave went on to other queues. If none ever came, an alternate exchange caught it instead.
+  /// The latest copy to leave went on to other queues. If no copy ever came, an alternate exchange caught the message.
   bool is_handed_on : 1 = false;
   bool is_unmodelled : 1 = false;
   bool was_reached : 1 = false;
-  /// Owed through must_reach to a queue that it can get to only as a dead letter.
+  /// `must_reach` names the queue, and the message can get there only as a dead letter or after a delay.
   bool is_indirect : 1 = false;
-  /// It fails and comes back, and always will.
+  /// The message fails and comes back to this queue, and always will.
   bool is_looping : 1 = false;
-  /// A handler has finished it, though the debt may have gone on to other queues.
+  /// A handler has finished the message, though the debt may have gone on to other queues.
   bool has_succeeded : 1 = false;
-  /// A handler of this queue published it onward.
+  /// A handler of this queue published the message onward.
   bool was_sent_onward : 1 = false;
-  /// It is with a consumer whose acknowledgement of another delivery may cover it.
+  /// The message is with a consumer whose acknowledgement of another delivery may cover it.
   bool may_be_covered : 1 = false;
 
   [[nodiscard]] Leg leg() const { return {account, branch}; }
 
-  /// A copy is on its way. The first one ends whatever had kept the message from this queue.
+  /// Records that a copy is on its way. The first copy clears whatever had kept the message from this queue.
   void arrive(Repeat how) {
     if (was_reached) {
       repeat = how;
@@ -104,17 +105,17 @@ class Debts {
   [[nodiscard]] const Debt* end() const { return begin() + size(); }
   [[nodiscard]] std::size_t size() const { return are_many() ? many_->debts.size() : empty() ? 0 : 1; }
   [[nodiscard]] bool empty() const { return only_.account == none; }
-  /// Null unless there is exactly one, and no hop.
+  /// Null unless there is exactly one debt and no hop.
   [[nodiscard]] const Debt* only() const { return only_.account < several ? &only_ : nullptr; }
-  /// Null if it was never opened.
+  /// Null if the leg has no debt.
   [[nodiscard]] const Debt* find(Leg leg) const {
     const Debt* place = std::lower_bound(begin(), end(), leg, comes_before);
     return place != end() && place->leg() == leg ? place : nullptr;
   }
-  /// Each once, and the latest last.
+  /// Each hop is listed once, and the latest comes last.
   [[nodiscard]] std::span<const HopId> hops() const { return are_many() ? many_->hops : std::span<const HopId>{}; }
 
-  /// Opens it if need be, which may move the others. The first to be opened is of branch 0.
+  /// Opens the debt if need be, which may move the others in memory. The first debt opened must be of branch 0.
   Debt& operator[](Leg leg) {
     if (only_.account == leg.account && leg.branch == 0) [[likely]] {
       return only_;
@@ -122,7 +123,7 @@ class Debts {
     return empty() ? only_ = Debt{.account = leg.account} : among_many(leg);
   }
 
-  /// Its source must be open.
+  /// The debt of the hop's source must be open.
   void add(HopId hop) {
     make_room();
     std::erase(many_->hops, hop);

@@ -1,4 +1,4 @@
-// The half of the ledger that settles fates.
+// The part of the ledger that decides fates.
 
 #include <algorithm>
 #include <numeric>
@@ -10,7 +10,7 @@
 namespace brokersim {
 namespace {
 
-/// A queue that was never reached has no story of its own; the cause is then what stopped the message on its way.
+/// If the debt's queue was never reached, the cause is what stopped the message on its way.
 Cause cause_of(const Record& record, const Debt& debt) {
   const bool is_explained =
       debt.was_reached || debt.cause == Cause::route_removed || debt.cause == Cause::queue_deleted;

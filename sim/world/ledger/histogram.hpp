@@ -18,7 +18,7 @@ class Histogram {
     if (value < min_ || value > max_) [[unlikely]] {
       cover(value);
     }
-    // A value is counted one call later, by when its bucket is in the cache however many histograms there are.
+    // A value is counted one call later, so that its bucket has been prefetched however many histograms there are.
     counts_[uncounted_] += size_++ > 0 ? 1 : 0;
     uncounted_ = index_of(value) - first_;
     __builtin_prefetch(&counts_[uncounted_]);
@@ -68,7 +68,7 @@ class Histogram {
     max_ = std::max(max_, value);
   }
 
-  /// From the bucket `first_` on.
+  /// The counts start at the bucket `first_`.
   std::vector<std::uint64_t> counts_;
   std::size_t first_ = 0;
   std::size_t uncounted_ = 0;

@@ -174,7 +174,7 @@ void Ledger::forward(Ticket ticket, Leg leg, bool is_guarded, Repeat how) {
   ++totals_.queues[leg.account].copies;
   hold(ticket);
   timeline_.add(Timeline::queued, engine_.now());
-  // The source of a guarded copy answers for it until it is in.
+  // The debt of a guarded copy stays with the source queue until the copy is enqueued.
   if (!is_guarded) {
     take_over(ticket, leg, how);
   }
@@ -206,7 +206,7 @@ void Ledger::dead_letter(Ticket ticket, Account account, Cause reason) {
 }
 
 void Ledger::requeue(Ticket ticket, Leg leg) {
-  // A copy that comes back before any effect is not why another copy is a duplicate.
+  // A requeue before any effect is not the reason for a later duplicate.
   if (Debt& owed = debt(ticket, leg); owed.effects > 0) {
     owed.repeat = Repeat::redelivered;
   }
@@ -222,7 +222,7 @@ void Ledger::acknowledge(Ticket ticket, Leg leg) {
   if (!owed.has_succeeded && !owed.was_sent_onward) {
     drop(ticket, leg, Cause::acked_by_another);
   } else if (!owed.is_handed_on && owed.cause == Cause::none) {
-    // Its handler has yet to publish it onward. Should that fail, it is too late to requeue it.
+    // The handler has yet to publish the message onward. If that fails, it is too late to requeue the message.
     owed.cause = Cause::acked_by_another;
     (*this)[ticket].last_loss_at = engine_.now();
   }
@@ -313,7 +313,7 @@ bool Ledger::succeed(Ticket ticket, Leg leg, int consumer, bool goes_onward) {
 
 void Ledger::skip(Ticket ticket, Leg leg, int consumer) {
   note(Event::deduplicated, ticket, leg.account, consumer);
-  // A handler published it onward. Should that only have led back here, this ends its way.
+  // A handler published the message onward. If that only led back to this queue, deduplication loses the message.
   if (Debt& owed = debt(ticket, leg); !owed.is_processed && owed.cause == Cause::none) {
     owed.cause = Cause::deduplicated;
     (*this)[ticket].last_loss_at = engine_.now();

@@ -18,7 +18,7 @@ namespace brokersim {
 /// Follows every message from its production to its fate. docs/fates.md has the rules.
 ///
 /// Whoever has a copy of a message, or may send one, holds its ticket. When the last hold is released the fate is
-/// settled and the record is used again, so memory follows the backlog and not the length of the run.
+/// decided and the record is used again, so memory follows the backlog and not the length of the run.
 class Ledger : Pinned {
  public:
   /// A class of one publisher's messages.
@@ -27,13 +27,13 @@ class Ledger : Pinned {
     std::int32_t class_name;
   };
 
-  /// The span in which a publisher's messages first entered a queue, and how many did.
+  /// How many of a publisher's messages have entered a queue, and when the latest first did.
   struct Arrivals {
     std::uint64_t count = 0;
     Time last = 0;
   };
 
-  /// `names` has those of the clients.
+  /// `names` must have the names of the publishers and consumers.
   explicit Ledger(const Engine& engine, TraceNames names = {}, TraceSink* trace = nullptr);
 
   [[nodiscard]] Time now() const { return engine_.now(); }
@@ -50,18 +50,18 @@ class Ledger : Pinned {
   [[nodiscard]] std::string name_of(std::uint32_t kind, std::uint64_t number) const;
   std::string name_of(Ticket ticket) { return name_of((*this)[ticket].kind, (*this)[ticket].number); }
   Account open_account(std::string queue);
-  /// Once the clients exist, and before anything is produced.
+  /// Call this once the clients exist, and before anything is produced.
   void begin_trace();
   std::uint32_t add_kind(std::uint32_t publisher, const std::string& class_name);
 
-  /// Throws std::bad_alloc while there is still time to say why.
+  /// Throws std::bad_alloc before memory runs out, while the run can still report why.
   void check_memory() { memory_watch_.check(); }
 
   Record& operator[](Ticket ticket) { return (*chunks_[ticket / chunk_size])[ticket % chunk_size]; }
-  /// Opens it if need be.
+  /// Opens the debt if need be.
   Debt& debt(Ticket ticket, Leg leg) { return (*this)[ticket].debts[leg]; }
   Paths& paths() { return paths_; }
-  /// Of a copy that is in this queue, on its way there, or with one of its consumers.
+  /// The copy must be in this queue, on its way there, or with one of its consumers.
   [[nodiscard]] Leg leg_of(const core::Message& copy, Account account) const {
     return paths_.leg_of(*copy.content, account);
   }
@@ -85,20 +85,20 @@ class Ledger : Pinned {
     }
   }
 
-  // The publisher's side. It holds the ticket that `produce` returns, and `send` adds a hold for the attempt.
+  // The publisher's side. The publisher holds the ticket that `produce` returns; `send` adds a hold for the attempt.
   Ticket produce(std::uint32_t kind, std::uint64_t number);
   void send(Ticket ticket);
   void confirm(Ticket ticket);
   void give_up(Ticket ticket);
-  /// It would have sent the message, or sent it again, and now never will.
+  /// Records that the publisher would have sent the message, or sent it again, and now never will.
   void forget(Ticket ticket, Cause cause);
-  /// An attempt ended before it reached any queue. This releases its hold.
+  /// Records that an attempt ended before it reached any queue, and releases the attempt's hold.
   [[gnu::noinline]] void drop_attempt(Ticket ticket, Cause cause);
-  /// It should reach this queue, though this attempt does not.
+  /// Records that the message should reach this queue, though this attempt does not.
   [[gnu::noinline]] void owe(Ticket ticket, Leg leg, Cause cause);
-  /// The same for `must_reach`, which any path to the queue keeps.
+  /// Like `owe`, for a queue in `must_reach`. Any path to the queue pays this debt.
   void promise(Ticket ticket, Account account, bool is_indirect);
-  /// An alternate exchange has caught what it should have brought there.
+  /// Records that an alternate exchange caught the message in place of this queue.
   void excuse(Ticket ticket, Leg leg);
 
   // The broker's side. `route` and `forward` add a hold for the copy, and `leave` releases it.
@@ -113,23 +113,24 @@ class Ledger : Pinned {
   void hand_on(Ticket ticket, Leg leg);
   void take(Ticket ticket, HopId hop) { (*this)[ticket].debts.add(hop); }
   void leave_model(Ticket ticket, Leg leg);
-  /// Until then, what the run shows of this queue is not what the broker would do, so none of its losses is real.
+  /// Until `until`, the run does not show what RabbitMQ would do with this queue, so its losses count as unmodelled.
   void lose_sight_of(Account account, Time until) { out_of_sight_[account] = std::max(out_of_sight_[account], until); }
-  /// A copy was destroyed, in the broker or in a consumer. This releases nothing.
+  /// Records that a copy was destroyed, in the broker or in a consumer. No hold is released.
   [[gnu::noinline]] void drop(Ticket ticket, Leg leg, Cause cause, int consumer = -1);
 
-  // The consumer's side. `succeed` says whether this was the first time.
+  // The consumer's side. `succeed` returns whether this was the debt's first success.
   bool succeed(Ticket ticket, Leg leg, int consumer, bool goes_onward);
   /// A consumer recognised a message that it had finished.
   void skip(Ticket ticket, Leg leg, int consumer);
-  /// A handler publishes it onward, which adds a hold. Its queue answers for it until that publish is routed.
+  /// Records that a handler publishes the message onward, and adds a hold. The debt stays with the handler's queue
+  /// until that publish is routed.
   void send_onward(Ticket ticket, Leg leg, int consumer);
-  /// Should it be lost for what has just happened to its channel or batch, this is what started it.
+  /// Records the trigger to report if the message is lost through what has just happened to its channel or batch.
   [[gnu::noinline]] void blame(Ticket ticket, const std::shared_ptr<const std::string>& trigger);
   void fail(Ticket ticket, Leg leg, int consumer, bool had_effect);
 
-  // The census at the end of a run: every copy that is left, then `close`.
-  /// `is_unprocessed` is false if its handler may have finished it already.
+  // The census at the end of a run counts every copy that is left, and then calls `close`. `is_unprocessed` is false if
+  // a handler may have finished the copy already.
   void count_copy(Ticket ticket, Leg leg, Whereabouts whereabouts, bool is_unprocessed);
   void count_resend(Ticket ticket, Whereabouts whereabouts);
   void count_loop(Ticket ticket);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::int64_t no_limit = std::int64_t{1} << 62U;
 
-/// From a line such as `VmRSS: 1234 kB`.
+/// Reads a size from a line such as `VmRSS: 1234 kB`.
 std::int64_t bytes_of(std::string_view field, const char* path, std::int64_t otherwise) {
   std::ifstream file(path);
   for (std::string word; file >> word;) {
@@ -34,7 +34,7 @@ std::int64_t container_limit() {
 }  // namespace
 
 void MemoryWatch::check() {
-  // A run this small is not to blame, however little is left.
+  // A run that has grown this little is not to blame, however little memory is left.
   constexpr std::int64_t harmless_growth = 64 << 20;
   const std::int64_t size = bytes_of("VmRSS:", "/proc/self/status", 0);
   first_size_ = first_size_.value_or(size);

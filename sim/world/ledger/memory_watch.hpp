@@ -5,7 +5,7 @@
 
 namespace brokersim {
 
-/// Linux promises memory that it does not have, and kills the process that uses it. This ends the run before that.
+/// Ends a run before memory runs out, since Linux overcommits memory and then kills the process that uses it.
 class MemoryWatch {
  public:
   /// Throws std::bad_alloc if the process has grown, since the first call, by more than is left. That keeps room for

@@ -13,9 +13,9 @@ namespace brokersim {
 /// One way in which a copy left a queue for others: as a dead letter, after a delay, or by a handler's publish.
 struct Hop {
   Leg source;
-  /// Whether a handler had finished the message first. Any other hop only takes it somewhere else to be finished.
+  /// Whether a handler had finished the message first. Any other hop only moves the message to be finished elsewhere.
   bool follows_success = false;
-  /// With those that a fault kept it from.
+  /// The targets include the queues that a fault kept the copy from.
   std::vector<Leg> targets;
 
   auto operator<=>(const Hop&) const = default;
@@ -23,9 +23,9 @@ struct Hop {
 
 /// Tells apart the paths by which a message can come to a queue, so that each has a debt of its own.
 ///
-/// The paths of each kind of message form a tree from its publisher. A copy stays on a known path if it comes back to
-/// a queue on its own path, or passes again through an exchange on it and goes where that exchange sent it before.
-/// A copy's content says which path it is on: a publisher's own has no label, and any other gets one here.
+/// The paths of each kind of message form a tree from its publisher. A copy stays on a known path if it comes back to a
+/// queue on its own path, or passes again through an exchange on that path and goes where that exchange sent it before.
+/// A copy's content says which path it is on: a publisher's content has no label, and any other content gets one here.
 class Paths {
  public:
   /// The exchanges that a content passes through, and the accounts that it is meant for, sorted.
@@ -36,7 +36,7 @@ class Paths {
     auto operator<=>(const Spread&) const = default;
   };
 
-  /// Where a publisher sends this kind of message.
+  /// Records where a publisher sends this kind of message.
   void start(std::uint32_t kind, Spread spread);
   /// Says that copies with this content come from this leg.
   void label(const core::Content& content, std::uint32_t kind, Leg source, bool follows_success);
@@ -44,11 +44,11 @@ class Paths {
   HopId hop_of(const core::Content& content, Spread spread);
 
   [[nodiscard]] const Hop& operator[](HopId id) const { return *hops_[id]; }
-  /// Where a copy with this content came from; `unrouted` for its publisher.
+  /// The leg that a copy with this content came from. Its account is `unrouted` if the copy came from the publisher.
   [[nodiscard]] Leg source_of(const core::Content& content) const {
     return content.label() == 0 ? Leg{} : nodes_[departures_[content.label()].source].leg;
   }
-  /// Where a copy with this content is once it is in this queue.
+  /// The leg that a copy with this content is on once it is in this queue.
   [[nodiscard]] Leg leg_of(const core::Content& content, Account account) const {
     return content.label() == 0 ? Leg{account} : later_leg_of(content, account);
   }
@@ -61,7 +61,7 @@ class Paths {
     /// A root is its own parent.
     NodeId parent;
     std::uint32_t kind;
-    /// The one that first led here.
+    /// The spread that first led to this step.
     const Spread* spread;
   };
 

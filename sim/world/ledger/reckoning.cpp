@@ -5,7 +5,7 @@ namespace {
 
 using Finding = Reckoning::Finding;
 
-/// Among equal fates, the debt that tells most comes first: a queue that it did reach, and the worst motion.
+/// Among equal fates, the most telling debt ranks worse: first a queue that was reached, then the worst pending state.
 bool is_worse(const Finding& left, const Finding& right) {
   const auto rank = [](const Finding& of) {
     return std::tuple(of.fate, of.debt != nullptr, of.debt != nullptr && of.debt->was_reached,
@@ -14,7 +14,7 @@ bool is_worse(const Finding& left, const Finding& right) {
   return rank(left) > rank(right);
 }
 
-/// Of several copies that are left, the one with the worst motion says how the debt stands.
+/// Of several copies that are left, the copy with the worst pending state says how the debt stands.
 bool is_as_good(const Finding& left, const Finding& right) {
   const auto rank = [](const Finding& of) {
     return std::tuple(of.fate, of.debt == nullptr, -static_cast<int>(of.whereabouts.state));
@@ -53,7 +53,7 @@ const Debt* Reckoning::examine_first(const Debt& debt) {
     examine(debt);
     return &debt;
   }
-  // An alternate exchange caught it instead.
+  // An alternate exchange caught the message instead.
   if (debt.is_handed_on) {
     return nullptr;
   }
@@ -67,7 +67,7 @@ const Debt* Reckoning::examine_first(const Debt& debt) {
       best = best == nullptr || is_as_good(finding, case_of(*best).finding) ? &other : best;
     }
   }
-  // `must_reach` is kept by any path, and is open for as long as a copy may yet get there.
+  // Any path to the queue satisfies `must_reach`, and the debt is pending for as long as a copy may yet get there.
   if (best != nullptr) {
     return best;
   }
@@ -118,7 +118,7 @@ Finding Reckoning::examine(const Hop& hop) {
     const Debt* debt = record_->debts.find(target);
     return debt != nullptr && case_of(*debt).stage == Case::Stage::open;
   };
-  // A round of a retry loop settles nothing, whoever else gets a copy on the way.
+  // A round of a retry loop decides nothing, whichever other queues get a copy on the way.
   if (!hop.follows_success && std::any_of(hop.targets.begin(), hop.targets.end(), leads_back)) {
     return {};
   }

@@ -16,15 +16,15 @@ struct alignas(64) Record {
   std::uint64_t number = 0;
   Time produced_at = 0;
   Time last_loss_at = 0;
-  /// The publisher, frames on the wire, copies in the broker and deliveries in a consumer's hands.
+  /// Holds belong to the publisher, frames on the wire, copies in the broker and deliveries at a consumer.
   std::uint32_t holds = 0;
-  /// Since an outbox last resent it.
+  /// The attempts since an outbox last resent the message.
   std::uint32_t attempts = 0;
-  /// An index into the ledger's kinds: its publisher and class.
+  /// An index into the ledger's kinds, which gives the message's publisher and class.
   std::uint32_t kind = 0;
   /// What took the latest attempt that reached no queue.
   Cause unrouted_cause = Cause::none;
-  /// Set by the census if it may yet be sent to its queues again.
+  /// The census sets this if the message may yet be sent to its queues again.
   Whereabouts resend;
   bool is_confirmed : 1 = false;
   bool was_given_up : 1 = false;
@@ -32,9 +32,9 @@ struct alignas(64) Record {
   bool was_dead_lettered : 1 = false;
   bool was_sent : 1 = false;
   bool has_trigger : 1 = false;
-  /// A call for it could have gone either way, so no loop of its is bound to go on.
+  /// A handler call for this message depended on chance, so its retry loop may yet end.
   bool met_chance : 1 = false;
-  /// An outbox sends it again and again, and it always comes back.
+  /// An outbox resends the message without end, and it is unroutable each time.
   bool is_bouncing : 1 = false;
   Debts debts;
 

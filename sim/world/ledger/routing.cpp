@@ -23,7 +23,8 @@ Paths::Spread Bookkeeper::retrace(Passage& passage, const core::Content& content
     const core::Route intended = intact_.route_of(content, vhost, store);
     passage.is_caught = route.caught_by_alternate && !intended.caught_by_alternate;
     for (const Account account : accounts_of(intended)) {
-      // A queue that nobody has a use for expires without any fault. It is missed only if no other gets the message.
+      // An unused queue expires without any fault. It is missed only if the scenario has a consumer for it, or if no
+      // other queue gets the message.
       const core::Queue::Statistics& first = accounts_.first_of(account).statistics();
       const bool expired_unused = first.expired && !first.had_consumers;
       if (!std::binary_search(spread.accounts.begin(), spread.accounts.end(), account) &&
@@ -108,7 +109,7 @@ bool Bookkeeper::take_hop(const core::Message& letter, const core::Route& route,
     if (passage.is_caught) {
       break;
     }
-    // In a loop, the copy that misses a queue it has been in may be the only one.
+    // In a loop, a copy that misses a queue it has been in before may be the last copy, so it counts as dropped.
     if (const Leg leg = ledger_.leg_of(letter, account); ledger_.debt(letter.ticket, leg).was_reached) {
       ledger_.drop(letter.ticket, leg, cause);
     } else {

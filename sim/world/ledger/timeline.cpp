@@ -7,7 +7,7 @@ namespace {
 
 constexpr Time most_intervals = 500;
 
-// Through 1, 2, 10, 20, 100 ms and so on: round, and each a multiple of the last.
+// Intervals grow through 1, 2, 10, 20, 100 ms and so on, so each is round and a multiple of the last.
 Time next_wider(Time interval) {
   Time leading_digit = interval;
   while (leading_digit >= 10) {

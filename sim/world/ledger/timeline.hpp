@@ -11,8 +11,8 @@
 
 namespace brokersim {
 
-/// Counts over time, in at most 500 intervals whatever the length of the run. They widen as it goes on. Only those in
-/// which something happened take room, so that a long wait does not blur a short burst.
+/// Counts over time, in at most 500 intervals, which widen as the run goes on. Only intervals in which something
+/// happened take room, so that a long wait does not blur a short burst.
 class Timeline : Pinned {
  public:
   /// `queued` is the change in the number of copies that queues hold.
@@ -33,11 +33,11 @@ class Timeline : Pinned {
   };
 
   [[nodiscard]] Time interval() const { return interval_; }
-  /// In the order of time.
+  /// The intervals are sorted by time.
   [[nodiscard]] const std::vector<Interval>& busy_intervals() const { return busy_; }
   [[nodiscard]] Even even() const;
 
-  /// `listener` is called whenever a count falls in another interval than the one before it.
+  /// `listener` is called whenever a count falls in a different interval from the previous count.
   void listen(std::optional<Callback> listener) { listener_ = listener; }
 
   void add(Series series, Time time, std::int64_t amount = 1) {

@@ -22,9 +22,9 @@ using FateCounts = CountBy<Fate, 5>;
 /// What the ledger has counted of the messages that it has closed.
 struct Totals {
   struct Queue {
-    /// Of debts, not of messages.
+    /// These count debts, not messages.
     FateCounts fates{};
-    /// Sent its way so far.
+    /// The copies sent to this queue so far.
     std::uint64_t copies = 0;
     std::uint64_t handed_on = 0;
     std::uint64_t duplicates = 0;
@@ -39,7 +39,7 @@ struct Totals {
     std::uint64_t number = 0;
     Account account = unrouted;
     Time time = never;
-    /// What made a bystander of it.
+    /// The trigger of that earliest message's loss, if it was a bystander.
     std::string trigger{};
   };
 
@@ -59,14 +59,14 @@ struct Totals {
   std::uint64_t reordered = 0;
   std::uint64_t dead_lettered = 0;
   CountBy<Repeat, 6> repeats{};
-  /// Of the pending messages that are not parked, and of those that loop.
+  /// The oldest pending message that is not parked, and the oldest message that loops.
   Example oldest_unfinished;
   Example oldest_looping;
   std::vector<Queue> queues;
-  /// By publisher, its messages of every fate but `processed`.
+  /// For each publisher, the counts of its messages with any fate but `processed`.
   std::vector<FateCounts> unprocessed;
   std::map<std::pair<Fate, Cause>, Casualties> casualties;
-  /// By site and by the index of the publisher (at the publisher or in the network) or the account.
+  /// The key is the site, with the publisher's index (at the publisher or in the network) or else the account.
   std::map<std::pair<Site, std::uint32_t>, CountBy<PendingState, 4>> pending;
 
   [[nodiscard]] std::uint64_t pending_with(PendingState state) const {

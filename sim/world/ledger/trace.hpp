@@ -78,7 +78,7 @@ struct DebtFate {
   Whereabouts whereabouts;
   Cause cause{};
   std::string trigger;
-  /// Other debts answer for it, and its fate means nothing.
+  /// Other debts have taken this debt over, so `fate` means nothing.
   bool is_handed_on = false;
 };
 
@@ -86,20 +86,20 @@ class TraceSink : Pinned {
  public:
   virtual ~TraceSink() = default;
 
-  /// Before any row.
+  /// Called before any row is written.
   virtual void begin(const TraceNames& names) = 0;
-  /// A queue that `begin` did not name. It has the next index.
+  /// Adds a queue that `begin` did not name. The queue gets the next index.
   virtual void add_queue(const std::string& /*name*/) {}
   virtual void write(const TraceRow& row) = 0;
 
-  // For the rest, `row` has only the time and the message.
-  /// Something that was not this message's doing has struck it.
+  // Reports that the message was struck by something that it did not cause. Here and in the functions below, `row` has
+  // only the time and the message.
   virtual void blame(const TraceRow& /*row*/, const std::string& /*trigger*/) {}
   /// The message's next row counts as a duplicate.
   virtual void repeat(const TraceRow& /*row*/, Repeat /*why*/) {}
   /// Whether `close_message` is to be called for this message.
   [[nodiscard]] virtual bool wants_verdict(const TraceRow& /*row*/) const { return false; }
-  /// After the message's last row. Its fate is that of `worst`.
+  /// Called after the message's last row. The message's fate is that of `worst`.
   virtual void close_message(const TraceRow& /*row*/, const Record& /*record*/, const DebtFate& /*worst*/,
                              const std::vector<DebtFate>& /*debts*/) {}
 };

@@ -25,7 +25,7 @@ class ConfirmLag {
 
   void count_publish() { ++taken_in_; }
 
-  /// Those whose turn has come, or all if the mailbox is no longer full.
+  /// Sends the confirms whose turn has come, or all of them if the mailbox is no longer full.
   template <typename Send>
   void release(bool is_saturated, Send send) {
     while (!waiting_.empty() && (!is_saturated || waiting_.front().due <= taken_in_)) {

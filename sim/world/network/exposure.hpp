@@ -6,7 +6,7 @@ namespace brokersim {
 
 /// What a fault caught, in messages: what was under way when it struck, and what was sent into it while it lasted.
 struct Exposure {
-  /// Sent by a publisher, and not yet routed or not yet confirmed. For a crash, unsent ones too.
+  /// Messages that were sent, and not yet routed or not yet confirmed. A crash catches unsent messages too.
   std::uint64_t publishes = 0;
   /// Held by queues and not delivered.
   std::uint64_t queued = 0;

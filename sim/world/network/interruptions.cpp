@@ -1,4 +1,4 @@
-// The half of a socket that breaks and falls silent. Heartbeats are worked out from when a silence began, not sent.
+// The part of a socket that handles faults. Heartbeats are worked out from when a silence began, and are not sent.
 
 #include "sim/world/network/socket.hpp"
 
@@ -73,7 +73,7 @@ void Socket::count_traffic(Time until, Exposure& caught) {
   witnesses_.emplace_back(&caught, until);
 }
 
-// A client that writes into a dead connection is caught however late it is.
+// A fault keeps counting after its end for as long as the client writes into a dead or blocked connection.
 void Socket::tell_witnesses(std::uint64_t Exposure::*count) {
   std::erase_if(witnesses_, [&](const auto& witness) { return witness.second <= engine_.now() && is_sound(); });
   for (const auto& [caught, until] : witnesses_) {
@@ -92,7 +92,7 @@ void Socket::extend(Silence& silence, Time last_traffic, Time since, Time until)
   silence.until = std::max(silence.until, until);
 }
 
-// The broker looks once each timeout, and closes the connection when it has twice in a row found nothing new.
+// The broker checks once per heartbeat timeout, and closes the connection after two checks in a row find no traffic.
 void Socket::watch_client(Time since, Time until, bool is_unreachable) {
   extend(up_silence_, up_.last_arrival(), since, until);
   const Time last_heard = up_silence_.last_heard;
@@ -115,7 +115,7 @@ void Socket::watch_broker(Time until, bool is_unreachable) {
 }
 
 void Socket::give_client_up() {
-  // The broker does not look while it blocks the connection.
+  // The broker does not check heartbeats while it blocks the connection.
   if (is_blocked_) {
     const Time later = engine_.now() + std::max(heartbeat_, second);
     broker_watchdog_.set(later < up_silence_.until ? later : never, true);

@@ -32,7 +32,7 @@ class Link {
   [[nodiscard]] const Ring<InFlight>& in_flight() const { return in_flight_; }
 
   [[nodiscard]] bool is_full() const { return buffered_ >= capacity_; }
-  /// Enough to be worth waking a sender that has been waiting.
+  /// Whether the buffer has enough room to be worth waking a waiting sender.
   [[nodiscard]] bool has_room_again() const {
     return buffered_ < capacity_ - std::min<std::int64_t>(capacity_ / 8, 65536);
   }
@@ -74,7 +74,7 @@ class Link {
     last_arrival_ = std::max(last_arrival_, until);
   }
 
-  /// If it is held, its sender stops trying to get through with what it has sent.
+  /// If the link is held, loses the packets that have not arrived, because their sender stops retransmitting.
   template <typename Lose>
   void lose_held(Time now, Lose lose) {
     in_flight_.erase_if([&](const InFlight& item) {
@@ -86,7 +86,7 @@ class Link {
     });
   }
 
-  /// Takes back, with a call of `lose` for each, what would leave the sender after `time`.
+  /// Takes back the packets that would leave the sender after `time`, and calls `lose` for each.
   template <typename Lose>
   void recall_after(Time time, Lose lose) {
     bool is_cut = false;

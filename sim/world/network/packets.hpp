@@ -7,8 +7,8 @@
 #include "core/host.hpp"
 #include "sim/world/ledger/record.hpp"
 
-/// What travels between a client and the broker once a connection is set up. The size on the wire is its body's plus
-/// the frames around it.
+/// What travels between a client and the broker once a connection is set up. A packet's size on the wire is that of its
+/// body plus the frames around it.
 namespace brokersim {
 
 inline constexpr std::int64_t frame_bytes = 21;
@@ -21,7 +21,7 @@ struct Request {
   core::method::Outcome outcome{};
   bool mandatory = false;
   bool multiple = false;
-  /// basic.reject, and not basic.nack.
+  /// The method is basic.reject, and not basic.nack.
   bool is_reject = false;
   bool no_ack = false;
   core::Label channel = 0;
@@ -40,7 +40,7 @@ struct Reply {
   bool redelivered = false;
   core::Label channel = 0;
   std::uint64_t tag = 0;
-  /// Of a delivery or a return, which holds its ticket.
+  /// Only a delivery or a return has a message, and the reply then holds its ticket.
   core::Message message{};
 
   [[nodiscard]] bool has_message() const { return message.content != nullptr; }

@@ -1,4 +1,4 @@
-// The part of a socket that carries requests to the broker, as fast as its credit, its alarms and its time allow.
+// The part of a socket that carries requests to the broker, as fast as credit, alarms and processor time allow.
 
 #include <utility>
 
@@ -82,7 +82,8 @@ bool Socket::is_saturated() const {
 }
 
 // Credit lets the reader run ahead of the channel, and the channel ahead of the queue. That shows in the latency of a
-// window larger than the buffer. Other publishes stay out of it, so that a reset does not take more than the buffer.
+// window larger than the buffer. Publishes that await no confirm or commit are not read ahead, so that a reset does not
+// lose more than the buffer holds.
 void Socket::read_ahead() {
   const auto& waiting = up_.in_flight();
   for (; may_read() && read_ahead_ < std::min(waiting.size(), std::size_t{2} * initial_credit); ++read_ahead_) {

@@ -22,7 +22,7 @@ class ChannelClient : Pinned {
  public:
   virtual ~ChannelClient() = default;
 
-  /// The broker has opened it. What `Socket::set_up` sends from here takes no time of its own.
+  /// Called when the broker has opened the channel. What `Socket::set_up` sends from here takes no time of its own.
   virtual void set_up(Socket& socket, core::Label channel) = 0;
   virtual void on_opened() = 0;
   virtual void on_reply(const Reply& reply) = 0;
@@ -34,21 +34,21 @@ class ChannelClient : Pinned {
   virtual void on_dismissed(const std::string& error) = 0;
 };
 
-/// One connection, from its opening to its end. Each end learns of the other's end in its own time.
+/// One connection, from its opening to its close. Each end learns in its own time that the other has closed.
 class Socket : Pinned {
  public:
   class Owner : Pinned {
    public:
     virtual ~Owner() = default;
 
-    /// `is_reset` if what had arrived and was not yet read is gone too.
+    /// `is_reset` means that data which had arrived and was not yet read is lost too.
     virtual void on_closed(bool is_reset) = 0;
     virtual void on_blocked(bool is_blocked) = 0;
-    /// After how long a silence it gives the broker up, if there are heartbeats.
+    /// How long a silence makes the client give up on the broker, if there are heartbeats.
     [[nodiscard]] virtual Time patience() const = 0;
   };
 
-  /// What all connections to a broker share. It must outlive them.
+  /// What all connections to a broker share. It must outlive the sockets.
   struct Surroundings {
     Engine& engine;
     core::Broker& broker;
@@ -57,7 +57,7 @@ class Socket : Pinned {
     Processor& processor;
     const ResourceAlarms& alarms;
     const NetworkSpec& network;
-    /// The broker's end has closed. The cause is that of the publishes which it had not yet routed.
+    /// Called when the broker's end has closed. The cause applies to the publishes that were not yet routed.
     std::function<void(Socket&, core::Connection&, Cause)> disconnect;
   };
 
@@ -68,20 +68,20 @@ class Socket : Pinned {
 
   // The client's end.
   [[nodiscard]] bool has_room() const { return !up_.is_full(); }
-  /// With `at_once`, and nothing in the way, it is open as if that had been part of the handshake.
+  /// With `at_once`, and nothing in the way, the channel is open as if opening it had been part of the handshake.
   void open_channel(ChannelClient& client, core::Label& channel, bool at_once);
   void close_channel(core::Label channel);
   void send(const Request& request);
-  /// Frees the buffer of a reply that had a message.
+  /// Frees the room that a reply with a message took in the buffer.
   void mark_read(std::int64_t bytes);
-  /// What it has sent still arrives, as when a process dies.
+  /// Closes the client's end. What the client has sent still arrives, as when a process dies.
   void hang_up();
 
   template <typename Method>
   void set_up(core::Label channel, const Method& method) {
     broker_.handle(engine_.now(), *channels_[channel].channel, method);
   }
-  /// Gets go to this queue, and deliveries cost what its type costs.
+  /// Names the queue that the channel's basic.get goes to. The queue's type sets the cost of a delivery.
   void consume_from(core::Label channel, const core::Queue& queue, bool acknowledges) {
     channels_[channel].source = &queue;
     channels_[channel].acknowledges = acknowledges;
@@ -92,8 +92,7 @@ class Socket : Pinned {
   void unthrottle();
   void unblock();
 
-  // What goes wrong, in interruptions.cpp.
-  /// Both ends are told at once, and all that is between them is lost.
+  // The faults, in interruptions.cpp. `reset` tells both ends at once, and loses all that is between them.
   void reset();
   /// The broker stopped, and the client finds out at `noticed_at`, or sooner by its heartbeats.
   void orphan(Time noticed_at, bool is_clean);
@@ -104,13 +103,13 @@ class Socket : Pinned {
   /// The client neither reads nor sends heartbeats.
   void freeze_client(Time since, Time until);
 
-  /// Adds the publishes and deliveries that are sent before `until`.
+  /// Adds to `caught` the publishes and deliveries that are sent before `until`.
   void count_traffic(Time until, Exposure& caught);
 
   /// At the end of a run, loses what is on its way to channels that the client has closed.
   void drop_strays();
 
-  /// By an alarm.
+  /// Whether a resource alarm blocks the connection.
   [[nodiscard]] bool is_blocked() const { return is_blocked_; }
   [[nodiscard]] bool is_silent() const { return engine_.now() < std::max(up_silence_.until, down_silence_.until); }
   [[nodiscard]] bool is_sound() const { return broker_end_is_open_ && !is_blocked_ && !is_silent(); }
@@ -135,7 +134,7 @@ class Socket : Pinned {
     int credit = initial_credit;
     int credit_owed = 0;
     int credit_withheld = 0;
-    /// Why the broker closed it, and the same with the message that was to blame.
+    /// The error that the broker closed the channel with, and that error with the name of the message to blame.
     std::string error{};
     std::shared_ptr<const std::string> trigger{};
   };
@@ -194,7 +193,7 @@ class Socket : Pinned {
   Link<Reply> down_;
   Timer up_timer_;
   Timer down_timer_;
-  /// The first request has its place at the node's intake, and is done when the timer fires.
+  /// The node is taking in the first request, and is done when `up_timer_` fires.
   bool is_taking_in_ = false;
   bool withholds_confirms_ = false;
   bool is_blocked_ = false;
@@ -203,12 +202,12 @@ class Socket : Pinned {
   bool broker_end_is_open_ = true;
   Processor::Stream stream_;
   ConfirmLag confirm_lag_;
-  /// So many of the first requests have left the buffer for the broker's mailboxes.
+  /// How many requests at the front have left the buffer for the broker's mailboxes.
   std::size_t read_ahead_ = 0;
   Time client_reads_from_ = 0;
-  /// What takes a publish that is sent after the broker's end has closed.
+  /// The cause of loss for a publish that is sent after the broker's end has closed.
   Cause end_cause_ = Cause::none;
-  /// The faults that are going on, and until when.
+  /// The exposure of each fault that is going on, and when that fault ends.
   std::vector<std::pair<Exposure*, Time>> witnesses_;
 
   Time opened_at_;

@@ -11,7 +11,7 @@ struct Machine : Pinned {
           const Distribution& fsync, Dice dice)
       : id(node), log(engine, reader, node, disk, parameters, fsync, dice) {}
 
-  /// When it takes connections again.
+  /// When the node accepts connections again.
   [[nodiscard]] Time open_at() const { return std::max(down_until, silent_until); }
 
   core::NodeId id;
@@ -20,12 +20,12 @@ struct Machine : Pinned {
 
   bool is_up = true;
   FaultKind stopped_by{};
-  /// Set while it winds down for a clean stop.
+  /// This is set while the node winds down for a clean stop.
   Time stops_at = never;
   Time down_until = 0;
-  /// Frozen or without power, so that nobody hears from it.
+  /// Until this time the node is frozen or without power, so nobody hears from it.
   Time silent_until = 0;
-  /// Until then it hears only the nodes with the same `side`.
+  /// Until this time the node hears only the nodes with the same `side`.
   Time split_until = 0;
   std::uint32_t side = 0;
   Time cut_off_since = never;

@@ -14,7 +14,7 @@ constexpr double kib = 1024;
 constexpr std::uint32_t shared_store_bytes = 4096;
 constexpr std::uint64_t shared_buffer_bytes = 1 << 20;
 constexpr Time longest_flush_wait = 200 * millisecond;
-/// Not from the source: about 50 messages.
+/// This time, worth about 50 messages, does not come from RabbitMQ's source.
 constexpr Time catch_up_time = millisecond;
 
 constexpr double nanoseconds(double microseconds) { return microseconds * microsecond; }
@@ -69,7 +69,7 @@ void Processor::mark_busy(Time now, Work& work) {
   }
 }
 
-// Counting the more rarely the more there are keeps the cost for a message constant.
+// The more queues are busy, the more rarely they are counted, which keeps the cost for each message constant.
 void Processor::count_busy(Time now, Work& work) {
   constexpr Time count_interval = 10 * microsecond;
   Cores& cores = cores_[work.node];
@@ -111,7 +111,7 @@ Time Processor::take_in(Time now, Stream& stream, const core::Route& route, cons
     done_at = std::max(done_at, take_in(now, *queue, message, is_awaited, least_slowdown));
   }
   if (route.queues.size() > 1) {
-    // None of them is idle while it waits for the slowest, since the next message is already on its way.
+    // No queue is idle while it waits for the slowest, since the next message is already on its way.
     for (const core::Queue* queue : route.queues) {
       work_[queue->id()].intake_free_at = done_at;
     }
@@ -127,7 +127,7 @@ Time Processor::take_in(Time now, const core::Queue& queue, const core::Message&
     start_flush(work.intake_free_at, work);
   }
   const bool is_classic = queue.type() == core::QueueType::classic;
-  // This one is taken to go the way of the last.
+  // This message is assumed to pass straight through the queue if the last one did.
   const bool passes_through = std::exchange(work.passed_through, false);
   const bool is_stored = message.content->persistent() && queue.declaration().durable && !passes_through;
   const Cost& cost = !is_classic ? quorum_ : is_stored ? persistent_ : transient_;
@@ -144,8 +144,8 @@ Time Processor::take_in(Time now, const core::Queue& queue, const core::Message&
   return book_intake(now, work, static_cast<Time>(time));
 }
 
-// Garbage collection and full write buffers. The lengths are exponential, and spread by the golden ratio instead of at
-// random, so that a short run already has the right mixture.
+// Adds pauses for garbage collection and full write buffers. Their lengths are exponential, and spread by the golden
+// ratio instead of at random, so that a short run already has the right mixture.
 double Processor::with_pauses(Work& work, double time, const Cost& cost) {
   work.deferred += time * cost.pause_share;
   time -= time * cost.pause_share;
@@ -158,7 +158,7 @@ double Processor::with_pauses(Work& work, double time, const Cost& cost) {
   return time;
 }
 
-// A whole prefetch of deliveries is booked at once, but the queue takes turns: intake gets at least a third of it.
+// A whole prefetch of deliveries is booked at once, but intake still gets at least a third of the queue's time.
 Time Processor::book_intake(Time now, Work& work, Time time) {
   const Time start = std::max(work.intake_free_at, now);
   work.free_at = std::max(work.free_at, start) + time;
@@ -169,7 +169,7 @@ Time Processor::send_out(Time now, const core::Queue& queue, const core::Message
   Work& work = work_of(queue);
   const bool is_classic = queue.type() == core::QueueType::classic;
   const bool is_taking_in = work.intake_free_at >= now;
-  // It is the message that was taken in just now, and nothing needs it stored.
+  // A message passes through if it was taken in just now and nothing needs it stored.
   work.passed_through = is_classic && is_taking_in && !is_acknowledged && queue.ready() == 0;
   mark_busy(now, work);
   const Cost& cost = is_classic ? classic_delivery_ : quorum_delivery_;

@@ -10,7 +10,7 @@
 
 namespace brokersim {
 
-/// Who gets the nodes' time. A call books work and says when it will be done, so none of this takes an event.
+/// Shares out the nodes' processor time. A call books work and says when it will be done, so no events are needed.
 ///
 /// A queue is one process, which takes in, flushes and delivers one thing at a time. When more queues are busy than
 /// their node can run at once, all slow down alike.
@@ -19,15 +19,17 @@ class Processor {
   /// Where one connection's messages have gone.
   struct Stream {
     const core::Queue* queue = nullptr;
-    /// To more than one place. The connection then goes on while one queue flushes, since that has a mailbox.
+    /// The messages have gone to more than one queue. The connection then goes on while a queue flushes, since that
+    /// queue has a mailbox.
     bool is_spread = false;
   };
 
   explicit Processor(const Parameters& parameters);
 
-  /// When every queue on the route has taken the message. `is_awaited` if a confirm or a commit will follow.
+  /// Returns when every queue on the route will have taken the message. `is_awaited` means that a confirm or a commit
+  /// will follow.
   Time take_in(Time now, Stream& stream, const core::Route& route, const core::Message& message, bool is_awaited);
-  /// When the delivery leaves.
+  /// Returns the time at which the delivery leaves.
   Time send_out(Time now, const core::Queue& queue, const core::Message& message, bool is_acknowledged);
   /// How long a confirm takes to leave.
   [[nodiscard]] Time answer_delay() const { return answer_delay_; }
@@ -37,26 +39,26 @@ class Processor {
   [[nodiscard]] bool flushes_when_idle(const core::Queue& queue) { return work_of(queue).flushes_when_idle; }
   /// The earliest that the flush can be done.
   Time request_flush(Time now, const core::Queue& queue);
-  /// To be asked at that time: `now`, or a later time if more has come in.
+  /// Call this at the time that `request_flush` gave. It returns `now`, or a later time if more messages have come in.
   Time flush_done_at(Time now, const core::Queue& queue);
 
-  /// What a flush takes. Any other than the above goes on beside the queue's work.
+  /// How long a flush takes. Unless the queue flushes when idle, the flush runs alongside the queue's other work.
   [[nodiscard]] Time flush_time(const core::Queue& queue);
 
-  /// Of the message that the queue took in last.
+  /// The size of the message that the queue took in last.
   [[nodiscard]] std::uint32_t last_size(const core::Queue& queue) { return work_of(queue).last_size; }
 
-  /// Whether another process than the queue writes that message.
+  /// Whether a process other than the queue writes the queue's latest message.
   [[nodiscard]] bool is_written_apart(const core::Queue& queue);
 
-  /// Adds the sizes, queues and kinds of work that it has seen.
+  /// Adds the sizes, queues and kinds of work that the processor has seen.
   void describe(Extent& extent) const;
 
-  /// The node stopped, and its bookings with it.
+  /// Forgets the work that was booked on a node that has stopped.
   void clear(core::NodeId node);
 
  private:
-  /// In nanoseconds.
+  /// The times are in nanoseconds.
   struct Cost {
     Activity activity;
     double per_message;
@@ -71,7 +73,7 @@ class Processor {
     bool is_counted = false;
     core::NodeId node = 0;
     bool was_used = false;
-    /// Before `free_at` if deliveries are booked further ahead.
+    /// This is earlier than `free_at` if deliveries are booked further ahead.
     Time intake_free_at = -1;
     bool was_idle = false;
     bool has_just_woken = false;
@@ -90,7 +92,7 @@ class Processor {
   };
 
   struct Cores {
-    /// Ids of queues. Those that have become idle stay until the next count.
+    /// The ids of the busy queues. Those that have become idle stay until the next count.
     std::vector<std::uint32_t> busy;
     Time next_count_at = 0;
   };

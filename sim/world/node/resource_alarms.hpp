@@ -8,14 +8,14 @@
 
 namespace brokersim {
 
-/// The memory and disk alarms, which a fault or the backlog raises. One on any node holds for the whole cluster.
+/// The memory and disk alarms, which a fault or the backlog raises. An alarm on any node holds for the whole cluster.
 class ResourceAlarms : Pinned {
  public:
   ResourceAlarms(Engine& engine, const BrokerSpec& spec, const Bookkeeper& bookkeeper, Callback on_cleared);
 
   [[nodiscard]] bool is_on() const { return is_on_; }
   [[nodiscard]] bool is_raised_by_backlog() const { return gauges_[0].is_over || gauges_[1].is_over; }
-  /// The next look at the backlog, if it would change anything.
+  /// The time of the next check of the backlog, if that check would raise or clear an alarm.
   [[nodiscard]] Time next_change() const;
   [[nodiscard]] std::uint64_t times_raised() const { return times_raised_; }
   [[nodiscard]] Time time_on() const { return time_on_ + (is_on_ ? engine_.now() - raised_at_ : 0); }

@@ -14,8 +14,8 @@ WriteAheadLog::WriteAheadLog(Engine& engine, Reader& reader, core::NodeId node, 
       timer_(engine, Callback::to<&WriteAheadLog::finish_batch>(this)) {}
 
 void WriteAheadLog::write(core::Queue& queue, core::Position position, std::optional<std::uint32_t> message_size) {
-  // Of what comes all at once, a few are there when an idle log wakes. A commit of 100 was measured to take three
-  // syncs.
+  // When many entries come at once, only a few are there by the time an idle log wakes. A commit of 100 messages was
+  // measured to take three syncs.
   constexpr std::size_t entries_while_waking = 8;
   waiting_.push({&queue, position.entries, message_size});
   if (batch_ == 0) {
@@ -41,7 +41,7 @@ void WriteAheadLog::extend_batch() {
     }
   }
   const double flush = write_microseconds_ > 0 ? parameters_.quorum_flush : parameters_.quorum_ack_flush;
-  // A classic queue's flush is a write without a sync, so it tells how much of this one is the write.
+  // A classic queue's flush is a write without a sync, so it tells how much of the log's flush is the write.
   const double write = write_microseconds_ + std::min(flush, parameters_.persistent_flush);
   in_page_cache_at_ = std::max(started_at_, disk_.stalled_until) + static_cast<Time>(write * microsecond);
   timer_.set(started_at_ + static_cast<Time>((write_microseconds_ + flush) * microsecond) + sync_time_);
@@ -52,7 +52,7 @@ void WriteAheadLog::finish_batch() {
     timer_.set(disk_.stalled_until);
     return;
   }
-  // `batch_` stays as it is meanwhile, so that what the queues write in response waits for the next one.
+  // `batch_` stays set during this loop, so that what the queues write in response waits for the next batch.
   for (std::size_t left = batch_; left > 0; --left) {
     const Entry entry = waiting_.pop();
     if (left == 1 || waiting_.front().queue != entry.queue) {

@@ -52,12 +52,12 @@ class WriteAheadLog : Pinned {
   Distribution fsync_;
   Dice dice_;
   Ring<Entry> waiting_;
-  /// The first entries of `waiting_`, which are being synced.
+  /// How many entries at the front of `waiting_` are being synced.
   std::size_t batch_ = 0;
   std::size_t limit_ = smallest_limit;
   std::uint64_t batches_ = 0;
   Time started_at_ = 0;
-  /// What the disk and the batch's messages add to it.
+  /// The time that the disk's sync and the messages' writes add to the current batch.
   Time sync_time_ = 0;
   double write_microseconds_ = 0;
   Time in_page_cache_at_ = 0;

@@ -26,13 +26,13 @@ class BatchChannel final : public PublishingChannel {
   void on_lost(bool /*is_reset*/) override { conclude(spec_.on_disconnect); }
 
   [[nodiscard]] bool is_transactional() const { return spec_.confirm.strategy == Strategy::transaction; }
-  /// With a reaction if the batch as a whole has failed.
+  /// `failure` is the reaction to apply if the batch as a whole has failed.
   void conclude(std::optional<Reaction> failure);
   void conclude_answered();
   void clear();
 
   std::vector<Ticket> batch_;
-  /// Those of the batch that came back. A return names its message, so they alone are sent again.
+  /// The batch's returned messages. A return names its message, so only these are sent again.
   std::vector<Ticket> returned_;
   bool is_waiting_ = false;
   bool saw_nack_ = false;

@@ -25,7 +25,7 @@ class Publisher : Pinned {
     Time last_confirmed_at = never;
     Time longest_confirm_gap = 0;
     Histogram confirm_latency;
-    /// From when a message fell due until its first confirm, so with its wait to be sent and any failed attempts.
+    /// The time from when a message fell due until its first confirm, including waits and failed attempts.
     Histogram publish_latency;
     Histogram wait;
     RetrySchedule retries;
@@ -45,11 +45,11 @@ class Publisher : Pinned {
   [[nodiscard]] const std::deque<PublisherInstance>& instances() const { return instances_; }
 
   [[nodiscard]] bool is_exhausted() const { return workload_.is_exhausted(engine_.now()); }
-  /// The messages that it has yet to send, or may send again.
+  /// How many messages the publisher has yet to send, or may send again.
   [[nodiscard]] std::uint64_t in_hand() const;
-  /// Whether it has produced all that it will, and no longer answers for any of it.
+  /// Whether the publisher has produced all that it will, and has no message left to send or resend.
   [[nodiscard]] bool is_done() const;
-  /// No more messages fall due.
+  /// Stops further messages from falling due.
   void hold_back() { due_timer_.cancel(); }
 
  private:

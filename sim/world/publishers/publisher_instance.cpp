@@ -147,7 +147,7 @@ void PublisherInstance::keep(Ticket ticket) {
   plan_sweep();
 }
 
-// Resending for ever without a connection is no work, so that the run can see that it has stalled.
+// Resending for ever without a connection is background work, so that the run can see that it has stalled.
 void PublisherInstance::plan_sweep() {
   if (!kept_.empty()) {
     sweep_timer_.set(sweep_timer_.is_set() ? sweep_timer_.due() : sweep_after(engine_.now()),

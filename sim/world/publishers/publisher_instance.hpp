@@ -21,25 +21,25 @@ class PublisherInstance final : public ClientInstance {
   [[nodiscard]] std::uint64_t in_hand() const { return in_hand_; }
   /// Whether messages wait for a channel to take them.
   [[nodiscard]] bool has_backlog() const { return !waiting_.empty(); }
-  /// Whether it will never send again: its process is lost, or all its channels have stopped.
+  /// Whether the instance will never send again: its process is lost, or all its channels have stopped.
   [[nodiscard]] bool has_left() const;
   void for_each_in_hand(const std::function<void(Ticket)>& visit) const;
 
   void accept(Ticket ticket);
   void pump_all();
 
-  // For its channels.
-  /// The next message to send. If there is none, the channel is pumped when one comes.
+  // Gives a channel the next message to send. If there is none, the channel is pumped when one comes.
   std::optional<Ticket> take(PublishingChannel& channel);
   [[nodiscard]] bool has_nothing_more() const;
-  /// It has back a message that it was done with.
+  /// Takes back a message that the instance was done with, because the broker returned it.
   void take_back(Ticket ticket);
   void on_channel_ready() { plan_sweep(); }
   void finish(Ticket ticket);
-  /// Its attempts are over without an ack. An outbox keeps it; otherwise it is given up, or merely forgotten.
+  /// Called when a message's attempts end without an ack. An outbox keeps the message; otherwise it is given up, or
+  /// merely forgotten.
   [[gnu::noinline]] void let_go(Ticket ticket, bool knows_it_failed);
   [[nodiscard]] bool is_too_old(Ticket ticket, Time at) const;
-  /// When the outbox will take a publish that is still unconfirmed for failed.
+  /// When the outbox will treat a publish that is still unconfirmed as failed.
   [[nodiscard]] Time resend_due(Time sent_at) const {
     return awaits_confirms_ ? sweep_after(sent_at + spec_.outbox->resend_every) - 1 : never;
   }
@@ -71,7 +71,7 @@ class PublisherInstance final : public ClientInstance {
   std::vector<std::unique_ptr<PublishingChannel>> channels_;
   Ring<PublishingChannel*> hungry_;
   Ring<Ticket> waiting_;
-  /// Those in the outbox that wait for the next resend, and how often each has been resent.
+  /// The messages in the outbox that wait for the next resend, and how often each has been resent.
   std::vector<Ticket> kept_;
   std::unordered_map<Ticket, std::uint32_t> resends_;
   std::uint64_t accepted_ = 0;

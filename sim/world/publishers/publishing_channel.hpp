@@ -15,18 +15,18 @@ class PublisherInstance;
 /// timeout means.
 class PublishingChannel : public ClientChannel {
  public:
-  /// Sends all that it can.
+  /// Sends all the messages that the channel may send now.
   [[gnu::noinline, gnu::flatten]] void pump();
-  /// Its process has died. Adds every message that it answered for.
+  /// Called when the process has died. Moves every message that the channel still has into `tickets`.
   virtual void surrender(std::vector<Ticket>& tickets);
 
   [[nodiscard]] std::size_t unconfirmed() const { return outstanding_.size(); }
-  /// Sent, and not yet routed or not yet confirmed.
+  /// How many messages are sent, and not yet routed or not yet confirmed.
   [[nodiscard]] std::size_t in_flight() const;
-  /// The messages that it may send again.
+  /// Visits the messages that the channel may send again.
   virtual void for_each_in_hand(const std::function<void(Ticket)>& visit) const;
 
-  /// Whether its instance knows that it has room for a message.
+  /// Whether the channel is on its instance's list of channels that have room for a message.
   bool is_hungry = false;
 
  protected:
@@ -40,32 +40,32 @@ class PublishingChannel : public ClientChannel {
 
   [[nodiscard]] virtual bool may_send(bool is_resend) const = 0;
   virtual void on_sent(Ticket ticket) = 0;
-  /// It has sent all that it can for now.
+  /// Called when the channel has sent all that it can for now.
   virtual void on_idle() = 0;
-  /// An attempt that was outstanding has its answer.
+  /// Called when an outstanding attempt is acked or nacked.
   virtual void on_answer(const Attempt& attempt, bool is_ack) = 0;
   virtual void on_commit() {}
   virtual void on_timeout() = 0;
 
   void expect_answer(Ticket ticket) { outstanding_.append(sequence_, {ticket, false, now()}); }
-  /// Notes an ack or a commit. False if the message came back, and so counts as failed.
+  /// Notes an ack or a commit. False if the message was returned, and so counts as failed.
   bool accept(const Attempt& attempt);
-  /// Each ends its answering for the message, unless there is to be another attempt.
+  /// `finish` and `react` end the channel's responsibility for the message, unless `react` plans another attempt.
   void finish(Ticket ticket);
   [[gnu::noinline]] void react(Reaction reaction, Ticket ticket, Time wait);
   [[nodiscard, gnu::noinline]] Time backoff_for(Ticket ticket);
   void note_timeout(Ticket ticket);
-  /// `never` without a timeout.
+  /// Gives `never` if there is no timeout.
   [[nodiscard]] Time timeout_after(Time start, std::uint64_t sequence) const;
 
   [[nodiscard]] std::size_t retrying() const { return backing_off_.size() + resend_.size(); }
   [[nodiscard]] bool is_backing_off() const { return !backing_off_.empty(); }
-  /// Nothing is waiting to be sent, and nothing new will come.
+  /// Whether nothing is waiting to be sent, and nothing new will come.
   [[nodiscard]] bool has_sent_all() const;
 
   const PublisherSpec& spec_;
   SequenceMap<Attempt> outstanding_;
-  /// Of the latest publish on this channel.
+  /// The sequence number of the latest publish on this channel.
   std::uint64_t sequence_ = 0;
   Deadline timeout_;
 

@@ -8,7 +8,7 @@
 
 namespace brokersim {
 
-/// What a publisher's messages are and when they fall due. Each depends only on the seed and its number.
+/// What a publisher's messages are and when they fall due. Each message depends only on the seed and its number.
 class Workload {
  public:
   Workload(Cluster& cluster, const PublisherSpec& spec, std::uint32_t publisher, Dice dice, Time start);
@@ -18,7 +18,7 @@ class Workload {
   /// The number of the latest message, produced or skipped.
   [[nodiscard]] std::uint64_t issued() const { return issued_; }
   [[nodiscard]] bool is_paced() const { return spec_.rate.has_value(); }
-  /// With a rate, when the next one falls due.
+  /// When the next message falls due, if the publisher has a rate.
   [[nodiscard]] Time next_due() const { return next_due_; }
 
   /// Whether no other message is wanted, whatever the length of the run.
@@ -26,7 +26,7 @@ class Workload {
     const Time due = is_paced() ? next_due_ : now;
     return (issued_ >= count_ && due >= until_) || due >= end_;
   }
-  /// Nothing falls due from then on, whatever the count.
+  /// No message falls due from `time` on, whatever the count.
   void end_at(Time time) { end_ = time; }
 
   [[nodiscard]] const core::Content& content_of(std::size_t message_class) const {
@@ -34,17 +34,17 @@ class Workload {
   }
 
   Ticket produce();
-  /// The next one falls due with nobody there to produce it. Its number stays unused.
+  /// Skips a message that falls due while its process is down. Its number stays unused.
   void skip();
   [[nodiscard]] Request request_for(Ticket ticket);
 
  private:
   struct Class {
     const MessageClass& spec;
-    /// The shares of this class and those before it.
+    /// The sum of the shares of this class and those before it.
     double cumulative_share;
     const core::Content* content;
-    /// For a random TTL, by its milliseconds.
+    /// If the TTL is random, there is one content for each TTL in milliseconds.
     std::map<std::int64_t, const core::Content*> variants{};
   };
 
@@ -61,7 +61,7 @@ class Workload {
   Dice class_dice_;
   std::deque<core::Content> contents_;
   std::vector<Class> classes_;
-  /// For a fixed order, how many messages there are up to the end of each run.
+  /// If classes come in a fixed order, the number of messages up to the end of each stretch of one class.
   std::vector<std::uint64_t> run_ends_;
   std::uint32_t first_kind_;
   std::uint64_t count_;
