@@ -16,14 +16,16 @@ const std::vector<std::string>& action_names() {
 
 Format<AckMode> ack_mode() {
   const auto modes = choice<AckMode>({"no_ack", "before_handler", "after_handler", "manual", "never"});
-  return {modes.name, [modes](const DocumentNode& node) {
+  return {modes.name,
+          [modes](const DocumentNode& node) {
             if (node.text == "auto" || node.text == "AUTO") {
               throw node.error(
                   "ack: 'auto' has two meanings. In Spring it acknowledges after the listener returns: write "
                   "after_handler. Everywhere else the broker waits for no acknowledgement: write no_ack");
             }
             return modes.parse(node);
-          }};
+          },
+          modes.choices};
 }
 
 Format<std::int64_t> worker_count() {

@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 FORMATS = ROOT / "tests" / "formats" / "1"
-WITH_TRACE = ["--json", "--trace", "/dev/stdout"]
+WITH_TRACE = ["--json", "--trace", "trace.csv"]
 PIPELINE = ["run", ROOT / "benchmarks" / "pipeline.yaml"]
 BENCHMARKS = {
     "pipeline": [*PIPELINE, "--set", "publishers[0].count=3000000"],
@@ -45,8 +45,10 @@ def commands(invented):
 
 
 def outcome(program, arguments):
-    done = subprocess.run([program, *arguments], capture_output=True)
-    return done.returncode, hashlib.sha256(done.stdout).digest(), done.stderr
+    with tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run([program.resolve(), *arguments], capture_output=True, cwd=folder)
+        written = [hashlib.sha256(file.read_bytes()).digest() for file in Path(folder).iterdir()]
+    return done.returncode, hashlib.sha256(done.stdout).digest(), done.stderr, written
 
 
 def seconds_of(program, arguments):
@@ -73,6 +75,8 @@ def main():
     for line in different:
         print("differs: brokersim", *line)
     errors = sum(before[0] not in (0, 1) for before, _ in pairs)
+    if errors > len(lines) / 10:
+        sys.exit(f"{errors} of {len(lines)} commands end in an error, so they compare next to nothing.")
     print(f"{len(different)} of {len(lines)} commands differ; {errors} ended in an error before.")
 
     for name, line in BENCHMARKS.items() if options.rounds else ():
