@@ -1,5 +1,7 @@
 #include "sim/results/backlogs.hpp"
 
+#include "sim/results/trend.hpp"
+
 namespace brokersim {
 namespace {
 
@@ -40,6 +42,12 @@ Backlogs::Backlogs(World& world, Time first, Time span)
   for (const Downstream& downstream : world.downstreams()) {
     places_.push_back({.downstream = &downstream});
   }
+  world.cluster().broker().for_each_queue([&](const core::Queue& queue) {
+    if ((queue.settings().dead_letters || queue.vhost().is_delay_store(queue)) &&
+        !known.contains(world.cluster().accounts().of(queue))) {
+      delays_.push_back(&queue);
+    }
+  });
   timer_.set_background(true);
   timer_.set(first);
 }
@@ -47,6 +55,10 @@ Backlogs::Backlogs(World& world, Time first, Time span)
 void Backlogs::look() {
   const Time now = world_.now();
   times_.push_back(now);
+  std::uint64_t& under_way = under_way_.emplace_back(0);
+  for (const core::Queue* queue : delays_) {
+    under_way += queue->ready();
+  }
   for (Place& place : places_) {
     Level& level = place.levels.emplace_back();
     if (place.publisher != nullptr) {
@@ -55,7 +67,8 @@ void Backlogs::look() {
       const std::uint64_t waiting = place.downstream->waiting(now);
       level = {waiting, place.downstream->statistics().calls, waiting > 0};
     } else {
-      level.arrivals = world_.cluster().ledger().totals().queues[place.consumer->account()].copies;
+      const Totals::Queue& totals = world_.cluster().ledger().totals().queues[place.consumer->account()];
+      level = {.arrivals = totals.copies, .shed = totals.shed};
     }
   }
   std::vector<bool> is_served(places_.size());
@@ -65,12 +78,17 @@ void Backlogs::look() {
     }
     const std::size_t place = place_of_[static_cast<std::size_t>(consumer.index())];
     Level& level = places_[place].levels.back();
-    level.backlog += is_served[place] ? 0 : consumer.queue().ready();
-    is_served[place] = true;
+    if (!is_served[place]) {
+      is_served[place] = true;
+      level.backlog = consumer.queue().ready();
+      level.is_busy = true;
+      under_way += level.backlog + consumer.queue().unacked();
+    }
     consumer.for_each_subscription([&](const Subscription& subscription) {
       // A batch that is filling waits for messages, and not for a worker.
       const std::size_t batch = consumer.spec().batch.size;
       level.backlog += subscription.buffered() / batch * batch;
+      level.is_busy &= !subscription.has_free_worker();
     });
     level.is_waiting = level.backlog > 0;
   }
@@ -86,6 +104,23 @@ void Backlogs::look() {
   if (now < last) {
     timer_.set(std::min(now + 1 + static_cast<Time>(gap), last));
   }
+}
+
+bool Backlogs::is_catching_up(Time from, Time to, bool decisive) const {
+  bool is_draining = false;
+  double rise = 0;
+  for (const Place& place : places_) {
+    const trend::Levels levels = between(place, from, to);
+    is_draining |= trend::is_draining(levels);
+    rise += trend::rise_in(levels);
+  }
+  return is_draining && (!decisive || rise <= 0);
+}
+
+bool Backlogs::is_filling() const {
+  const auto middle = std::lower_bound(times_.begin(), times_.end(), times_.back() / 2) - times_.begin();
+  return trend::is_above(static_cast<double>(under_way_.back()),
+                         static_cast<double>(under_way_[static_cast<std::size_t>(middle)]));
 }
 
 std::span<const Backlogs::Level> Backlogs::between(const Place& place, Time from, Time to) const {

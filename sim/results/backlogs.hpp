@@ -16,6 +16,10 @@ class Backlogs : Pinned {
     std::uint64_t arrivals = 0;
     /// False if the backlog is only messages in flight.
     bool is_waiting = false;
+    /// Whether a queue's consumers have no free worker.
+    bool is_busy = false;
+    /// How many messages a queue has dead-lettered so far for its length or a TTL.
+    std::uint64_t shed = 0;
   };
 
   /// A queue with the first of its consumers, a publisher with a rate, or a downstream with a capacity.
@@ -39,6 +43,11 @@ class Backlogs : Pinned {
 
   /// The levels from `from` to `to`, both included.
   [[nodiscard]] std::span<const Level> between(const Place& place, Time from, Time to) const;
+  /// Whether some place is working off an earlier backlog in this stretch. If that must be `decisive`, the places
+  /// together must not be growing either.
+  [[nodiscard]] bool is_catching_up(Time from, Time to, bool decisive = false) const;
+  /// Whether more messages were under way at the last sample than half-way, so that no steady state was reached.
+  [[nodiscard]] bool is_filling() const;
 
  private:
   void look();
@@ -47,10 +56,14 @@ class Backlogs : Pinned {
   Time first_;
   Time span_;
   std::vector<Time> times_;
+  /// For each sample, the copies in queues that have a consumer or lead on to others.
+  std::vector<std::uint64_t> under_way_;
   std::vector<Place> places_;
   std::vector<std::size_t> looks_under_load_;
   /// For each consumer, the place of its queue.
   std::vector<std::size_t> place_of_;
+  /// The queues without a consumer that a message can leave for another, by a dead-letter exchange or after a delay.
+  std::vector<const core::Queue*> delays_;
   Timer timer_;
 };
 

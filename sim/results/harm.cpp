@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/formats/output/text.hpp"
+#include "sim/results/expectations.hpp"
 #include "sim/results/names.hpp"
 
 namespace brokersim {
@@ -85,6 +86,52 @@ void add_jam(Objections& objections, const World& world, const Ledger& ledger) {
   }
 }
 
+/// Whether `expect` names this path, with no limit below this count.
+bool allows(const Scenario& scenario, const Path& path, std::uint64_t count) {
+  const auto is_enough = [&](const Expectation& each) {
+    const bool is_named = each.path == path || (path.front() == "messages" && each.path == Path{path.back()});
+    return is_named && !is_exceeded(each, count);
+  };
+  return scenario.expectations && std::any_of(scenario.expectations->begin(), scenario.expectations->end(), is_enough);
+}
+
+/// A message counts for its worst branch only, so allowing that harm must not let other harm on its other branches
+/// pass.
+void add_overshadowed(Objections& objections, const World& world, const Ledger& ledger) {
+  const auto is_accepted = [&](const Objection& objection) {
+    NamedPaths named;
+    for (const Expectation& each : world.scenario().expectations.value_or(std::vector<Expectation>{})) {
+      named.insert(each.path.size() == 1 && each.path.front() != "outcome" ? Path{"messages", each.path.front()}
+                                                                           : each.path);
+    }
+    return objection.is_accepted_by(named);
+  };
+  if (ledger.totals().overshadowed.empty() || !std::all_of(objections.begin(), objections.end(), is_accepted)) {
+    return;
+  }
+  for (const auto& [key, count] : ledger.totals().overshadowed) {
+    const auto [fate, cause, account] = key;
+    const std::string harm = fate == Fate::pending ? "stuck" : name_of(fate);
+    const std::string cause_name(text_of(cause).name);
+    if (allows(world.scenario(), {"messages", harm}, count) ||
+        allows(world.scenario(), {harm + "_by_cause", cause_name}, count)) {
+      continue;
+    }
+    const std::string& queue = ledger.names().queues[account];
+    objections.push_back(
+        {.kind = fate == Fate::lost      ? Kind::lost
+                 : fate == Fate::failed  ? Kind::failed
+                 : fate == Fate::pending ? Kind::stuck
+                                         : Kind::unmodelled,
+         .subject = queue,
+         .text = fmt::format(
+             "{} messages {} in queue '{}'{}, besides the harm that `expect` allows on their other branches",
+             grouped(count), harm, queue, cause == Cause::none ? "" : " (" + cause_name + ")"),
+         .path = {"queues", queue, name_of(fate)},
+         .expected = "0"});
+  }
+}
+
 void add_departed_publishers(Objections& objections, const World& world) {
   for (const Publisher& publisher : world.publishers()) {
     const auto& instances = publisher.instances();
@@ -119,6 +166,9 @@ void add_consumers_that_cannot_go_on(Objections& objections, const World& world,
     standing.failures_in_a_row += consumer.statistics().failures_in_a_row;
     standing.last_success_at = std::max(standing.last_success_at, consumer.statistics().last_success_at);
   }
+  const auto& publishers = world.publishers();
+  const bool is_load_going_on =
+      !std::all_of(publishers.begin(), publishers.end(), std::mem_fn(&Publisher::is_exhausted));
   const Time half_time = world.now() / 2;
   const bool is_left_to_itself =
       world.outcome() == Outcome::time_limit &&
@@ -135,20 +185,19 @@ void add_consumers_that_cannot_go_on(Objections& objections, const World& world,
   for (const auto& [account, standing] : fullest_first) {
     const std::string& queue = ledger.names().queues[account];
     const std::uint64_t waiting = waiting_in(account);
-    if (waiting == 0) {
-      continue;
-    }
-    if (standing.present == nullptr && standing.departed != nullptr) {
+    const bool has_more_coming = is_load_going_on && ledger.totals().queues[account].copies > 0;
+    if (standing.present == nullptr && standing.departed != nullptr && (waiting > 0 || has_more_coming)) {
       const std::string& name = standing.departed->name();
-      objections.push_back({.kind = Kind::client_gone,
-                            .subject = name,
-                            .text = fmt::format("consumer '{}' is gone for good, with {} left in queue '{}'", name,
-                                                grouped(waiting), queue),
-                            .path = {"messages", "processed"},
-                            .expected = "no consumer gone with work left",
-                            .is_also_accepted_by = accepted_by_progress_of(queue, name)});
-    } else if (standing.present != nullptr && is_left_to_itself && standing.last_success_at < half_time &&
-               standing.failures_in_a_row >= endless_failures) {
+      objections.push_back(
+          {.kind = Kind::client_gone,
+           .subject = name,
+           .text = fmt::format("consumer '{}' is gone for good, with {} queue '{}'", name,
+                               waiting > 0 ? grouped(waiting) + " left in" : "more to come for", queue),
+           .path = {"messages", "processed"},
+           .expected = "no consumer gone with work left",
+           .is_also_accepted_by = accepted_by_progress_of(queue, name)});
+    } else if (waiting > 0 && standing.present != nullptr && is_left_to_itself &&
+               standing.last_success_at < half_time && standing.failures_in_a_row >= endless_failures) {
       const std::string& name = standing.present->name();
       objections.push_back({.kind = Kind::livelock,
                             .subject = name,
@@ -177,6 +226,7 @@ Objections harm_in(World& world) {
                           .path = {"messages", "unmodelled"},
                           .expected = "0"});
   }
+  add_overshadowed(objections, world, ledger);
   if (totals.produced == 0) {
     objections.push_back({.kind = Kind::nothing_produced,
                           .text = "no message was produced",

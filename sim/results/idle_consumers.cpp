@@ -8,10 +8,10 @@ namespace brokersim {
 namespace {
 
 /// The queues in which a handler has finished a message, if only by publishing it onward.
-std::set<Account> fruitful_queues(const World& world) {
+std::set<Account> fruitful_queues(const World& world, Time duration) {
   std::set<Account> accounts;
   for (const Consumer& consumer : world.consumers()) {
-    if (consumer.statistics().successes > 0) {
+    if (consumer.statistics().successes > 0 && consumer.spec().start.center < duration) {
       accounts.insert(consumer.account());
     }
   }
@@ -63,7 +63,7 @@ Objections idle_consumers_in(World& world, const Progress& progress) {
   // Fewer messages than this can all fail, or all be late, by chance.
   constexpr std::uint64_t fair_trial = 10;
   const Ledger& ledger = world.cluster().ledger();
-  std::set<Account> fruitful = fruitful_queues(world);
+  std::set<Account> fruitful = fruitful_queues(world, world.scenario().duration);
   std::vector<const Consumer*> idle;
   std::set<Account> consumed;
   for (const Consumer& consumer : world.consumers()) {
@@ -104,18 +104,31 @@ Objections idle_consumers_in(World& world, const Progress& progress) {
   }
   const auto has_excuse = [&](const Consumer* consumer) {
     const Account account = consumer->account();
-    return fruitful.empty() ? with_leftovers.empty()
-                            : ledger.totals().queues[account].copies < fair_trial || routes.is_for_failures(account) ||
-                                  routes.lead_from(account, fruitful) || !routes.lead_from(account, with_leftovers);
+    const std::uint64_t copies = ledger.totals().queues[account].copies;
+    const HandlerSpec& handler = consumer->spec().handler;
+    const bool was_unlucky = copies < fair_trial && handler.can_fail() && handler.failure_rate < 1;
+    if (fruitful.empty()) {
+      return with_leftovers.empty();
+    }
+    return copies == 0 || was_unlucky || routes.is_for_failures(account) || routes.lead_from(account, fruitful) ||
+           !routes.lead_from(account, with_leftovers);
   };
   std::erase_if(idle, has_excuse);
-  if (!idle.empty() && std::any_of(world.faults().begin(), world.faults().end(), std::mem_fn(&Fault::fired))) {
+  if (!idle.empty() && (world.outcome() == Outcome::time_limit || !world.faults().empty())) {
+    // Without the faults, and with time for a delay, a retry or a slow handler to come to its end.
     Scenario calm = world.scenario();
+    const Time cut = calm.duration;
     calm.faults.clear();
+    calm.duration = std::min(cut + std::max(cut, hour), longest_span);
     World undisturbed(calm);
-    undisturbed.run(progress);
-    fruitful.merge(fruitful_queues(undisturbed));
-    std::erase_if(idle, has_excuse);
+    undisturbed.play_out(cut, calm.duration);
+    const std::uint64_t most_events = 2'000'000 + 3 * world.events();
+    for (Time until = cut; !idle.empty() && until < 2 * calm.duration && undisturbed.events() < most_events;
+         until *= 2) {
+      undisturbed.advance(until, progress);
+      fruitful.merge(fruitful_queues(undisturbed, cut));
+      std::erase_if(idle, has_excuse);
+    }
   }
   for (const Consumer* consumer : idle) {
     object(Objection::Kind::nothing_finished, *consumer, "consumer '{}' finishes no message from queue '{}'");

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/results/backlogs.hpp"
 #include "sim/results/objection.hpp"
+#include "sim/results/probe.hpp"
 
 namespace brokersim {
 
@@ -25,19 +25,15 @@ class OverloadWatch {
   [[nodiscard]] bool was_disturbed(Time from, Time to) const;
   /// The publishers with a rate whose load at this moment could be kept up indefinitely.
   [[nodiscard]] std::set<std::size_t> steady_loads_at(Time moment) const;
-  /// The scenario with these loads endless, and after this moment only the faults that recur for ever.
-  [[nodiscard]] Scenario kept_up(Time moment, const std::set<std::size_t>& loads) const;
-  /// When the faults that had struck by this moment and do not recur for ever are over, and the clients back at work.
-  [[nodiscard]] Time healed_after(Time moment) const;
-  /// `doubts` are the indexes of the places that the probe must run long enough to judge.
-  void probe(Time moment, const std::set<std::size_t>& loads, std::set<std::size_t> doubts, const Progress& progress);
+  /// Gives the places that the samples up to this moment neither clear nor show to be overloaded.
+  std::set<std::size_t> examine(Time moment, bool can_probe);
 
   World& world_;
   bool load_must_be_sustained_;
-  bool has_failed_ = false;
   Backlogs backlogs_;
-  /// By the index of each overloaded place, its growth in messages a second.
-  std::map<std::size_t, double> growths_;
+  Growths growths_;
+  /// By the index of each queue's place that stays short only by dead-lettering, the share that it sheds.
+  std::map<std::size_t, double> shedding_;
 };
 
 }  // namespace brokersim

@@ -5,6 +5,7 @@
 #include "sim/formats/output/text.hpp"
 #include "sim/results/expectations.hpp"
 #include "sim/results/harm.hpp"
+#include "sim/results/trend.hpp"
 
 namespace brokersim {
 namespace {
@@ -123,7 +124,17 @@ void play_out(Objections& harm, World& world, const Json& result, Detail detail,
   // The load goes on while the faults last, as it would in a longer run. Then all that is left gets time to drain.
   scenario.duration = std::min(healed + std::max(cut, hour), longest_span);
   World longer(scenario);
-  longer.play_out(cut, healed);
+  constexpr double most_further_messages = 1'000'000;
+  const double share = most_further_messages / static_cast<double>(world.cluster().ledger().totals().produced + 1);
+  const double affordable = to_seconds(cut) * std::max(share, 2.0);
+  const Time load_until = to_seconds(healed - cut) > affordable ? cut + static_cast<Time>(affordable * second) : healed;
+  longer.play_out(cut, load_until);
+  const Backlogs backlogs(longer, cut, std::max(load_until - cut, cut));
+  const auto object_as_undecided = [&] {
+    objection.text = holds + ", and only a longer duration can tell what becomes of them";
+    objection.is_undecided = true;
+    harm.push_back(objection);
+  };
   struct TooLong {};
   try {
     constexpr std::uint64_t least_allowance = 40'000'000;
@@ -134,14 +145,19 @@ void play_out(Objections& harm, World& world, const Json& result, Detail detail,
       }
     });
   } catch (const TooLong&) {
-    objection.text = holds + ", and only a longer duration can tell what becomes of them";
-    objection.is_undecided = true;
-    harm.push_back(objection);
+    object_as_undecided();
     return;
   }
   const Objections later = later_harm(longer, result, detail, met);
   if (later.empty()) {
     std::erase_if(harm, is_stuck);
+    // The rest of the load would add nothing new, unless the fault makes messages pile up.
+    const auto piles_up = [&](const Backlogs::Place& place) {
+      return trend::keeps_growing(backlogs.between(place, cut, load_until), false);
+    };
+    if (load_until < healed && std::any_of(backlogs.places().begin(), backlogs.places().end(), piles_up)) {
+      object_as_undecided();
+    }
   } else if (std::none_of(harm.begin(), harm.end(),
                           [&](const Objection& known) { return !known.is_accepted_by(met); })) {
     objection.text = fmt::format("{}, and a longer run ends badly: {}", holds, later.front().text);

@@ -110,7 +110,7 @@ class Hearing {
  private:
   void add_implied_check(const Objection& objection) {
     if (figures_.is_null()) {
-      figures_ = describe_world(world_, Detail::speeds);
+      figures_ = describe_world(world_, Detail::actors);
     }
     checks_.push_back(object_of({{"path", to_string(objection.path)},
                                  {"expected", objection.expected},

@@ -246,3 +246,30 @@ def test_a_recorded_load_that_is_cut_short_is_undecided():
     cut = run(scenario, {"duration": "1h"})
     assert (cut["verdict"]["status"], kinds(cut), cut["expect"]["passed"]) == ("undecided", ["load_cut_short"], False)
     assert kinds(run(scenario, {"duration": "3h"})) == []
+
+
+def verdict_of(path):
+    return brokersim.load(path).run().to_dict()["verdict"]
+
+
+@pytest.mark.parametrize("path", sorted((CASES.parent / "healthy").iterdir()), ids=lambda path: path.stem)
+def test_a_healthy_system_passes_however_it_looks_at_the_end(path):
+    assert verdict_of(path) == {"status": "pass", "objections": []}
+
+
+@pytest.mark.parametrize("path", sorted((CASES.parent / "broken").iterdir()), ids=lambda path: path.stem)
+def test_a_broken_system_fails_for_the_reason_that_its_file_is_named_after(path):
+    verdict = verdict_of(path)
+    assert (verdict["status"], verdict["objections"][0]["kind"]) == ("fail", path.name.split(".")[0])
+
+
+def test_an_alarm_that_full_queues_raise_is_blamed_on_the_consumers():
+    (objection,) = verdict_of(CASES.parent / "broken/overload.behind-an-alarm.yaml")["objections"]
+    assert objection["text"].startswith("the consumers cannot keep up")
+
+
+def test_harm_on_a_second_branch_can_be_allowed_too():
+    scenario = brokersim.load(CASES.parent / "broken/lost.behind-an-allowed-overflow.yaml")
+    for limit, passes in [(251, True), (250, False)]:
+        expect = {"lost_by_cause.overflow": {"max": 1000}, "lost_by_cause.auto_ack": {"max": limit}}
+        assert scenario.set("expect", expect).run().to_dict()["expect"]["passed"] is passes

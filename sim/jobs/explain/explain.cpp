@@ -60,7 +60,7 @@ class Biographer final : public TraceSink {
   }
 
   [[nodiscard]] const Biography& life_of(const MessageName& name) const { return lives_.at(name); }
-  [[nodiscard]] bool is_done() const { return settled_ == lives_.size(); }
+  [[nodiscard]] bool is_done() const { return decided_ == lives_.size(); }
 
   void begin(const TraceNames& /*names*/) override {}
   void write(const TraceRow& row) override {
@@ -87,7 +87,7 @@ class Biographer final : public TraceSink {
         {{record.kind, record.number, record.produced_at, record.was_sent, record.is_confirmed, record.is_looping()},
          worst,
          debts});
-    ++settled_;
+    ++decided_;
   }
 
  private:
@@ -97,7 +97,7 @@ class Biographer final : public TraceSink {
   }
 
   std::map<MessageName, Biography> lives_;
-  std::size_t settled_ = 0;
+  std::size_t decided_ = 0;
 };
 
 [[noreturn]] void refuse_unproduced(const World& world, const MessageName& name) {
@@ -186,19 +186,19 @@ Json explain(const Source& source, const std::vector<std::string>& messages,
     names.push_back(parse_message_name(scenario, message));
   }
 
-  struct AllSettled : std::exception {};
+  struct AllDecided : std::exception {};
   Biographer biographer(names);
   World world(scenario, &biographer);
   try {
     world.run([&](double fraction) {
       if (biographer.is_done()) {
-        throw AllSettled();
+        throw AllDecided();
       }
       if (progress) {
         progress(fraction);
       }
     });
-  } catch (const AllSettled&) {
+  } catch (const AllDecided&) {
     // The rest of the run cannot change these stories.
   }
 

@@ -26,6 +26,9 @@ class OnwardRoute : Pinned {
   OnwardRoute(Cluster& cluster, OnwardSpec spec, const MessageClass& original, std::int64_t most_retries);
 
   [[nodiscard]] const OnwardSpec& spec() const { return spec_; }
+  [[nodiscard]] bool changes_key() const {
+    return spec_.routing_key && spec_.routing_key != "{key}" && spec_.routing_key != original_.routing_key;
+  }
   /// Whether a copy has been through more handlers than there are queues, twice over.
   [[nodiscard]] bool has_gone_round(const core::Content& delivered) const {
     return RepublishCounts::of(delivered).hops >= most_hops_;

@@ -22,6 +22,7 @@ class Subscription final : public ClientChannel {
   [[nodiscard]] std::string complaint() const;
   /// The time of the next basic.get if the queue has a message ready, and otherwise `never`.
   [[nodiscard]] Time fruitful_poll() const;
+  [[nodiscard]] bool has_free_worker() const { return !idle_.empty() || worker_count_ < most_workers_; }
   [[nodiscard]] std::size_t buffered() const { return buffer_.size(); }
   [[nodiscard]] std::size_t in_flight() const;
   /// Visits the deliveries that the channel has yet to settle, those still in the network included. `is_handled` means
@@ -57,7 +58,6 @@ class Subscription final : public ClientChannel {
   void receive(const Reply& reply);
   void read(Delivery& delivery);
   void release_delayed();
-  [[nodiscard]] bool has_free_worker() const { return !idle_.empty() || worker_count_ < most_workers_; }
   [[nodiscard]] bool has_batch();
   void hand_out();
   [[gnu::noinline]] Worker& add_worker();

@@ -18,7 +18,9 @@ void Worker::publish_copies() {
       core::Message copy = item.delivery.message;
       copy.content = &route->content_after(*copy.content, item.leg.branch);
       ledger_.paths().label(*copy.content, ledger_[copy.ticket].kind, item.leg,
-                            item.conclusion == &item.behaviour->success);
+                            item.conclusion != &item.behaviour->success ? Paths::Reason::detour
+                            : route->changes_key()                      ? Paths::Reason::new_event
+                                                                        : Paths::Reason::success);
       channel.publish(copy, onward.mandatory, {this, round_, index});
       item.was_sent = true;
       item.is_published = !onward.confirms;

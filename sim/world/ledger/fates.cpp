@@ -92,6 +92,9 @@ void Ledger::decide_fate(Ticket ticket) {
     const std::optional<Finding> own = reckoning_.own_finding(debt);
     if (own) {
       ++queue.fates[as_publisher_knew(*own).fate];
+      if (worst.fate > Fate::pending && &debt != worst.debt) {
+        count_overshadowed(record, as_publisher_knew(*own), worst);
+      }
     } else {
       queue.handed_on += debt.is_handed_on ? 1 : 0;
     }
@@ -121,6 +124,16 @@ DebtFate Ledger::fate_of(Ticket ticket, const Record& record, const Finding& fin
   const Cause cause = finding.fate >= Fate::failed ? cause_of(record, *finding.debt) : Cause::none;
   return {*finding.debt, finding.fate, finding.whereabouts, cause,
           record.has_trigger && text_of(cause).can_strike_bystanders ? *triggers_.at(ticket) : ""};
+}
+
+void Ledger::count_overshadowed(const Record& record, const Finding& finding, const Finding& worst) {
+  const auto harm_of = [&](const Finding& of) {
+    return std::pair(of.fate, of.fate >= Fate::failed ? cause_of(record, *of.debt) : Cause::none);
+  };
+  const bool is_harm = finding.fate > Fate::pending || finding.whereabouts.state == PendingState::stuck;
+  if (const auto harm = harm_of(finding); is_harm && harm != harm_of(worst)) {
+    ++totals_.overshadowed[{harm.first, harm.second, finding.debt->account}];
+  }
 }
 
 void Ledger::count_pending(const Record& record, const Finding& finding) {

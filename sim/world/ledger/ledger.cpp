@@ -202,6 +202,7 @@ void Ledger::dead_letter(Ticket ticket, Account account, Cause reason) {
   totals_.dead_lettered += record.was_dead_lettered ? 0 : 1;
   record.was_dead_lettered = true;
   ++totals_.queues[account].dead_lettered;
+  totals_.queues[account].shed += reason == Cause::expired || reason == Cause::overflow ? 1 : 0;
   note(Event::dead_lettered, ticket, account, -1, reason);
 }
 

@@ -146,6 +146,7 @@ class Ledger : Pinned {
   [[gnu::noinline]] void retire(Ticket ticket);
   [[gnu::noinline]] void decide_fate(Ticket ticket);
   void count_casualty(Ticket ticket, const Finding& finding);
+  void count_overshadowed(const Record& record, const Finding& finding, const Finding& worst);
   void count_pending(const Record& record, const Finding& finding);
   void add_effect(Ticket ticket, Debt& debt);
   [[nodiscard]] DebtFate fate_of(Ticket ticket, const Record& record, const Finding& finding) const;

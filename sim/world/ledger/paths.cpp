@@ -11,7 +11,7 @@ void Paths::start(std::uint32_t kind, Spread spread) {
   }
 }
 
-void Paths::label(const core::Content& content, std::uint32_t kind, Leg source, bool follows_success) {
+void Paths::label(const core::Content& content, std::uint32_t kind, Leg source, Reason reason) {
   if (content.label() == 0) {
     content.set_label(static_cast<std::uint32_t>(departures_.size()));
     departures_.emplace_back();
@@ -20,17 +20,17 @@ void Paths::label(const core::Content& content, std::uint32_t kind, Leg source, 
   }
   Departure& departure = departures_[content.label()];
   departure.source = node_of(kind, source);
-  departure.follows_success = follows_success;
+  departure.reason = reason;
 }
 
 HopId Paths::hop_of(const core::Content& content, Spread spread) {
   const Spread* known = &*spreads_.insert(std::move(spread)).first;
   Departure& departure = departures_[content.label()];
-  Hop hop{nodes_[departure.source].leg, departure.follows_success, {}};
+  Hop hop{nodes_[departure.source].leg, departure.reason != Reason::detour, {}};
   for (const Account account : known->accounts) {
     auto place = std::lower_bound(departure.targets.begin(), departure.targets.end(), Leg{account});
     if (place == departure.targets.end() || place->account != account) {
-      const NodeId node = destination(departure.source, account, known);
+      const NodeId node = destination(departure, account, known);
       place = departure.targets.insert(place, nodes_[node].leg);
     }
     hop.targets.push_back(*place);
@@ -71,7 +71,9 @@ Paths::NodeId Paths::child_of(NodeId parent, Account account, const Spread* spre
   return place->second;
 }
 
-Paths::NodeId Paths::destination(NodeId source, Account account, const Spread* spread) {
+Paths::NodeId Paths::destination(const Departure& departure, Account account, const Spread* spread) {
+  const NodeId source = departure.source;
+  bool is_same_event = departure.reason != Reason::new_event;
   // The step nearest to the publisher decides, as that is where the path to this queue first branched off.
   NodeId parent = source;
   const Spread* first = spread;
@@ -80,14 +82,17 @@ Paths::NodeId Paths::destination(NodeId source, Account account, const Spread* s
       return step;
     }
     const Spread& earlier = *nodes_[step].spread;
-    if (std::binary_search(earlier.accounts.begin(), earlier.accounts.end(), account) &&
+    if (is_same_event && std::binary_search(earlier.accounts.begin(), earlier.accounts.end(), account) &&
         std::find_first_of(earlier.exchanges.begin(), earlier.exchanges.end(), spread->exchanges.begin(),
                            spread->exchanges.end()) != earlier.exchanges.end()) {
       parent = nodes_[step].parent;
       first = &earlier;
     }
+    is_same_event &= !nodes_[step].is_new_event;
   }
-  return child_of(parent, account, first);
+  const NodeId child = child_of(parent, account, first);
+  nodes_[child].is_new_event |= parent == source && departure.reason == Reason::new_event;
+  return child;
 }
 
 }  // namespace brokersim

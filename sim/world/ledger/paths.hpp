@@ -28,6 +28,10 @@ struct Hop {
 /// A copy's content says which path it is on: a publisher's content has no label, and any other content gets one here.
 class Paths {
  public:
+  /// Why a copy leaves a queue. A handler that succeeds and gives it a key of its own makes a `new_event` of it, which
+  /// is no repeat of the old one even where both pass through the same exchange.
+  enum class Reason : std::uint8_t { detour, success, new_event };
+
   /// The exchanges that a content passes through, and the accounts that it is meant for, sorted.
   struct Spread {
     std::vector<std::string> exchanges;
@@ -39,7 +43,7 @@ class Paths {
   /// Records where a publisher sends this kind of message.
   void start(std::uint32_t kind, Spread spread);
   /// Says that copies with this content come from this leg.
-  void label(const core::Content& content, std::uint32_t kind, Leg source, bool follows_success);
+  void label(const core::Content& content, std::uint32_t kind, Leg source, Reason reason);
   /// The hop of a labelled content to these accounts.
   HopId hop_of(const core::Content& content, Spread spread);
 
@@ -63,11 +67,12 @@ class Paths {
     std::uint32_t kind;
     /// The spread that first led to this step.
     const Spread* spread;
+    bool is_new_event = false;
   };
 
   struct Departure {
     NodeId source = 0;
-    bool follows_success = false;
+    Reason reason{};
     /// Sorted.
     std::vector<Leg> targets;
   };
@@ -75,7 +80,7 @@ class Paths {
   [[nodiscard, gnu::noinline]] Leg later_leg_of(const core::Content& content, Account account) const;
   NodeId node_of(std::uint32_t kind, Leg leg);
   NodeId child_of(NodeId parent, Account account, const Spread* spread);
-  NodeId destination(NodeId source, Account account, const Spread* spread);
+  NodeId destination(const Departure& departure, Account account, const Spread* spread);
 
   std::vector<Step> nodes_;
   std::map<std::pair<NodeId, Account>, NodeId> children_;

@@ -121,7 +121,7 @@ bool Bookkeeper::take_hop(const core::Message& letter, const core::Route& route,
 
 void Bookkeeper::rerouted(const core::Observation& observation, Leg source) {
   const core::Message letter{observation.letter, observation.message.size, observation.message.ticket};
-  ledger_.paths().label(*letter.content, ledger_[letter.ticket].kind, source, false);
+  ledger_.paths().label(*letter.content, ledger_[letter.ticket].kind, source, Paths::Reason::detour);
   has_gone_on_ = take_hop(letter, *observation.route, observation.queue);
 }
 

@@ -30,6 +30,8 @@ struct Totals {
     std::uint64_t duplicates = 0;
     std::uint64_t reordered = 0;
     std::uint64_t dead_lettered = 0;
+    /// Dead-lettered for the queue's length or a TTL, and so without any consumer's doing.
+    std::uint64_t shed = 0;
   };
 
   /// The messages that one cause lost, or failed, and the earliest of them.
@@ -66,6 +68,9 @@ struct Totals {
   /// For each publisher, the counts of its messages with any fate but `processed`.
   std::vector<FateCounts> unprocessed;
   std::map<std::pair<Fate, Cause>, Casualties> casualties;
+  /// Debts that came to harm in another way than their message's worst, by fate, cause and queue. Stuck ones are
+  /// `pending`.
+  std::map<std::tuple<Fate, Cause, Account>, std::uint64_t> overshadowed;
   /// The key is the site, with the publisher's index (at the publisher or in the network) or else the account.
   std::map<std::pair<Site, std::uint32_t>, CountBy<PendingState, 4>> pending;
 
