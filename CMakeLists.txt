@@ -61,6 +61,9 @@ add_part(brokersim_files sim/formats sim/scenario)
 add_part(brokersim_jobs sim/results sim/jobs)
 compile_by_folder(brokersim_files -O2)
 compile_by_folder(brokersim_jobs -O1)
+# A run with a trace spends half its time writing it.
+set_source_files_properties(sim/results/csv_trace.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                                                 COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 embed_yaml(brokersim_files ${PROJECT_SOURCE_DIR}/sim/scenario/presets/data preset_texts.inc)
 embed_yaml(brokersim_files ${PROJECT_SOURCE_DIR}/scenarios example_texts.inc)
 

@@ -30,7 +30,7 @@ def commands(invented):
         if example.parent.name == "weaknesses":
             yield ["hunt", example, "--budget", "100", "--json"]
     for export in sorted((ROOT / "tests").rglob("*.json")):
-        if export.parent.name != "cases" and export.parent != FORMATS:
+        if not export.is_relative_to(ROOT / "tests" / "conformance") and export.parent != FORMATS:
             yield ["audit", export, "--json"]
     scenario = FORMATS / "scenario.yaml"
     for form in ([], ["--json"]):
