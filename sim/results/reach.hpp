@@ -21,7 +21,7 @@ struct Reach {
     Account to;
     Kind kind;
 
-    auto operator<=>(const Hop&) const = default;
+    auto operator<=>(const Hop&) const = default;  // NOLINT(modernize-use-nullptr): it misreads `<=>`.
   };
 
   /// One way into a queue.

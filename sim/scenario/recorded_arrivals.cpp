@@ -159,7 +159,7 @@ std::vector<Time> from_list(const Sheet& list) {
   if (count_heading().found_in(title) && title != "arrivals") {
     throw list.error(fmt::format("'{}' has counts, which need a column called time beside them", title));
   }
-  const std::vector<Time> moments = read_moments(list);
+  std::vector<Time> moments = read_moments(list);
   const auto [first, last] = std::minmax_element(moments.begin(), moments.end());
   // Unix times and dates count from the first, and so include 0. Gaps in a column of their own hardly ever do.
   if (*first > 0 && moments.size() > 1 && (*first == *last || !std::is_sorted(moments.begin(), moments.end()))) {

@@ -225,7 +225,7 @@ def demo(tmp_path):
     """The demo in a copy of its files, with the installed command in place of a fresh build."""
     shutil.copy(ROOT / "demo", tmp_path)
     shutil.copytree(ROOT / "scenarios", tmp_path / "scenarios")
-    (tmp_path / "tools").mkdir()
+    (tmp_path / ".ci").mkdir()
     (tmp_path / ".ci/setup.sh").write_text("install_brokersim() { mkdir -p build; }\n")
     return lambda *files: subprocess.run([tmp_path / "demo", *map(os.fspath, files)], capture_output=True, text=True)
 

@@ -74,7 +74,8 @@ def test_no_cell_is_best_if_each_fails_on_some_seed(brokersim):
 
 def test_another_objective_and_cells_that_tie(brokersim):
     grid = ["--vary", "consumers.c.handler.time=500us,100us", "--vary", "description=a,b", "--seeds", 3, "--json"]
-    best = parsed(brokersim("sweep", *grid, "--minimize", "consumers.c.latency_ms.max"))["best"]
+    # With the fault, the wait for a new connection would be the longest latency of every cell.
+    best = parsed(brokersim("sweep", *grid, "--set", "faults=null", "--minimize", "consumers.c.latency_ms.max"))["best"]
     assert (best["cell"], best["tied_with"]) == (2, [3])
 
 

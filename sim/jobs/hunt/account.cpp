@@ -99,7 +99,7 @@ std::string headline_of(const Json& hunt) {
     return fmt::format("{}FAILED. {}{} in {} of {}. {}{}.", start, so_many(findings.size(), "distinct cause"),
                        fixes < findings.size() ? " with " + so_many(fixes, "fix", "es") : "",
                        grouped(tried["breached"]), schedules, findings.size() > 1 ? "The worst is " : "It is ",
-                       worst["kind"] == "jam" && worst["meaning"] != ""
+                       worst["kind"] == "jam" && !word(worst["meaning"]).empty()
                            ? "that " + word(worst["meaning"])
                            : word(worst["cause"]) + (has_fate(worst) ? " (" + word(worst["kind"]) + ")" : ""));
   }
@@ -138,16 +138,16 @@ std::string fix_text(const Json& hunt, const std::vector<std::size_t>& fix) {
   const Json& check = finding["check"];
   std::string text =
       fmt::format("\n{}. {}, in {}\n", fix.front() + 1, label_of(finding), so_many(finding["schedules"], "schedule"));
-  text += finding["meaning"] == "" ? "" : "  " + word(finding["meaning"]) + "\n";
+  text += word(finding["meaning"]).empty() ? "" : "  " + word(finding["meaning"]) + "\n";
   text += places_text(hunt, fix);
   text += fmt::format("  {} {} and {}",
                       finding["shrunk"] == true ? "Shrunk to" : "Not shrunk:", so_many(finding["messages"], "message"),
                       finding["faults"].empty() ? "no fault" : so_many(finding["faults"].size(), "fault"));
-  if (check["path"] != "" && finding["kind"] != "jam") {
+  if (!word(check["path"]).empty() && finding["kind"] != "jam") {
     text += fmt::format("; {} is {}, expected {}", word(check["path"]), word(check["actual"]), word(check["expected"]));
   }
   text += "\n" + fault_list(finding["faults"]);
-  text += finding["prevented_by"] == "" ? "" : "  Prevented by: " + word(finding["prevented_by"]) + "\n";
+  text += word(finding["prevented_by"]).empty() ? "" : "  Prevented by: " + word(finding["prevented_by"]) + "\n";
   if (const Lines others = finding.value("likewise", Lines{}); !others.empty()) {
     text += "  Likewise: " + others.front() + (others.size() > 1 ? " (and elsewhere)\n" : "\n");
   }
@@ -176,7 +176,7 @@ std::string findings_text(const Json& hunt) {
     brief.push_back(fmt::format("{}. {}{}{}: {}", fix.front() + 1, label_of(finding),
                                 fix.size() > 1 ? fmt::format(" and {} more", fix.size() - 1) : "",
                                 paths.size() > 1 ? ", on " + so_many(paths.size(), "path") : "",
-                                word(finding[finding["prevented_by"] != "" ? "prevented_by" : "meaning"])));
+                                word(finding[!word(finding["prevented_by"]).empty() ? "prevented_by" : "meaning"])));
   }
   return text + summary::section("More, which --json has in full", summary::shortened(brief));
 }

@@ -17,7 +17,7 @@ struct Slice {
   /// The queues of the focus, and the bystanders without which a message would have nowhere to go.
   std::set<Account> queues;
 
-  auto operator<=>(const Slice&) const = default;
+  auto operator<=>(const Slice&) const = default;  // NOLINT(modernize-use-nullptr): it misreads `<=>`.
 };
 
 /// A scenario with its routes worked out, from which slices are cut.

@@ -43,7 +43,7 @@ std::string verdict_on(const Contender& contender) {
 }
 
 std::string problem_in_words(const Json& problem, std::uint64_t seeds) {
-  const std::string text = problem["text"];
+  std::string text = problem["text"];
   if (seeds == 1 || !problem.contains("runs") || problem["kind"] == "behind") {
     return text;
   }
@@ -126,7 +126,7 @@ std::vector<std::size_t> shown_of(std::vector<std::size_t> order, std::optional<
   constexpr std::ptrdiff_t worst = 4;
   constexpr std::ptrdiff_t runners_up = 12;
   if (std::ssize(order) > worst + runners_up + 2) {
-    std::ranges::stable_partition(order, [&](std::size_t index) { return index != best; });
+    std::stable_partition(order.begin(), order.end(), [&](std::size_t index) { return index != best; });
     order.erase(order.begin() + worst, order.end() - runners_up);
   }
   std::ranges::sort(order);

@@ -16,7 +16,7 @@ namespace brokersim {
 namespace {
 
 /// One seed's comparison, and what a study keeps of each of its runs.
-struct Round {
+struct Round {  // NOLINT(bugprone-exception-escape): the JSON library allocates while it destroys.
   Json comparison;
   std::vector<Sample> samples;
 };

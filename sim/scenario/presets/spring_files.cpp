@@ -69,7 +69,7 @@ std::set<std::string> needed_names(const std::map<std::string, DocumentNode>& fi
 /// YAML takes a value in braces for a mapping, and so makes it part of the name. This cuts such a value off the name.
 std::string without_misplaced_value(const std::string& name) {
   static const Pattern ends_a_setting("(?i)(user-?name|addresses|ur[il])$");
-  const std::string plain = safe_part(name);
+  std::string plain = safe_part(name);
   for (std::size_t dot = plain.find('.'); dot != std::string::npos; dot = plain.find('.', dot + 1)) {
     if (std::string start = plain.substr(0, dot); names_a_secret(start) || ends_a_setting.found_in(start)) {
       return start;

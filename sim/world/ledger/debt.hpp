@@ -22,7 +22,7 @@ struct Leg {
   Account account = unrouted;
   std::uint16_t branch = 0;
 
-  auto operator<=>(const Leg&) const = default;
+  auto operator<=>(const Leg&) const = default;  // NOLINT(modernize-use-nullptr): it misreads `<=>`.
 };
 
 /// An index into the hops that Paths knows.

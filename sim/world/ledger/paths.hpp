@@ -18,7 +18,7 @@ struct Hop {
   /// The targets include the queues that a fault kept the copy from.
   std::vector<Leg> targets;
 
-  auto operator<=>(const Hop&) const = default;
+  auto operator<=>(const Hop&) const = default;  // NOLINT(modernize-use-nullptr): it misreads `<=>`.
 };
 
 /// Tells apart the paths by which a message can come to a queue, so that each has a debt of its own.
@@ -37,7 +37,7 @@ class Paths {
     std::vector<std::string> exchanges;
     std::vector<Account> accounts;
 
-    auto operator<=>(const Spread&) const = default;
+    auto operator<=>(const Spread&) const = default;  // NOLINT(modernize-use-nullptr): it misreads `<=>`.
   };
 
   /// Records where a publisher sends this kind of message.
