@@ -47,13 +47,18 @@ def drop_on_one_path(system, worker):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_adding_a_branch_never_hides_a_loss(seed, weaken):
     system = System(seed)
-    weaken(system, system.dice.choice(system.workers))
-    before = run(system.keys)["messages"]["lost"]
+    worker = system.dice.choice(system.workers)
+    weaken(system, worker)
+    result = run(system.keys)
+    before = result["messages"]["lost"]
+    # A queue that dead-letters at least once keeps what has no route at all, so then the worker still gets everything.
+    got_all = result["consumers"][worker["name"]]["processed"] == 40 * system.copies_for(worker["queue"])
+    assert before > 1 or (weaken is remove_route and got_all)
     if weaken is drop_on_one_path:
         assert before == 40
     system.add_branch()
     # A branch shifts the moments at which the others' messages meet a fault.
-    assert run(system.keys)["messages"]["lost"] >= before - (1 if weaken is remove_route else 0) > 0
+    assert run(system.keys)["messages"]["lost"] >= before - (1 if weaken is remove_route else 0)
 
 
 def keep_steady(system, worker, utilisation):
