@@ -2,8 +2,10 @@
 
 #include <cstdlib>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 
+#include "sim/results/result.hpp"
 #include "tests/sim/scenario_inventor.hpp"
 #include "tests/support.hpp"
 
@@ -98,9 +100,17 @@ class Recount final : public TraceSink {
   double reordered_ = 0;
 };
 
+/// Without the verdict, which may play an endless loop out for millions of events.
+Report unjudged(const std::string& text, TraceSink* trace = nullptr) {
+  const Scenario scenario = read_scenario(source_of(text));
+  World world(scenario, trace);
+  world.run();
+  return Report(describe_world(world));
+}
+
 void check(const std::string& scenario) {
   Recount recount;
-  const Report report = simulate(scenario, {}, &recount);
+  const Report report = unjudged(scenario, &recount);
   EXPECT_EQ(report["produced"],
             report["processed"] + report["pending"] + report["unmodelled"] + report["failed"] + report["lost"]);
   EXPECT_EQ(report["pending"], report["moving"] + report["parked"] + report["stuck"]);
@@ -118,7 +128,7 @@ void check(const std::string& scenario) {
   if (report.text("outcome") == "drained") {
     EXPECT_EQ(report["pending"], report["parked"]);
   }
-  EXPECT_EQ(simulate(scenario).json(), report.json());
+  EXPECT_EQ(unjudged(scenario).json(), report.json());
 }
 
 TEST(Property, TheLedgerBalancesAgreesWithTheTraceAndRepeats) {
@@ -128,6 +138,13 @@ TEST(Property, TheLedgerBalancesAgreesWithTheTraceAndRepeats) {
     const std::string scenario = ScenarioInventor(seed).invent();
     SCOPED_TRACE(scenario);
     EXPECT_NO_THROW(check(scenario));
+  }
+}
+
+TEST(Property, TheVerdictRepeats) {
+  for (std::uint64_t seed = 1; seed <= 25; ++seed) {
+    const std::string scenario = ScenarioInventor(seed).invent();
+    EXPECT_EQ(simulate(scenario).json(), simulate(scenario).json()) << scenario;
   }
 }
 
