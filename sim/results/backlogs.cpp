@@ -27,11 +27,11 @@ Backlogs::Backlogs(World& world, Time first, Time span)
       looks_under_load_(world.publishers().size()),
       timer_(world.cluster().engine(), Callback::to<&Backlogs::look>(this)) {
   std::map<Account, std::size_t> known;
-  for (const Consumer& consumer : world.consumers()) {
-    const auto [place, is_new] = known.try_emplace(consumer.account(), places_.size());
+  for (const Feed& feed : world.feeds()) {
+    const auto [place, is_new] = known.try_emplace(feed.account(), places_.size());
     place_of_.push_back(place->second);
     if (is_new) {
-      places_.push_back({.consumer = &consumer});
+      places_.push_back({.feed = &feed});
     }
   }
   for (const Publisher& publisher : world.publishers()) {
@@ -67,27 +67,29 @@ void Backlogs::look() {
       const std::uint64_t waiting = place.downstream->waiting(now);
       level = {waiting, place.downstream->statistics().calls, waiting > 0};
     } else {
-      const Totals::Queue& totals = world_.cluster().ledger().totals().queues[place.consumer->account()];
+      const Totals::Queue& totals = world_.cluster().ledger().totals().queues[place.feed->account()];
       level = {.arrivals = totals.copies, .shed = totals.shed};
     }
   }
   std::vector<bool> is_served(places_.size());
-  for (const Consumer& consumer : world_.consumers()) {
-    if (!consumer.is_present() || consumer.is_jammed()) {
+  for (std::size_t index = 0; index < place_of_.size(); ++index) {
+    const Feed& feed = world_.feeds()[index];
+    const Consumer& consumer = feed.consumer();
+    if (!consumer.is_present() || feed.is_jammed()) {
       continue;
     }
-    const std::size_t place = place_of_[static_cast<std::size_t>(consumer.index())];
+    const std::size_t place = place_of_[index];
     Level& level = places_[place].levels.back();
     if (!is_served[place]) {
       is_served[place] = true;
-      level.backlog = consumer.queue().ready();
+      level.backlog = feed.queue().ready();
       level.is_busy = true;
-      under_way += level.backlog + consumer.queue().unacked();
+      under_way += level.backlog + feed.queue().unacked();
     }
     consumer.for_each_subscription([&](const Subscription& subscription) {
       // A batch that is filling waits for messages, and not for a worker.
       const std::size_t batch = consumer.spec().batch.size;
-      level.backlog += subscription.buffered() / batch * batch;
+      level.backlog += subscription.buffered(feed) / batch * batch;
       level.is_busy &= !subscription.has_free_worker();
     });
     level.is_waiting = level.backlog > 0;

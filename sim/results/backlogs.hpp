@@ -24,7 +24,7 @@ class Backlogs : Pinned {
 
   /// A queue with the first of its consumers, a publisher with a rate, or a downstream with a capacity.
   struct Place {
-    const Consumer* consumer = nullptr;
+    const Feed* feed = nullptr;
     const Publisher* publisher = nullptr;
     const Downstream* downstream = nullptr;
     /// There is one level for each sample.
@@ -60,7 +60,7 @@ class Backlogs : Pinned {
   std::vector<std::uint64_t> under_way_;
   std::vector<Place> places_;
   std::vector<std::size_t> looks_under_load_;
-  /// For each consumer, the place of its queue.
+  /// For each feed, the place of its queue.
   std::vector<std::size_t> place_of_;
   /// The queues without a consumer that a message can leave for another, by a dead-letter exchange or after a delay.
   std::vector<const core::Queue*> delays_;

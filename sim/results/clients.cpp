@@ -97,12 +97,19 @@ Json describe_consumer(const Consumer& consumer, const Ledger& ledger, Time end,
   for (const ConsumerInstance& instance : consumer.instances()) {
     restarts += instance.process().breakdowns();
   }
-  Json figures = object_of({{"queue", ledger.names().queues[consumer.account()]},
+  Json figures = object_of({{"queue", ledger.names().queues[consumer.feeds().front()->account()]},
                             {"throughput", per_second(seen.successes, seen.first_delivery_at, seen.last_finished_at)},
                             {"handler_calls", seen.calls},
                             {"handler_failures", seen.failures},
                             {"processed", seen.processed},
                             {"latency_ms", percentiles(seen.latency)}});
+  if (consumer.feeds().size() > 1) {
+    Json queues = Json::array();
+    for (const Feed* feed : consumer.feeds()) {
+      queues.push_back(ledger.names().queues[feed->account()]);
+    }
+    append(figures, "queues", std::move(queues));
+  }
   if (detail < Detail::actors) {
     return figures;
   }
@@ -118,6 +125,8 @@ Json describe_consumer(const Consumer& consumer, const Ledger& ledger, Time end,
                    {"breakdowns", restarts},
                    {"connections_lost", connections_lost(consumer)},
                    {"channel_errors", channel_errors},
+                   {"cancels", seen.cancels},
+                   {"interrupted_calls", seen.interrupted_calls},
                    {"instances", describe_instances(consumer, end)},
                    {"classes", describe_classes(consumer, ledger)}});
   return figures;

@@ -153,18 +153,18 @@ void add_consumers_that_cannot_go_on(Objections& objections, const World& world,
   // A handler that can succeed does not fail this many times in a row by chance.
   constexpr std::uint64_t endless_failures = 100;
   struct Standing {
-    const Consumer* departed = nullptr;
+    const Feed* departed = nullptr;
     const Consumer* present = nullptr;
     std::uint64_t failures_in_a_row = 0;
     Time last_success_at = 0;
   };
   std::map<Account, Standing> queues;
-  for (const Consumer& consumer : world.consumers()) {
-    Standing& standing = queues[consumer.account()];
-    standing.departed = consumer.has_left() ? &consumer : standing.departed;
-    standing.present = consumer.is_present() && !consumer.has_left() ? &consumer : standing.present;
-    standing.failures_in_a_row += consumer.statistics().failures_in_a_row;
-    standing.last_success_at = std::max(standing.last_success_at, consumer.statistics().last_success_at);
+  for (const Feed& feed : world.feeds()) {
+    Standing& standing = queues[feed.account()];
+    standing.departed = feed.has_left() ? &feed : standing.departed;
+    standing.present = feed.consumer().is_present() && !feed.has_left() ? &feed.consumer() : standing.present;
+    standing.failures_in_a_row += feed.statistics().failures_in_a_row;
+    standing.last_success_at = std::max(standing.last_success_at, feed.statistics().last_success_at);
   }
   const auto& publishers = world.publishers();
   const bool is_load_going_on =
@@ -187,15 +187,17 @@ void add_consumers_that_cannot_go_on(Objections& objections, const World& world,
     const std::uint64_t waiting = waiting_in(account);
     const bool has_more_coming = is_load_going_on && ledger.totals().queues[account].copies > 0;
     if (standing.present == nullptr && standing.departed != nullptr && (waiting > 0 || has_more_coming)) {
-      const std::string& name = standing.departed->name();
-      objections.push_back(
-          {.kind = Kind::client_gone,
-           .subject = name,
-           .text = fmt::format("consumer '{}' is gone for good, with {} queue '{}'", name,
-                               waiting > 0 ? grouped(waiting) + " left in" : "more to come for", queue),
-           .path = {"messages", "processed"},
-           .expected = "no consumer gone with work left",
-           .is_also_accepted_by = accepted_by_progress_of(queue, name)});
+      const Consumer& consumer = standing.departed->consumer();
+      const std::string& name = consumer.name();
+      const std::string why = consumer.instances().front().subscriptions().front().departure(*standing.departed).why;
+      objections.push_back({.kind = Kind::client_gone,
+                            .subject = name,
+                            .text = fmt::format("consumer '{}' is gone for good, with {} queue '{}'{}", name,
+                                                waiting > 0 ? grouped(waiting) + " left in" : "more to come for", queue,
+                                                why.empty() ? "" : ": " + why),
+                            .path = {"messages", "processed"},
+                            .expected = "no consumer gone with work left",
+                            .is_also_accepted_by = accepted_by_progress_of(queue, name)});
     } else if (waiting > 0 && standing.present != nullptr && is_left_to_itself &&
                standing.last_success_at < half_time && standing.failures_in_a_row >= endless_failures) {
       const std::string& name = standing.present->name();

@@ -10,9 +10,9 @@ namespace {
 /// The queues in which a handler has finished a message, if only by publishing it onward.
 std::set<Account> fruitful_queues(const World& world, Time duration) {
   std::set<Account> accounts;
-  for (const Consumer& consumer : world.consumers()) {
-    if (consumer.statistics().successes > 0 && consumer.spec().start.center < duration) {
-      accounts.insert(consumer.account());
+  for (const Feed& feed : world.feeds()) {
+    if (feed.statistics().successes > 0 && feed.consumer().spec().start.center < duration) {
+      accounts.insert(feed.account());
     }
   }
   return accounts;
@@ -64,12 +64,12 @@ Objections idle_consumers_in(World& world, const Progress& progress) {
   constexpr std::uint64_t fair_trial = 10;
   const Ledger& ledger = world.cluster().ledger();
   std::set<Account> fruitful = fruitful_queues(world, world.scenario().duration);
-  std::vector<const Consumer*> idle;
+  std::vector<const Feed*> idle;
   std::set<Account> consumed;
-  for (const Consumer& consumer : world.consumers()) {
-    if (consumed.insert(consumer.account()).second && !fruitful.contains(consumer.account()) &&
-        consumer.queue().storage() != core::Queue::Storage::none) {
-      idle.push_back(&consumer);
+  for (const Feed& feed : world.feeds()) {
+    consumed.insert(feed.account());
+    if (!fruitful.contains(feed.account()) && feed.is_modelled()) {
+      idle.push_back(&feed);
     }
   }
   if (idle.empty() || ledger.totals().produced == 0) {
@@ -77,8 +77,13 @@ Objections idle_consumers_in(World& world, const Progress& progress) {
   }
 
   Objections objections;
-  const auto object = [&](Objection::Kind kind, const Consumer& consumer, std::string_view pattern) {
-    const std::string& queue = ledger.names().queues[consumer.account()];
+  std::set<Account> named;
+  const auto object = [&](Objection::Kind kind, const Feed& feed, std::string_view pattern) {
+    if (!named.insert(feed.account()).second) {
+      return;
+    }
+    const Consumer& consumer = feed.consumer();
+    const std::string& queue = ledger.names().queues[feed.account()];
     objections.push_back({.kind = kind,
                           .subject = consumer.name(),
                           .text = fmt::format(fmt::runtime(pattern), consumer.name(), queue),
@@ -87,13 +92,14 @@ Objections idle_consumers_in(World& world, const Progress& progress) {
                           .is_also_accepted_by = accepted_by_progress_of(queue, consumer.name())});
   };
   const Routes routes(world.scenario(), consumed);
-  std::erase_if(idle, [&](const Consumer* consumer) {
-    const bool is_unreachable = !routes.lead_to(consumer->account());
-    if (is_unreachable) {
-      object(Objection::Kind::unreachable_consumer, *consumer,
+  std::erase_if(idle, [&](const Feed* feed) {
+    const auto is_reachable = [&](const Feed* each) { return routes.lead_to(each->account()); };
+    const std::vector<Feed*>& all = feed->consumer().feeds();
+    if (feed->index() == 0 && std::none_of(all.begin(), all.end(), is_reachable)) {
+      object(Objection::Kind::unreachable_consumer, *feed,
              "consumer '{}' can get no message, as nothing in the scenario leads to its queue '{}'");
     }
-    return is_unreachable;
+    return !is_reachable(feed);
   });
   // Messages that came to harm are judged as such. Only those that are left over would pass unnoticed.
   std::set<Account> with_leftovers;
@@ -102,10 +108,10 @@ Objections idle_consumers_in(World& world, const Progress& progress) {
       with_leftovers.insert(place.first <= Site::network ? unrouted : place.second);
     }
   }
-  const auto has_excuse = [&](const Consumer* consumer) {
-    const Account account = consumer->account();
+  const auto has_excuse = [&](const Feed* feed) {
+    const Account account = feed->account();
     const std::uint64_t copies = ledger.totals().queues[account].copies;
-    const HandlerSpec& handler = consumer->spec().handler;
+    const HandlerSpec& handler = feed->consumer().spec().handler;
     const bool was_unlucky = copies < fair_trial && handler.can_fail() && handler.failure_rate < 1;
     if (fruitful.empty()) {
       return with_leftovers.empty();
@@ -130,8 +136,8 @@ Objections idle_consumers_in(World& world, const Progress& progress) {
       std::erase_if(idle, has_excuse);
     }
   }
-  for (const Consumer* consumer : idle) {
-    object(Objection::Kind::nothing_finished, *consumer, "consumer '{}' finishes no message from queue '{}'");
+  for (const Feed* feed : idle) {
+    object(Objection::Kind::nothing_finished, *feed, "consumer '{}' finishes no message from queue '{}'");
   }
   return objections;
 }

@@ -52,6 +52,44 @@ void note_errors(World& world, std::vector<std::string>& notes) {
   }
 }
 
+/// A consumer that has left fails a run only if nobody does its work, so the other cases are told here.
+void note_departures(const Feed& feed, std::vector<std::string>& notes) {
+  std::size_t channels = 0;
+  std::size_t departed = 0;
+  Subscription::Departure first;
+  feed.consumer().for_each_subscription([&](const Subscription& subscription) {
+    ++channels;
+    if (Subscription::Departure departure = subscription.departure(feed); !departure.why.empty() && departed++ == 0) {
+      first = std::move(departure);
+    }
+  });
+  if (departed > 0) {
+    const std::string& name = feed.consumer().name();
+    notes.push_back(fmt::format("Consumer '{}' no longer consumes from '{}'{}: {}. See {}.{}.", name,
+                                feed.queue().name(),
+                                departed < channels ? fmt::format(" on {} of its {} channels", departed, channels) : "",
+                                first.why, to_string(Path{"consumers", name}), first.remedy));
+  }
+}
+
+void note_prefetch(const Consumer& consumer, const BrokerSpec& broker, std::vector<std::string>& notes) {
+  const ConsumerSpec& spec = consumer.spec();
+  if (consumer.has_global_prefetch() || spec.window() == 0) {
+    return;
+  }
+  if (spec.global_prefetch == GlobalPrefetch::on) {
+    notes.push_back(fmt::format("RabbitMQ {} has no global prefetch, so that of '{}' counts for each queue.",
+                                name_of(broker.release.version()), spec.name));
+  }
+  const auto has_delay = [](const HandlerSpec& handler) { return handler.delay.center > 0; };
+  if (spec.prefetch_grows &&
+      (has_delay(spec.handler) || std::any_of(spec.class_handlers.begin(), spec.class_handlers.end(), has_delay))) {
+    notes.push_back(fmt::format(
+        "The prefetch of '{}' is not global, so it cannot grow: {} deliveries that wait for their delay block a queue.",
+        spec.name, spec.prefetch));
+  }
+}
+
 void note_clients(World& world, std::vector<std::string>& notes) {
   for (const Publisher& publisher : world.publishers()) {
     const PublisherSpec& spec = publisher.spec();
@@ -75,11 +113,25 @@ void note_clients(World& world, std::vector<std::string>& notes) {
       notes.push_back(fmt::format("Consumer '{}' never started.", consumer.name()));
     } else if (!consumer.is_present()) {
       notes.push_back(fmt::format("Consumer '{}' died and never came back.", consumer.name()));
-    } else if (consumer.queue().storage() == core::Queue::Storage::none) {
-      notes.push_back(fmt::format("Consumer '{}' got nothing, because its queue is not modelled.", consumer.name()));
     } else if (held > 0) {
       notes.push_back(fmt::format("Consumer '{}' holds {} deliveries that it never settles.", consumer.name(), held));
     }
+    for (const Feed* feed : consumer.feeds()) {
+      note_departures(*feed, notes);
+      if (!feed->is_modelled()) {
+        notes.push_back(fmt::format("Consumer '{}' got nothing from '{}', because that queue is not modelled.",
+                                    consumer.name(), feed->queue().name()));
+      }
+    }
+    if (const std::uint64_t calls = consumer.statistics().interrupted_calls; calls > 0) {
+      notes.push_back(fmt::format("Consumer '{}' stopped in the middle of {} call{}. See its {}.", consumer.name(),
+                                  grouped(calls), calls == 1 ? "" : "s",
+                                  consumer.spec().on_stop == OnStop::exit ? "on_stop"
+                                  : consumer.spec().stop_timeout.value_or(never) < consumer.spec().grace_period
+                                      ? "stop_timeout"
+                                      : "grace_period"));
+    }
+    note_prefetch(consumer, world.scenario().broker, notes);
   }
 }
 

@@ -29,22 +29,22 @@ Objection objection_to(const Backlogs::Place& place, const Ledger& ledger, const
                       .path = {"messages", "pending"},
                       .expected = "no backlog that keeps growing",
                       .is_also_accepted_by = names_progress};
-  const char* role = place.consumer != nullptr ? "consumer" : place.publisher != nullptr ? "publisher" : "downstream";
-  objection.subject = place.consumer != nullptr    ? place.consumer->name()
+  const char* role = place.feed != nullptr ? "consumer" : place.publisher != nullptr ? "publisher" : "downstream";
+  objection.subject = place.feed != nullptr        ? place.feed->consumer().name()
                       : place.publisher != nullptr ? place.publisher->name()
                                                    : place.downstream->name();
   objection.text = fmt::format("{} '{}' cannot keep up: {}", role, objection.subject, symptom);
-  if (place.consumer != nullptr) {
+  if (place.feed != nullptr) {
     objection.is_also_accepted_by =
-        accepted_by_progress_of(ledger.names().queues[place.consumer->account()], objection.subject);
+        accepted_by_progress_of(ledger.names().queues[place.feed->account()], objection.subject);
   }
   return objection;
 }
 
 Objection objection_to_growth(const Backlogs::Place& place, const Ledger& ledger, Growth growth) {
   const std::string grows = fmt::format("grows by {} messages a second", rounded(growth.per_second));
-  if (place.consumer != nullptr) {
-    const std::string& queue = ledger.names().queues[place.consumer->account()];
+  if (place.feed != nullptr) {
+    const std::string& queue = ledger.names().queues[place.feed->account()];
     return objection_to(place, ledger, fmt::format("the backlog of queue '{}' {}", queue, grows));
   }
   Objection objection = objection_to(place, ledger, "its backlog " + grows);
@@ -57,7 +57,7 @@ Objection objection_to_growth(const Backlogs::Place& place, const Ledger& ledger
 }
 
 Objection objection_to_shedding(const Backlogs::Place& place, const Ledger& ledger, double share) {
-  const std::string& queue = ledger.names().queues[place.consumer->account()];
+  const std::string& queue = ledger.names().queues[place.feed->account()];
   Objection objection =
       objection_to(place, ledger,
                    fmt::format("queue '{}' stays full, and dead-letters {}% of its messages unhandled", queue,

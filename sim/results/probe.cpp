@@ -10,11 +10,11 @@ constexpr double fewest_periods = 4;
 
 /// Whether something other than speed may limit this place's backlog, as when messages left it unfinished.
 bool spills(const Backlogs::Place& place, const Totals& totals) {
-  if (place.consumer == nullptr) {
+  if (place.feed == nullptr) {
     // The prefetch of its callers is what limits the backlog of a downstream.
     return place.downstream != nullptr || place.publisher->statistics().gave_up > 0;
   }
-  const Totals::Queue& queue = totals.queues[place.consumer->account()];
+  const Totals::Queue& queue = totals.queues[place.feed->account()];
   return queue.shed + queue.fates[Fate::lost] + queue.fates[Fate::failed] > 0;
 }
 

@@ -11,7 +11,9 @@ class ReachTracer {
   /// The cluster must have the whole topology of the scenario.
   ReachTracer(const Scenario& scenario, Cluster& cluster) : scenario_(scenario), cluster_(cluster) {
     for (const ConsumerSpec& consumer : scenario.consumers) {
-      consumers_[cluster.broker().vhost(consumer.vhost).find_queue(consumer.queue)].push_back(&consumer);
+      for (const std::string& queue : consumer.queues) {
+        consumers_[cluster.broker().vhost(consumer.vhost).find_queue(queue)].push_back(&consumer);
+      }
     }
     for (const Topology::Binding& binding : scenario.topology.bindings) {
       for (const auto& [header, value] : binding.declaration.arguments) {

@@ -52,9 +52,9 @@ std::string blamed_consumer(const World& world, Cause cause, Account account) {
       default: return !spec.onward_publishes().empty();
     }
   };
-  for (const Consumer& consumer : world.consumers()) {
-    if (consumer.account() == account && is_to_blame(consumer.spec())) {
-      return to_string(Path{"consumers", consumer.name()});
+  for (const Feed& feed : world.feeds()) {
+    if (feed.account() == account && is_to_blame(feed.consumer().spec())) {
+      return to_string(Path{"consumers", feed.consumer().name()});
     }
   }
   return "consumers.*";

@@ -12,8 +12,8 @@ namespace {
 class RouteMapper {
  public:
   explicit RouteMapper(World& world) : world_(world) {
-    for (const Consumer& consumer : world.consumers()) {
-      consumers_[&consumer.queue()].push_back(&consumer);
+    for (const Feed& feed : world.feeds()) {
+      consumers_[&feed.queue()].push_back(&feed.consumer());
     }
   }
 
@@ -31,9 +31,9 @@ class RouteMapper {
       }
     }
     // Every consumer is drawn, since one that no message can get to is worth seeing.
-    for (const Consumer& consumer : world_.consumers()) {
-      const std::size_t queue = queue_node(consumer.queue());
-      edge(queue, node("consumer", consumer.name()), "consume");
+    for (const Feed& feed : world_.feeds()) {
+      const std::size_t queue = queue_node(feed.queue());
+      edge(queue, node("consumer", feed.consumer().name()), "consume");
     }
     return object_of({{"nodes", std::move(nodes_)}, {"edges", std::move(edges_)}});
   }

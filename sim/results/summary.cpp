@@ -108,10 +108,18 @@ Part publishers_part(const Json& result) {
 }
 
 Part consumers_part(const Json& result) {
+  const auto queues = [](const Ranked& row) {
+    const Json& it = *row.figures;
+    return it.contains("queues") ? Json(fmt::format("{} and {} more", word(it["queue"]), it["queues"].size() - 1))
+                                 : it["queue"];
+  };
   return table_part("Consumer", worst_consumers(result),
-                    {figure("queue", "/queue"), figure("msg/s", "/throughput", true),
-                     figure("processed", "/processed", true), figure("calls", "/handler_calls", true),
-                     figure("latency p50 ms", "/latency_ms/p50"), figure("p99 ms", "/latency_ms/p99")},
+                    {{"queue", queues},
+                     figure("msg/s", "/throughput", true),
+                     figure("processed", "/processed", true),
+                     figure("calls", "/handler_calls", true),
+                     figure("latency p50 ms", "/latency_ms/p50"),
+                     figure("p99 ms", "/latency_ms/p99")},
                     2);
 }
 

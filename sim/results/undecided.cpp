@@ -23,7 +23,7 @@ std::uint64_t waiting_for_more(const World& world) {
   std::uint64_t count = 0;
   for (const Consumer& consumer : world.consumers()) {
     consumer.for_each_subscription([&](const Subscription& subscription) {
-      const bool would_fill = consumer.spec().prefetch == 0 || consumer.spec().prefetch >= consumer.spec().batch.size;
+      const bool would_fill = consumer.spec().window() == 0 || consumer.spec().window() >= consumer.spec().batch.size;
       count += would_fill && subscription.buffered() < consumer.spec().batch.size ? subscription.buffered() : 0;
     });
   }

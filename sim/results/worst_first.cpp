@@ -39,13 +39,17 @@ ByName pending_with(const Json& result, const char* state, bool at_publishers) {
   return counts;
 }
 
+Json queues_of(const Json& consumer) { return consumer.value("queues", Json::array({consumer["queue"]})); }
+
 /// The queues stay in the order of the result. A queue shares the blame of its consumers.
 std::vector<Ranked> harm_to_queues(const Json& result) {
   const ByName blame = blame_in(result);
   ByName shared_blame = blame;
   for (const auto& [name, consumer] : result["consumers"].items()) {
-    double& of_queue = shared_blame[consumer["queue"]];
-    of_queue = std::max(of_queue, of(blame, name));
+    for (const Json& queue : queues_of(consumer)) {
+      double& of_queue = shared_blame[queue];
+      of_queue = std::max(of_queue, of(blame, name));
+    }
   }
   const ByName stuck = pending_with(result, "stuck", false);
   const ByName moving = pending_with(result, "moving", false);
@@ -90,7 +94,10 @@ std::vector<Ranked> worst_consumers(const Json& result) {
   }
   std::vector<Ranked> consumers;
   for (const auto& [name, it] : result["consumers"].items()) {
-    consumers.push_back({name, &it, harm[it["queue"]]});
+    consumers.push_back({name, &it, {}});
+    for (const Json& queue : queues_of(it)) {
+      consumers.back().badness = std::max(consumers.back().badness, harm[queue]);
+    }
     consumers.back().badness.push_back(figure(it["latency_ms"]["p99"]));
   }
   sort_worst_first(consumers);

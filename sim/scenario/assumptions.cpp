@@ -15,9 +15,12 @@ namespace {
 bool concerns_connection(const std::string& key) {
   static const std::set<std::string> keys{
       "reconnect",          "reconnect_interval", "heartbeat",  "silent_heartbeats",     "on_channel_error",
-      "while_disconnected", "after_close",        "stale_tags", "first_reconnect_after", "buffer"};
+      "while_disconnected", "after_close",        "stale_tags", "first_reconnect_after", "buffer",
+      "on_cancel",          "missing_queue"};
   return keys.contains(key);
 }
+
+bool concerns_stop(const std::string& key) { return key == "on_stop" || key == "stop_timeout"; }
 
 bool concerns_failure(const std::string& key) {
   return key == "retry" || key == "on_failure" || key == "takes_down" || key == "max_restarts" ||
@@ -111,8 +114,21 @@ class Assumptions {
       const bool can_fail = std::any_of(handlers.begin(), handlers.end(), std::mem_fn(&HandlerSpec::can_fail));
       // Without any fault, a slow or failing handler can still lose its channel or its connection.
       const bool can_close = !scenario_.faults.empty() || can_fail || consumer.handler.time.center > second;
+      const bool is_stopped =
+          std::any_of(scenario_.faults.begin(), scenario_.faults.end(), [&](const FaultSpec& fault) {
+            return fault.kind == FaultKind::consumer_stop && fault.aims_at(consumer.name);
+          });
+      if (is_stopped) {
+        note(prefix, node, keys, {consumer.on_stop == OnStop::exit ? "on_stop" : "grace_period"});
+      }
+      const bool has_delay = std::any_of(handlers.begin(), handlers.end(),
+                                         [](const HandlerSpec& handler) { return handler.delay.center > 0; });
       note_presets(prefix, node, [&](const std::string& key) {
-        return concerns_failure(key) ? can_fail : !concerns_connection(key) || can_close;
+        return concerns_failure(key)      ? can_fail
+               : concerns_stop(key)       ? is_stopped
+               : key == "prefetch_grows"  ? has_delay
+               : key == "global_prefetch" ? has_delay || consumer.queues.size() > 1
+                                          : !concerns_connection(key) || can_close;
       });
     }
   }

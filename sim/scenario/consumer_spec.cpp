@@ -1,5 +1,7 @@
 #include "sim/scenario/consumer_spec.hpp"
 
+#include <set>
+
 #include "sim/scenario/size_limits.hpp"
 
 namespace brokersim {
@@ -31,6 +33,33 @@ Format<AckMode> ack_mode() {
 Format<std::int64_t> worker_count() {
   return {"integer or unlimited", [](const DocumentNode& node) {
             return node.text == "unlimited" ? largest_int : read_integer(node, 1, 100'000);
+          }};
+}
+
+Format<std::vector<std::string>> queue_list() {
+  return {"name or list", [](const DocumentNode& node) {
+            constexpr std::size_t most_queues = 10'000;
+            check_length(node, most_queues);
+            std::vector<std::string> queues = names("").parse(node);
+            if (queues.empty()) {
+              throw node.error("queue: this names no queue");
+            }
+            std::set<std::string_view> seen;
+            for (const std::string& queue : queues) {
+              if (!seen.insert(queue).second) {
+                throw node.error("queue: '" + queue + "' is given twice");
+              }
+            }
+            return queues;
+          }};
+}
+
+Format<GlobalPrefetch> global_prefetch() {
+  return {"boolean or classic_before_4", [](const DocumentNode& node) {
+            if (node.text == "classic_before_4") {
+              return GlobalPrefetch::classic_before_4;
+            }
+            return read_flag(node) ? GlobalPrefetch::on : GlobalPrefetch::off;
           }};
 }
 
@@ -103,7 +132,26 @@ static Keys keys_of(BatchSpec& batch) {
           key("time", batch.time, random_time(), "0", "What a call takes on top of `handler.time` for each message.")};
 }
 
+static Keys keys_of(MissingQueueSpec& missing) {
+  return {key("attempts", missing.attempts, integer(1, 10'000), "4",
+              "Tries to subscribe to all its queues. Then it goes on with those that are there."),
+          key("interval", missing.interval, period(), "5s", "The wait between these tries."),
+          key("fatal", missing.is_fatal, flag(), "true",
+              "If none is there by then, the instance stops consuming for good. Otherwise it goes on trying."),
+          key("recheck_every", missing.recheck_every, period(), "1min",
+              "How often it looks for the queues that it went on without.")};
+}
+
 const std::string& name_of(SettleAction action) { return action_names().at(static_cast<std::size_t>(action)); }
+
+bool ConsumerSpec::consumes(const std::string& queue) const {
+  return std::find(queues.begin(), queues.end(), queue) != queues.end();
+}
+
+std::uint32_t ConsumerSpec::window() const {
+  const auto shares = static_cast<std::uint32_t>(global_prefetch == GlobalPrefetch::on ? 1 : queues.size());
+  return polls || ack == AckMode::no_ack ? 0 : prefetch * shares;
+}
 
 const HandlerSpec& ConsumerSpec::handler_for(const std::string& class_name) const {
   const auto found = std::find_if(class_handlers.begin(), class_handlers.end(),
@@ -164,14 +212,31 @@ Keys keys_of(ConsumerSpec& consumer) {
   };
   return joined(
       keys_of(static_cast<ClientSpec&>(consumer)),
-      {key("queue", consumer.queue, short_text(), required, "Where it consumes."),
+      {key("queue", consumer.queues, queue_list(), required,
+           "Where it consumes. Each of its channels subscribes to all of a list, and its workers serve them all."),
        key("redeclare", consumer.redeclares, flag(), "true",
            "It declares the queue and its bindings again if they are gone when it subscribes."),
+       key("on_cancel", consumer.on_cancel,
+           choice<OnCancel>({"resubscribe", "resubscribe_when_idle", "reconnect", "ignore", "crash"}), "resubscribe",
+           "What it does when the broker cancels a subscription. See [Consumers that stop](consumers.md#cancels)."),
+       section("missing_queue", consumer.missing_queue,
+               {"Limits its tries to subscribe to a queue that is gone or down, as Spring does.",
+                "such a try is a channel error"}),
+       key("on_stop", consumer.on_stop, choice<OnStop>({"exit", "close", "finish_call", "finish_buffer"}), "exit",
+           "What it does when it is told to stop. See [An orderly stop](consumers.md#an-orderly-stop)."),
+       key("stop_timeout", consumer.stop_timeout, duration(), unset,
+           {"It exits this long after it began to stop, finished or not.", "no limit"}),
+       key("grace_period", consumer.grace_period, duration(), "30s",
+           "Its process is killed this long after a `consumer_stop`."),
        key("fetch", consumer.polls, choice<bool>({"push", "get"}), "push", "A subscription, or `basic.get`."),
        key("poll_interval", consumer.poll_interval, positive_random_time(), "100ms",
            "The wait after a `basic.get` that found nothing."),
        key("prefetch", consumer.prefetch, integer(0, 0xFFFF), "0",
-           "The most unacknowledged deliveries on each channel; 0 for no limit."),
+           "The most unacknowledged deliveries from each queue on each channel; 0 for no limit."),
+       key("global_prefetch", consumer.global_prefetch, global_prefetch(), "false",
+           "`prefetch` counts for all of a channel's queues together. See [Prefetch](consumers.md#prefetch)."),
+       key("prefetch_grows", consumer.prefetch_grows, flag(), "false",
+           "It raises a global prefetch by one for each delivery that waits for `handler.delay`."),
        key("priority", consumer.priority, integer(-largest_int, largest_int), "0",
            "The consumer priority, `x-priority`."),
        key("ack", consumer.ack, ack_mode(), "after_handler",

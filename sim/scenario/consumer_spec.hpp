@@ -13,6 +13,9 @@ enum class SettleAction : std::uint8_t { reject, reject_requeue, nack, nack_requ
 enum class FailureScope : std::uint8_t { call, worker, channel, process };
 enum class Recoverer : std::uint8_t { reject, none, republish, republish_with_confirms, requeue };
 enum class Deduplication : std::uint8_t { none, memory, durable };
+enum class OnCancel : std::uint8_t { resubscribe, resubscribe_when_idle, reconnect, ignore, crash };
+enum class OnStop : std::uint8_t { exit, close, finish_call, finish_buffer };
+enum class GlobalPrefetch : std::uint8_t { off, on, classic_before_4 };
 
 /// A publish by a handler. Fields that are not given keep the values with which the message was first published.
 struct OnwardSpec {
@@ -72,11 +75,22 @@ struct BatchSpec {
   Distribution time;
 };
 
+/// How a consumer goes on when it cannot subscribe, because a queue does not exist or its node is down.
+struct MissingQueueSpec {
+  std::uint32_t attempts = 0;
+  Time interval = 0;
+  bool is_fatal = false;
+  Time recheck_every = 0;
+};
+
 struct ConsumerSpec : ClientSpec {
-  std::string queue;
+  /// There is at least one, and none comes twice.
+  std::vector<std::string> queues;
   bool polls = false;
   Distribution poll_interval;
   std::uint16_t prefetch = 0;
+  GlobalPrefetch global_prefetch{};
+  bool prefetch_grows = false;
   std::int64_t priority = 0;
   AckMode ack{};
   bool settles_multiple = false;
@@ -88,9 +102,17 @@ struct ConsumerSpec : ClientSpec {
   bool sends_stale_tags = false;
   Deduplication deduplicate{};
   bool redeclares = true;
+  OnCancel on_cancel{};
+  std::optional<MissingQueueSpec> missing_queue;
+  OnStop on_stop{};
+  std::optional<Time> stop_timeout;
+  Time grace_period = 0;
   HandlerSpec handler;
   std::vector<HandlerSpec> class_handlers;
 
+  [[nodiscard]] bool consumes(const std::string& queue) const;
+  /// The most unacknowledged deliveries that one channel can have, for all its queues; 0 for no limit.
+  [[nodiscard]] std::uint32_t window() const;
   [[nodiscard]] const HandlerSpec& handler_for(const std::string& class_name) const;
   [[nodiscard]] bool settles_after_handler() const { return ack == AckMode::after_handler || ack == AckMode::manual; }
   /// Everything that the consumer's handlers may publish.

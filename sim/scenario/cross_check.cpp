@@ -188,9 +188,14 @@ class CrossCheck {
   void check(ConsumerSpec& consumer, const DocumentNode& node) {
     check_client(consumer, node);
     consumers_.add(consumer.name);
-    check_in_vhost(*node.find("queue"), "queue", consumer, consumer.queue, queues_);
+    for (const std::string& queue : consumer.queues) {
+      check_in_vhost(*node.find("queue"), "queue", consumer, queue, queues_);
+    }
+    if (consumer.polls && consumer.queues.size() > 1) {
+      throw node.find("queue")->error("queue: `fetch: get` takes one queue, and not a list");
+    }
     check_handler(consumer, consumer.handler, nearest_node({&node}, "handler"));
-    const std::uint32_t window = consumer.polls || consumer.ack == AckMode::no_ack ? 0 : consumer.prefetch;
+    const std::uint32_t window = consumer.window();
     if (window > 0 && consumer.batch.size > window && !consumer.batch.timeout) {
       throw node.find("batch")->error("batch: a size above the prefetch is never reached, so it needs a timeout");
     }

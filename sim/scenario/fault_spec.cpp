@@ -25,6 +25,7 @@ constexpr FaultTraits describe(FaultKind kind) {
     case FaultKind::publisher_pause: return {"publisher_pause", Victim::publisher, none, usual, false, false, false};
     case FaultKind::consumer_crash: return {"consumer_crash", Victim::consumer, none, usual, false, false, true};
     case FaultKind::consumer_pause: return {"consumer_pause", Victim::consumer, none, usual, false, false, false};
+    case FaultKind::consumer_stop: return {"consumer_stop", Victim::consumer, none, usual, false, false, true};
     case FaultKind::queue_deleted: return {"queue_deleted", Victim::queue, none, forever, false, true, false};
     case FaultKind::binding_removed: return {"binding_removed", Victim::binding, none, forever, false, true, false};
     case FaultKind::binding_added: return {"binding_added", Victim::binding, none, 0, false, true, false};

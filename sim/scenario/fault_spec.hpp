@@ -26,6 +26,7 @@ enum class FaultKind : std::uint8_t {
   publisher_pause,
   consumer_crash,
   consumer_pause,
+  consumer_stop,
   queue_deleted,
   binding_removed,
   binding_added,

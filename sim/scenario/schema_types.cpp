@@ -113,6 +113,7 @@ Json schema_of_type(const std::string& type) {
       {"list of classes", {{"type", Json::array({"array", "null"})}, {"items", reference("text")}}},
       {"preset", {{"enum", presets::names()}}},
       {"integer or unlimited", or_word("integer", "unlimited")},
+      {"boolean or classic_before_4", or_word("boolean", "classic_before_4")},
       {"random time", reference("random_time")},
       {"random size", reference("random_size")},
       {"random time or forever", or_word("random_time", "forever")}};

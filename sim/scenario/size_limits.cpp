@@ -96,8 +96,9 @@ void check_size(const Scenario& scenario, const DocumentNode& document) {
     const ConsumerSpec& consumer = scenario.consumers[index];
     const Location where = place("consumers", index);
     // Unlimited workers are made as they are needed.
-    count(consumer, consumer.concurrency == formats::largest_int ? 1 : consumer.concurrency, where);
-    statistics.add(class_names.size(), where);
+    const std::uint64_t workers = consumer.concurrency == formats::largest_int ? 1 : consumer.concurrency;
+    count(consumer, workers * consumer.queues.size(), where);
+    statistics.add(class_names.size() * consumer.queues.size(), where);
   }
 
   Tally victims("pairs of a fault and an instance that it strikes", 5'000'000);

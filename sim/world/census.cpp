@@ -8,17 +8,18 @@ namespace brokersim {
 std::vector<PendingState> World::states_by_account() {
   const bool is_over = outcome_ == Outcome::stalled || outcome_ == Outcome::livelock;
   std::vector<PendingState> states(cluster().accounts().names().size(), PendingState::parked);
-  for (const Consumer& consumer : consumers()) {
-    PendingState& state = states[consumer.account()];
-    if (consumer.is_present() && state != PendingState::moving) {
-      state = is_over || consumer.is_jammed() ? PendingState::stuck : PendingState::moving;
+  for (const Feed& feed : feeds()) {
+    PendingState& state = states[feed.account()];
+    if (feed.consumer().is_present() && state != PendingState::moving) {
+      state = is_over || feed.is_jammed() ? PendingState::stuck : PendingState::moving;
     }
   }
   // Standby consumers cannot help when the single active consumer is jammed.
-  for (const Consumer& consumer : consumers()) {
-    consumer.for_each_subscription([&](const Subscription& subscription) {
-      if (consumer.queue().settings().single_active_consumer && subscription.is_open() && subscription.is_jammed()) {
-        states[consumer.account()] = PendingState::stuck;
+  for (const Feed& feed : feeds()) {
+    feed.consumer().for_each_subscription([&](const Subscription& subscription) {
+      if (feed.queue().settings().single_active_consumer && subscription.is_subscribed(feed) &&
+          subscription.is_jammed(feed)) {
+        states[feed.account()] = PendingState::stuck;
       }
     });
   }
@@ -96,11 +97,11 @@ bool World::take_census() {
   }
   for (const Consumer& consumer : consumers()) {
     consumer.for_each_subscription([&](const Subscription& subscription) {
-      subscription.for_each_unfinished([&](const core::Message& copy, bool is_handled) {
-        count(copy, consumer.account(), {unless_stalled, Site::consumer}, !is_handled);
+      subscription.for_each_unfinished([&](const Delivery& delivery, bool is_handled) {
+        count(delivery.message, delivery.feed->account(), {unless_stalled, Site::consumer}, !is_handled);
       });
       for (const Delivery& delivery : subscription.held()) {
-        count(delivery.message, consumer.account(), {PendingState::stuck, Site::consumer}, false);
+        count(delivery.message, delivery.feed->account(), {PendingState::stuck, Site::consumer}, false);
       }
     });
   }

@@ -7,11 +7,15 @@
 namespace brokersim {
 namespace {
 
-bool has_work(const Consumer& consumer) {
+bool has_work(const Feed& feed) {
   bool has_deliveries = false;
-  consumer.for_each_subscription(
-      [&](const Subscription& subscription) { has_deliveries |= subscription.in_flight() > 0; });
-  return consumer.is_present() && (has_deliveries || consumer.queue().ready() + consumer.queue().unacked() > 0);
+  feed.consumer().for_each_subscription([&](const Subscription& subscription) {
+    subscription.for_each_unfinished(
+        [&](const Delivery& delivery, bool /*is_handled*/) { has_deliveries |= delivery.feed == &feed; });
+    has_deliveries |= std::any_of(subscription.held().begin(), subscription.held().end(),
+                                  [&](const Delivery& delivery) { return delivery.feed == &feed; });
+  });
+  return feed.consumer().is_present() && (has_deliveries || feed.queue().ready() + feed.queue().unacked() > 0);
 }
 
 std::string complaint_of(Cluster& cluster, const PublisherInstance& instance) {
@@ -47,7 +51,7 @@ bool World::is_stalled() {
     is_unrouted |= place == core::Place::forwarding;
   });
   const auto is_done = [](const Publisher& publisher) { return publisher.is_done(); };
-  return is_unrouted || has_uncommitted_publishes() || std::any_of(consumers().begin(), consumers().end(), has_work) ||
+  return is_unrouted || has_uncommitted_publishes() || std::any_of(feeds().begin(), feeds().end(), has_work) ||
          !std::all_of(publishers().begin(), publishers().end(), is_done);
 }
 
@@ -80,10 +84,10 @@ void World::list_waits() {
       }
     }
   }
-  for (const Consumer& consumer : consumers()) {
-    if (has_work(consumer)) {
-      consumer.for_each_subscription(
-          [&](const Subscription& subscription) { add(consumer.name(), subscription.complaint()); });
+  for (const Feed& feed : feeds()) {
+    if (has_work(feed)) {
+      feed.consumer().for_each_subscription(
+          [&](const Subscription& subscription) { add(feed.consumer().name(), subscription.complaint(feed)); });
     }
   }
   cluster().broker().for_each_queue([&](const core::Queue& queue) {
@@ -120,8 +124,9 @@ bool World::only_loops_are_left() {
   for (const Consumer& consumer : consumers()) {
     consumer.for_each_subscription([&](const Subscription& subscription) {
       all_loop &= subscription.has_started();
-      subscription.for_each_unfinished(
-          [&](const core::Message& copy, bool /*is_handled*/) { all_loop &= loops_in(copy, consumer.account()); });
+      subscription.for_each_unfinished([&](const Delivery& delivery, bool /*is_handled*/) {
+        all_loop &= loops_in(delivery.message, delivery.feed->account());
+      });
     });
   }
   cluster().broker().for_each_copy([&](const core::Queue& queue, const core::Entry& entry, core::Place place) {

@@ -53,8 +53,8 @@ bool Deployment::is_delay(const core::Queue& queue) {
 bool Deployment::leads_to_consumer(const core::VirtualHost& vhost, const core::DeadLetterAddress& address,
                                    std::set<std::string>& seen) {
   const auto goes_on_from = [&](const core::Queue* queue) {
-    const auto consumes_it = [&](const Consumer& consumer) { return &consumer.queue() == queue; };
-    return queue != nullptr && (std::any_of(consumers.begin(), consumers.end(), consumes_it) || is_delay(*queue));
+    const auto consumes_it = [&](const Feed& feed) { return &feed.queue() == queue; };
+    return queue != nullptr && (std::any_of(shared.feeds.begin(), shared.feeds.end(), consumes_it) || is_delay(*queue));
   };
   const core::Exchange* exchange = vhost.find_exchange(address.exchange);
   if (address.routing_key) {
@@ -77,8 +77,10 @@ std::uint64_t Deployment::backlog() {
     count += socket->requests_in_flight();
   }
   std::vector<bool> is_consumed(ledger.names().queues.size());
+  for (const Feed& feed : shared.feeds) {
+    is_consumed[feed.account()] = is_consumed[feed.account()] || feed.consumer().is_present();
+  }
   for (const Consumer& consumer : consumers) {
-    is_consumed[consumer.account()] = is_consumed[consumer.account()] || consumer.is_present();
     if (consumer.spec().ack == AckMode::no_ack) {
       consumer.for_each_subscription([&](const Subscription& subscription) { count += subscription.buffered(); });
     }
@@ -102,7 +104,9 @@ std::uint64_t Deployment::usual_traffic() const {
 }
 
 bool Deployment::has_recovered() const {
-  return std::all_of(processes.all().begin(), processes.all().end(),
+  return std::none_of(shared.shutdowns.begin(), shared.shutdowns.end(),
+                      [](const auto& of_process) { return of_process.second.is_under_way(); }) &&
+         std::all_of(processes.all().begin(), processes.all().end(),
                      [](const Process& process) { return process.has_recovered(); });
 }
 

@@ -46,11 +46,12 @@ Pile pile_at(Cluster& cluster, const Publisher& publisher) {
                       route.queues.empty() ? "" : " for queue " + quoted_name(cluster, *route.queues.front()))};
 }
 
-Pile pile_at(Cluster& cluster, const Consumer& consumer) {
+Pile pile_at(Cluster& cluster, const Feed& feed) {
+  const Consumer& consumer = feed.consumer();
   std::uint64_t messages = 0;
-  consumer.for_each_subscription([&](const Subscription& subscription) { messages += subscription.buffered(); });
+  consumer.for_each_subscription([&](const Subscription& subscription) { messages += subscription.buffered(feed); });
   return {messages, fmt::format("consumer '{}' holds {} messages from queue {}. Consume faster, or publish less",
-                                consumer.name(), grouped(messages), quoted_name(cluster, consumer.queue()))};
+                                consumer.name(), grouped(messages), quoted_name(cluster, feed.queue()))};
 }
 
 }  // namespace
@@ -68,8 +69,8 @@ std::string World::describe_exhaustion() {
   for (const Publisher& publisher : publishers()) {
     weigh(pile_at(cluster(), publisher));
   }
-  for (const Consumer& consumer : consumers()) {
-    weigh(pile_at(cluster(), consumer));
+  for (const Feed& feed : feeds()) {
+    weigh(pile_at(cluster(), feed));
   }
   return fmt::format("the run would exhaust the memory: after {} virtual s, {}.", rounded(to_seconds(now())),
                      largest.story);

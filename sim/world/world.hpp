@@ -47,6 +47,8 @@ class World : Pinned {
   Cluster& cluster() { return deployment_.cluster; }
   [[nodiscard]] const std::deque<Publisher>& publishers() const { return deployment_.publishers; }
   [[nodiscard]] const std::deque<Consumer>& consumers() const { return deployment_.consumers; }
+  /// Every pair of a consumer and one of its queues.
+  [[nodiscard]] const std::deque<Feed>& feeds() const { return deployment_.shared.feeds; }
   [[nodiscard]] const std::deque<Downstream>& downstreams() const { return deployment_.shared.downstreams; }
   [[nodiscard]] const std::deque<Fault>& faults() const { return faults_; }
   /// Copies that wait in a queue at the end and have a TTL.

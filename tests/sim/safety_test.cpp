@@ -43,13 +43,14 @@ Changes random_schedule(std::uint64_t seed) {
         ", target: " +
         (nodes == "1" ? "node1" : pick({"leader", "random", "[follower, follower]", "[leader, follower]"}));
     const std::string node = pick({"", some, some});
-    faults += "{kind: " +
-              pick({"broker_restart" + node, "broker_kill" + node, "power_loss" + node, "broker_pause" + node,
-                    nodes == "1" ? "disk_alarm" : "partition" + some, "slow_disk, delay: 300ms" + node,
-                    "disk_stall" + node, "memory_alarm", "connection_reset",
-                    "black_hole, direction: " + pick({"both", "to_broker", "to_client"}), "latency_spike, delay: 2s",
-                    "publisher_crash", "publisher_pause", "consumer_crash", "consumer_pause", "downstream_outage"}) +
-              ", at: {uniform: [0, 1200ms]}, for: " + pick({"0", "100ms", "1s", "10s"}) + "},";
+    faults +=
+        "{kind: " +
+        pick({"broker_restart" + node, "broker_kill" + node, "power_loss" + node, "broker_pause" + node,
+              nodes == "1" ? "disk_alarm" : "partition" + some, "slow_disk, delay: 300ms" + node, "disk_stall" + node,
+              "memory_alarm", "connection_reset", "black_hole, direction: " + pick({"both", "to_broker", "to_client"}),
+              "latency_spike, delay: 2s", "publisher_crash", "publisher_pause", "consumer_crash", "consumer_pause",
+              "consumer_stop", "downstream_outage"}) +
+        ", at: {uniform: [0, 1200ms]}, for: " + pick({"0", "100ms", "1s", "10s"}) + "},";
   }
   return {"seed=" + std::to_string(seed), "broker.nodes=" + nodes,
           "publishers.p.confirm.strategy=" + pick({"single", "batch", "async", "async", "transaction"}),

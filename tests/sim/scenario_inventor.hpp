@@ -110,11 +110,26 @@ class ScenarioInventor {
            maybe(maybe(", size: 17MiB")) + "}]";
   }
 
+  std::string queues() {
+    return ", queue: " +
+           pick({pick({"a", "a", "b", "c"}) + rarely(", fetch: get"), "a", pick({"a", "b", "c"}),
+                 pick({"[a, b]", "[c, a]", "[a, b, c]"})}) +
+           rarely(", global_prefetch: true") + maybe(", prefetch_grows: true");
+  }
+
+  std::string lifecycle() {
+    return maybe(", on_cancel: " + pick({"resubscribe_when_idle", "reconnect", "ignore", "crash"})) +
+           maybe(", missing_queue: {attempts: 2, interval: 40ms, recheck_every: 100ms" + maybe(", fatal: false") +
+                 "}") +
+           ", on_stop: " + pick({"exit", "close", "finish_call", "finish_buffer"}) + maybe(", grace_period: 20ms") +
+           rarely(", stop_timeout: 5ms");
+  }
+
   std::string consumer() {
     return client() + maybe(", concurrency: " + pick({"2", "3, channel: shared", "unlimited"})) +
-           rarely(", fetch: get") + rarely(", scope: multiple") + rarely(", batch: {size: 3, timeout: 20ms}") +
-           rarely(", after_close: handle") + rarely(", stale_tags: send") + rarely(", redeclare: false") +
-           rarely(", deduplicate: " + pick({"memory", "durable"})) + ", queue: " + pick({"a", "a", "b", "c"}) +
+           rarely(", scope: multiple") + rarely(", batch: {size: 3, timeout: 20ms}") + rarely(", after_close: handle") +
+           rarely(", stale_tags: send") + rarely(", redeclare: false") +
+           rarely(", deduplicate: " + pick({"memory", "durable"})) + queues() + lifecycle() +
            ", prefetch: " + pick({"0", "1", "5"}) + maybe(", start: 400ms") + maybe(", buffer: unbounded") +
            maybe(", priority: 1") +
            ", ack: " + pick({"no_ack", "before_handler", "after_handler", "after_handler", "manual", "never"}) +
@@ -130,7 +145,7 @@ class ScenarioInventor {
               is_cluster_ ? "partition, target: " + pick({"leader", "node2", "[node1, node2]"}) : "broker_kill",
               "slow_disk, delay: 20ms", "disk_stall" + node, "memory_alarm", "connection_reset",
               "black_hole, direction: " + pick({"both", "to_broker", "to_client"}), "latency_spike, delay: 80ms",
-              "publisher_crash", "publisher_pause", "consumer_crash", "consumer_pause",
+              "publisher_crash", "publisher_pause", "consumer_crash", "consumer_pause", "consumer_stop",
               "queue_deleted, target: " + pick({"a", "c"}), "binding_removed, source: x", "downstream_outage"});
     return ", kind: " + kind +
            pick({", at: {uniform: [0, 700ms]}", ", at: {uniform: [0, 300ms]}", ", every: {exponential: 400ms}"}) +

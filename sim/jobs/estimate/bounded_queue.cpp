@@ -44,9 +44,13 @@ QueueEstimate estimate_queue(Deployment& deployment, const core::Queue& queue) {
   for (const Consumer& consumer : deployment.consumers) {
     assume(consumer.spec().onward_publishes().empty(),
            "what consumer '" + consumer.name() + "' publishes might reach it");
-    assume(&consumer.queue() != &queue || std::exchange(spec, &consumer.spec()) == nullptr, "it has several consumers");
+  }
+  for (const Feed& feed : deployment.shared.feeds) {
+    assume(&feed.queue() != &queue || std::exchange(spec, &feed.consumer().spec()) == nullptr,
+           "it has several consumers");
   }
   assume(spec != nullptr, "it has no consumer");
+  assume(spec->queues.size() == 1, "consumer '" + spec->name + "' serves other queues too");
   const HandlerSpec& handler = spec->handler;
   assume(spec->prefetch == 1 && spec->settles_after_handler() && !spec->polls && !spec->shares_channel &&
              spec->concurrency != formats::largest_int && spec->batch.size == 1 && spec->class_handlers.empty() &&

@@ -18,9 +18,9 @@ class PathChain {
   PathChain(Deployment& deployment, std::uint32_t kind) : deployment_(deployment), kind_(kind) {
     const Ledger& ledger = deployment.cluster.ledger();
     const std::string& name = ledger.class_of(kind);
-    for (const Consumer& consumer : deployment.consumers) {
-      if (const auto& give_up = consumer.spec().handler_for(name).give_up) {
-        patiences_.emplace_back(&consumer.queue(), give_up->after);
+    for (const Feed& feed : deployment.shared.feeds) {
+      if (const auto& give_up = feed.consumer().spec().handler_for(name).give_up) {
+        patiences_.emplace_back(&feed.queue(), give_up->after);
       }
     }
   }
@@ -55,13 +55,13 @@ class PathChain {
     std::map<std::string, double> endings{};
   };
 
-  Consumer* consumer_of(const core::Queue& queue) const {
-    Consumer* found = nullptr;
-    for (Consumer& consumer : deployment_.consumers) {
-      if (&consumer.queue() == &queue) {
+  Feed* feed_from(const core::Queue& queue) const {
+    Feed* found = nullptr;
+    for (Feed& feed : deployment_.shared.feeds) {
+      if (&feed.queue() == &queue) {
         assume(found == nullptr,
                "queue '" + queue.name() + "' has several consumers, and which gets it depends on timing");
-        found = &consumer;
+        found = &feed;
       }
     }
     return found;
@@ -157,13 +157,16 @@ class PathChain {
     assume(queue.storage() != core::Queue::Storage::none, name + " is a store or is not modelled");
     assume(!settings.has_length_limit() && settings.expires == never, name + " has a length limit or expires");
     const bool has_ttl = std::min(settings.message_ttl, content.ttl()) != never;
-    Consumer* consumer = consumer_of(queue);
-    if (consumer == nullptr) {
+    Feed* feed = feed_from(queue);
+    if (feed == nullptr) {
       has_ttl ? dead_letter(index, DeathReason::expired, 1) : end(index, "parked", 1);
       return;
     }
-    const ConsumerSpec& spec = consumer->spec();
-    const Behaviour& behaviour = consumer->behaviour_for(kind_);
+    const ConsumerSpec& spec = feed->consumer().spec();
+    assume(spec.queues.size() == 1, "consumer '" + spec.name + "' serves other queues too");
+    assume(feed->consumer().refusal().empty(),
+           "the broker refuses the global prefetch of consumer '" + spec.name + "'");
+    const Behaviour& behaviour = feed->behaviour_for(kind_);
     const HandlerSpec& handler = behaviour.handler;
     assume(!has_ttl, "in " + name + " a TTL races the consumer");
     assume(handler.fail_first == 0 && handler.downstream.empty() && handler.takes_down == FailureScope::call &&

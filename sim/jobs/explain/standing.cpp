@@ -37,9 +37,10 @@ Standing standing_when_unmodelled(World& world, Account account) {
 std::string remedy_for_loop(World& world, std::uint32_t kind, Account account) {
   const Ledger& ledger = world.cluster().ledger();
   const std::string& class_name = ledger.class_of(kind);
-  for (const Consumer& consumer : world.consumers()) {
+  for (const Feed& feed : world.feeds()) {
+    const Consumer& consumer = feed.consumer();
     const HandlerSpec& handler = consumer.spec().handler_for(class_name);
-    if (consumer.account() != account || handler.can_fail()) {
+    if (feed.account() != account || handler.can_fail()) {
       continue;
     }
     // A handler that never fails either outlasts its channel, or sends the message round itself.
@@ -103,15 +104,17 @@ Standing standing_behind_consumers(World& world, Account account, const std::str
             remedy_for_loop(world, loop.kind, account)};
   }
   Standing standing{place, remedy_for_alarm(world)};
-  for (const Consumer& consumer : world.consumers()) {
-    consumer.for_each_subscription([&](const Subscription& subscription) {
-      if (consumer.account() != account || standing.why != place || subscription.complaint().empty()) {
+  for (const Feed& feed : world.feeds()) {
+    const std::string& name = feed.consumer().name();
+    feed.consumer().for_each_subscription([&](const Subscription& subscription) {
+      if (feed.account() != account || standing.why != place || subscription.complaint(feed).empty()) {
         return;
       }
-      standing.why += fmt::format("; consumer '{}' cannot go on: {}", consumer.name(), subscription.complaint());
-      if (!subscription.held().empty()) {
-        standing.remedy =
-            "an ack, nack or reject for every delivery in " + to_string(Path{"consumers", consumer.name()});
+      standing.why += fmt::format("; consumer '{}' cannot go on: {}", name, subscription.complaint(feed));
+      if (const std::string remedy = subscription.departure(feed).remedy; !remedy.empty()) {
+        standing.remedy = to_string(Path{"consumers", name}) + "." + remedy;
+      } else if (!subscription.held().empty()) {
+        standing.remedy = "an ack, nack or reject for every delivery in " + to_string(Path{"consumers", name});
       }
     });
   }
@@ -125,10 +128,10 @@ Standing standing_behind_consumers(World& world, Account account, const std::str
 
 Standing standing_when_parked(World& world, Account account) {
   const std::string queue = quoted_queue(world, account);
-  for (const Consumer& consumer : world.consumers()) {
-    if (consumer.account() == account) {
+  for (const Feed& feed : world.feeds()) {
+    if (feed.account() == account) {
       return {fmt::format("it waits in {}, whose consumer '{}' has not started or has stopped for good", queue,
-                          consumer.name()),
+                          feed.consumer().name()),
               "a consumer on " + queue + " that is running"};
     }
   }

@@ -19,6 +19,7 @@ bool has_aftermath(FaultKind kind, Cause cause) {
     case connection_reset: return cause == Cause::connection_reset || had_no_connection || had_no_route;
     case publisher_pause: return met_silence;
     case consumer_crash:
+    case consumer_stop:
     case queue_deleted:
     case binding_removed: return had_no_route;
     case slow_disk:

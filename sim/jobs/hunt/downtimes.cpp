@@ -53,8 +53,8 @@ void add_heartbeats(std::vector<Time>& limits, const Scenario& scenario) {
 
 /// Only consumed queues count, since only there does an outage make a message wait longer than it would have.
 void add_queue_limits(std::vector<Time>& limits, World& world, bool holds_deliveries) {
-  for (const Consumer& consumer : world.consumers()) {
-    const core::QueueSettings& settings = consumer.queue().settings();
+  for (const Feed& feed : world.feeds()) {
+    const core::QueueSettings& settings = feed.queue().settings();
     limits.insert(limits.end(), {settings.message_ttl, settings.expires});
     if (holds_deliveries && settings.consumer_timeout != never) {
       limits.push_back(settings.consumer_timeout + world.scenario().broker.limits().channel_tick_interval);
@@ -90,6 +90,12 @@ std::vector<Time> limits_for(FaultKind kind, World& world) {
   }
   if (scenario.broker.nodes > 1 && is_one_of({broker_pause, power_loss, partition})) {
     limits.push_back(scenario.broker.net_ticktime * 5 / 4);
+  }
+  for (const ConsumerSpec& consumer : scenario.consumers) {
+    if (const auto& missing = consumer.missing_queue;
+        missing && ((scenario.broker.nodes > 1 && takes_node_away(kind)) || kind == queue_deleted)) {
+      limits.push_back(std::min(missing->interval, day) * missing->attempts);
+    }
   }
   return limits;
 }

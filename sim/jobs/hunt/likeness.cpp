@@ -185,6 +185,14 @@ class Likeness::Painter {
       // Handler functions cannot be compared, so a consumer that has one is unlike any other.
       text += client_text(consumer, "consumers") + (consumer.handler.function ? consumer.name : "");
     }
+    // What happens to a consumer's other queues can stop it.
+    std::multiset<std::string> siblings;
+    for (const Account sibling : system_.siblings_of(account)) {
+      const core::Queue& other = system_.queue(sibling);
+      siblings.insert(
+          fmt::format("({},{},{})", static_cast<int>(other.type()), other.node(), other.declaration().durable));
+    }
+    text += fmt::format("with{}", fmt::join(siblings, ""));
     return text;
   }
 

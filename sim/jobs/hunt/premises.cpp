@@ -42,7 +42,10 @@ std::vector<std::pair<std::string, std::string>> give_handlers_time(DocumentNode
       if (!rates) {
         rates = peak_rates(scenario);
       }
-      const double rate = (*rates)[qualified_name(consumer.vhost, consumer.queue)];
+      double rate = 0;
+      for (const std::string& queue : consumer.queues) {
+        rate += (*rates)[qualified_name(consumer.vhost, queue)];
+      }
       Time time = millisecond;
       while (time > 10 * microsecond && rate * to_seconds(time) > busy_share) {
         time /= 10;

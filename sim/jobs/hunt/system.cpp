@@ -60,7 +60,11 @@ System::System(Scenario scenario)
   for (std::size_t place = 0; place < scenario_.consumers.size(); ++place) {
     const ConsumerSpec& consumer = scenario_.consumers[place];
     add_client(consumer);
-    accounts_[accounts.of(*vhosts_.at(consumer.vhost)->find_queue(consumer.queue))].consumers.push_back(place);
+    consumed_.emplace_back();
+    for (const std::string& queue : consumer.queues) {
+      consumed_.back().push_back(accounts.of(*vhosts_.at(consumer.vhost)->find_queue(queue)));
+      accounts_[consumed_.back().back()].consumers.push_back(place);
+    }
   }
   const Topology& topology = scenario_.topology;
   for (const Topology::Queue& queue : topology.queues) {
@@ -74,11 +78,38 @@ System::System(Scenario scenario)
   }
 }
 
+std::set<Account> System::siblings_of(Account account) const {
+  std::set<Account> siblings;
+  for (const std::size_t consumer : consumers_of(account)) {
+    siblings.insert(consumed_[consumer].begin(), consumed_[consumer].end());
+  }
+  return siblings;
+}
+
+bool System::add_siblings(std::set<Account>& queues) const {
+  const std::size_t before = queues.size();
+  std::set<std::size_t> seen;
+  for (std::vector open(queues.begin(), queues.end()); !open.empty();) {
+    const Account account = open.back();
+    open.pop_back();
+    for (const std::size_t consumer : consumers_of(account)) {
+      if (seen.insert(consumer).second) {
+        std::copy_if(consumed_[consumer].begin(), consumed_[consumer].end(), std::back_inserter(open),
+                     [&](Account sibling) { return queues.insert(sibling).second; });
+      }
+    }
+  }
+  return queues.size() > before;
+}
+
 std::vector<std::string> System::consumer_names(const std::set<Account>& queues) const {
   std::vector<std::string> names;
+  std::set<std::size_t> seen;
   for (const Account account : queues) {
     for (const std::size_t consumer : consumers_of(account)) {
-      names.push_back(scenario_.consumers[consumer].name);
+      if (seen.insert(consumer).second) {
+        names.push_back(scenario_.consumers[consumer].name);
+      }
     }
   }
   return names;
@@ -110,6 +141,7 @@ Slice System::reach_of(const std::set<std::size_t>& publishers) const {
     slice.queues.insert(reach(publisher).accounts.begin(), reach(publisher).accounts.end());
   }
   slice.focus = slice.queues;
+  add_siblings(slice.queues);
   return slice;
 }
 
@@ -134,6 +166,7 @@ bool System::close_under(const Reach::Route& route, std::set<Account>& queues) {
 Slice System::around(std::set<std::size_t> publishers, std::set<Account> focus) const {
   Slice slice{std::move(publishers), focus, std::move(focus)};
   for (bool has_grown = true; std::exchange(has_grown, false);) {
+    has_grown |= add_siblings(slice.queues);
     for (const std::size_t publisher : slice.publishers) {
       for (const Reach::Route& route : reach(publisher).routes) {
         has_grown |= close_under(route, slice.queues);

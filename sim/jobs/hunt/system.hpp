@@ -34,6 +34,8 @@ class System : Pinned {
   [[nodiscard]] const std::vector<std::size_t>& consumers_of(Account account) const {
     return accounts_[account].consumers;
   }
+  /// The queues that share a consumer with this one, itself included if it has any.
+  [[nodiscard]] std::set<Account> siblings_of(Account account) const;
   [[nodiscard]] std::vector<std::string> consumer_names(const std::set<Account>& queues) const;
   /// Null if there is no such exchange.
   [[nodiscard]] const core::Exchange* find_exchange(const std::string& vhost, const std::string& name) const;
@@ -63,6 +65,8 @@ class System : Pinned {
   /// A vhost and a name in it.
   using Address = std::pair<std::string, std::string>;
 
+  /// Adds the other queues of their consumers, which cannot run without them. Returns whether there were any.
+  bool add_siblings(std::set<Account>& queues) const;
   [[nodiscard]] std::set<Address> exchanges_of(const Slice& slice) const;
   void add_topology(const Slice& slice, Topology& topology) const;
   void add_clients(const Slice& slice, Scenario& part) const;
@@ -75,6 +79,8 @@ class System : Pinned {
   Cluster cluster_;
   std::vector<Reach> reaches_;
   std::vector<Place> accounts_;
+  /// By the index of the consumer.
+  std::vector<std::vector<Account>> consumed_;
   std::map<std::string, const core::VirtualHost*> vhosts_;
   std::map<std::string, const ClientSpec*> connections_;
   // Indexes into the topology's lists. Bindings are filed under their destination.

@@ -78,22 +78,27 @@ void ClientChannel::replace() {
   reopen_soon();
 }
 
-void ClientChannel::on_dismissed(const std::string& error) {
-  const OnChannelError reaction = error.empty() ? OnChannelError::reopen : spec_.on_channel_error;
-  if (!error.empty()) {
-    ++errors_;
-    last_error_ = error;
-    on_error(error);
-  }
-  if (reaction == OnChannelError::crash) {
-    process_.crash(now() + process_.take_restart(spec_));
-    return;
-  }
-  close(reaction == OnChannelError::stop ? forever : never);
-  if (reaction == OnChannelError::reopen && awaits_queue()) {
+void ClientChannel::reopen() {
+  close(never);
+  if (awaits_queue()) {
     cluster_.await_queues(Callback::to<&ClientChannel::reopen_soon>(this));
   } else {
     reopen_soon();
+  }
+}
+
+void ClientChannel::on_dismissed(const std::string& error) {
+  ++errors_;
+  last_error_ = error;
+  on_error(error);
+  react_to_error();
+}
+
+void ClientChannel::react_to_error() {
+  switch (spec_.on_channel_error) {
+    case OnChannelError::reopen: reopen(); break;
+    case OnChannelError::stop: close(forever); break;
+    case OnChannelError::crash: process_.crash(now() + process_.take_restart(spec_)); break;
   }
 }
 

@@ -39,10 +39,14 @@ class ClientChannel : public ChannelClient {
 
   /// Closes the channel, and opens another in its place.
   void replace();
+  /// Like `replace`, but skips the tries that are bound to fail for want of a queue.
+  void reopen();
 
   virtual void on_ready() = 0;
   /// Called before `on_lost`, when the broker closes the channel for an error.
   virtual void on_error(const std::string& /*error*/) {}
+  /// Closes the channel after that error, and does what `on_channel_error` says.
+  virtual void react_to_error();
   /// `is_reset` means that unread data is lost too. `socket_` is still set if the connection lives.
   virtual void on_lost(bool is_reset) = 0;
   /// Whether opening the channel is bound to fail until a node starts or a queue is declared again.

@@ -17,7 +17,7 @@ Process::Process(Cluster& cluster, const ClientSpec& spec, std::uint32_t instanc
                               : BrokerSpec::node_called(spec.node)),
       heartbeat_(spec.heartbeat.value_or(cluster.scenario().broker.heartbeat)),
       connect_timer_(engine_, Callback::to<&Process::connect>(this)),
-      blocked_timer_(engine_, Callback::to<&Process::give_up_blocked>(this)),
+      blocked_timer_(engine_, Callback::to<&Process::drop_connection>(this)),
       restart_timer_(engine_, Callback::to<&Process::restart>(this)),
       resume_timer_(engine_, Callback::to<&Process::resume>(this)) {}
 
@@ -96,7 +96,7 @@ void Process::on_blocked(bool is_blocked) {
   blocked_timer_.set(is_blocked && spec_.blocked_timeout ? engine_.now() + *spec_.blocked_timeout : never);
 }
 
-void Process::give_up_blocked() {
+void Process::drop_connection() {
   socket_->hang_up();
   on_closed(false);
 }

@@ -56,6 +56,8 @@ class Process final : public Socket::Owner {
   void start();
   /// Uses up a restart, and returns the downtime of what failed: `forever` if no restart is left.
   Time take_restart(const ClientSpec& spec);
+  /// Closes the connection, which must be open, and connects again if the process does that.
+  void drop_connection();
 
   // Each of these faults lasts until `until`.
   void reset_connection(Time until);
@@ -78,7 +80,6 @@ class Process final : public Socket::Owner {
   void connect();
   void reconnect(bool has_just_lost);
   void lose_channels(bool is_reset);
-  void give_up_blocked();
   void restart();
   void resume();
 

@@ -20,9 +20,11 @@ bool outlasts_its_channel(const BrokerSpec& broker, const core::Queue& queue, co
   const core::BrokerConfig limits = broker.limits();
   const Time slack = limits.times_out_each_delivery ? millisecond : limits.channel_tick_interval;
   const bool times_out = handler.time.center - slack > queue.settings().consumer_timeout;
+  const bool comes_back = limits.times_out_each_delivery ? consumer.on_cancel != OnCancel::ignore
+                                                         : consumer.on_channel_error != OnChannelError::stop;
   return consumer.settles_after_handler() && consumer.deduplicate == Deduplication::none &&
          !consumer.sends_stale_tags && !consumer.max_restarts && handler.time.is_constant() &&
-         (starves ? consumer.reconnects : times_out && consumer.on_channel_error != OnChannelError::stop);
+         (starves ? consumer.reconnects : times_out && comes_back);
 }
 
 }  // namespace
@@ -69,7 +71,7 @@ void Behaviour::compare_rivals(const Cluster& cluster, const ConsumerSpec& consu
                                const std::string& name) {
   const Ending own = consumer.ending_of(handler);
   for (const ConsumerSpec& other : cluster.scenario().consumers) {
-    if (other.queue != consumer.queue || other.vhost != consumer.vhost) {
+    if (!other.consumes(queue.name()) || other.vhost != consumer.vhost) {
       continue;
     }
     const HandlerSpec& rival = other.handler_for(name);

@@ -4,15 +4,11 @@ namespace brokersim {
 
 Consumer::Consumer(Cluster& cluster, const ConsumerSpec& spec, int index, const std::vector<Process*>& processes,
                    SharedState& shared)
-    : cluster_(cluster),
-      spec_(spec),
-      index_(index),
-      dice_(cluster.scenario().dice().with("client").with(spec.name)),
-      shared_(shared),
-      vhost_(cluster.broker().vhost(spec.vhost)),
-      queue_(vhost_.find_queue(spec.queue)),
-      account_(cluster.accounts().of(*queue_)),
-      behaviours_(cluster.ledger().kind_count()) {
+    : spec_(spec), index_(index), dice_(cluster.scenario().dice().with("client").with(spec.name)), shared_(shared) {
+  for (std::size_t source = 0; source < spec.queues.size(); ++source) {
+    feeds_.push_back(&shared.feeds.emplace_back(cluster, *this, static_cast<SourceIndex>(source)));
+  }
+  choose_prefetch(cluster);
   if (const std::size_t classes = cluster.ledger().names().classes.size(); classes > 1) {
     statistics_.latency_by_class.resize(classes);
   }
@@ -28,40 +24,29 @@ void Consumer::start() {
   }
 }
 
-const Behaviour& Consumer::add_behaviour(std::uint32_t kind) {
-  behaviours_[kind] = std::make_unique<Behaviour>(cluster_, spec_, *queue_, kind, dice_, shared_.downstreams);
-  return *behaviours_[kind];
-}
-
-void Consumer::find_queue(core::NodeId node) {
-  const core::Queue* found =
-      spec_.redeclares ? &cluster_.restore_queue(vhost_, spec_.queue, node) : vhost_.find_queue(spec_.queue);
-  queue_ = found != nullptr ? found : queue_;
-}
-
-bool Consumer::awaits_queue() const {
-  const core::Queue* found = vhost_.find_queue(spec_.queue);
-  return found != nullptr ? found->is_down() : !spec_.redeclares;
+void Consumer::choose_prefetch(Cluster& cluster) {
+  const BrokerSpec& broker = cluster.scenario().broker;
+  const bool all_are_classic = std::all_of(
+      feeds_.begin(), feeds_.end(), [](const Feed* feed) { return feed->queue().type() == core::QueueType::classic; });
+  const bool asks = spec_.global_prefetch == GlobalPrefetch::classic_before_4
+                        ? all_are_classic && broker.release.version() == core::Version::v3_13
+                        : spec_.global_prefetch == GlobalPrefetch::on;
+  has_global_prefetch_ = asks && !spec_.polls && spec_.prefetch > 0 && broker.limits().permits_global_prefetch;
+  try {
+    for (const Feed* feed : feeds_) {
+      if (has_global_prefetch_ && feed->is_modelled()) {
+        feed->queue().check_subscribe({}, true);
+      }
+    }
+  } catch (const core::AmqpError& error) {
+    refusal_ = error.reply_text();
+  }
 }
 
 bool Consumer::is_present() const {
   return std::any_of(instances_.begin(), instances_.end(), [](const ConsumerInstance& instance) {
     return instance.subscriptions().front().has_started() && !instance.process().is_gone();
   });
-}
-
-bool Consumer::has_left() const {
-  bool has_left = true;
-  for_each_subscription([&](const Subscription& subscription) {
-    has_left &= subscription.is_stopped() || subscription.instance().process().is_lost();
-  });
-  return has_left;
-}
-
-bool Consumer::is_jammed() const {
-  bool is_jammed = true;
-  for_each_subscription([&](const Subscription& subscription) { is_jammed &= subscription.is_jammed(); });
-  return is_jammed;
 }
 
 }  // namespace brokersim

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <deque>
-#include <memory>
+#include <map>
 #include <vector>
 
 #include "sim/world/clients/retry_schedule.hpp"
-#include "sim/world/consumers/behaviour.hpp"
 #include "sim/world/consumers/consumer_instance.hpp"
+#include "sim/world/consumers/feed.hpp"
+#include "sim/world/consumers/shutdown.hpp"
 #include "sim/world/ledger/histogram.hpp"
 
 namespace brokersim {
@@ -18,7 +19,6 @@ class Consumer : Pinned {
     std::uint64_t calls = 0;
     std::uint64_t successes = 0;
     std::uint64_t failures = 0;
-    std::uint64_t failures_in_a_row = 0;
     /// Messages that this consumer was the first to finish.
     std::uint64_t processed = 0;
     std::uint64_t redelivered = 0;
@@ -26,9 +26,12 @@ class Consumer : Pinned {
     std::uint64_t republished = 0;
     std::uint64_t stale_tags = 0;
     std::uint64_t max_buffered = 0;
+    /// Subscriptions that the broker cancelled.
+    std::uint64_t cancels = 0;
+    /// Calls that were running when a stopping process exited or was killed.
+    std::uint64_t interrupted_calls = 0;
     Time first_delivery_at = never;
     Time last_finished_at = 0;
-    Time last_success_at = 0;
     Histogram latency;
     /// The time from production to delivery, and from delivery to the handler call.
     Histogram queue_wait;
@@ -42,6 +45,9 @@ class Consumer : Pinned {
   /// What all consumers share.
   struct SharedState {
     std::deque<Downstream> downstreams;
+    std::deque<Feed> feeds;
+    /// There is one for each process with a consumer.
+    std::map<const Process*, Shutdown> shutdowns;
     /// How many of the latest handler calls in a row were bound to be repeated.
     std::uint64_t futile_calls = 0;
     /// By account, when each message's latest call failed.
@@ -61,20 +67,13 @@ class Consumer : Pinned {
   Statistics& statistics() { return statistics_; }
   [[nodiscard]] SharedState& shared() const { return shared_; }
   [[nodiscard]] const std::deque<ConsumerInstance>& instances() const { return instances_; }
-  /// The latest queue with the name that the consumer uses. It may be deleted.
-  [[nodiscard]] const core::Queue& queue() const {
-    const core::Queue* successor = queue_->deleted() ? vhost_.find_queue(spec_.queue) : nullptr;
-    return successor != nullptr ? *successor : *queue_;
-  }
-  [[nodiscard]] Account account() const { return account_; }
-  /// Looks for the consumer's queue, and declares it again if it is gone and the consumer may do so.
-  void find_queue(core::NodeId node);
-  [[nodiscard]] bool awaits_queue() const;
+  /// There is one for each of the consumer's queues, in their order.
+  [[nodiscard]] const std::vector<Feed*>& feeds() const { return feeds_; }
+  /// Whether the consumer asks for one prefetch for a whole channel, and the broker's version has such a thing.
+  [[nodiscard]] bool has_global_prefetch() const { return has_global_prefetch_; }
+  /// The error with which the broker ends every try to subscribe; empty if there is none.
+  [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
-  const Behaviour& behaviour_for(std::uint32_t kind) {
-    const std::unique_ptr<Behaviour>& known = behaviours_[kind];
-    return known ? *known : add_behaviour(kind);
-  }
   FinishedMarks& finished() { return finished_; }
 
   template <typename Visit>
@@ -88,24 +87,17 @@ class Consumer : Pinned {
 
   /// Whether the consumer has started, and one of its processes is or will be running.
   [[nodiscard]] bool is_present() const;
-  /// Whether the consumer will never be subscribed again.
-  [[nodiscard]] bool has_left() const;
-  /// Whether none of the consumer's channels will ever finish another message.
-  [[nodiscard]] bool is_jammed() const;
 
  private:
-  [[gnu::noinline]] const Behaviour& add_behaviour(std::uint32_t kind);
+  void choose_prefetch(Cluster& cluster);
 
-  Cluster& cluster_;
   const ConsumerSpec& spec_;
   int index_;
   Dice dice_;
   SharedState& shared_;
-  core::VirtualHost& vhost_;
-  const core::Queue* queue_;
-  Account account_;
-  /// By the kind of the message.
-  std::vector<std::unique_ptr<Behaviour>> behaviours_;
+  std::vector<Feed*> feeds_;
+  bool has_global_prefetch_ = false;
+  std::string refusal_;
   /// The messages that durable deduplication remembers.
   FinishedMarks finished_;
   std::deque<ConsumerInstance> instances_;

@@ -4,8 +4,12 @@
 
 namespace brokersim {
 
-ConsumerInstance::ConsumerInstance(Consumer& consumer, Process& process) : consumer_(consumer), process_(process) {
+ConsumerInstance::ConsumerInstance(Consumer& consumer, Process& process)
+    : consumer_(consumer),
+      process_(process),
+      shutdown_(consumer.shared().shutdowns.try_emplace(&process, process).first->second) {
   process.add(*this);
+  shutdown_.add(*this);
   const ConsumerSpec& spec = consumer.spec();
   for (const OnwardSpec& onward : spec.onward_publishes()) {
     if (std::optional<OnwardChannel>& channel = onward_channels_.at(onward.confirms ? 1 : 0); !channel) {
@@ -34,17 +38,17 @@ FinishedMarks& ConsumerInstance::finished() {
 }
 
 bool ConsumerInstance::has_finished(Ticket ticket, Leg leg) {
-  const auto* branches = finished().find(ticket, process_.cluster().ledger()[ticket]);
-  return branches != nullptr && std::find(branches->begin(), branches->end(), leg.branch) != branches->end();
+  const auto* legs = finished().find(ticket, process_.cluster().ledger()[ticket]);
+  return legs != nullptr && std::find(legs->begin(), legs->end(), leg) != legs->end();
 }
 
 void ConsumerInstance::mark_finished(Ticket ticket, Leg leg) {
   if (!has_finished(ticket, leg)) {
     const Record& record = process_.cluster().ledger()[ticket];
     const auto* known = finished().find(ticket, record);
-    auto branches = known != nullptr ? *known : std::vector<std::uint16_t>{};
-    branches.push_back(leg.branch);
-    finished().set(ticket, record, std::move(branches));
+    auto legs = known != nullptr ? *known : std::vector<Leg>{};
+    legs.push_back(leg);
+    finished().set(ticket, record, std::move(legs));
   }
 }
 
@@ -54,7 +58,35 @@ void ConsumerInstance::blame_all(const std::shared_ptr<const std::string>& trigg
   }
 }
 
+void ConsumerInstance::stop_consuming(const Subscription::Departure& why) {
+  for (Subscription& subscription : subscriptions_) {
+    subscription.depart(why);
+  }
+}
+
+void ConsumerInstance::wind_down() {
+  for (std::optional<OnwardChannel>& channel : onward_channels_) {
+    if (channel && channel->is_open() && consumer_.spec().on_stop == OnStop::close) {
+      channel->close(never);
+    }
+  }
+  for (Subscription& subscription : subscriptions_) {
+    subscription.work();
+  }
+}
+
+bool ConsumerInstance::has_wound_down() const {
+  return std::all_of(subscriptions_.begin(), subscriptions_.end(), std::mem_fn(&Subscription::is_at_rest));
+}
+
+void ConsumerInstance::count_interrupted_calls() {
+  for (const Subscription& subscription : subscriptions_) {
+    consumer_.statistics().interrupted_calls += subscription.running_calls();
+  }
+}
+
 void ConsumerInstance::on_crash() {
+  shutdown_.on_crash();
   finished_.clear();
   for (std::optional<OnwardChannel>& channel : onward_channels_) {
     if (channel) {
@@ -79,8 +111,9 @@ void ConsumerInstance::on_resume() {
 }
 
 void ConsumerInstance::add_traffic(Exposure& traffic) const {
-  traffic.queued +=
-      process_.cluster().ledger().totals().queues[consumer_.account()].copies / consumer_.spec().instances;
+  for (const Feed* feed : consumer_.feeds()) {
+    traffic.queued += process_.cluster().ledger().totals().queues[feed->account()].copies / consumer_.spec().instances;
+  }
 }
 
 void ConsumerInstance::add_exposure(Exposure& exposure, bool /*is_crash*/) const {

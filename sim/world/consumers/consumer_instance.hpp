@@ -10,6 +10,8 @@
 
 namespace brokersim {
 
+class Shutdown;
+
 /// The channels of one consuming process, and what it remembers.
 class ConsumerInstance final : public ClientInstance {
  public:
@@ -24,6 +26,7 @@ class ConsumerInstance final : public ClientInstance {
 
   [[nodiscard]] Consumer& consumer() const { return consumer_; }
   [[nodiscard]] Process& process() const { return process_; }
+  [[nodiscard]] Shutdown& shutdown() const { return shutdown_; }
   [[nodiscard]] const std::deque<Subscription>& subscriptions() const { return subscriptions_; }
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   Statistics& statistics() { return statistics_; }
@@ -34,6 +37,13 @@ class ConsumerInstance final : public ClientInstance {
   [[gnu::noinline]] void mark_finished(Ticket ticket, Leg leg);
   /// Records the trigger for every delivery that the instance has.
   void blame_all(const std::shared_ptr<const std::string>& trigger) const;
+  /// Closes the channels that consume, until the process starts again.
+  void stop_consuming(const Subscription::Departure& why);
+
+  // The process's shutdown calls these.
+  void wind_down();
+  [[nodiscard]] bool has_wound_down() const;
+  void count_interrupted_calls();
 
  private:
   FinishedMarks& finished();
@@ -45,6 +55,7 @@ class ConsumerInstance final : public ClientInstance {
 
   Consumer& consumer_;
   Process& process_;
+  Shutdown& shutdown_;
   /// The channels without and with confirms. Each exists only if a handler needs it.
   std::array<std::optional<OnwardChannel>, 2> onward_channels_;
   std::deque<Subscription> subscriptions_;

@@ -33,7 +33,7 @@ class MessageMarks {
   std::vector<Mark> marks_;
 };
 
-/// For each message, the branches of one queue on which a consumer has finished it.
-using FinishedMarks = MessageMarks<std::vector<std::uint16_t>>;
+/// For each message, the legs on which a consumer has finished it.
+using FinishedMarks = MessageMarks<std::vector<Leg>>;
 
 }  // namespace brokersim

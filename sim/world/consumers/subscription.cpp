@@ -13,33 +13,23 @@ Subscription::Subscription(ConsumerInstance& instance, std::uint32_t most_worker
       reads_ahead_(spec_.has_unbounded_buffer || spec_.batch.size > 1),
       delay_timer_(engine_, Callback::to<&Subscription::release_delayed>(this)),
       batch_timer_(engine_, Callback::to<&Subscription::work>(this)),
-      poll_timer_(engine_, Callback::to<&Subscription::poll>(this)) {}
-
-void Subscription::set_up(Socket& socket, core::Label channel) {
-  consumer_.find_queue(socket.node());
-  if (consumer_.queue().storage() == core::Queue::Storage::none) {
-    return;
-  }
-  socket.consume_from(channel, consumer_.queue(), spec_.ack != AckMode::no_ack);
-  if (!spec_.polls) {
-    socket.set_up(channel, core::method::Qos{.prefetch_count = spec_.prefetch});
-    socket.set_up(channel, core::method::Consume{.queue = spec_.queue,
-                                                 .consumer_tag = "c",
-                                                 .no_ack = spec_.ack == AckMode::no_ack,
-                                                 .arguments = {{"x-priority", {spec_.priority}}}});
+      poll_timer_(engine_, Callback::to<&Subscription::poll>(this)),
+      recheck_timer_(engine_, Callback::to<&Subscription::recheck>(this)) {
+  for (Feed* feed : consumer_.feeds()) {
+    sources_.push_back({feed});
   }
 }
 
-Leg Subscription::leg_of(const core::Message& copy) const { return ledger_.leg_of(copy, consumer_.account()); }
-
-bool Subscription::awaits_queue() const { return consumer_.awaits_queue(); }
+Leg Subscription::leg_of(const Delivery& delivery) const {
+  return ledger_.leg_of(delivery.message, delivery.feed->account());
+}
 
 void Subscription::on_reply(const Reply& reply) {
   is_getting_ = false;
   if (reply.has_message()) {
     receive(reply);
   } else {
-    rest(0);
+    on_other_reply(reply);
   }
   work();
 }
@@ -47,15 +37,17 @@ void Subscription::on_reply(const Reply& reply) {
 void Subscription::receive(const Reply& reply) {
   const Ticket ticket = reply.message.ticket;
   const Record& record = ledger_[ticket];
+  Feed& feed = *sources_[reply.source].feed;
+  Delivery delivery{reply.message, &feed, reply.tag, now(), epoch_};
   Consumer::Statistics& statistics = consumer_.statistics();
   statistics.first_delivery_at = std::min(statistics.first_delivery_at, now());
   statistics.redelivered += reply.redelivered ? 1 : 0;
   statistics.queue_wait.add(now() - record.produced_at);
-  ledger_.note(Event::delivered, ticket, consumer_.account(), consumer_.index());
+  ledger_.note(Event::delivered, ticket, feed.account(), consumer_.index());
   if (spec_.settles_multiple || spec_.sends_stale_tags) {
-    ledger_.debt(ticket, leg_of(reply.message)).may_be_covered = true;
+    ledger_.debt(ticket, leg_of(delivery)).may_be_covered = true;
   }
-  const Behaviour& behaviour = consumer_.behaviour_for(record.kind);
+  const Behaviour& behaviour = feed.behaviour_for(record.kind);
   const Time due = record.produced_at +
                    behaviour.handler.delay.draw_with([&] { return behaviour.dice.with("delay").with(record.number); });
   const bool stays_unread = !reads_ahead_ && due <= now();
@@ -63,10 +55,10 @@ void Subscription::receive(const Reply& reply) {
     socket_->mark_read(reply.bytes());
   }
   if (due > now()) [[unlikely]] {
-    delay({reply.message, reply.tag, now(), epoch_}, due);
+    delay(delivery, due);
   } else {
-    buffer_.push(
-        {reply.message, reply.tag, now(), epoch_, static_cast<std::uint32_t>(stays_unread ? reply.bytes() : 0)});
+    delivery.unread_bytes = static_cast<std::uint32_t>(stays_unread ? reply.bytes() : 0);
+    buffer_.push(delivery);
   }
   statistics.max_buffered = std::max<std::uint64_t>(statistics.max_buffered, buffer_.size() + delayed_.size());
 }
@@ -98,12 +90,20 @@ void Subscription::work() {
     hand_out();
   }
   is_handing_out_ = false;
+  if (is_winding_down()) [[unlikely]] {
+    wind_down();
+  } else if (spec_.prefetch_grows) [[unlikely]] {
+    adjust_prefetch();
+  }
   if (spec_.polls && !poll_timer_.is_set()) [[unlikely]] {
     poll();
   }
 }
 
 bool Subscription::has_batch() {
+  if (is_winding_down() && !(takes_buffer() && expects_deliveries())) [[unlikely]] {
+    return takes_buffer() && !buffer_.empty();
+  }
   if (spec_.batch.size == 1 || !spec_.batch.timeout) {
     return buffer_.size() >= spec_.batch.size;
   }
@@ -136,7 +136,7 @@ void Subscription::hand_out() {
 
 bool Subscription::skip_if_finished(const Delivery& delivery) {
   const Ticket ticket = delivery.message.ticket;
-  const Leg leg = leg_of(delivery.message);
+  const Leg leg = leg_of(delivery);
   if (!instance_.has_finished(ticket, leg)) {
     return false;
   }
@@ -150,8 +150,8 @@ bool Subscription::skip_if_finished(const Delivery& delivery) {
 }
 
 void Subscription::poll() {
-  const core::Queue& queue = consumer_.queue();
-  if (is_getting_ || !is_open() || !has_free_worker() || !process_.is_running() ||
+  const core::Queue& queue = sources_.front().feed->queue();
+  if (is_getting_ || !is_open() || !has_free_worker() || !process_.is_running() || is_winding_down() ||
       queue.storage() == core::Queue::Storage::none) {
     return;
   }
@@ -171,8 +171,8 @@ void Subscription::rest(Time extra) {
 }
 
 Time Subscription::fruitful_poll() const {
-  const bool may_get = is_open() && has_free_worker() && process_.is_running() && !is_getting_;
-  return may_get && consumer_.queue().ready() > 0 ? poll_timer_.due() : never;
+  const bool may_get = is_open() && has_free_worker() && process_.is_running() && !is_getting_ && !is_winding_down();
+  return may_get && sources_.front().feed->queue().ready() > 0 ? poll_timer_.due() : never;
 }
 
 void Subscription::settle(const Delivery& delivery, SettleAction action, bool may_cover_others) {
@@ -205,7 +205,7 @@ void Subscription::settle(const Delivery& delivery, SettleAction action, bool ma
 void Subscription::hold(const Delivery& delivery) {
   held_.push_back(delivery);
   ledger_.hold(delivery.message.ticket);
-  ledger_.note(Event::held, delivery.message.ticket, consumer_.account(), consumer_.index());
+  ledger_.note(Event::held, delivery.message.ticket, delivery.feed->account(), consumer_.index());
 }
 
 void Subscription::cover_others(const Delivery& delivery, bool multiple) {
@@ -236,30 +236,32 @@ void Subscription::cover_others(const Delivery& delivery, bool multiple) {
 }
 
 void Subscription::abandon(const Delivery& delivery) {
-  ledger_.drop(delivery.message.ticket, leg_of(delivery.message),
+  ledger_.drop(delivery.message.ticket, leg_of(delivery),
                spec_.ack == AckMode::no_ack ? Cause::auto_ack : Cause::early_ack, consumer_.index());
 }
 
-void Subscription::on_undelivered(const Reply& reply) {
+void Subscription::on_undelivered(const Reply& reply) { discard(delivery_in(reply)); }
+
+void Subscription::discard(const Delivery& delivery) {
   if (spec_.ack == AckMode::no_ack) {
-    abandon({reply.message});
+    abandon(delivery);
   }
-  ledger_.release(reply.message.ticket);
+  ledger_.release(delivery.message.ticket);
 }
 
 template <typename Predicate>
 void Subscription::discard_if(Predicate is_gone) {
-  const auto discard = [&](Delivery& delivery) {
+  const auto sift = [&](Delivery& delivery) {
     const bool discards = is_gone(delivery);
     read(delivery);
     if (discards) {
-      on_undelivered({.message = delivery.message});
+      discard(delivery);
     }
     return discards;
   };
-  buffer_.erase_if(discard);
+  buffer_.erase_if(sift);
   for (auto delayed = delayed_.begin(); delayed != delayed_.end();) {
-    delayed = discard(delayed->second) ? delayed_.erase(delayed) : std::next(delayed);
+    delayed = sift(delayed->second) ? delayed_.erase(delayed) : std::next(delayed);
   }
   delay_timer_.set(delayed_.empty() ? never : delayed_.begin()->first);
   batch_timer_.set(buffer_.empty() ? never : batch_timer_.due());
@@ -271,15 +273,24 @@ void Subscription::on_lost(bool is_reset) {
   ++epoch_;
   covered_up_to_ = 0;
   is_getting_ = false;
+  is_draining_ = false;
   poll_timer_.set(never);
+  recheck_timer_.set(never);
+  for (Source& source : sources_) {
+    source.state = State::unsubscribed;
+  }
   for (const Delivery& delivery : std::exchange(held_, {})) {
     ledger_.release(delivery.message.ticket);
   }
   const bool keeps = spec_.ack == AckMode::no_ack || spec_.handles_buffer_after_close;
   discard_if([&](const Delivery& delivery) { return !keeps || (is_reset && delivery.unread_bytes > 0); });
+  if (is_winding_down()) {
+    batch_timer_.set(now());
+  }
 }
 
 void Subscription::on_crash() {
+  departure_.reset();
   idle_.clear();
   for (Worker& worker : workers_) {
     worker.kill();
@@ -294,10 +305,11 @@ void Subscription::pause(Time span) {
   }
 }
 
-void Subscription::count_call(bool is_futile, bool took_down) {
-  std::uint64_t& in_all = consumer_.shared().futile_calls;
-  in_all = is_futile ? in_all + 1 : 0;
-  futile_calls_ = is_futile ? futile_calls_ + 1 : 0;
+void Subscription::count_call(const Feed& feed, bool is_futile, bool took_down) {
+  for (std::uint64_t* calls :
+       {&consumer_.shared().futile_calls, &futile_calls_, &sources_[feed.index()].futile_calls}) {
+    *calls = is_futile ? *calls + 1 : 0;
+  }
   is_futility_fatal_ = took_down;
 }
 
@@ -318,8 +330,9 @@ void Subscription::for_each_delivery(Visit visit, bool with_buffer) const {
 }
 
 void Subscription::blame_all(const std::shared_ptr<const std::string>& trigger) const {
-  for_each_delivery([&](const Delivery& delivery) { ledger_.blame(delivery.message.ticket, trigger); }, true);
-  for_each_in_network([&](const core::Message& copy) { ledger_.blame(copy.ticket, trigger); });
+  const auto blame = [&](const Delivery& delivery) { ledger_.blame(delivery.message.ticket, trigger); };
+  for_each_delivery(blame, true);
+  for_each_in_network(blame);
 }
 
 }  // namespace brokersim

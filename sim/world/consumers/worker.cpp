@@ -13,15 +13,14 @@ Worker::Worker(Subscription& subscription)
       spec_(consumer_.spec()),
       engine_(instance_.process().cluster().engine()),
       ledger_(instance_.process().cluster().ledger()),
-      account_(consumer_.account()),
       timer_(engine_, Callback::to<&Worker::wake>(this)) {}
 
 void Worker::add(const Delivery& delivery) {
   consumer_.statistics().client_wait.add(engine_.now() - delivery.arrived_at);
   Item& item = batch_.emplace_back();
-  item.delivery = {delivery.message, delivery.tag, delivery.arrived_at, delivery.epoch};
-  item.leg = ledger_.leg_of(delivery.message, account_);
-  item.behaviour = &consumer_.behaviour_for(ledger_[delivery.message.ticket].kind);
+  item.delivery = {delivery.message, delivery.feed, delivery.tag, delivery.arrived_at, delivery.epoch};
+  item.leg = ledger_.leg_of(delivery.message, delivery.feed->account());
+  item.behaviour = &delivery.feed->behaviour_for(ledger_[delivery.message.ticket].kind);
   if (spec_.ack == AckMode::before_handler) {
     subscription_.settle(item.delivery, SettleAction::ack, true);
   }
@@ -87,7 +86,7 @@ void Worker::begin_call() {
     const HandlerSpec& handler = item.behaviour->handler;
     const std::uint32_t earlier_calls = ledger_.debt(ticket, item.leg).calls++;
     if (earlier_calls > 0) [[unlikely]] {
-      note_retry(ticket, earlier_calls);
+      note_retry(item.delivery, earlier_calls);
     }
     record.met_chance = record.met_chance || item.behaviour->is_uncertain(earlier_calls);
     item.dice = item.behaviour->dice.with(record.number).with(earlier_calls);
@@ -109,8 +108,9 @@ void Worker::begin_call() {
   wait(Phase::working, now + time + spec_.batch.time.draw_with([&] { return batch_.front().dice.with("batch"); }));
 }
 
-void Worker::note_retry(Ticket ticket, std::uint32_t earlier_calls) {
-  MessageMarks<Time>& failures = consumer_.shared().failures[account_];
+void Worker::note_retry(const Delivery& delivery, std::uint32_t earlier_calls) {
+  const Ticket ticket = delivery.message.ticket;
+  MessageMarks<Time>& failures = consumer_.shared().failures[delivery.feed->account()];
   if (const Time* failed_at = failures.find(ticket, ledger_[ticket]); failed_at != nullptr && *failed_at != never) {
     consumer_.statistics().retries.add(earlier_calls, engine_.now() - *failed_at);
     failures.set(ticket, ledger_[ticket], never);
@@ -157,7 +157,7 @@ void Worker::end_call() {
 
 void Worker::end_failed_call() {
   ++consumer_.statistics().failures;
-  ++consumer_.statistics().failures_in_a_row;
+  ++culprit_->delivery.feed->statistics().failures_in_a_row;
   const HandlerSpec& handler = culprit_->behaviour->handler;
   const bool tries_again =
       handler.retry && handler.takes_down == FailureScope::call && attempts_ < handler.retry->max_attempts;
@@ -178,8 +178,8 @@ void Worker::succeed(Item& item) {
   Consumer::Statistics& statistics = consumer_.statistics();
   item.conclusion = &item.behaviour->success;
   ++statistics.successes;
-  statistics.failures_in_a_row = 0;
-  statistics.last_success_at = engine_.now();
+  Feed::Statistics& of_feed = item.delivery.feed->statistics();
+  of_feed = {.successes = of_feed.successes + 1, .last_success_at = engine_.now()};
   if (ledger_.succeed(ticket, item.leg, consumer_.index(), item.conclusion->route != nullptr)) {
     const Time latency = engine_.now() - ledger_[ticket].produced_at;
     ++statistics.processed;
@@ -197,9 +197,10 @@ void Worker::fail(Item& item, bool tries_again) {
   if (tries_again && had_effect_) {
     ledger_.debt(ticket, item.leg).repeat = Repeat::handler_retry;
   }
-  consumer_.shared().failures[account_].set(ticket, ledger_[ticket], engine_.now());
-  const Conclusion& verdict = culprit_->behaviour->after_failure(consumer_.queue(), *item.delivery.message.content);
-  const Conclusion& own = item.behaviour->after_failure(consumer_.queue(), *item.delivery.message.content);
+  const Feed& feed = *item.delivery.feed;
+  consumer_.shared().failures[feed.account()].set(ticket, ledger_[ticket], engine_.now());
+  const Conclusion& verdict = culprit_->behaviour->after_failure(feed.queue(), *item.delivery.message.content);
+  const Conclusion& own = item.behaviour->after_failure(feed.queue(), *item.delivery.message.content);
   // A copy must keep the address and properties of its own class.
   item.conclusion = verdict.route && own.route ? &own : &verdict;
   if (&item != culprit_) {

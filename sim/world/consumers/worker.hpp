@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "sim/engine/deadline.hpp"
-#include "sim/world/consumers/behaviour.hpp"
+#include "sim/world/consumers/feed.hpp"
 
 namespace brokersim {
 
@@ -13,6 +13,7 @@ class Subscription;
 
 struct Delivery {
   core::Message message;
+  Feed* feed = nullptr;
   std::uint64_t tag = 0;
   Time arrived_at = 0;
   /// Which of the subscription's successive channels the delivery came on.
@@ -62,7 +63,7 @@ class Worker : Pinned {
   void end_call();
   void succeed(Item& item);
   [[gnu::noinline]] void end_failed_call();
-  [[gnu::noinline]] void note_retry(Ticket ticket, std::uint32_t earlier_calls);
+  [[gnu::noinline]] void note_retry(const Delivery& delivery, std::uint32_t earlier_calls);
   void fail(Item& item, bool tries_again);
   [[nodiscard, gnu::noinline]] std::shared_ptr<const std::string> trigger(const char* what) const;
   [[gnu::noinline]] void publish_copies();
@@ -78,7 +79,6 @@ class Worker : Pinned {
   const ConsumerSpec& spec_;
   Engine& engine_;
   Ledger& ledger_;
-  Account account_;
 
   std::vector<Item> batch_;
   Phase phase_ = Phase::idle;

@@ -51,9 +51,9 @@ SettleAction Worker::action_of(const Item& item) {
 void Worker::settle() {
   const Item& leader = culprit_ != nullptr ? *culprit_ : batch_.front();
   const FailureScope scope = culprit_ != nullptr ? leader.behaviour->handler.takes_down : FailureScope::call;
-  const bool is_futile = leader.behaviour->is_futile(*leader.conclusion, consumer_.queue(), leader.delivery.message,
-                                                     ledger_[leader.delivery.message.ticket]);
-  subscription_.count_call(is_futile, scope >= FailureScope::channel);
+  const bool is_futile = leader.behaviour->is_futile(*leader.conclusion, leader.delivery.feed->queue(),
+                                                     leader.delivery.message, ledger_[leader.delivery.message.ticket]);
+  subscription_.count_call(*leader.delivery.feed, is_futile, scope >= FailureScope::channel);
   for (std::size_t index = 0; index < batch_.size(); ++index) {
     const Item& item = batch_[index];
     ledger_.debt(item.delivery.message.ticket, item.leg).is_looping =

@@ -5,7 +5,7 @@
 namespace brokersim {
 
 ClientEffect::ClientEffect(Deployment& deployment, const FaultSpec& spec, Action action)
-    : spec_(spec), action_(action) {
+    : deployment_(deployment), spec_(spec), action_(action) {
   std::set<const Process*> seen;
   const auto aim = [&](const ClientSpec& client) {
     const std::vector<Process*>& processes = deployment.processes.of(client);
@@ -41,7 +41,7 @@ void ClientEffect::on_over(Exposure& caught) {
 }
 
 void ClientEffect::strike(Time until, Dice /*dice*/, Exposure& caught) {
-  const bool is_crash = action_ == Action::crash;
+  const bool is_crash = action_ == Action::crash || action_ == Action::stop;
   const bool ends_connection = is_crash || action_ == Action::reset;
   for (const Process* process : victims_) {
     process->add_exposure(caught, is_crash);
@@ -52,6 +52,7 @@ void ClientEffect::strike(Time until, Dice /*dice*/, Exposure& caught) {
   for (Process* process : victims_) {
     switch (action_) {
       case Action::crash: process->crash(until); break;
+      case Action::stop: deployment_.shared.shutdowns.at(process).signal(until); break;
       case Action::reset: process->reset_connection(until); break;
       case Action::black_hole: process->black_hole(spec_.direction.value_or(Direction::both), until); break;
       case Action::slow_down: process->slow_down(until, *spec_.delay); break;

@@ -9,7 +9,7 @@ namespace brokersim {
 /// Strikes processes and their connections, and so every client that shares such a connection.
 class ClientEffect final : public Effect {
  public:
-  enum class Action : std::uint8_t { crash, reset, black_hole, slow_down, pause };
+  enum class Action : std::uint8_t { crash, stop, reset, black_hole, slow_down, pause };
 
   ClientEffect(Deployment& deployment, const FaultSpec& spec, Action action);
   void strike(Time until, Dice dice, Exposure& caught) override;
@@ -18,6 +18,7 @@ class ClientEffect final : public Effect {
  private:
   [[nodiscard]] Exposure traffic() const;
 
+  Deployment& deployment_;
   const FaultSpec& spec_;
   Action action_;
   std::vector<Process*> victims_;

@@ -43,7 +43,9 @@ Bookkeeper::Bookkeeper(Ledger& ledger, Accounts& accounts, const Scenario& scena
       intact_(scenario, broker),
       has_mirrors_(broker.limits().has_mirroring && scenario.broker.nodes > 1) {
   for (const ConsumerSpec& consumer : scenario.consumers) {
-    consumed_.insert(accounts.of(*broker.vhost(consumer.vhost).find_queue(consumer.queue)));
+    for (const std::string& queue : consumer.queues) {
+      consumed_.insert(accounts.of(*broker.vhost(consumer.vhost).find_queue(queue)));
+    }
   }
 }
 

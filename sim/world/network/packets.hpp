@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 
 #include "core/amqp/frame.hpp"
@@ -14,8 +15,29 @@ namespace brokersim {
 inline constexpr std::int64_t frame_bytes = 21;
 inline constexpr std::int64_t message_overhead_bytes = 64;
 
+/// A channel's queues are numbered from 0, and each number is the consumer tag of that source.
+using SourceIndex = std::uint16_t;
+
+inline SourceIndex source_tagged(std::string_view consumer_tag) {
+  SourceIndex source = 0;
+  std::from_chars(consumer_tag.data(), consumer_tag.data() + consumer_tag.size(), source);
+  return source;
+}
+
 struct Request {
-  enum class Kind : std::uint8_t { publish, settle, commit, get, open_channel, close_channel, hang_up };
+  enum class Kind : std::uint8_t {
+    publish,
+    settle,
+    commit,
+    get,
+    open_channel,
+    close_channel,
+    hang_up,
+    // `ChannelClient::carry_out` gives these three to the broker.
+    qos,
+    consume,
+    cancel,
+  };
 
   Kind kind{};
   core::method::Outcome outcome{};
@@ -25,7 +47,7 @@ struct Request {
   bool is_reject = false;
   bool no_ack = false;
   core::Label channel = 0;
-  /// A delivery tag.
+  /// A delivery tag, a prefetch count or a source.
   std::uint64_t tag = 0;
   core::Message message{};
 
@@ -36,8 +58,10 @@ struct Request {
 
 struct Reply {
   core::Frame::Method method{};
-  bool multiple = false;
-  bool redelivered = false;
+  bool multiple : 1 = false;
+  bool redelivered : 1 = false;
+  /// Which subscription a delivery or a cancel is for.
+  SourceIndex source = 0;
   core::Label channel = 0;
   std::uint64_t tag = 0;
   /// Only a delivery or a return has a message, and the reply then holds its ticket.

@@ -7,12 +7,13 @@ namespace brokersim {
 using Method = core::Frame::Method;
 
 void Socket::transmit(core::Label channel, const core::Frame& frame) {
-  const Reply reply{frame.method, frame.multiple, frame.redelivered, channel, frame.tag, frame.message};
+  Reply reply{frame.method, frame.multiple, frame.redelivered, 0, channel, frame.tag, frame.message};
   Time departure = engine_.now() + processor_.answer_delay();
   switch (frame.method) {
     case Method::deliver:
     case Method::get_ok:
-      departure = processor_.send_out(engine_.now(), *channels_[channel].source, frame.message,
+      reply.source = source_tagged(frame.text);
+      departure = processor_.send_out(engine_.now(), *channels_[channel].sources[reply.source], frame.message,
                                       channels_[channel].acknowledges);
       if (!witnesses_.empty()) [[unlikely]] {
         tell_witnesses(&Exposure::deliveries);
@@ -40,8 +41,9 @@ void Socket::transmit(core::Label channel, const core::Frame& frame) {
         return;
       }
       break;
-    case Method::get_empty:
-    case Method::cancel: break;
+    case Method::cancel:
+    case Method::cancel_ok: reply.source = source_tagged(frame.text); break;
+    case Method::get_empty: break;
     default: return;
   }
   push_reply(departure, reply);
@@ -97,8 +99,8 @@ void Socket::pass_on_news(const Reply& reply) {
     mark_read(reply.has_message() ? reply.bytes() : 0);
   } else if (reply.method == Method::qos_ok) {
     state.client->on_opened();
-  } else if (reply.method == Method::channel_close || reply.method == Method::cancel) {
-    state.client->on_dismissed(reply.method == Method::cancel ? "" : std::string(state.error));
+  } else if (reply.method == Method::channel_close) {
+    state.client->on_dismissed(std::string(state.error));
   } else {
     state.client->on_reply(reply);
   }

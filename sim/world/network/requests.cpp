@@ -141,9 +141,11 @@ void Socket::manage(const Request& request) {
     return;
   }
   if (request.kind == Request::Kind::get) {
-    broker_.handle(now, *state.channel, core::method::Get{state.source->name(), request.no_ack});
+    broker_.handle(now, *state.channel, core::method::Get{state.sources.front()->name(), request.no_ack});
   } else if (request.kind == Request::Kind::commit) {
     broker_.handle(now, *state.channel, core::method::TxCommit{});
+  } else if (request.kind >= Request::Kind::qos) {
+    state.client->carry_out(*this, request);
   } else {
     bookkeeper_.set_circumstance({.abandoned = Cause::uncommitted});
     broker_.handle(now, *state.channel, core::method::ChannelClose{});

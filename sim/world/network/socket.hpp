@@ -30,7 +30,9 @@ class ChannelClient : Pinned {
   virtual void on_undelivered(const Reply& reply) = 0;
   /// The buffer towards the broker was full and no longer is.
   virtual void on_room() {}
-  /// The broker closed the channel. `error` is empty if it cancelled the consumer instead.
+  /// Called when a request that changes a subscription has reached the broker.
+  virtual void carry_out(Socket& /*socket*/, const Request& /*request*/) {}
+  /// The broker closed the channel.
   virtual void on_dismissed(const std::string& error) = 0;
 };
 
@@ -81,9 +83,12 @@ class Socket : Pinned {
   void set_up(core::Label channel, const Method& method) {
     broker_.handle(engine_.now(), *channels_[channel].channel, method);
   }
-  /// Names the queue that the channel's basic.get goes to. The queue's type sets the cost of a delivery.
-  void consume_from(core::Label channel, const core::Queue& queue, bool acknowledges) {
-    channels_[channel].source = &queue;
+  /// Names the queue of one of the channel's sources. Its type sets the cost of a delivery. A basic.get goes to the
+  /// first.
+  void consume_from(core::Label channel, SourceIndex source, const core::Queue& queue, bool acknowledges) {
+    std::vector<const core::Queue*>& sources = channels_[channel].sources;
+    sources.resize(std::max<std::size_t>(sources.size(), source + 1));
+    sources[source] = &queue;
     channels_[channel].acknowledges = acknowledges;
   }
 
@@ -128,7 +133,7 @@ class Socket : Pinned {
     ChannelClient* client;
     /// Null until the broker has opened it.
     core::Channel* channel = nullptr;
-    const core::Queue* source = nullptr;
+    std::vector<const core::Queue*> sources{};
     bool acknowledges = false;
     bool client_end_is_open = true;
     int credit = initial_credit;

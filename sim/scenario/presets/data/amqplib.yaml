@@ -7,6 +7,7 @@ consumer:
       channel: shared
       reconnect: false
       on_channel_error: crash
+      on_cancel: ignore
   # Node ends on a rejection that nothing handles.
   - unless_written: [handler.on_failure, handler.retry.recoverer]
     set: {handler: {takes_down: process}}

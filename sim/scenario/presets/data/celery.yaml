@@ -7,6 +7,16 @@ consumer:
       after_close: discard
       reconnect_interval: 2s
       heartbeat: {lower_of_broker_and: 120s}
+      # py-amqp takes a cancel for a connection error.
+      on_cancel: reconnect
+      # The warm shutdown.
+      on_stop: finish_call
+      global_prefetch: classic_before_4
+      prefetch_grows: true
+  # A channel error ends the worker, after its running tasks. Only a supervisor starts it again.
+  - unless_written: [restart_after, max_restarts]
+    set: {on_channel_error: stop}
+  - set: {on_channel_error: crash}
   - set: {prefetch: {for_each: concurrency, count: 4, max: 65535}}
   # A task that fails is acknowledged, and so is one whose pool process dies.
   - when: {ack: after_handler}

@@ -5,6 +5,7 @@ consumer:
       prefetch: 0
       after_close: handle
       stale_tags: skip
+      on_cancel: ignore
       reconnect_interval: 5s
       on_channel_error: stop
       heartbeat: {lower_of_broker_and: 60s}

@@ -7,6 +7,7 @@ consumer:
       after_close: discard
       reconnect: false
       on_channel_error: crash
+      on_cancel: ignore
       handler: {blocks_heartbeats: true}
   # An exception that nothing catches leaves `start_consuming`.
   - unless_written: [handler.on_failure, handler.retry.recoverer]

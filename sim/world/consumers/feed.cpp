@@ -1,0 +1,43 @@
+#include "sim/world/consumers/feed.hpp"
+
+#include "sim/world/consumers/consumer.hpp"
+
+namespace brokersim {
+
+Feed::Feed(Cluster& cluster, Consumer& consumer, SourceIndex index)
+    : cluster_(cluster),
+      consumer_(consumer),
+      index_(index),
+      vhost_(cluster.broker().vhost(consumer.spec().vhost)),
+      queue_(vhost_.find_queue(consumer.spec().queues[index])),
+      account_(cluster.accounts().of(*queue_)),
+      behaviours_(cluster.ledger().kind_count()) {}
+
+// The copies of one message in two of a consumer's queues must not meet the same luck.
+const Behaviour& Feed::add_behaviour(std::uint32_t kind) {
+  const Dice dice = consumer_.spec().queues.size() == 1 ? consumer_.dice() : consumer_.dice().with(queue_->name());
+  behaviours_[kind] =
+      std::make_unique<Behaviour>(cluster_, consumer_.spec(), *queue_, kind, dice, consumer_.shared().downstreams);
+  return *behaviours_[kind];
+}
+
+void Feed::find_queue(core::NodeId node) {
+  queue_ = consumer_.spec().redeclares ? &cluster_.restore_queue(vhost_, queue_->name(), node) : &queue();
+}
+
+bool Feed::awaits_queue() const { return queue().deleted() ? !consumer_.spec().redeclares : queue().is_down(); }
+
+bool Feed::has_left() const {
+  bool has_left = true;
+  consumer_.for_each_subscription([&](const Subscription& subscription) { has_left &= subscription.has_left(*this); });
+  return has_left;
+}
+
+bool Feed::is_jammed() const {
+  bool is_jammed = true;
+  consumer_.for_each_subscription(
+      [&](const Subscription& subscription) { is_jammed &= subscription.is_jammed(*this); });
+  return is_jammed;
+}
+
+}  // namespace brokersim

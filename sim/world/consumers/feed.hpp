@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sim/world/consumers/behaviour.hpp"
+
+namespace brokersim {
+
+class Consumer;
+
+/// One queue of one consumer.
+class Feed : Pinned {
+ public:
+  struct Statistics {
+    std::uint64_t successes = 0;
+    std::uint64_t failures_in_a_row = 0;
+    Time last_success_at = 0;
+  };
+
+  Feed(Cluster& cluster, Consumer& consumer, SourceIndex index);
+
+  [[nodiscard]] const Consumer& consumer() const { return consumer_; }
+  /// The place of the queue in the consumer's list.
+  [[nodiscard]] SourceIndex index() const { return index_; }
+  [[nodiscard]] Account account() const { return account_; }
+  [[nodiscard]] const Statistics& statistics() const { return statistics_; }
+  Statistics& statistics() { return statistics_; }
+  /// The latest queue with the name that the consumer uses. It may be deleted.
+  [[nodiscard]] const core::Queue& queue() const {
+    const core::Queue* successor = queue_->deleted() ? vhost_.find_queue(queue_->name()) : nullptr;
+    return successor != nullptr ? *successor : *queue_;
+  }
+  [[nodiscard]] bool is_modelled() const { return queue().storage() != core::Queue::Storage::none; }
+  /// Whether the broker would answer a subscription with NOT_FOUND.
+  [[nodiscard]] bool is_missing() const { return queue().deleted() || queue().is_down(); }
+
+  /// Looks for the queue, and declares it again if it is gone and the consumer may do so.
+  void find_queue(core::NodeId node);
+  /// Whether the queue is missing, and the consumer cannot change that.
+  [[nodiscard]] bool awaits_queue() const;
+
+  const Behaviour& behaviour_for(std::uint32_t kind) {
+    const std::unique_ptr<Behaviour>& known = behaviours_[kind];
+    return known ? *known : add_behaviour(kind);
+  }
+
+  /// Whether the consumer will never be subscribed to the queue again.
+  [[nodiscard]] bool has_left() const;
+  /// Whether none of the consumer's channels will ever finish another message from the queue.
+  [[nodiscard]] bool is_jammed() const;
+
+ private:
+  [[gnu::noinline]] const Behaviour& add_behaviour(std::uint32_t kind);
+
+  Cluster& cluster_;
+  Consumer& consumer_;
+  SourceIndex index_;
+  core::VirtualHost& vhost_;
+  const core::Queue* queue_;
+  Account account_;
+  /// By the kind of the message.
+  std::vector<std::unique_ptr<Behaviour>> behaviours_;
+  Statistics statistics_;
+};
+
+}  // namespace brokersim
