@@ -16,6 +16,9 @@ class FakeBroker(socketserver.ThreadingTCPServer):
         self.password = "s3cr/et"
         self.url = f"amqp://me:s3cr%2Fet@127.0.0.1:{self.server_address[1]}"
         self.on_publish = "ack"
+        self.version = "4.2.5"
+        self.max_length = float("inf")
+        self.ready = Counter()
         self.declared = {}
         self.deleted = []
         self.stored_bytes = Counter()
@@ -33,7 +36,7 @@ class Session(socketserver.StreamRequestHandler):
         self.confirms, self.published, self.queue = False, 0, None
         with contextlib.suppress(ConnectionError):
             self.rfile.read(8)
-            self.send(spec.Connection.Start(server_properties={}), 0)
+            self.send(spec.Connection.Start(server_properties={"version": self.server.version}), 0)
             while len(head := self.rfile.read(7)) == 7:
                 _, received = frame.decode_frame(head + self.rfile.read(int.from_bytes(head[3:], "big") + 1))
                 if isinstance(received, frame.Header):
@@ -44,6 +47,7 @@ class Session(socketserver.StreamRequestHandler):
     def store(self, size):
         self.published += 1
         self.server.stored_bytes[self.queue] += size
+        self.server.ready[self.queue] = min(self.server.ready[self.queue] + 1, self.server.max_length)
         self.server.was_published_to.set()
         if self.server.on_publish == "block":
             self.send(spec.Connection.Blocked("low on memory"), 0)
@@ -61,7 +65,7 @@ class Session(socketserver.StreamRequestHandler):
                 self.queue = method.routing_key
             case spec.Queue.Declare():
                 self.server.declared.setdefault(method.queue, method.arguments)
-                self.send(spec.Queue.DeclareOk(method.queue, 0, 0))
+                self.send(spec.Queue.DeclareOk(method.queue, self.server.ready[method.queue], 0))
             case spec.Queue.Delete():
                 self.server.deleted.append(method.queue)
                 self.send(spec.Queue.DeleteOk(0))

@@ -88,6 +88,25 @@ def test_a_broker_in_trouble_ends_it(broker, loads, reaction, reason):
     assert broker.deleted == list(broker.declared)
 
 
+@pytest.mark.parametrize("strategy", ["none,0", "async,5"])
+def test_a_policy_that_drops_its_messages_ends_it(broker, loads, strategy):
+    broker.max_length = 3
+    loads.write_text(HEADER + f"classic_persistent,{strategy},20000\n")
+    done = run(command(broker.url, loads))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "the broker dropped" in done.stderr
+    assert broker.deleted == list(broker.declared)
+
+
+@pytest.mark.parametrize(("version", "locator"), [("3.13.7", "master"), ("4.2.5", "leader")])
+def test_a_classic_queue_gets_the_locator_that_the_version_accepts(broker, loads, version, locator):
+    broker.version = version
+    loads.write_text(HEADER + "classic_persistent,single,1,100\n")
+    assert run(command(broker.url, loads)).returncode == 0
+    [arguments] = broker.declared.values()
+    assert [name for name in arguments if name.endswith("locator")] == [f"x-queue-{locator}-locator"]
+
+
 def test_the_password_may_come_from_the_environment(broker, loads):
     url = broker.url.replace(":s3cr%2Fet", "")
     assert "ACCESS_REFUSED" in run(command(url, loads)).stderr

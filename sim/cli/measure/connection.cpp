@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 #include "sim/formats/input/error.hpp"
@@ -15,6 +16,7 @@ namespace brokersim::measure {
 namespace {
 
 constexpr amqp_channel_t channel = 1;
+constexpr const char* consumer_tag = "measure";
 constexpr timeval answer_timeout{10, 0};
 
 amqp_bytes_t bytes_of(std::string_view text) { return {text.size(), const_cast<char*>(text.data())}; }
@@ -26,6 +28,14 @@ amqp_field_value_t number_field(std::int32_t number) { return {AMQP_FIELD_KIND_I
 template <typename Entries>
 amqp_table_t table_of(Entries& entries) {
   return {static_cast<int>(entries.size()), entries.data()};
+}
+
+bool is_before_4(amqp_connection_state_t state) {
+  const amqp_table_t* properties = amqp_get_server_properties(state);
+  return std::any_of(properties->entries, properties->entries + properties->num_entries, [](const auto& entry) {
+    return text_of(entry.key) == "version" && entry.value.kind == AMQP_FIELD_KIND_UTF8 &&
+           text_of(entry.value.value.bytes).starts_with("3.");
+  });
 }
 
 }  // namespace
@@ -87,8 +97,10 @@ void Connection::declare_queue(const std::string& name, bool is_quorum) {
       // These arguments override a policy that would dead-letter into the user's own queues.
       {bytes_of("x-dead-letter-exchange"), text_field("")},
       {bytes_of("x-dead-letter-routing-key"), text_field(nowhere)},
-      // A profile describes one node; the simulation adds replication.
-      {bytes_of("x-queue-leader-locator"), text_field("client-local")}};
+      // A profile describes one node; the simulation adds replication. A classic queue knows only the old name
+      // before 4.0.
+      {bytes_of(!is_quorum && is_before_4(state_.get()) ? "x-queue-master-locator" : "x-queue-leader-locator"),
+       text_field("client-local")}};
   if (is_quorum) {
     arguments.push_back({bytes_of("x-quorum-initial-group-size"), number_field(1)});
   }
@@ -124,8 +136,13 @@ void Connection::select_transactions() {
 }
 
 void Connection::consume(const std::string& queue, bool acknowledges) {
-  amqp_basic_consume(state_.get(), channel, bytes_of(queue), amqp_empty_bytes, 0, acknowledges ? 0 : 1, 0,
+  amqp_basic_consume(state_.get(), channel, bytes_of(queue), bytes_of(consumer_tag), 0, acknowledges ? 0 : 1, 0,
                      amqp_empty_table);
+  check_reply();
+}
+
+void Connection::cancel() {
+  amqp_basic_cancel(state_.get(), channel, bytes_of(consumer_tag));
   check_reply();
 }
 
@@ -208,8 +225,12 @@ void Connection::fail(const amqp_method_t& method) const {
   switch (method.id) {
     case AMQP_CONNECTION_CLOSE_METHOD:
       fail(std::string(text_of(static_cast<const amqp_connection_close_t*>(method.decoded)->reply_text)));
-    case AMQP_CHANNEL_CLOSE_METHOD:
-      fail(std::string(text_of(static_cast<const amqp_channel_close_t*>(method.decoded)->reply_text)));
+    case AMQP_CHANNEL_CLOSE_METHOD: {
+      const auto* close = static_cast<const amqp_channel_close_t*>(method.decoded);
+      fail(fmt::format(
+          "{}{}", text_of(close->reply_text),
+          close->reply_code == AMQP_NOT_FOUND ? "; does a policy give every queue a short `expires`?" : ""));
+    }
     case AMQP_CONNECTION_BLOCKED_METHOD:
       fail(fmt::format("the broker has an alarm and blocks publishers: {}",
                        text_of(static_cast<const amqp_connection_blocked_t*>(method.decoded)->reason)));

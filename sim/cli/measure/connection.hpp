@@ -38,6 +38,8 @@ class Connection : Pinned {
   void select_confirms();
   void select_transactions();
   void consume(const std::string& queue, bool acknowledges);
+  /// Ends the subscription. `receive` still gives the deliveries that were on their way.
+  void cancel();
 
   /// Prepares the message that `publish` sends to each of `queues`.
   void prepare_message(const std::vector<std::string>& queues, int size, bool is_persistent);

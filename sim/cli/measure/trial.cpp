@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <thread>
 
 #include "sim/cli/interrupts.hpp"
 #include "sim/cli/measure/crew.hpp"
@@ -98,6 +99,7 @@ class Run {
     consumers_.wait_for_any(start + length_);
     const std::vector<Log> logs = consumers_.finish();
     trial_.per_second = Span(start, first_end(logs)).rate(logs, load_.n);
+    check_nothing_dropped(backlog * queues_.names().size(), count_in(logs));
     return trial_;
   }
 
@@ -120,13 +122,55 @@ class Run {
         trial_.per_second += static_cast<double>(log.done_at.size()) / Seconds(span.to - start).count();
       }
     }
-    trial_.delivered_per_second = span.rate(consumers_.finish(), load_.n);
+    const std::vector<Log> deliveries = consumers_.finish();
+    trial_.delivered_per_second = span.rate(deliveries, load_.n);
+    check_nothing_dropped(count_in(logs) * (load_.fan_out ? queues_.names().size() : 1), count_in(deliveries));
     return trial_;
   }
 
  private:
   [[nodiscard]] const std::string& queue_of(int client) const {
     return queues_.names()[static_cast<std::size_t>(client % load_.queues)];
+  }
+
+  static std::size_t count_in(const std::vector<Log>& logs) {
+    std::size_t count = 0;
+    for (const Log& log : logs) {
+      count += log.done_at.size();
+    }
+    return count;
+  }
+
+  /// AMQP does not show policies, and a queue confirms what it drops. So every copy must be delivered or still there.
+  void check_nothing_dropped(std::size_t published, std::size_t delivered) {
+    constexpr auto patience = std::chrono::seconds(2);
+    consumers_.for_each([](Connection& connection) { connection.cancel(); });
+    Connection counter(endpoint_);
+    std::size_t most_found = 0;
+    // Without confirms, a queue may still be taking messages in.
+    for (Clock::time_point give_up = Clock::now() + patience; Clock::now() < give_up;) {
+      cli::check_for_interrupt();
+      consumers_.for_each([&](Connection& connection) {
+        while (connection.receive(std::chrono::microseconds(0))) {
+          ++delivered;
+        }
+      });
+      std::size_t found = delivered;
+      for (const std::string& queue : queues_.names()) {
+        found += counter.ready_in(queue);
+      }
+      if (found >= published) {
+        return;
+      }
+      give_up = found > most_found ? Clock::now() + patience : give_up;
+      most_found = std::max(most_found, found);
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    throw InputError(fmt::format(
+        "{}: the broker dropped {} of {} messages of {}, so the figures would be false. A policy or operator policy "
+        "with max-length, max-length-bytes or message-ttl applies to the queues brokersim.measure.*; use a vhost "
+        "without one",
+        endpoint_.address(), published - most_found, published, load_.describe()));
   }
 
   static Clock::time_point first_end(const std::vector<Log>& logs) {
