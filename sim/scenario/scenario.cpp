@@ -54,7 +54,8 @@ Scenario read_scenario(const Source& source) {
   check_size_of_classes(document);
   read_keys(document, keys_of(scenario));
   check_size(scenario, document);
-  scenario.topology = read_topology(source.definitions(), &source.document());
+  const std::optional<Source> provisioned = with_provisioned_topology(source);
+  scenario.topology = read_topology(source.definitions(), &(provisioned ? *provisioned : source).document());
   choose_version(scenario.broker, scenario.topology, scenario.notes);
   if (const std::string file = scenario.broker.profile.file; !file.empty()) {
     scenario.broker.profile = read_profile(source.attachment(file), file);

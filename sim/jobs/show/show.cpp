@@ -29,7 +29,7 @@ class Showing {
     for (const Key& key : keys_of(example)) {
       const DocumentNode* given = document.find(key.name);
       if (key.name == topology.front().name) {
-        add_topology(rows_, source_, scenario_, broker);
+        add_topology(rows_, with_provisioned_topology(source_).value_or(source_), scenario_, broker);
       }
       if (std::any_of(topology.begin(), topology.end(), [&](const Key& each) { return each.name == key.name; })) {
         continue;
@@ -113,8 +113,10 @@ class Showing {
       const Path owner{std::string(key.name), item.text_of("name", std::to_string(index))};
       add_keys(owner, "", keys, &item);
       const DocumentNode& written = source_.document().find(key.name)->items[index];
-      if (const DocumentNode* profiles = written.find("spring_profiles")) {
-        rows_.add(owner, profiles->key, *profiles);
+      for (const char* name : {"spring_profiles", "spring_binding"}) {
+        if (const DocumentNode* given = written.find(name)) {
+          rows_.add(owner, name, *given);
+        }
       }
     }
   }

@@ -6,8 +6,7 @@
 
 #include "sim/scenario/broker_spec.hpp"
 #include "sim/scenario/presets/library.hpp"
-#include "sim/scenario/presets/spring_files.hpp"
-#include "sim/scenario/presets/spring_settings.hpp"
+#include "sim/scenario/presets/spring_applications.hpp"
 
 namespace brokersim {
 namespace {
@@ -19,83 +18,29 @@ Time proposed_heartbeat(const DocumentNode& document) {
   return broker.heartbeat;
 }
 
-bool is_spring_launch_key(const DocumentNode& item) {
-  return item.key == "spring_profiles" || item.key == "spring_variables";
-}
-
 class ClientDefaults {
  public:
-  ClientDefaults(const Source& source, std::vector<std::string>& notes) : source_(source), notes_(notes) {}
+  ClientDefaults(const Source& source, std::vector<std::string>& notes)
+      : source_(source), notes_(notes), applications_(source, notes) {}
 
   void complete(DocumentNode& client, bool is_consumer) {
-    const DocumentNode* file = client.find("spring_config");
-    const auto launch_key = std::find_if(client.items.begin(), client.items.end(), is_spring_launch_key);
-    if (file == nullptr && launch_key != client.items.end()) {
-      throw launch_key->error(launch_key->key + " needs spring_config");
-    }
     const DocumentNode* preset = client.find("client");
-    const std::string name = preset != nullptr ? presets::names()[formats::read_choice(*preset, presets::names())] : "";
-    if (file != nullptr && !name.starts_with("spring-boot-")) {
-      throw file->error("spring_config needs `client: spring-boot-3` or `spring-boot-4`, which read different keys");
-    }
     if (preset == nullptr) {
       return;
     }
+    const std::string name = presets::names()[formats::read_choice(*preset, presets::names())];
     presets::Defaults defaults{.broker_heartbeat = proposed_heartbeat(source_.document())};
-    if (file != nullptr) {
-      const spring::Environment environment(launch_of(client), notes_);
-      spring::add_rules(environment,
-                        {client, name.back() - '0', is_consumer,
-                         is_read_by(is_consumer ? "publishers" : "consumers", file->text), vhosts()},
-                        defaults);
-    }
+    applications_.add_rules(client, is_consumer, defaults);
     for (DocumentNode& rule : presets::rules_of(name, is_consumer ? "consumer" : "publisher")) {
       defaults.rules.push_back(std::move(rule));
     }
     DocumentNode result = presets::completed(client, defaults);
-    std::erase_if(result.items, is_spring_launch_key);
+    std::erase_if(result.items, spring::is_launch_key);
     note_capped_wait(result, is_consumer ? "handler.retry" : "retry");
     client = std::move(result);
   }
 
  private:
-  [[nodiscard]] bool is_read_by(const char* role, const std::string& file) const {
-    const DocumentNode* list = source_.document().find(role);
-    return list != nullptr && std::any_of(list->items.begin(), list->items.end(), [&](const DocumentNode& client) {
-             return client.text_of("spring_config") == file;
-           });
-  }
-
-  const std::vector<std::string>& vhosts() {
-    if (!vhosts_) {
-      vhosts_ = read_topology(source_.definitions(), &source_.document()).vhost_names();
-    }
-    return *vhosts_;
-  }
-
-  [[nodiscard]] spring::Launch launch_of(const DocumentNode& client) const {
-    const DocumentNode& file = *client.find("spring_config");
-    spring::Launch launch{.file = file.text, .read = [this, &file](const std::string& name) {
-                            const DocumentNode* member = source_.spring_family(file.text).find(name);
-                            return member != nullptr ? spring::documents_in(*member) : std::vector<spring::Document>{};
-                          }};
-    if (const DocumentNode* profiles = client.find("spring_profiles")) {
-      launch.profiles = spring::split_list(profiles->text);
-      for (const DocumentNode& profile : profiles->items) {
-        launch.profiles->push_back(read_text(profile));
-      }
-    }
-    if (const DocumentNode* variables = client.find("spring_variables")) {
-      if (variables->kind != DocumentNode::Kind::map) {
-        throw variables->error("spring_variables: expected a mapping such as {PREFETCH: 10}");
-      }
-      for (const DocumentNode& variable : variables->items) {
-        launch.variables[variable.key] = read_text(variable);
-      }
-    }
-    return launch;
-  }
-
   /// Adds a note if the scenario's first retry wait is cut short by a maximum from a preset or a Spring file.
   void note_capped_wait(const DocumentNode& client, const std::string& retry) {
     const DocumentNode* first = presets::value_at(client, retry + ".initial_interval");
@@ -113,7 +58,7 @@ class ClientDefaults {
 
   const Source& source_;
   std::vector<std::string>& notes_;
-  std::optional<std::vector<std::string>> vhosts_;
+  spring::Applications applications_;
 };
 
 /// The first client that names a connection decides its settings, and another's preset must not contradict it.
@@ -151,6 +96,11 @@ DocumentNode with_client_defaults(const Source& source, std::vector<std::string>
     }
   }
   return document;
+}
+
+std::optional<Source> with_provisioned_topology(const Source& source) {
+  std::vector<std::string> notes;
+  return spring::Applications(source, notes).provisioned();
 }
 
 }  // namespace brokersim

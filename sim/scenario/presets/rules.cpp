@@ -30,7 +30,10 @@ class Completion {
     if (condition.text == "given") {
       return is_turned_on(value);
     }
-    const std::string text = condition.key == "container" ? defaults_.container : value != nullptr ? value->text : "";
+    const std::string text = condition.key == "container" ? defaults_.container
+                             : condition.key == "binder"  ? defaults_.binder
+                             : value != nullptr           ? value->text
+                                                          : "";
     return condition.kind == Kind::scalar ? condition.text == text
                                           : std::any_of(condition.items.begin(), condition.items.end(),
                                                         [&](const DocumentNode& each) { return each.text == text; });

@@ -19,6 +19,8 @@ struct Defaults {
   std::vector<DocumentNode> rules;
   /// Spring's listener container type, which conditions may test like one of the client's keys.
   std::string container = "simple";
+  /// Likewise: `rabbit` for a binding of Spring Cloud Stream.
+  std::string binder{};
   Time broker_heartbeat = 0;
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
 
@@ -8,47 +7,45 @@
 
 namespace brokersim::spring {
 
-/// What an application is started with.
-struct Launch {
-  std::string file;
-  /// If these are not given, the file's own settings activate profiles.
-  std::optional<std::vector<std::string>> profiles;
-  /// The values for placeholders. The real environment is never read, so a scenario gives the same result everywhere.
-  std::map<std::string, std::string> variables;
-  /// Returns the documents of a file, or none if there is no such file.
-  std::function<std::vector<Document>(const std::string&)> read;
-};
-
-/// The properties that count, once profiles have chosen among documents and files.
+/// The properties of one application.
 class Environment {
  public:
-  Environment(Launch launch, std::vector<std::string>& notes);
+  /// `variables` stand for its environment variables and command line: they fill in placeholders, and override the
+  /// files. The real environment is never read, so a scenario gives the same result everywhere.
+  Environment(const Document& variables, std::vector<std::string>& notes);
+
+  /// Adds a document, which overrides the earlier ones.
+  void take(const Document& document);
+  /// The environment in which the keys below `section` count as if they stood at the top.
+  [[nodiscard]] Environment within(const std::string& section, bool inherits) const;
 
   /// Properties are keyed by canonical name.
   [[nodiscard]] const std::map<std::string, Property>& properties() const { return properties_; }
   [[nodiscard]] const Property* find(std::string_view name) const;
+  /// Returns the property with its placeholders filled in. Spring takes an empty value for none.
+  [[nodiscard]] std::optional<Property> resolved(std::string_view name) const;
+  /// The properties below `section`, each with the rest of its canonical name.
+  [[nodiscard]] std::vector<std::pair<std::string, const Property*>> below(const std::string& section) const;
   /// Returns the value with its placeholders filled in. Throws InputError if one has neither a value nor a default.
   [[nodiscard]] std::string value_of(const Property& property) const;
 
   /// Adds a note with the property's file, line and name, followed by `what`.
   void note(const Property& property, const std::string& what) const;
-
- private:
   /// Adds each note only once, however many clients read the file.
   void add_note(std::string text) const;
-  void choose_profiles();
-  void activate(const std::string& profile);
-  [[nodiscard]] bool applies(const Document& document) const;
-  void take(const Document& document);
+
+ private:
   [[nodiscard]] std::string expand(const std::string& text, const Property& property, int& budget) const;
 
-  Launch launch_;
-  std::vector<std::string>& notes_;
-  std::vector<std::string> profiles_;
+  std::vector<std::string>* notes_;
+  std::map<std::string, Property> variables_;
   std::map<std::string, Property> properties_;
 };
 
 /// The part of the name that is safe to show: a typo such as `password:secret` makes the secret part of the name.
 std::string shown_name(const Property& property);
+
+/// The refusal of a key that could change the fate of a message, and that a run cannot follow.
+InputError not_modelled(const Property& property, const std::string& why);
 
 }  // namespace brokersim::spring

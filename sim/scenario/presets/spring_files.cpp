@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/support/pattern.hpp"
+#include "sim/scenario/presets/spring_locations.hpp"
 #include "sim/scenario/secrets.hpp"
 
 namespace brokersim::spring {
@@ -29,13 +30,9 @@ DocumentNode parsed_file(const std::string& name, const std::function<std::strin
 }
 
 bool decides_behaviour(const std::string& name) {
-  const auto starts = [&](const char* start) { return name.starts_with(start); };
-  const auto holds = [&](const char* word) { return name.find(word) != std::string::npos; };
-  return (starts("spring.profiles") || starts("spring.config.activate.") || starts("spring.rabbitmq.listener.") ||
-          starts("spring.rabbitmq.template.") || starts("spring.rabbitmq.publisher") ||
-          starts("spring.rabbitmq.requested") || starts("spring.rabbitmq.cache.") ||
-          starts("spring.rabbitmq.virtualhost") || starts("spring.rabbitmq.dynamic")) &&
-         !holds("password") && !holds("secret");
+  return affects_clients(name) || name.starts_with("spring.profiles") || name.starts_with("spring.config.activate.") ||
+         name.starts_with("spring.config.import") || name == "spring.config.uselegacyprocessing" ||
+         name == "spring.main.cloudplatform";
 }
 
 /// The properties that decide behaviour, and those that their placeholders lead to.
@@ -83,7 +80,7 @@ std::string without_misplaced_value(const std::string& name) {
 void drop_the_unneeded(DocumentNode& document, const std::set<std::string>& needed) {
   std::erase_if(document.items, [&](const DocumentNode& property) {
     const std::string name = canonical(property.key);
-    const bool may_be_meant = name.find("rabbit") != std::string::npos || name == "spring.config.import";
+    const bool may_be_meant = name.find("rabbit") != std::string::npos || name.starts_with("spring.cloud.stream.");
     return !needed.contains(name) && (!may_be_meant || property.text.empty());
   });
   for (DocumentNode& property : document.items) {
@@ -94,23 +91,123 @@ void drop_the_unneeded(DocumentNode& document, const std::set<std::string>& need
   }
 }
 
+/// Replaces each `${name:default}` with its default.
+std::string with_defaults(std::string text) {
+  for (std::size_t start = text.rfind("${"); start != std::string::npos; start = text.rfind("${")) {
+    const std::size_t end = std::min(text.find('}', start), text.size());
+    const std::size_t value = std::min(text.find(':', start), end - 1) + 1;
+    text = text.substr(0, start) + text.substr(value, end - value) + text.substr(std::min(end + 1, text.size()));
+  }
+  return text;
+}
+
+/// Finds the files that an application may load, whatever its profiles and variables turn out to be.
+class FamilyReader {
+ public:
+  FamilyReader(const fs::path& directory, const std::string& name) : directory_(directory), name_(name) {
+    // The named file must be readable, and the others only if they are loaded.
+    const std::string text = read_file(directory / name);
+    files_.emplace(normal(name), parsed_file(name, [&] { return std::string(text); }));
+    unsearched_.push_back(normal(name));
+    for (const std::string& stem : stems_of(base_of(name))) {
+      add_kin(stem);
+    }
+    while (!unsearched_.empty()) {
+      const std::string file = unsearched_.back();
+      unsearched_.pop_back();
+      follow_imports(file);
+    }
+  }
+
+  std::map<std::string, DocumentNode> take() { return std::move(files_); }
+
+ private:
+  void add(const std::string& file) {
+    constexpr std::size_t most_files = 1000;
+    const fs::path path = directory_ / file.substr(0, file.ends_with(']') ? file.rfind('[') : file.size());
+    if (std::error_code error; !files_.contains(file) && fs::is_regular_file(path, error)) {
+      if (files_.size() == most_files) {
+        throw InputError(name_ + " brings in more than 1000 files");
+      }
+      files_.emplace(file, parsed_file(file, [&] { return read_file(path); }));
+      unsearched_.push_back(file);
+    }
+  }
+
+  void add_kin(const fs::path& stem) {
+    std::error_code error;
+    for (const auto& entry : fs::directory_iterator(fs::absolute(directory_ / stem).parent_path(), error)) {
+      const fs::path& path = entry.path();
+      const std::string own = stem.filename().string();
+      if ((path.stem() == own || path.stem().string().starts_with(own + "-")) &&
+          std::find(extensions.begin(), extensions.end(), path.extension().string()) != extensions.end()) {
+        add(normal(fs::path(stem).replace_filename(path.filename())));
+      }
+    }
+  }
+
+  /// Also cuts each remote location down to its kind, because its address may hold a password.
+  void follow_imports(const std::string& file) {
+    for (DocumentNode& document : files_.at(file).items) {
+      for (DocumentNode& property : document.items) {
+        if (!canonical(property.key).starts_with("spring.config.import")) {
+          continue;
+        }
+        std::string kept;
+        for (const Import& import : imports_in(property.text, name_, file)) {
+          kept += (kept.empty() ? "" : ",") + import.shown;
+        }
+        for (const Import& import : imports_in(property.text + "," + with_defaults(property.text), name_, file)) {
+          // A placeholder may stand for any file whose name starts in the same way.
+          const std::size_t open = import.file.find("-${");
+          add(import.file);
+          if (!import.file.empty()) {
+            add_kin(open != std::string::npos ? import.file.substr(0, open) : stem_of(import.file));
+          }
+        }
+        property.text = kept;
+      }
+    }
+  }
+
+  fs::path directory_;
+  std::string name_;
+  std::map<std::string, DocumentNode> files_;
+  std::vector<std::string> unsearched_;
+};
+
+/// Joins the items of each list that is written as `name[0]`, `name[1]` and so on.
+Document with_joined_lists(const Document& document) {
+  static const Pattern item(R"(^spring\..*[^.](\.?\[\d{1,9}\]|\.\d{1,9})$)");
+  Document joined;
+  std::map<std::string, std::map<int, Property>> lists;
+  for (const Property& property : document) {
+    if (!item.found_in(property.name)) {
+      joined.push_back(property);
+      continue;
+    }
+    const std::size_t index = property.name.find_last_of(".[");
+    const std::string name = property.name.substr(0, property.name.find_last_not_of('.', index - 1) + 1);
+    lists[canonical(name)][std::stoi(property.name.substr(index + 1))] = {name, property.value, property.where};
+  }
+  for (const auto& [name, items] : lists) {
+    Property list = items.begin()->second;
+    for (auto next = std::next(items.begin()); next != items.end(); ++next) {
+      list.value += "," + next->second.value;
+    }
+    // Spring looks at the items only if the list has no value of its own.
+    if (std::none_of(joined.begin(), joined.end(),
+                     [&](const Property& each) { return canonical(each.name) == canonical(list.name); })) {
+      joined.push_back(list);
+    }
+  }
+  return joined;
+}
+
 }  // namespace
 
 std::map<std::string, DocumentNode> read_family(const fs::path& directory, const std::string& name) {
-  // The named file must be readable, and the others only if their profile is active.
-  const std::string text = read_file(directory / name);
-  std::map<std::string, DocumentNode> files{{name, parsed_file(name, [&] { return std::string(text); })}};
-  const std::string stem = fs::path(name).stem().string();
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(fs::absolute(directory / name).parent_path(), error)) {
-    const fs::path& path = entry.path();
-    const bool is_kin = path.stem() == stem || path.stem().string().starts_with(stem + "-");
-    if (is_kin && (path.extension() == ".yaml" || path.extension() == ".yml" || path.extension() == ".properties") &&
-        entry.is_regular_file(error)) {
-      const std::string other = fs::path(name).replace_filename(path.filename()).string();
-      files.emplace(other, parsed_file(other, [&] { return read_file(directory / other); }));
-    }
-  }
+  std::map<std::string, DocumentNode> files = FamilyReader(directory, name).take();
   const std::set<std::string> needed = needed_names(files);
   for (auto& entry : files) {
     for (DocumentNode& document : entry.second.items) {
@@ -126,10 +223,11 @@ std::vector<Document> documents_in(const DocumentNode& file) {
   }
   std::vector<Document> documents;
   for (const DocumentNode& map : file.items) {
-    Document& document = documents.emplace_back();
+    Document document;
     for (const DocumentNode& property : map.items) {
       document.push_back({property.key, property.text, property.where});
     }
+    documents.push_back(with_joined_lists(document));
   }
   return documents;
 }

@@ -25,28 +25,61 @@ Names connection_names() {
   return names;
 }
 
-/// The names follow the configuration metadata of Spring Boot 3.5 and 4.0.
-Names behaviour_names(int boot_version) {
-  Names names = split_list(
-      "virtual-host, address-shuffle-mode, cache.channel.checkout-timeout, cache.channel.size, cache.connection.mode, "
-      "cache.connection.size, channel-rpc-timeout, connection-timeout, dynamic, max-inbound-message-body-size, "
-      "publisher-confirm-type, publisher-returns, requested-channel-max, requested-heartbeat, stream.name, "
-      "listener.type, listener.stream.native-listener, listener.stream.observation-enabled, "
-      "listener.direct.consumers-per-queue");
-  add_names(names, "listener.simple.", "batch-size, concurrency, consumer-batch-enabled, max-concurrency");
-  add_names(names, "template.",
-            "allowed-list-patterns, default-receive-queue, exchange, mandatory, observation-enabled, receive-timeout, "
-            "reply-timeout, routing-key");
-  for (const char* container : {"listener.simple.", "listener.direct."}) {
-    add_names(names, container,
-              "acknowledge-mode, auto-startup, de-batching-enabled, default-requeue-rejected, force-stop, "
-              "idle-event-interval, missing-queues-fatal, observation-enabled, prefetch, retry.stateless");
-  }
-  for (const char* retry : {"listener.simple.retry.", "listener.direct.retry.", "template.retry."}) {
-    add_names(names, retry, "enabled, initial-interval, max-interval, multiplier");
-    add_names(names, retry, boot_version == 3 ? "max-attempts" : "max-retries");
-  }
-  return names;
+/// Releases are numbered as 10 × major + minor.
+struct Lifetime {
+  int since = 15;
+  int until = 99;
+};
+
+/// The keys and their releases follow the configuration metadata of Spring Boot 1.5 to 4.0.
+const std::map<std::string, Lifetime>& behaviour_keys() {
+  static const std::map<std::string, Lifetime> keys = [] {
+    std::map<std::string, Lifetime> all;
+    const auto add = [&](const std::string& section, const std::string& list, Lifetime lifetime) {
+      for (const std::string& name : split_list(list)) {
+        all[section + name] = lifetime;
+      }
+    };
+    const auto add_retry = [&](const std::string& section, Lifetime lifetime) {
+      add(section + "retry.", "enabled, initial-interval, max-interval, multiplier", lifetime);
+      add(section + "retry.", "max-attempts", {lifetime.since, std::min(lifetime.until, 39)});
+      add(section + "retry.", "max-retries", {40, lifetime.until});
+    };
+    add("",
+        "virtual-host, cache.channel.checkout-timeout, cache.channel.size, cache.connection.mode, "
+        "cache.connection.size, connection-timeout, dynamic, publisher-returns, requested-heartbeat",
+        {});
+    add("", "publisher-confirms, listener.simple.transaction-size", {15, 22});
+    add("", "listener.type, listener.direct.consumers-per-queue, template.exchange, template.routing-key", {20});
+    add("", "template.queue", {20, 21});
+    add("", "template.default-receive-queue", {21});
+    add("", "publisher-confirm-type, listener.simple.batch-size", {22});
+    add("", "requested-channel-max", {23});
+    add("", "address-shuffle-mode, channel-rpc-timeout, listener.simple.consumer-batch-enabled", {24});
+    add("", "listener.stream.native-listener, stream.name", {26});
+    add("", "listener.stream.auto-startup", {26, 29});
+    add("",
+        "max-inbound-message-body-size, listener.stream.observation-enabled, template.allowed-list-patterns, "
+        "template.observation-enabled",
+        {30});
+    add("template.", "mandatory, receive-timeout, reply-timeout", {});
+    add_retry("template.", {});
+    add("listener.simple.", "concurrency, max-concurrency", {});
+    add("listener.", "concurrency, max-concurrency, transaction-size", {15, 15});
+    for (const auto& [section, lifetime] : std::map<std::string, Lifetime>{
+             {"listener.", {15, 15}}, {"listener.simple.", {}}, {"listener.direct.", {20}}}) {
+      add(section,
+          "acknowledge-mode, auto-startup, default-requeue-rejected, idle-event-interval, prefetch, retry.stateless",
+          lifetime);
+      add_retry(section, lifetime);
+      add(section, "missing-queues-fatal", {21, lifetime.until});
+      add(section, "de-batching-enabled", {24, lifetime.until});
+      add(section, "force-stop, observation-enabled", {30, lifetime.until});
+    }
+    std::erase_if(all, [](const auto& entry) { return entry.second.since > entry.second.until; });
+    return all;
+  }();
+  return keys;
 }
 
 std::string last_part(const std::string& name) { return name.substr(name.rfind('.') + 1); }
@@ -56,11 +89,16 @@ std::string why_unbound(const std::string& name, const Names& known, int boot_ve
   if (last == "maxattempts" && boot_version == 4) {
     return "Spring Boot 4 reads max-retries, which does not count the first attempt";
   }
-  if (last == "maxretries" && boot_version == 3) {
-    return "Spring Boot 3 reads max-attempts, which counts the first attempt";
+  if (last == "maxretries" && boot_version < 4) {
+    return fmt::format("Spring Boot {} reads max-attempts, which counts the first attempt", boot_version);
   }
   if (last == "publisherconfirms" || last == "transactionsize") {
     return std::string("it was replaced by ") + (last == "transactionsize" ? "batch-size" : "publisher-confirm-type");
+  }
+  for (const auto& [other, lifetime] : behaviour_keys()) {
+    if (canonical(other) == name && lifetime.since / 10 > boot_version) {
+      return fmt::format("it came with Spring Boot {}", lifetime.since / 10);
+    }
   }
   Names candidates;
   std::copy_if(known.begin(), known.end(), std::back_inserter(candidates),
@@ -79,11 +117,41 @@ std::string why_unbound(const std::string& name, const Names& known, int boot_ve
 
 }  // namespace
 
-void note_unbound_keys(const Environment& environment, int boot_version) {
-  Names known = behaviour_names(boot_version);
+// The newest key of the file tells the oldest minor release that it can be written for.
+BoundKeys::BoundKeys(const Environment& environment, int boot_version)
+    : environment_(environment), boot_version_(boot_version) {
+  const int newest = boot_version * 10 + 9;
+  const bool is_after_2_4 =
+      !environment.below("spring.config").empty() || !environment.below("spring.profiles.group").empty();
+  int oldest = boot_version == 2 && is_after_2_4 ? 24 : boot_version * 10;
+  for (const auto& [name, lifetime] : behaviour_keys()) {
+    if (lifetime.since <= newest && lifetime.since > oldest &&
+        environment.find(std::string(prefix) + name) != nullptr) {
+      oldest = lifetime.since;
+    }
+  }
+  for (const auto& [name, lifetime] : behaviour_keys()) {
+    if (lifetime.since <= newest && lifetime.until >= oldest) {
+      names_.push_back(name);
+    }
+  }
+}
+
+const Property* BoundKeys::find(const std::string& name) const {
+  if (!std::binary_search(names_.begin(), names_.end(), name)) {
+    return nullptr;
+  }
+  // Boot 1.5 still reads the keys of the simple container in the place that they had before.
+  constexpr std::string_view simple = "listener.simple.";
+  const Property* found = environment_.find(std::string(prefix) + name);
+  return found == nullptr && name.starts_with(simple) ? find("listener." + name.substr(simple.size())) : found;
+}
+
+void BoundKeys::note_others() const {
+  Names known = names_;
   const Names connection = connection_names();
   known.insert(known.end(), connection.begin(), connection.end());
-  for (const auto& [full_name, property] : environment.properties()) {
+  for (const auto& [full_name, property] : environment_.properties()) {
     if (!full_name.starts_with(prefix)) {
       std::string letters = full_name;
       std::erase(letters, '.');
@@ -91,28 +159,28 @@ void note_unbound_keys(const Environment& environment, int boot_version) {
       if (has("rabbit") &&
           (has("listenersimple") || has("listenerdirect") || has("publisherconfirm") || has("publisherreturns") ||
            has("templateretry") || letters.starts_with("springrabbit")) &&
-          full_name != "spring.rabbitmq" && !full_name.starts_with("logging.")) {
-        environment.note(property, "has no effect: Spring Boot reads only keys that start with spring.rabbitmq");
+          full_name != "spring.rabbitmq" && !full_name.starts_with("logging.") &&
+          !full_name.starts_with("spring.cloud.stream.")) {
+        environment_.note(property, "has no effect: Spring Boot reads only keys that start with spring.rabbitmq");
       }
       continue;
     }
-    const std::string name = full_name.substr(prefix.size(), full_name.find('[') - prefix.size());
+    const std::string name = full_name.substr(prefix.size());
     // A section with nothing in it arrives as a key without a value.
     const bool is_empty = property.value.empty();
     const auto is_bound = [&](const std::string& each) {
       return canonical(each) == name || (is_empty && canonical(each).starts_with(name + "."));
     };
     if (std::none_of(known.begin(), known.end(), is_bound)) {
-      environment.note(property, "has no effect: " + why_unbound(name, known, boot_version));
+      environment_.note(property, "has no effect: " + why_unbound(name, known, boot_version_));
     }
   }
 }
 
-std::vector<const Property*> bound_properties(const Environment& environment, int boot_version,
-                                              const std::string& section) {
+std::vector<const Property*> BoundKeys::properties_in(const std::string& section) const {
   std::vector<const Property*> found;
-  for (const std::string& name : behaviour_names(boot_version)) {
-    if (const Property* property = name.starts_with(section) ? environment.find(std::string(prefix) + name) : nullptr) {
+  for (const std::string& name : names_) {
+    if (const Property* property = name.starts_with(section) ? find(name) : nullptr) {
       found.push_back(property);
     }
   }

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <sstream>
 
+#include "core/support/pattern.hpp"
 #include "sim/formats/input/document_node.hpp"
 #include "sim/formats/input/plain_text.hpp"
 
@@ -157,7 +158,7 @@ std::vector<Document> parse_documents(std::string text, const std::string& file)
 
 std::string canonical(std::string_view name) {
   std::string plain;
-  for (const char letter : name) {
+  for (const char letter : name_from(name, 0)) {
     if (letter != '-' && letter != '_') {
       plain += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
     }
@@ -165,9 +166,34 @@ std::string canonical(std::string_view name) {
   return plain;
 }
 
+std::string name_from(std::string_view name, std::size_t first) {
+  std::string rest;
+  std::size_t part = 0;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const bool starts_part = name[at] == '.' || (name[at] == '[' && at > 0 && name[at - 1] != '.');
+    if (part >= first && (starts_part || (name[at] != '[' && name[at] != ']'))) {
+      rest += starts_part ? '.' : name[at];
+    }
+    part += starts_part ? 1 : 0;
+  }
+  return rest;
+}
+
+bool affects_clients(std::string_view name) {
+  static const Pattern deciding(
+      R"(^(spring\.cloud\.stream\.binders\.[^.]+\.environment\.)?spring\.()"
+      R"(rabbitmq\.(listener\.|template\.|publisher|requested|cache\.|virtualhost|dynamic|channelrpc|maxinbound)|)"
+      R"(cloud\.function\.definition|)"
+      R"(cloud\.stream\.((rabbit\.)?(bindings|default)\.|function\.|instance|defaultbinder|(in|out)putbindings|pollablesource|)"
+      R"(binders\.[^.]+\.(type|inheritenvironment|defaultcandidate)$)))");
+  static const Pattern secret("(password|secret)[^.]*$");
+  return deciding.found_in(name) && (!secret.found_in(name) || name.starts_with("spring.cloud.stream.function."));
+}
+
 std::string safe_part(const std::string& name) {
   const auto end = std::find_if(name.begin(), name.end(), [](unsigned char letter) {
-    return std::isalnum(letter) == 0 && letter != '.' && letter != '-' && letter != '_';
+    return std::isalnum(letter) == 0 &&
+           std::string_view(".-_[]").find(static_cast<char>(letter)) == std::string_view::npos;
   });
   return {name.begin(), end};
 }

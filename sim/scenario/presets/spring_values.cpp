@@ -111,6 +111,17 @@ Time duration_of(const Property& property, Time bare_unit) {
   return std::llround(*time);
 }
 
+std::int64_t size_of(const Property& property) {
+  const std::map<std::string, int> shifts{{"", 0}, {"B", 0}, {"KB", 10}, {"MB", 20}, {"GB", 30}};
+  std::string_view text = property.value;
+  const auto count = take_number<std::uint32_t>(text);
+  const auto shift = shifts.find(std::string(text));
+  if (!count || shift == shifts.end()) {
+    throw refusal(property, "a size as Spring reads it, such as 512KB or 64MB");
+  }
+  return std::int64_t{*count} << shift->second;
+}
+
 std::string word_of(const Property& property, const std::vector<std::string>& names) {
   std::string word = canonical(property.value);
   if (std::find(names.begin(), names.end(), word) == names.end()) {

@@ -11,6 +11,8 @@ std::int64_t integer_of(const Property& property, std::int64_t min, std::int64_t
 double number_of(const Property& property);
 /// Reads `5s`, `PT5S`, or a bare number such as `5000` in `bare_unit`.
 Time duration_of(const Property& property, Time bare_unit = millisecond);
+/// Reads `64MB` or a number of bytes.
+std::int64_t size_of(const Property& property);
 /// Returns the one of `names` that the value spells.
 std::string word_of(const Property& property, const std::vector<std::string>& names);
 

@@ -1,5 +1,10 @@
-# What Spring Boot 3 and 4 share. `container` is `simple` unless a Spring file says otherwise.
+# What all versions of Spring Boot share. `container` is `simple` unless a Spring file says otherwise.
 consumer:
+  - when: {binder: rabbit}
+    unless: {ack: no_ack}
+    set: {prefetch: 1}
+  - when: {binder: rabbit}
+    set: {handler: {"retry?": {multiplier: 2}}, missing_queue: {fatal: false}}
   - set: {ack: after_handler, concurrency: 1, channel: per_worker}
   - unless: {ack: no_ack}
     set: {prefetch: 250}
@@ -28,7 +33,8 @@ consumer:
       silent_heartbeats: 2.25
       handler: {"retry?": {initial_interval: 1s, multiplier: 1, max_interval: 10s}}
   # A recoverer would act instead of the `on_failure` that the scenario asks for.
-  - unless_written: [handler.on_failure, classes.on_failure]
+  - unless: {binder: rabbit}
+    unless_written: [handler.on_failure, classes.on_failure]
     set: {handler: {"retry?": {recoverer: reject}}}
   # The exception of ImmediateRequeueMessageRecoverer makes the simple container restart its consumer.
   - when: {container: simple, handler.retry.recoverer: requeue, ack: after_handler}

@@ -1,0 +1,5 @@
+extends: spring-common
+consumer:
+  - set: {handler: {"retry?": {max_attempts: 3}}}
+publisher:
+  - set: {"retry?": {max_attempts: 3}}
