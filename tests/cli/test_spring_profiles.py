@@ -126,6 +126,25 @@ def test_a_refusal_says_how_to_go_on(application):
     assert project.settings(*changes)["consumers.c.prefetch"] == 2
 
 
+def test_max_concurrency_is_refused_where_speed_decides_a_fate(application):
+    project = application({YAML: "spring.rabbitmq.listener.simple.max-concurrency: 5"})
+    assert "max-concurrency is not modelled" in project.notes()
+    for limit in ("queues.q.arguments.x-max-length=9", "publishers.p.ttl=1s"):
+        assert "max-concurrency adds consumers" in project.refusal(limit)
+        assert project.settings(limit, "consumers.c.concurrency=5")["consumers.c.concurrency"] == 5
+
+
+def test_settings_from_elsewhere_are_named(application):
+    project = application({YAML: sets(1), "bootstrap.yml": "spring.cloud.config.uri: http://me:hunter2@host"})
+    assert "spring.cloud.config.uri is not followed" in project.notes()
+    assert "SPRING_CONFIG_NAME" in project.refusal("consumers.c.spring_variables.SPRING_CONFIG_NAME=x")
+
+
+def test_a_short_shutdown_phase_cuts_the_stop_short(application):
+    project = application({YAML: "spring.lifecycle.timeout-per-shutdown-phase: 2s"})
+    assert project.settings()["consumers.c.stop_timeout"] == "2s"
+
+
 def test_limits_that_the_scenario_stays_within_are_no_obstacle(application):
     limits = "max-inbound-message-body-size: 2KB, requested-channel-max: 3, listener.simple.concurrency: 3"
     project = application({YAML: f"spring.rabbitmq: {{{limits}, cache.channel: {{size: 2, checkout-timeout: 1s}}}}"})

@@ -80,7 +80,8 @@ std::string without_misplaced_value(const std::string& name) {
 void drop_the_unneeded(DocumentNode& document, const std::set<std::string>& needed) {
   std::erase_if(document.items, [&](const DocumentNode& property) {
     const std::string name = canonical(property.key);
-    const bool may_be_meant = name.find("rabbit") != std::string::npos || name.starts_with("spring.cloud.stream.");
+    const bool may_be_meant = name.find("rabbit") != std::string::npos || name.starts_with("spring.cloud.stream.") ||
+                              names_a_config_server(name);
     return !needed.contains(name) && (!may_be_meant || property.text.empty());
   });
   for (DocumentNode& property : document.items) {

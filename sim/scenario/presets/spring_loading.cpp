@@ -120,6 +120,12 @@ void note_left_out(const Launch& launch, const Choice& choice, const Environment
       environment.add_note(fmt::format("{} has no document and no file for the profile '{}'.", launch.file, profile));
     }
   }
+  for (const auto& [name, property] : environment.properties()) {
+    if (names_a_config_server(name)) {
+      environment.note(property,
+                       "is not followed. If that server has settings for RabbitMQ, save them in a profile's file");
+    }
+  }
   if (environment.below("spring.rabbitmq").empty() && environment.below("spring.cloud.stream").empty()) {
     environment.add_note(launch.file + " sets no spring.rabbitmq key, so Spring's defaults apply.");
   }
@@ -128,6 +134,15 @@ void note_left_out(const Launch& launch, const Choice& choice, const Environment
 }  // namespace
 
 Environment load_environment(Launch launch, std::vector<std::string>& notes) {
+  const Environment given(launch.variables, notes);
+  for (const char* name : {"spring.config.name", "spring.config.location", "spring.config.additional-location",
+                           "spring.application.json"}) {
+    if (const Property* variable = given.find(name)) {
+      throw InputError(variable->where,
+                       shown_name(*variable) +
+                           " is not read. Name the file in `spring_config`, and further ones in spring.config.import");
+    }
+  }
   admit_named_file(launch);
   activate_named_profile(launch);
   const bool is_old = is_loaded_the_old_way(launch);

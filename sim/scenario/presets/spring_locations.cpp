@@ -33,6 +33,11 @@ std::vector<std::string> stems_of(const std::string& base) {
   return {normal(folder / "bootstrap"), base, normal(folder / "config" / "application")};
 }
 
+bool names_a_config_server(std::string_view name) {
+  return name == "spring.cloud.config.uri" || name == "spring.cloud.config.discovery.enabled" ||
+         name == "spring.cloud.nacos.config.serveraddr" || name == "spring.cloud.consul.config.enabled";
+}
+
 std::vector<Import> imports_in(std::string value, const std::string& named, const std::string& importer) {
   std::replace(value.begin(), value.end(), ';', ',');
   std::vector<Import> imports;

@@ -19,6 +19,9 @@ std::string base_of(const std::string& file);
 /// The stems of the files that an application loads by itself. A later one overrides an earlier one.
 std::vector<std::string> stems_of(const std::string& base);
 
+/// Whether the canonical name is that of a key by which Spring Cloud finds settings on a server.
+bool names_a_config_server(std::string_view name);
+
 /// One location of `spring.config.import`.
 struct Import {
   /// The location as written, or only its kind if it is remote.

@@ -183,7 +183,7 @@ bool affects_clients(std::string_view name) {
   static const Pattern deciding(
       R"(^(spring\.cloud\.stream\.binders\.[^.]+\.environment\.)?spring\.()"
       R"(rabbitmq\.(listener\.|template\.|publisher|requested|cache\.|virtualhost|dynamic|channelrpc|maxinbound)|)"
-      R"(cloud\.function\.definition|)"
+      R"(lifecycle\.timeoutpershutdownphase|cloud\.function\.definition|)"
       R"(cloud\.stream\.((rabbit\.)?(bindings|default)\.|function\.|instance|defaultbinder|(in|out)putbindings|pollablesource|)"
       R"(binders\.[^.]+\.(type|inheritenvironment|defaultcandidate)$)))");
   static const Pattern secret("(password|secret)[^.]*$");

@@ -32,6 +32,7 @@ void Translation::run() {
   }
   if (reader_.is_consumer) {
     reader_.binding != nullptr ? read_input(*reader_.binding) : read_listener();
+    read_shutdown_timeout();
     check_body_size();
     for (const char* section : {"template.", "publisher-", "cache.channel."}) {
       dismiss(section, reader_.has_counterpart ? "" : "is for publishers, and no publisher reads this file");

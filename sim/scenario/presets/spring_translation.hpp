@@ -75,6 +75,7 @@ class Translation {
   void read_window(const Window& given, const std::string& mode);
   /// Returns `auto`, `manual` or `none`.
   std::string read_ack_mode(const std::optional<Property>& given);
+  void read_shutdown_timeout();
   void check_body_size();
 
   void read_template();

@@ -44,11 +44,7 @@ std::vector<std::int64_t> partitions_named(const std::string& base, const std::v
 }  // namespace
 
 StreamBinding::StreamBinding(const Environment& application, std::string name, bool is_input, Property origin)
-    : application_(&application),
-      name_(std::move(name)),
-      is_input_(is_input),
-      origin_(std::move(origin)),
-      binder_(application) {
+    : application_(&application), name_(std::move(name)), is_input_(is_input), origin_(std::move(origin)) {
   const auto named = general("binder");
   const std::string binder = named ? named->value : default_binder(application);
   const std::string section = fmt::format("{}binders.{}.", stream_prefix, binder);
@@ -56,7 +52,8 @@ StreamBinding::StreamBinding(const Environment& application, std::string name, b
   const auto inherits = application.resolved(section + "inherit-environment");
   is_on_rabbit_ = (type ? type->value : binder) == "rabbit";
   if (!application.below(section + "environment").empty()) {
-    binder_ = application.within(section + "environment", !inherits || flag_of(*inherits));
+    binder_ = std::make_shared<const Environment>(
+        application.within(section + "environment", !inherits || flag_of(*inherits)));
   }
 }
 
@@ -66,7 +63,7 @@ std::vector<std::string> StreamBinding::sections(bool is_rabbits) const {
 }
 
 std::optional<Property> StreamBinding::first_of(bool is_rabbits, const std::string& key, bool may_be_empty) const {
-  const Environment& environment = is_rabbits ? binder_ : *application_;
+  const Environment& environment = is_rabbits ? this->environment() : *application_;
   for (const std::string& section : sections(is_rabbits)) {
     if (const Property* found = environment.find(fmt::format("{}.{}", section, key))) {
       Property property{found->name, environment.value_of(*found), found->where};
@@ -95,7 +92,7 @@ std::string StreamBinding::rabbit_text(const std::string& key, const std::string
 }
 
 std::map<std::string, Property> StreamBinding::entries(const std::string& key, bool is_rabbits) const {
-  const Environment& environment = is_rabbits ? binder_ : *application_;
+  const Environment& environment = is_rabbits ? this->environment() : *application_;
   const auto parts_in = [](const std::string& name) { return std::count(name.begin(), name.end(), '.') + 1; };
   std::map<std::string, Property> found;
   for (const std::string& section : sections(is_rabbits)) {

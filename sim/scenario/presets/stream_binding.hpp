@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "sim/formats/input/document_node.hpp"
 #include "sim/scenario/presets/spring_environment.hpp"
 
@@ -17,7 +19,7 @@ class StreamBinding {
   [[nodiscard]] bool is_input() const { return is_input_; }
   [[nodiscard]] const Property& origin() const { return origin_; }
   /// The application's environment, with that of the binder over it.
-  [[nodiscard]] const Environment& environment() const { return binder_; }
+  [[nodiscard]] const Environment& environment() const { return binder_ ? *binder_ : *application_; }
   [[nodiscard]] bool is_on_rabbit() const { return is_on_rabbit_; }
 
   /// Each of these gives the binding's own value, or else the default for all bindings. They read
@@ -67,7 +69,8 @@ class StreamBinding {
   std::string name_;
   bool is_input_;
   Property origin_;
-  Environment binder_;
+  /// Null if the binder has no environment of its own.
+  std::shared_ptr<const Environment> binder_;
   bool is_on_rabbit_ = true;
 };
 

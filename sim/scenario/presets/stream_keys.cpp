@@ -68,7 +68,7 @@ bool is_at_or_below(const std::string& name, const std::string& key) {
 
 void StreamBinding::note_unread_keys() const {
   for (const bool is_rabbits : {false, true}) {
-    const Environment& environment = is_rabbits ? binder_ : *application_;
+    const Environment& environment = is_rabbits ? this->environment() : *application_;
     const std::vector<std::string> known = known_stream_keys(is_rabbits, is_input_);
     for (const std::string& section : sections(is_rabbits)) {
       for (const auto& entry : environment.below(section)) {
@@ -99,16 +99,16 @@ void StreamBinding::note_unread_keys() const {
   if (!rabbit_flag("auto-bind-dlq")) {
     for (const std::string& key : split_list(dead_letter_queue_keys)) {
       if (const auto given = rabbit(key)) {
-        binder_.note(*given, "has no effect without auto-bind-dlq: true");
+        environment().note(*given, "has no effect without auto-bind-dlq: true");
       }
     }
     if (const auto given = rabbit("dead-letter-exchange")) {
-      binder_.note(*given, "does not become an argument of the queue without auto-bind-dlq: true");
+      environment().note(*given, "does not become an argument of the queue without auto-bind-dlq: true");
     }
   }
   for (const char* key : {"quorum.delivery-limit", "quorum.initial-group-size"}) {
     if (const auto given = rabbit(key); given && !rabbit_flag("quorum.enabled")) {
-      binder_.note(*given, "has no effect without quorum.enabled: true");
+      environment().note(*given, "has no effect without quorum.enabled: true");
     }
   }
 }
