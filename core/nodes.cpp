@@ -26,6 +26,9 @@ void Broker::shut_down(Time now, NodeId node) {
   for (Connection* connection : close_channels_on(node)) {
     close(*connection, &reason);
   }
+  for (auto& [name, vhost] : vhosts_) {
+    vhost.stop_plugins(node, /*is_crash=*/false);
+  }
   stop_queues(node, [](const Queue& /*queue*/) { return std::nullopt; });
 }
 
@@ -39,6 +42,9 @@ void Broker::crash(Time now, const std::function<Position(const Queue&)>& surviv
     connection->is_open = false;
   }
   std::erase_if(open_connections_, [](const Connection* connection) { return !connection->is_open; });
+  for (auto& [name, vhost] : vhosts_) {
+    vhost.stop_plugins(node, /*is_crash=*/true);
+  }
   stop_queues(node, surviving);
 }
 
@@ -88,16 +94,19 @@ void Broker::start(Time now, NodeId node) {
     }
   });
   --stopped_nodes_;
-  // Plugins, and with them the stores of delayed-message exchanges, come up after the queues.
-  for (const bool is_starting : {true, false}) {
-    runtime_.is_starting = is_starting && nodes_ == 1;
-    for (Queue* queue : waking) {
-      if (!queue->deleted() && (queue->storage() != Queue::Storage::none) == is_starting) {
-        queue->start();
-      }
+  runtime_.is_starting = nodes_ == 1;
+  for (Queue* queue : waking) {
+    if (!queue->deleted()) {
+      queue->start();
     }
-    drain_mailbox();
   }
+  drain_mailbox();
+  runtime_.is_starting = false;
+  // Plugins come up after the queues.
+  for (auto& [name, vhost] : vhosts_) {
+    vhost.start_plugins(node);
+  }
+  drain_mailbox();
   if (nodes_ > 1 && runtime_.limits.consumer_disconnected_timeout > 0) {
     for_each_queue([&](Queue& queue) {
       if (queue.storage() == Queue::Storage::log) {

@@ -95,6 +95,28 @@ void VirtualHost::delete_transient_exchanges() {
   }
 }
 
+void VirtualHost::stop_plugins(NodeId node, bool is_crash) {
+  for (auto& [name, exchange] : exchanges_) {
+    if (auto* store = dynamic_cast<DelayStore*>(exchange.store())) {
+      store->stop_on(node, is_crash);
+    }
+  }
+}
+
+void VirtualHost::start_plugins(NodeId node) {
+  for (auto& [name, exchange] : exchanges_) {
+    if (exchange.matching() == Matching::consistent_hash) {
+      exchange.recover_ring();
+      ++topology_version_;
+    }
+  }
+  for (auto& [name, exchange] : exchanges_) {
+    if (auto* store = dynamic_cast<DelayStore*>(exchange.store())) {
+      store->start_on(node);
+    }
+  }
+}
+
 Queue& VirtualHost::declare_queue(const method::QueueDeclare& declaration, bool is_modelled) {
   method::QueueDeclare complete = completed(declaration, default_queue_type_);
   if (Queue* existing = find_queue(complete.queue)) {

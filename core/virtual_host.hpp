@@ -26,6 +26,9 @@ class VirtualHost : Pinned {
   void declare_exchange(const method::ExchangeDeclare& declaration);
   void delete_exchange(const std::string& name);
   void delete_transient_exchanges();
+  /// Tells the exchanges of plugins that a node has stopped, or has started.
+  void stop_plugins(NodeId node, bool is_crash);
+  void start_plugins(NodeId node);
 
   /// Every queue that ever existed here, and the stores of exchanges, in the order of creation.
   [[nodiscard]] const std::vector<std::unique_ptr<Queue>>& all_queues() const { return all_queues_; }

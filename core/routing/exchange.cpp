@@ -83,6 +83,9 @@ void Exchange::bind(Binding binding) {
   if (!is_new) {
     return;
   }
+  if (matching_ == Matching::consistent_hash) {
+    ring_.try_emplace({place->destination, place->to_exchange}, &*place);
+  }
   header_index_.reset();
   if (trie_) {
     trie_->add(*place);
@@ -97,6 +100,7 @@ bool Exchange::unbind(const Binding& binding) {
   if (place == bindings_.end()) {
     return false;
   }
+  ring_.erase({place->destination, place->to_exchange});
   header_index_.reset();
   if (trie_) {
     trie_->remove(*place);
@@ -162,31 +166,51 @@ std::vector<const Binding*> Exchange::match(const Content& content) const {
       }
       header_index_->match(content, matches);
       break;
-    case Matching::consistent_hash: match_hash(content, matches); break;
+    case Matching::consistent_hash:
+      if (const Binding* binding = binding_for(hashed_part_of(content, {content.routing_keys().front()}))) {
+        matches.push_back(binding);
+      }
+      break;
     case Matching::unmodelled: break;
   }
   return matches;
 }
 
+const Value* Exchange::hashed_part_of(const Content& content, const Value& routing_key) const {
+  if (const auto header = find_as<std::string>(declaration_.arguments, "hash-header")) {
+    return content.routing_header(*header);
+  }
+  const auto property = find_as<std::string>(declaration_.arguments, "hash-property");
+  return property ? content.property(*property) : &routing_key;
+}
+
 // Weighted rendezvous hashing. It keeps the plugin's promises (one destination, the same for the same value, shares by
 // weight, few values move when bindings change) but not its choice of destination.
-void Exchange::match_hash(const Content& content, std::vector<const Binding*>& matches) const {
-  const Value routing_key{content.routing_keys().front()};
-  const Value* source = &routing_key;
-  if (const auto header = find_as<std::string>(declaration_.arguments, "hash-header")) {
-    source = content.routing_header(*header);
-  } else if (const auto property = find_as<std::string>(declaration_.arguments, "hash-property")) {
-    source = content.property(*property);
-  }
-  const std::uint64_t hash = hash_text(source != nullptr ? to_string(*source) : "");
-
+const Binding* Exchange::binding_for(const Value* value) const {
+  const std::uint64_t hash = hash_text(value != nullptr ? to_string(*value) : "");
+  const Binding* best = nullptr;
   double best_score = 0;
-  for (const Binding& binding : bindings_) {
-    const double score = -std::log(to_open_unit(mix(hash, hash_text(binding.destination)))) / weight_of(binding.key);
-    if (matches.empty() || score < best_score) {
+  for (const auto& [destination, binding] : ring_) {
+    const double score = -std::log(to_open_unit(mix(hash, hash_text(binding->destination)))) / weight_of(binding->key);
+    if (best == nullptr || score < best_score) {
       best_score = score;
-      matches = {&binding};
+      best = binding;
     }
+  }
+  return best;
+}
+
+std::uint64_t Exchange::buckets() const {
+  std::uint64_t sum = 0;
+  for (const auto& [destination, binding] : ring_) {
+    sum += weight_of(binding->key);
+  }
+  return sum;
+}
+
+void Exchange::recover_ring() {
+  for (const Binding& binding : bindings_) {
+    ring_.try_emplace({binding.destination, binding.to_exchange}, &binding);
   }
 }
 

@@ -50,14 +50,23 @@ class Exchange : Pinned {
 
   [[nodiscard]] std::vector<const Binding*> match(const Content& content) const;
 
+  // These are for a consistent hash.
+  /// Where a value goes; null if the ring is empty. A null value is that of a message without the header or property.
+  [[nodiscard]] const Binding* binding_for(const Value* value) const;
+  [[nodiscard]] std::uint64_t buckets() const;
+  /// Gives every destination that has a binding its place again, as the plugin does when a node starts.
+  void recover_ring();
+
  private:
-  void match_hash(const Content& content, std::vector<const Binding*>& matches) const;
+  [[nodiscard]] const Value* hashed_part_of(const Content& content, const Value& routing_key) const;
 
   method::ExchangeDeclare declaration_;
   Matching matching_;
   std::optional<std::string> alternate_;
   Queue* store_ = nullptr;
   std::set<Binding> bindings_;
+  /// The first binding of each destination has its buckets, and unbinding any of its bindings takes them away.
+  std::map<std::pair<std::string, bool>, const Binding*> ring_;
   // Each index is built on first use, because most exchanges of a large topology never need one.
   mutable std::optional<TopicTrie> trie_;
   mutable std::optional<HeaderIndex> header_index_;

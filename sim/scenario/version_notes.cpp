@@ -53,9 +53,28 @@ Names transient_exchanges_of(const Topology& topology) {
   return names;
 }
 
+/// A broker that has such an exchange on 4.3 runs some other plugin, which is simulated like the original.
+void check_delayed_exchanges(const BrokerSpec& broker, const Topology& topology, std::vector<std::string>& notes) {
+  const bool is_export_of_4_3 = core::match_version(topology.exported_by) && !is_older(topology.exported_by, {4, 3, 0});
+  for (const Topology::Exchange& exchange : topology.exchanges) {
+    if (exchange.declaration.type != "x-delayed-message" || broker.release.version() != core::Version::v4_3) {
+      continue;
+    }
+    const std::string problem = fmt::format(
+        "exchange '{}' needs the delayed-message plugin, which cannot run on RabbitMQ 4.3, because that has no Mnesia",
+        qualified_name(exchange.vhost, exchange.declaration.exchange));
+    if (!is_export_of_4_3) {
+      throw InputError(exchange.where,
+                       problem + ". Delay with a queue that has x-message-ttl and a dead-letter exchange");
+    }
+    notes.push_back("The " + problem + ". Whatever replaces it in your broker is simulated like the plugin.");
+  }
+}
+
 }  // namespace
 
 void note_version_surprises(const BrokerSpec& broker, const Topology& topology, std::vector<std::string>& notes) {
+  check_delayed_exchanges(broker, topology, notes);
   const core::BrokerConfig limits = broker.limits();
   const auto note = [&](const Names& names, const char* surprise) {
     if (!names.empty()) {

@@ -192,7 +192,13 @@ class Screen {
     declared.arguments = arguments_of(exchange, objections);
     // An import does not check the alternate exchange.
     declared.arguments.erase("alternate-exchange");
-    if (std::string reason = refusal_of([&] { static_cast<void>(core::Exchange(declared)); }); !reason.empty()) {
+    std::string reason = refusal_of([&] { static_cast<void>(core::Exchange(declared)); });
+    if (const std::string exporter = exporting_version(definitions_);
+        declared.type == core::delayed_exchange_type && importer_.release.version() == core::Version::v4_3 &&
+        (!core::match_version(exporter) || is_older(exporter, {4, 3, 0}))) {
+      reason = "the delayed-message plugin cannot run on 4.3, which has no Mnesia";
+    }
+    if (!reason.empty()) {
       objections.reasons.push_back(std::move(reason));
       // The exchange gets a type that is not modelled, so that its bindings stay valid.
       exchange.find("type")->text += " (refused)";

@@ -14,6 +14,7 @@ double arrivals_per_second(Deployment& deployment, const core::Queue& queue) {
   double per_second = 0;
   for (const Publisher& publisher : deployment.publishers) {
     const PublisherSpec& spec = publisher.spec();
+    assume(!publisher.workload().is_spread_by_id(), "an exchange routes each message by its id");
     for (std::size_t index = 0; index < spec.classes.size(); ++index) {
       const core::Content& content = publisher.workload().content_of(index);
       const std::vector<core::Queue*>& targets = deployment.cluster.broker().vhost(spec.vhost).route(content).queues;

@@ -23,10 +23,9 @@ void try_estimate(Json& result, const std::string& what, Estimate estimate) {
 }
 
 void add_paths(Deployment& deployment, Json& result) {
-  std::uint32_t kind = 0;
   for (const Publisher& publisher : deployment.publishers) {
     const PublisherSpec& spec = publisher.spec();
-    for (std::size_t index = 0; index < spec.classes.size(); ++index, ++kind) {
+    for (std::size_t index = 0; index < spec.classes.size(); ++index) {
       const core::Content& content = publisher.workload().content_of(index);
       const std::vector<core::Queue*> queues = deployment.cluster.broker().vhost(spec.vhost).route(content).queues;
       const std::string messages =
@@ -35,7 +34,8 @@ void add_paths(Deployment& deployment, Json& result) {
       for (const core::Queue* queue : queues) {
         const std::string& name = deployment.cluster.accounts().name_of(*queue);
         try_estimate(result, fmt::format("the path of {} from {}", messages, name), [&] {
-          const PathEstimate path = estimate_path(deployment, kind, *queue, content);
+          assume(!publisher.workload().is_spread_by_id(), "an exchange of its vhost routes each message by its id");
+          const PathEstimate path = estimate_path(deployment, publisher.workload().kind_of(index), *queue, content);
           const bool ends = path.endings.at("looping") == 0;
           Json row{{"publisher", spec.name},
                    {"class", spec.classes[index].name},

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/queue/delay_store.hpp"
 #include "sim/world/cluster/cluster.hpp"
 
 namespace brokersim {
@@ -61,6 +62,11 @@ void Cluster::halt(Machine& machine) {
       const IndexFile* index = queue.id() < indexes_.size() ? indexes_[queue.id()].get() : nullptr;
       return index != nullptr ? index->surviving(power_failed) : logged[&queue];
     };
+    broker_.for_each_queue([&](core::Queue& queue) {
+      if (auto* store = dynamic_cast<core::DelayStore*>(&queue); store != nullptr && power_failed) {
+        store->cut_power(machine.id);
+      }
+    });
     broker_.crash(now, surviving, machine.id);
   }
   bookkeeper_.set_circumstance({});

@@ -18,7 +18,8 @@ OnwardRoute::OnwardRoute(Cluster& cluster, OnwardSpec spec, const MessageClass& 
       most_retries_(most_retries),
       most_hops_(2 * static_cast<std::int64_t>(cluster.accounts().names().size())) {}
 
-const core::Content& OnwardRoute::add_content(RepublishCounts counts, std::uint16_t branch) {
+const core::Content& OnwardRoute::add_content(const core::Content& delivered, RepublishCounts counts,
+                                              std::uint16_t branch) {
   core::Table headers = spec_.headers;
   headers.insert(original_.headers.begin(), original_.headers.end());
   const bool is_persistent = spec_.persistent.value_or(original_.persistent);
@@ -28,6 +29,11 @@ const core::Content& OnwardRoute::add_content(RepublishCounts counts, std::uint1
                          {"hops", {counts.hops}}};
   if (const auto priority = spec_.priority ? spec_.priority : original_.priority) {
     properties["priority"] = {*priority};
+  }
+  for (const char* hashed : {"message_id", "correlation_id", "timestamp"}) {
+    if (const core::Value* value = delivered.property(hashed)) {
+      properties[hashed] = *value;
+    }
   }
   if (spec_.ttl) {
     properties["expiration"] = {std::to_string(*spec_.ttl / millisecond)};
@@ -43,7 +49,7 @@ const core::Content& OnwardRoute::content_after(const core::Content& delivered, 
   counts.retries += counts.retries < most_retries_ ? 1 : 0;
   counts.hops += counts.hops < most_hops_ ? 1 : 0;
   const auto known = contents_.find({counts, branch});
-  return known != contents_.end() ? known->second : add_content(counts, branch);
+  return known != contents_.end() ? known->second : add_content(delivered, counts, branch);
 }
 
 }  // namespace brokersim

@@ -38,7 +38,7 @@ class OnwardRoute : Pinned {
   const core::Content& content_after(const core::Content& delivered, std::uint16_t branch = 0);
 
  private:
-  const core::Content& add_content(RepublishCounts counts, std::uint16_t branch);
+  const core::Content& add_content(const core::Content& delivered, RepublishCounts counts, std::uint16_t branch);
 
   OnwardSpec spec_;
   const MessageClass& original_;

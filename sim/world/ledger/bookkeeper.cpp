@@ -193,6 +193,9 @@ Cause Bookkeeper::cause_of(const core::Observation& observation) const {
     case Exit::queue_not_durable: return Cause::queue_not_durable;
     case Exit::not_persistent: return Cause::not_persistent;
     case Exit::not_written:
+      if (observation.queue->vhost().is_delay_store(*observation.queue)) {
+        return Cause::delay_not_written;
+      }
       if (circumstance_.power_failed && observation.queue->storage() == core::Queue::Storage::index) {
         return Cause::not_synced;
       }

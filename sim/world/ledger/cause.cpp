@@ -97,6 +97,10 @@ constexpr CauseText describe(Cause cause) {
     case Cause::unroutable_after_delay:
       return {"unroutable_after_delay", "no binding matched it when its delay was over",
               "a binding on the delayed-message exchange"};
+    case Cause::delay_not_written:
+      return {
+          "delay_not_written", "in a delayed-message exchange, which confirms before it writes, when its node died",
+          "a quorum queue with x-message-ttl and an x-dead-letter-exchange in place of the delayed-message exchange"};
     case Cause::auto_ack:
       return {"auto_ack", "delivered without acknowledgements, and its handler never finished it",
               "{consumer}.ack: after_handler", no_retry_helps, strikes_bystanders};

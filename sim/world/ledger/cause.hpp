@@ -39,6 +39,7 @@ enum class Cause : std::uint8_t {
   dead_letter_refused,
   dead_letter_not_written,
   unroutable_after_delay,
+  delay_not_written,
   auto_ack,
   early_ack,
   acked_by_another,

@@ -11,6 +11,8 @@ Workload::Workload(Cluster& cluster, const PublisherSpec& spec, std::uint32_t pu
       spec_(spec),
       dice_(dice),
       class_dice_(dice.with("class")),
+      ids_(cluster.scenario().topology, cluster.broker().vhost(spec.vhost)),
+      variants_(static_cast<std::uint32_t>(ids_.variants().size())),
       first_kind_(static_cast<std::uint32_t>(ledger_.kind_count())),
       count_(spec.count.value_or(spec.until ? 0 : std::numeric_limits<std::uint64_t>::max())),
       until_(spec.until ? spec.until->draw(dice.with("until")) : 0),
@@ -19,11 +21,13 @@ Workload::Workload(Cluster& cluster, const PublisherSpec& spec, std::uint32_t pu
   double share = 0;
   for (const MessageClass& message : spec.classes) {
     share += *message.share;
-    const core::Content& content =
-        add_content(message, message.ttl ? std::optional(message.ttl->center) : std::nullopt);
-    classes_.push_back({message, share, &content});
-    bookkeeper_.plan(ledger_.add_kind(publisher, message.name), cluster.broker().vhost(spec.vhost), content,
-                     message.must_reach);
+    for (const core::Table& ids : ids_.variants()) {
+      const core::Content& content =
+          add_content(message, ids, message.ttl ? std::optional(message.ttl->center) : std::nullopt);
+      classes_.push_back({message, share, ids, &content});
+      bookkeeper_.plan(ledger_.add_kind(publisher, message.name), cluster.broker().vhost(spec.vhost), content,
+                       message.must_reach);
+    }
   }
   for (const PublisherSpec::Run& run : spec.order) {
     run_ends_.push_back(run.count + (run_ends_.empty() ? 0 : run_ends_.back()));
@@ -31,8 +35,10 @@ Workload::Workload(Cluster& cluster, const PublisherSpec& spec, std::uint32_t pu
   schedule_next();
 }
 
-const core::Content& Workload::add_content(const MessageClass& message, std::optional<Time> ttl) {
+const core::Content& Workload::add_content(const MessageClass& message, const core::Table& ids,
+                                           std::optional<Time> ttl) {
   core::Table properties{{"headers", {message.headers}}, {"delivery_mode", {std::int64_t{message.persistent ? 2 : 1}}}};
+  properties.insert(ids.begin(), ids.end());
   if (message.priority) {
     properties["priority"] = {*message.priority};
   }
@@ -57,7 +63,12 @@ std::uint32_t Workload::class_of(std::uint64_t number) const {
   const auto drawn =
       std::upper_bound(classes_.begin(), classes_.end() - 1, class_dice_.with(number).unit(),
                        [](double unit, const Class& candidate) { return unit < candidate.cumulative_share; });
-  return static_cast<std::uint32_t>(drawn - classes_.begin());
+  return static_cast<std::uint32_t>(drawn - classes_.begin()) / variants_;
+}
+
+std::uint32_t Workload::variant_of(std::uint64_t number) const {
+  constexpr double ids = 0x1p52;
+  return ids_.variant_of(static_cast<std::uint64_t>(dice_.with("id").with(number).unit() * ids), ledger_.now());
 }
 
 void Workload::skip() {
@@ -68,7 +79,8 @@ void Workload::skip() {
 
 Ticket Workload::produce() {
   const std::uint64_t number = ++issued_;
-  const std::uint32_t kind = first_kind_ + (classes_.size() > 1 ? class_of(number) : 0);
+  const std::uint32_t kind =
+      first_kind_ + (classes_.size() > 1 ? class_of(number) * variants_ + (variants_ > 1 ? variant_of(number) : 0) : 0);
   schedule_next();
   const Ticket ticket = ledger_.produce(kind, number);
   bookkeeper_.produced(ticket, kind);
@@ -78,7 +90,7 @@ Ticket Workload::produce() {
 const core::Content& Workload::with_random_ttl(Class& kind, std::uint64_t number) {
   const Time drawn = kind.spec.ttl.value_or(Distribution{}).draw(dice_.with("ttl").with(number));
   const core::Content*& variant = kind.variants[drawn / millisecond];
-  variant = variant != nullptr ? variant : &add_content(kind.spec, drawn);
+  variant = variant != nullptr ? variant : &add_content(kind.spec, kind.ids, drawn);
   return *variant;
 }
 

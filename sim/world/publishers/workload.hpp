@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/world/cluster/cluster.hpp"
+#include "sim/world/publishers/message_ids.hpp"
 
 namespace brokersim {
 
@@ -30,8 +31,14 @@ class Workload {
   void end_at(Time time) { end_ = time; }
 
   [[nodiscard]] const core::Content& content_of(std::size_t message_class) const {
-    return *classes_[message_class].content;
+    return *classes_[message_class * variants_].content;
   }
+  /// The ledger's kind of that content.
+  [[nodiscard]] std::uint32_t kind_of(std::size_t message_class) const {
+    return first_kind_ + static_cast<std::uint32_t>(message_class) * variants_;
+  }
+  /// Whether the messages of one class may take different routes, because an exchange hashes their ids.
+  [[nodiscard]] bool is_spread_by_id() const { return variants_ > 1; }
 
   Ticket produce();
   /// Skips a message that falls due while its process is down. Its number stays unused.
@@ -43,13 +50,15 @@ class Workload {
     const MessageClass& spec;
     /// The sum of the shares of this class and those before it.
     double cumulative_share;
+    const core::Table& ids;
     const core::Content* content;
     /// If the TTL is random, there is one content for each TTL in milliseconds.
     std::map<std::int64_t, const core::Content*> variants{};
   };
 
   [[gnu::noinline]] const core::Content& with_random_ttl(Class& kind, std::uint64_t number);
-  const core::Content& add_content(const MessageClass& message, std::optional<Time> ttl);
+  const core::Content& add_content(const MessageClass& message, const core::Table& ids, std::optional<Time> ttl);
+  [[nodiscard, gnu::noinline]] std::uint32_t variant_of(std::uint64_t number) const;
 
   void schedule_next();
   [[nodiscard, gnu::noinline]] std::uint32_t class_of(std::uint64_t number) const;
@@ -59,7 +68,10 @@ class Workload {
   const PublisherSpec& spec_;
   Dice dice_;
   Dice class_dice_;
+  MessageIds ids_;
+  std::uint32_t variants_;
   std::deque<core::Content> contents_;
+  /// Each class is here once for each variant of its ids.
   std::vector<Class> classes_;
   /// If classes come in a fixed order, the number of messages up to the end of each stretch of one class.
   std::vector<std::uint64_t> run_ends_;
