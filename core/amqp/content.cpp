@@ -143,6 +143,17 @@ std::int64_t Content::rejections_in(const std::string& queue) const {
       return death.count;
     }
   }
+  // A dead letter that was published again, as by a shovel, has its history only in the header.
+  const Value* header = deaths_.empty() ? find(published_->headers, "x-death") : nullptr;
+  if (const List* entries = header != nullptr ? header->as<List>() : nullptr) {
+    for (const Value& entry : *entries) {
+      const Table* fields = entry.as<Table>();
+      if (fields != nullptr && find_as<std::string>(*fields, "reason") == "rejected" &&
+          find_as<std::string>(*fields, "queue") == queue) {
+        return std::clamp<std::int64_t>(find_as<std::int64_t>(*fields, "count").value_or(0), 0, std::int64_t{1} << 62U);
+      }
+    }
+  }
   return 0;
 }
 

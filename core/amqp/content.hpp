@@ -58,7 +58,7 @@ class Content {
   /// The properties as a consumer sees them, with the headers that the broker adds.
   [[nodiscard]] Table delivered_properties(std::uint32_t delivery_count, std::uint32_t acquired_count = 0) const;
 
-  [[nodiscard]] std::int64_t rejections_in(const std::string& queue) const;
+  [[nodiscard, gnu::noinline]] std::int64_t rejections_in(const std::string& queue) const;
   /// Whether the message was dead-lettered from `queue` before, with no rejection since.
   [[nodiscard]] bool would_cycle_into(const std::string& queue) const;
 

@@ -160,6 +160,9 @@ void add_consumers_that_cannot_go_on(Objections& objections, const World& world,
   };
   std::map<Account, Standing> queues;
   for (const Feed& feed : world.feeds()) {
+    if (const Shovel* shovel = feed.consumer().shovel(); shovel != nullptr && shovel->deleted_at() != never) {
+      continue;
+    }
     Standing& standing = queues[feed.account()];
     standing.departed = feed.has_left() ? &feed : standing.departed;
     standing.present = feed.consumer().is_present() && !feed.has_left() ? &feed.consumer() : standing.present;

@@ -68,7 +68,12 @@ Objections idle_consumers_in(World& world, const Progress& progress) {
   std::set<Account> consumed;
   for (const Feed& feed : world.feeds()) {
     consumed.insert(feed.account());
-    if (!fruitful.contains(feed.account()) && feed.is_modelled()) {
+    // An export has shovels on routes that the scenario does not use, and a shovel's work may be over.
+    const Shovel* shovel = feed.consumer().shovel();
+    const bool is_excused =
+        shovel != nullptr && (shovel->deleted_at() != never ||
+                              (!shovel->spec().is_written && ledger.totals().queues[feed.account()].copies == 0));
+    if (!fruitful.contains(feed.account()) && feed.is_modelled() && !is_excused) {
       idle.push_back(&feed);
     }
   }

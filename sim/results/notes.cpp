@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/formats/output/text.hpp"
+#include "sim/results/shovels.hpp"
 
 namespace brokersim {
 namespace {
@@ -107,6 +108,10 @@ void note_clients(World& world, std::vector<std::string>& notes) {
     }
   }
   for (const Consumer& consumer : world.consumers()) {
+    if (consumer.spec().shovel) {
+      note_shovel(consumer, notes);
+      continue;
+    }
     std::size_t held = 0;
     consumer.for_each_subscription([&](const Subscription& subscription) { held += subscription.held().size(); });
     if (!consumer.instances().front().subscriptions().front().has_started()) {

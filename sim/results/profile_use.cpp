@@ -29,8 +29,10 @@ Extent extent_of(World& world) {
     clients += publisher.instances;
   }
   for (const ConsumerSpec& consumer : scenario.consumers) {
-    extent.window.cover(consumer.prefetch);
-    clients += consumer.instances;
+    if (!consumer.shovel) {
+      extent.window.cover(consumer.prefetch);
+      clients += consumer.instances;
+    }
   }
   extent.clients.cover(clients);
   return extent;

@@ -28,8 +28,8 @@ class ReachTracer {
     std::vector<Reach> all;
     for (const PublisherSpec& publisher : scenario_.publishers) {
       reach_ = &all.emplace_back();
-      vhost_ = &cluster_.broker().vhost(publisher.vhost);
       for (class_index_ = 0; class_index_ < publisher.classes.size(); ++class_index_) {
+        vhost_ = &cluster_.broker().vhost(publisher.vhost);
         trace(publisher.classes[class_index_]);
       }
     }
@@ -47,6 +47,7 @@ class ReachTracer {
     const core::Content* content;
     /// The content as it was last published, which has the headers that the message has kept since.
     const core::Content* published;
+    const core::VirtualHost* vhost;
   };
 
   /// The exchanges that a message has come through.
@@ -63,17 +64,19 @@ class ReachTracer {
     }
     stays_.clear();
     handled_.clear();
+    shovelled_.clear();
     contents_.clear();
   }
 
   void publish(Account from, Kind kind, const std::string& exchange, const std::string& key,
                const core::Table& headers) {
     const core::Content& content = contents_.emplace_back(exchange, key, core::Table{{"headers", {headers}}});
-    departures_.push_back({from, kind, exchange, &content, &content});
+    departures_.push_back({from, kind, exchange, &content, &content, vhost_});
   }
 
   void route(const Departure& departure) {
-    reach_->routes.push_back({departure.from, departure.kind, class_index_, departure.exchange});
+    vhost_ = departure.vhost;
+    reach_->routes.push_back({departure.from, departure.kind, class_index_, departure.exchange, vhost_->name()});
     if (departure.exchange.empty()) {
       for (const std::string& key : departure.content->routing_keys()) {
         enter(departure, vhost_->find_queue(key), {});
@@ -110,7 +113,7 @@ class ReachTracer {
     const bool is_held = exchange.delays() && core::requested_delay(content) > 0;
     if (is_held && enter(departure, exchange.store(), way)) {
       departures_.push_back({cluster_.accounts().of(*exchange.store()), Kind::delay, exchange.name(),
-                             &content.after_delay(), departure.published});
+                             &content.after_delay(), departure.published, vhost_});
     }
     const std::vector<const core::Binding*> matches =
         is_held ? std::vector<const core::Binding*>{} : exchange.match(content);
@@ -161,8 +164,13 @@ class ReachTracer {
         if (reason == rejected || !death_headers_.empty()) {
           departures_.push_back({account, Kind::dead_letter, address->exchange,
                                  &departure.content->dead_lettered(queue->name(), reason, *address, 0),
-                                 departure.published});
+                                 departure.published, vhost_});
         }
+      }
+    }
+    for (const ConsumerSpec* consumer : consumers_[queue]) {
+      if (consumer->shovel) {
+        shovel_onward(account, *consumer->shovel, *departure.content);
       }
     }
     // What a handler publishes depends on the class alone.
@@ -177,8 +185,18 @@ class ReachTracer {
     return true;
   }
 
+  void shovel_onward(Account from, const ShovelSpec& shovel, const core::Content& delivered) {
+    if (!shovelled_.emplace(&shovel, delivered.exchange(), state_of(delivered)).second) {
+      return;
+    }
+    const auto [exchange, key] = shovel.address_for(delivered.exchange(), delivered.routing_keys().front());
+    const core::Content& content = contents_.emplace_back(exchange, key, delivered.delivered_properties(0));
+    departures_.push_back(
+        {from, Kind::shovel, exchange, &content, &content, &cluster_.broker().vhost(shovel.destination.vhost)});
+  }
+
   void publish_onward(Account from, Kind kind, const std::optional<OnwardSpec>& onward) {
-    if (onward) {
+    if (onward && !onward->shovel) {
       core::Table headers = onward->headers;
       headers.insert(message_->headers.begin(), message_->headers.end());
       publish(from, kind, onward->exchange.value_or(onward->routing_key ? "" : message_->exchange),
@@ -201,6 +219,7 @@ class ReachTracer {
   std::deque<Departure> departures_;
   std::set<std::tuple<Account, const core::Content*, std::vector<std::string>>> stays_;
   std::set<Account> handled_;
+  std::set<std::tuple<const ShovelSpec*, std::string, std::vector<std::string>>> shovelled_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace brokersim {
 /// binding of a consistent hash. The reach ends at what is not modelled.
 struct Reach {
   struct Hop {
-    enum class Kind : std::uint8_t { publish, delay, dead_letter, handler_publish, failure_republish };
+    enum class Kind : std::uint8_t { publish, delay, dead_letter, handler_publish, failure_republish, shovel };
 
     /// `unrouted` stands for the publisher. A handler's publish comes from the queue that it consumes.
     Account from;
@@ -40,6 +40,7 @@ struct Reach {
     std::size_t message_class;
     /// The exchange that the message is sent to, which need not exist.
     std::string exchange;
+    std::string vhost;
     std::vector<Target> targets;
   };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "sim/results/shovels.hpp"
+
 namespace brokersim {
 namespace {
 
@@ -42,6 +44,35 @@ std::string remedy_template(const PublisherSpec& publisher, const MessageClass& 
   return fate == Fate::failed ? retry : general;
 }
 
+/// Empty unless the publisher's exchange was missing, for which the broker closes the channel.
+std::string remedy_for_exchange(const World& world, const PublisherSpec& publisher, const MessageClass& message,
+                                Fate fate, Cause cause) {
+  if (message.exchange.empty() || (cause != Cause::channel_error && cause != Cause::bystander)) {
+    return "";
+  }
+  const std::vector<std::string> exchanges = world.scenario().topology.exchange_names(publisher.vhost);
+  const bool was_deleted = std::any_of(world.faults().begin(), world.faults().end(), [&](const Fault& fault) {
+    return fault.spec().kind == FaultKind::exchange_deleted && fault.fired() > 0 &&
+           fault.spec().aims_at(qualified_name(publisher.vhost, message.exchange));
+  });
+  if (!was_deleted && std::find(exchanges.begin(), exchanges.end(), message.exchange) != exchanges.end()) {
+    return "";
+  }
+  std::string telling = "{publisher}.on_disconnect: retry";
+  if (publisher.confirm.strategy == Strategy::none) {
+    telling = "{publisher}.confirm.strategy: async";
+  } else if (publisher.confirm.strategy == Strategy::transaction && publisher.confirm.skips_commit_when_closed) {
+    telling = "{publisher}.confirm.when_closed: fail";
+  }
+  if (!was_deleted) {
+    return "an exchange '{exchange}' that exists, with its bindings" +
+           (fate == Fate::lost ? "; " + telling + " at least tells the publisher" : "");
+  }
+  return "no permission to delete exchange '{exchange}'; or " + (fate == Fate::lost ? telling + ", with " : "") +
+         "a {publisher}.retry that lasts until it is back" +
+         (publisher.declares && !message.mandatory ? ", and mandatory, as its bindings come back later" : "");
+}
+
 std::string blamed_consumer(const World& world, Cause cause, Account account) {
   const auto is_to_blame = [&](const ConsumerSpec& spec) {
     switch (cause) {
@@ -64,7 +95,7 @@ std::string blamed_consumer(const World& world, Cause cause, Account account) {
 const ConsumerSpec* careless_forwarder(const Scenario& scenario) {
   for (const ConsumerSpec& consumer : scenario.consumers) {
     for (const OnwardSpec& onward : consumer.onward_publishes()) {
-      if (!onward.confirms) {
+      if (!onward.confirms && !onward.shovel) {
         return &consumer;
       }
     }
@@ -76,6 +107,9 @@ const ConsumerSpec* careless_forwarder(const Scenario& scenario) {
 
 std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Cause cause,
                        const Totals::Casualties& example) {
+  if (std::string remedy = remedy_in_shovel(world, ledger, cause, example); !remedy.empty()) {
+    return remedy;
+  }
   const Ledger::Kind& kind = ledger.kind(example.kind);
   const PublisherSpec& publisher = world.scenario().publishers[kind.publisher];
   const std::string& class_name = ledger.names().classes[static_cast<std::size_t>(kind.class_name)];
@@ -101,6 +135,10 @@ std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Caus
       cause != Cause::queue_down && !(publisher.outbox && publisher.outbox->is_durable) &&
       std::any_of(world.faults().begin(), world.faults().end(), has_crashed)) {
     return fmt::format(fmt::runtime(text_of(Cause::publisher_crash).remedy), fmt::arg("publisher", to_string(own)));
+  }
+  if (const std::string remedy = remedy_for_exchange(world, publisher, message, fate, cause); !remedy.empty()) {
+    return fmt::format(fmt::runtime(remedy), fmt::arg("publisher", to_string(own)),
+                       fmt::arg("exchange", message.exchange));
   }
   const std::string meant = likely_meant(message.routing_key, world.scenario().topology.queue_names(publisher.vhost));
   return fmt::format(

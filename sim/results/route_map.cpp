@@ -19,8 +19,8 @@ class RouteMapper {
 
   Json map() {
     for (const PublisherSpec& publisher : world_.scenario().publishers) {
-      vhost_ = &world_.cluster().broker().vhost(publisher.vhost);
       for (const MessageClass& message : publisher.classes) {
+        vhost_ = &world_.cluster().broker().vhost(publisher.vhost);
         message_ = &message;
         seen_.clear();
         hops_.push_back(
@@ -28,10 +28,15 @@ class RouteMapper {
         for (; !hops_.empty(); hops_.pop_front()) {
           follow(hops_.front());
         }
+        follow_shovels();
       }
     }
-    // Every consumer is drawn, since one that no message can get to is worth seeing.
+    // Every consumer that the scenario names is drawn, since one that no message can get to is worth seeing.
     for (const Feed& feed : world_.feeds()) {
+      if (const auto& shovel = feed.consumer().spec().shovel;
+          shovel && !shovel->is_written && !node_indexes_.contains({"consumer", feed.consumer().name()})) {
+        continue;
+      }
       const std::size_t queue = queue_node(feed.queue());
       edge(queue, node("consumer", feed.consumer().name()), "consume");
     }
@@ -47,6 +52,8 @@ class RouteMapper {
     std::string key;
     core::Table headers;
     std::optional<std::string> binding_key{};
+    /// The exchange that the message was sent to, if it has passed through others since.
+    std::optional<std::string> entrance{};
   };
 
   std::size_t node(const std::string& kind, const std::string& name, const std::string& type = {}) {
@@ -82,7 +89,9 @@ class RouteMapper {
         exchange != nullptr ? node("exchange", name, exchange->declaration().type) : node("missing", name, "exchange");
     edge(hop.from, here, hop.kind, hop.binding_key.value_or(hop.key));
     if (exchange != nullptr && seen_.emplace(here, hop.key, hop.headers).second) {
-      leave_exchange(*exchange, {here, "binding", hop.exchange, hop.key, hop.headers}, content);
+      leave_exchange(*exchange,
+                     {here, "binding", hop.exchange, hop.key, hop.headers, {}, hop.entrance.value_or(hop.exchange)},
+                     content);
     }
   }
 
@@ -97,13 +106,13 @@ class RouteMapper {
     for (const core::Binding* binding : matches) {
       const std::string key = reads_keys ? binding->key : "";
       if (binding->to_exchange) {
-        hops_.push_back({hop.from, "binding", binding->destination, hop.key, hop.headers, key});
+        hops_.push_back({hop.from, "binding", binding->destination, hop.key, hop.headers, key, hop.entrance});
       } else {
         enter_queue(hop, binding->destination, "binding", key);
       }
     }
     if (exchange.alternate()) {
-      hops_.push_back({hop.from, "alternate", *exchange.alternate(), hop.key, hop.headers, ""});
+      hops_.push_back({hop.from, "alternate", *exchange.alternate(), hop.key, hop.headers, "", hop.entrance});
     } else if (matches.empty()) {
       edge(hop.from, node("missing", "", "binding"), "binding", hop.key);
     }
@@ -121,7 +130,23 @@ class RouteMapper {
       hops_.push_back({here, "dead_letter", address->exchange, address->routing_key.value_or(hop.key), hop.headers});
     }
     for (const Consumer* consumer : consumers_[queue]) {
-      follow_copies(*consumer);
+      if (const ShovelSpec* shovel = consumer->spec().shovel.get()) {
+        const auto [exchange, routing_key] = shovel->address_for(hop.entrance.value_or(hop.exchange), hop.key);
+        shovelled_.emplace_back(
+            shovel, Hop{node("consumer", consumer->name()), "republish", exchange, routing_key, hop.headers});
+      } else {
+        follow_copies(*consumer);
+      }
+    }
+  }
+
+  /// What a shovel publishes is followed apart, since it may be in another vhost.
+  void follow_shovels() {
+    for (; !shovelled_.empty(); shovelled_.pop_front()) {
+      vhost_ = &world_.cluster().broker().vhost(shovelled_.front().first->destination.vhost);
+      for (hops_.push_back(shovelled_.front().second); !hops_.empty(); hops_.pop_front()) {
+        follow(hops_.front());
+      }
     }
   }
 
@@ -151,6 +176,7 @@ class RouteMapper {
   const core::VirtualHost* vhost_ = nullptr;
   const MessageClass* message_ = nullptr;
   std::deque<Hop> hops_;
+  std::deque<std::pair<const ShovelSpec*, Hop>> shovelled_;
   std::set<std::tuple<std::size_t, std::string, core::Table>> seen_;
 };
 

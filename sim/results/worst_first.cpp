@@ -94,6 +94,10 @@ std::vector<Ranked> worst_consumers(const Json& result) {
   }
   std::vector<Ranked> consumers;
   for (const auto& [name, it] : result["consumers"].items()) {
+    // An export can have hundreds of shovels that the scenario's messages never come near.
+    if (name.starts_with("shovel/") && it["handler_calls"] == 0) {
+      continue;
+    }
     consumers.push_back({name, &it, {}});
     for (const Json& queue : queues_of(it)) {
       consumers.back().badness = std::max(consumers.back().badness, harm[queue]);

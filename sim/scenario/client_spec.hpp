@@ -29,6 +29,8 @@ struct ClientSpec {
   OnChannelError on_channel_error{};
   Distribution restart_after;
   std::optional<std::uint64_t> max_restarts;
+  /// The client is part of the broker, so no network lies between them.
+  bool lives_in_node = false;
 };
 
 struct RetrySpec {

@@ -4,6 +4,7 @@
 
 #include "sim/scenario/client_spec.hpp"
 #include "sim/scenario/handler_function.hpp"
+#include "sim/scenario/shovel_spec.hpp"
 
 namespace brokersim {
 
@@ -28,6 +29,8 @@ struct OnwardSpec {
   bool mandatory = false;
   bool confirms = false;
   std::optional<Time> timeout;
+  /// If set, the shovel decides the address and the properties, from those of each delivery.
+  std::shared_ptr<const ShovelSpec> shovel;
 };
 
 struct HandlerRetry : RetrySpec {
@@ -109,6 +112,8 @@ struct ConsumerSpec : ClientSpec {
   Time grace_period = 0;
   HandlerSpec handler;
   std::vector<HandlerSpec> class_handlers;
+  /// Null unless the consumer does the work of a shovel. Such consumers come after those that the scenario lists.
+  std::shared_ptr<const ShovelSpec> shovel;
 
   [[nodiscard]] bool consumes(const std::string& queue) const;
   /// The most unacknowledged deliveries that one channel can have, for all its queues; 0 for no limit.

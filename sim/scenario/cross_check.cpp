@@ -67,6 +67,9 @@ class CrossCheck {
       qualified_queues_.add(qualified_name(queue.vhost, queue.declaration.queue));
     }
     for (const Topology::Exchange& exchange : scenario.topology.exchanges) {
+      if (!exchange.declaration.exchange.starts_with("amq.")) {
+        own_exchanges_.add(qualified_name(exchange.vhost, exchange.declaration.exchange));
+      }
       if (exchange.declaration.internal) {
         internal_exchanges_.emplace(exchange.vhost, exchange.declaration.exchange);
       }
@@ -92,6 +95,9 @@ class CrossCheck {
     }
     for (std::size_t index = 0; index < scenario_.consumers.size(); ++index) {
       check(scenario_.consumers[index], item(document_, "consumers", index));
+    }
+    for (const ShovelSpec& shovel : scenario_.topology.shovels) {
+      check(shovel);
     }
     for (std::size_t index = 0; index < scenario_.faults.size(); ++index) {
       check(scenario_.faults[index], item(document_, "faults", index));
@@ -162,8 +168,15 @@ class CrossCheck {
         throw nearest_node({own, &node}, "name").error("there are two classes called '" + message.name + "'");
       }
       classes_.add(message.name);
-      if (!message.exchange.empty()) {
+      if (!message.exchange.empty() && (publisher.declares || exchanges_.at(publisher.vhost).has(message.exchange))) {
         check_exchange(nearest_node({own, &node}, "exchange"), publisher, message.exchange);
+      }
+      for (const std::string& queue : message.declared_queues) {
+        const DocumentNode& given = nearest_node({own, &node}, "declare_queues");
+        if (!publisher.declares) {
+          throw given.error("declare_queues: a publisher with `declare: false` declares nothing");
+        }
+        check_in_vhost(given, "queue", publisher, queue, queues_);
       }
       for (const std::string& queue : message.must_reach) {
         check_in_vhost(nearest_node({own, &node}, "must_reach"), "queue", publisher, queue, queues_);
@@ -175,6 +188,9 @@ class CrossCheck {
     const DocumentNode* confirm = node.find("confirm");
     if (confirm != nullptr && !confirm->items.empty() && confirm->find("strategy") == nullptr) {
       throw confirm->error("confirm: the key 'strategy' is missing, and without it the others have no effect");
+    }
+    if (const DocumentNode* when = node.find("declare_on"); when != nullptr && !publisher.declares) {
+      throw when->error("declare_on: a publisher with `declare: false` declares nothing");
     }
   }
 
@@ -222,6 +238,19 @@ class CrossCheck {
     }
   }
 
+  void check(const ShovelSpec& shovel) {
+    const DocumentNode place{.where = shovel.where};
+    if (!shovel.node.empty()) {
+      check_known(place, "node", shovel.node, nodes_);
+    }
+    if (clients_.has(shovel.client_name()) || shovels_.has(shovel.client_name())) {
+      throw place.error(fmt::format("the shovel's name '{}' is taken by another client", shovel.client_name()));
+    }
+    if (shovel.is_modelled) {
+      shovels_.add(shovel.client_name());
+    }
+  }
+
   void check(const FaultSpec& fault, const DocumentNode& node) {
     if (!fault.at && !fault.every) {
       throw node.error("a fault needs 'at' or 'every'");
@@ -257,10 +286,14 @@ class CrossCheck {
       throw given->error("target: this names nothing. Leave the key out to strike all");
     }
     for (const std::string& target : fault.targets) {
-      check_known(*node.find("target"), what, target, known);
+      if (!is_client(victim) || !shovels_.has(target)) {
+        check_known(*node.find("target"), what, target, known);
+      } else if (fault.kind != FaultKind::connection_reset) {
+        throw node.find("target")->error("a shovel lives in its node, so only connection_reset strikes it alone");
+      }
     }
-    const bool needs_target =
-        victim == Victim::queue || fault.kind == FaultKind::partition || (victim == Victim::binding && !fault.source);
+    const bool needs_target = victim == Victim::queue || victim == Victim::exchange ||
+                              fault.kind == FaultKind::partition || (victim == Victim::binding && !fault.source);
     if (fault.kind == FaultKind::partition && scenario_.broker.nodes == 1) {
       throw node.error("a partition needs broker.nodes above 1; black_hole cuts a client off");
     }
@@ -288,6 +321,7 @@ class CrossCheck {
       case Victim::publisher: return {"publisher", publishers_};
       case Victim::consumer: return {"consumer", consumers_};
       case Victim::queue: return {"queue", qualified_queues_};
+      case Victim::exchange: return {"exchange", own_exchanges_};
       case Victim::downstream: return {"downstream", downstreams_};
       case Victim::binding: break;
     }
@@ -312,8 +346,11 @@ class CrossCheck {
   NameList clients_;
   NameList publishers_;
   NameList consumers_;
+  NameList shovels_;
   NameList downstreams_;
   NameList qualified_queues_;
+  /// The exchanges that can be deleted, with their vhosts.
+  NameList own_exchanges_;
   std::map<std::string, std::pair<const ClientSpec*, const DocumentNode*>> connections_;
   NameList classes_;
 };

@@ -27,6 +27,7 @@ constexpr FaultTraits describe(FaultKind kind) {
     case FaultKind::consumer_pause: return {"consumer_pause", Victim::consumer, none, usual, false, false, false};
     case FaultKind::consumer_stop: return {"consumer_stop", Victim::consumer, none, usual, false, false, true};
     case FaultKind::queue_deleted: return {"queue_deleted", Victim::queue, none, forever, false, true, false};
+    case FaultKind::exchange_deleted: return {"exchange_deleted", Victim::exchange, none, forever, false, true, false};
     case FaultKind::binding_removed: return {"binding_removed", Victim::binding, none, forever, false, true, false};
     case FaultKind::binding_added: return {"binding_added", Victim::binding, none, 0, false, true, false};
     case FaultKind::downstream_outage:
@@ -62,6 +63,7 @@ bool is_client(Victim victim) {
     case Victim::consumer: return true;
     case Victim::node:
     case Victim::queue:
+    case Victim::exchange:
     case Victim::binding:
     case Victim::downstream: break;
   }
@@ -103,25 +105,26 @@ Keys keys_of(FaultSpec& fault) {
                                     return node.text == "forever" ? Distribution{.center = forever}
                                                                   : random_time().parse(node);
                                   }};
-  return {{"kind", describe_choices(fault_names()), required, "See [Faults](faults.md).", read_kind, {}, fault_names()},
-          key("name", fault.name, text(), unset, "For paths and results."),
-          key("target", fault.targets, names("name or list"), unset,
-              {"Clients, queues, downstreams, or nodes: `node1` and so on, `leader`, `follower` or `random`.",
-               "all that this kind can strike"}),
-          key("instance", fault.instance, integer(1, largest_int), unset, {"Of a client, from 1.", "all"}),
-          key("at", fault.at, random_time(), unset, "When it strikes, or first strikes."),
-          key("every", fault.every, random_period(), unset,
-              "The time from one strike to the next, and to the first unless `at` is given."),
-          key("count", fault.count, integer(0, largest_count), unset, "The most strikes of a recurring fault."),
-          key("until", fault.until, random_time(), unset, "A recurring fault strikes no later than this."),
-          key("for", fault.downtime, span, unset,
-              {"How long it lasts.", "5s; 0 for `connection_reset`; `forever` for a deletion"}),
-          key("direction", fault.direction, choice<Direction>({"both", "to_broker", "to_client"}), unset,
-              {"What a `black_hole` swallows.", "both"}),
-          key("delay", fault.delay, random_time(), unset,
-              "What `latency_spike` adds to a round trip, and `slow_disk` to an fsync. They need it."),
-          key("source", fault.source, short_text(), unset, {"The exchange of a binding.", "any"}),
-          key("routing_key", fault.routing_key, short_text(), unset, {"The key of a binding.", "any"})};
+  return {
+      {"kind", describe_choices(fault_names()), required, "See [Faults](faults.md).", read_kind, {}, fault_names()},
+      key("name", fault.name, text(), unset, "For paths and results."),
+      key("target", fault.targets, names("name or list"), unset,
+          {"Clients, queues, exchanges, downstreams, or nodes: `node1` and so on, `leader`, `follower` or `random`.",
+           "all that this kind can strike"}),
+      key("instance", fault.instance, integer(1, largest_int), unset, {"Of a client, from 1.", "all"}),
+      key("at", fault.at, random_time(), unset, "When it strikes, or first strikes."),
+      key("every", fault.every, random_period(), unset,
+          "The time from one strike to the next, and to the first unless `at` is given."),
+      key("count", fault.count, integer(0, largest_count), unset, "The most strikes of a recurring fault."),
+      key("until", fault.until, random_time(), unset, "A recurring fault strikes no later than this."),
+      key("for", fault.downtime, span, unset,
+          {"How long it lasts.", "5s; 0 for `connection_reset`; `forever` for a deletion"}),
+      key("direction", fault.direction, choice<Direction>({"both", "to_broker", "to_client"}), unset,
+          {"What a `black_hole` swallows.", "both"}),
+      key("delay", fault.delay, random_time(), unset,
+          "What `latency_spike` adds to a round trip, and `slow_disk` to an fsync. They need it."),
+      key("source", fault.source, short_text(), unset, {"The exchange of a binding.", "any"}),
+      key("routing_key", fault.routing_key, short_text(), unset, {"The key of a binding.", "any"})};
 }
 
 }  // namespace brokersim

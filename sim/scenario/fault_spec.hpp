@@ -31,10 +31,11 @@ enum class FaultKind : std::uint8_t {
   binding_removed,
   binding_added,
   downstream_outage,
+  exchange_deleted,
 };
 
 /// What a kind of fault can strike.
-enum class Victim : std::uint8_t { node, client, publisher, consumer, queue, binding, downstream };
+enum class Victim : std::uint8_t { node, client, publisher, consumer, queue, exchange, binding, downstream };
 enum class Direction : std::uint8_t { both, to_broker, to_client };
 
 const std::vector<std::string>& fault_names();

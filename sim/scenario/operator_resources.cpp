@@ -5,6 +5,7 @@
 #include <set>
 
 #include "sim/scenario/entry_builder.hpp"
+#include "sim/scenario/shovel_spec.hpp"
 
 namespace brokersim {
 namespace {
@@ -51,11 +52,20 @@ DocumentNode parameter_of(const DocumentNode& spec, const char* component, Docum
   return EntryBuilder(spec).named().text("component", component).put("value", std::move(value)).node();
 }
 
-/// A shovel's URIs are in a Secret, so the shovel is assumed to read from this broker.
+/// A shovel's URIs are in a Secret. So it may read from this broker, and may publish to any other.
 DocumentNode shovel_of(const DocumentNode& spec) {
   EntryBuilder shovel(spec);
-  shovel.text("src-uri", "amqp://").text("dest-uri", "amqp://").copy("src-queue", "srcQueue");
-  return shovel.copy("src-exchange", "srcExchange").copy("src-exchange-key", "srcExchangeKey").node();
+  shovel.text("src-uri", "amqp://unknown/(unknown)").text("dest-uri", "amqp://unknown/(unknown)");
+  ShovelSpec example;
+  for (const Key& key : keys_of(example)) {
+    // The operator spells src-queue as srcQueue.
+    std::string field(key.name);
+    for (std::size_t dash = field.find('-'); dash != std::string::npos; dash = field.find('-')) {
+      field.replace(dash, 2, 1, static_cast<char>(std::toupper(field[dash + 1])));
+    }
+    shovel.copy(std::string(key.name), field);
+  }
+  return shovel.node();
 }
 
 DocumentNode vhost_of(const DocumentNode& spec) {

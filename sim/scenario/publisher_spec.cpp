@@ -16,7 +16,11 @@ static Keys keys_of(ConfirmSpec& confirm) {
           key("window", confirm.window, integer(1, largest_int), "100",
               "The size of a batch, the most unconfirmed messages, or the messages in a commit."),
           key("timeout", confirm.timeout, positive_random_time(), unset,
-              {"How long it waits for a confirm or a commit.", "for ever"})};
+              {"How long it waits for a confirm or a commit.", "for ever"}),
+          key("commit_after", confirm.commit_after, duration(), "0",
+              "In a transaction, the caller's work between the last publish and the commit."),
+          key("when_closed", confirm.skips_commit_when_closed, choice<bool>({"fail", "skip_commit"}), "fail",
+              "If the channel closes before the commit is sent. `skip_commit` tells the caller nothing.")};
 }
 
 static Keys keys_of(OutboxSpec& outbox) {
@@ -41,6 +45,8 @@ Keys message_keys(MessageClass& message) {
           key("priority", message.priority, integer(0, 255), unset, "The priority property."),
           key("ttl", message.ttl, random_time(), unset, "The expiration property, in whole milliseconds."),
           key("headers", message.headers, table(), unset, "For headers exchanges, `CC`, `BCC` and `x-delay`."),
+          key("declare_queues", message.declared_queues, names("list of queues"), unset,
+              "It declares these too, with their bindings, as the topology has them."),
           key("must_reach", message.must_reach, names("list of queues"), unset,
               "It is owed to these, even if nothing routes it there.")};
 }
@@ -139,6 +145,10 @@ Keys keys_of(PublisherSpec& publisher) {
        key("channel_pool", publisher.channel_pool, integer(1, most_channels), unset,
            {"A caller keeps one of so many channels until it has its answer.",
             "all share one channel, but for batches and transactions each has its own"}),
+       key("declare", publisher.declares, flag(), "true",
+           "It declares its exchange. With `false` it declares nothing, and the exchange may be missing."),
+       key("declare_on", publisher.declare_on, choice<DeclareOn>({"connection", "channel", "publish"}), "channel",
+           "It declares on each new connection, on each new channel, or before each publish."),
        section("confirm", publisher.confirm, "The confirm strategy."),
        section("retry", publisher.retry,
                {"Publishes again when an attempt fails. Waiting to reconnect uses no attempt.",

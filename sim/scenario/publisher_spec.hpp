@@ -11,6 +11,9 @@ enum class Strategy : std::uint8_t { none, single, batch, async, transaction };
 /// What a publisher does about an attempt that went wrong.
 enum class Reaction : std::uint8_t { retry, give_up, ignore };
 
+/// When a publisher declares what it needs.
+enum class DeclareOn : std::uint8_t { connection, channel, publish };
+
 const std::vector<std::string>& strategy_names();
 const std::string& name_of(Strategy strategy);
 
@@ -26,6 +29,7 @@ struct MessageClass {
   std::optional<std::int64_t> priority;
   std::optional<Distribution> ttl;
   core::Table headers;
+  std::vector<std::string> declared_queues;
   std::vector<std::string> must_reach;
   /// Whether the class has delivery settings of its own, which a change to the publisher would not reach.
   bool overrides = false;
@@ -35,6 +39,8 @@ struct ConfirmSpec {
   Strategy strategy{};
   std::uint32_t window = 0;
   std::optional<Distribution> timeout;
+  Time commit_after = 0;
+  bool skips_commit_when_closed = false;
 };
 
 struct OutboxSpec {
@@ -56,6 +62,8 @@ struct PublisherSpec : ClientSpec {
   std::optional<Arrivals> rate;
   std::uint32_t callers = 1;
   std::optional<std::uint32_t> channel_pool;
+  bool declares = true;
+  DeclareOn declare_on{};
   ConfirmSpec confirm;
   std::optional<RetrySpec> retry;
   Reaction on_nack{};

@@ -7,6 +7,7 @@
 #include "sim/scenario/presets/defaults.hpp"
 #include "sim/scenario/recorded_arrivals.hpp"
 #include "sim/scenario/schema.hpp"
+#include "sim/scenario/shovels.hpp"
 #include "sim/scenario/size_limits.hpp"
 
 namespace brokersim {
@@ -30,6 +31,13 @@ void install_function(Scenario& scenario, const std::string& name,
     others.push_back(consumer.name);
   }
   throw InputError("there is no consumer '" + name + "' for the handler function. " + suggestion(name, others));
+}
+
+void add_shovel(Scenario& scenario, const ShovelSpec& shovel) {
+  scenario.consumers.push_back(consumer_for(shovel));
+  if (shovel.source.exchange && !shovel.node.empty()) {
+    scenario.broker.leaders.emplace_back(qualified_name(shovel.source.vhost, shovel.source_queue()), shovel.node);
+  }
 }
 
 /// A whole number of minutes or hours, which leaves at least half a minute or hour after the last recorded arrival.
@@ -74,6 +82,11 @@ Scenario read_scenario(const Source& source) {
     }
   }
   list_assumptions(scenario, document);
+  for (const ShovelSpec& shovel : scenario.topology.shovels) {
+    if (shovel.is_modelled) {
+      add_shovel(scenario, shovel);
+    }
+  }
   if (document.find("duration") == nullptr) {
     scenario.duration = default_duration(scenario.publishers);
     scenario.assumptions.emplace_back("duration", scenario.duration == minute ? "60s" : yaml::span(scenario.duration));

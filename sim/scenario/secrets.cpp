@@ -3,12 +3,25 @@
 #include <set>
 
 #include "core/support/pattern.hpp"
+#include "sim/scenario/shovel_spec.hpp"
 
 namespace brokersim {
 namespace {
 
 void keep_only(DocumentNode& map, const std::set<std::string_view>& keys) {
   std::erase_if(map.items, [&](const DocumentNode& item) { return !keys.contains(item.key); });
+}
+
+const std::set<std::string_view>& shovel_key_names() {
+  static const std::set<std::string_view> names = [] {
+    ShovelSpec example;
+    std::set<std::string_view> all;
+    for (const Key& key : keys_of(example)) {
+      all.insert(key.name);
+    }
+    return all;
+  }();
+  return names;
 }
 
 // A query can hold a password too. Everything up to the last @ is removed, because people leave passwords unescaped.
@@ -83,12 +96,13 @@ void remove_secrets_of_scenario(DocumentNode& document) { strip_logins(document)
 DocumentNode without_secrets(DocumentNode definitions) {
   keep_only(definitions, {"rabbit_version", "rabbitmq_version", "default_queue_type", "metadata", "vhosts", "exchanges",
                           "queues", "bindings", "policies", "parameters"});
+  const std::set<std::string_view> federation_keys{"uri", "exchange", "queue"};
   if (DocumentNode* parameters = definitions.find("parameters")) {
     for (DocumentNode& parameter : parameters->items) {
       if (DocumentNode* value = parameter.find("value");
           value != nullptr && parameter.text_of("component") != "operator_policy") {
-        keep_only(*value,
-                  {"src-uri", "dest-uri", "src-queue", "src-exchange", "src-exchange-key", "uri", "exchange", "queue"});
+        keep_only(*value, parameter.text_of("component") == "shovel" ? shovel_key_names() : federation_keys);
+        blank_passwords(*value);
         value->text.clear();
       }
     }

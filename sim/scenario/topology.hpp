@@ -7,6 +7,7 @@
 #include "core/amqp/methods.hpp"
 #include "core/policy.hpp"
 #include "sim/formats/input/keys.hpp"
+#include "sim/scenario/shovel_spec.hpp"
 
 namespace brokersim {
 
@@ -25,7 +26,7 @@ struct Topology {
     std::string stated_type{};
     /// Queues only: the type that an import would give, if the queue keeps a different one from the live broker.
     std::string type_after_import{};
-    /// An internal exchange or an exclusive queue, of which the export has only the bindings.
+    /// An internal exchange or an exclusive queue, of which the export has at most the bindings.
     bool is_inferred = false;
   };
 
@@ -55,6 +56,7 @@ struct Topology {
   std::vector<Queue> queues;
   std::vector<Binding> bindings;
   std::vector<Policy> policies;
+  std::vector<ShovelSpec> shovels;
   /// Imported bindings whose source or destination does not exist. They are left out.
   std::vector<Binding> dangling_bindings;
   std::vector<Unmodelled> unmodelled;
@@ -81,7 +83,7 @@ Keys topology_keys();
 
 /// Makes a scenario entry that names an imported object and changes nothing yet.
 DocumentNode override_for(const DocumentNode& imported);
-/// Copies the arguments or definition of the imported object of the same name into an override that has none.
+/// Copies the arguments, definition or value of the imported object of the same name into an override that has none.
 void inherit_settings(DocumentNode& entry, const DocumentNode* imports);
 
 }  // namespace brokersim

@@ -85,8 +85,10 @@ Keys with_scenario_keys(Keys shared) {
 Keys parameter_keys() {
   return {{"name", "text", required, "Its name.", read_text},
           {"vhost", "text", unset, "Its vhost.", read_text},
-          {"component", "text", unset, "`operator_policy`, or `shovel` and others that are not modelled.", read_text},
-          {"value", "mapping", unset, "For an operator policy: the keys of a policy.", read_table},
+          {"component", "text", unset, "`operator_policy`, `shovel`, or others that are not modelled.", read_text},
+          {"value", "mapping", unset, "The keys of a policy, or [those of a shovel](shovels.md#keys).", read_table},
+          {"node", "text", unset, {"Where a shovel runs.", "`node1`"}, read_text},
+          {"start", "time", unset, {"When a shovel is created.", "with the run"}, read_duration},
           remove_key()};
 }
 
@@ -123,7 +125,7 @@ Keys topology_keys() {
           list_key<Topology::Queue>("queues", "Queues, as in definitions.json."),
           list_key<Topology::Binding>("bindings", "Bindings, as in definitions.json."),
           list_key<Topology::Policy>("policies", "Policies, as in definitions.json."),
-          {"parameters", "list", unset, "Operator policies, and the removal of imported shovels.", items_of,
+          {"parameters", "list", unset, "Operator policies and shovels, as in definitions.json.", items_of,
            parameter_keys}};
 }
 

@@ -9,6 +9,7 @@
 #include "core/queue/arguments.hpp"
 #include "core/support/pinned.hpp"
 #include "sim/scenario/live_broker.hpp"
+#include "sim/scenario/shovels.hpp"
 #include "sim/scenario/size_limits.hpp"
 #include "sim/scenario/topology_keys.hpp"
 #include "sim/scenario/unmodelled.hpp"
@@ -24,6 +25,8 @@ struct Entry {
   const DocumentNode* node;
   bool is_imported;
   bool is_removed = false;
+  /// The entry is an imported one that the scenario has changed.
+  bool is_override = false;
 };
 
 /// Declares the keys once for a whole list, because that costs more than reading an object.
@@ -67,6 +70,7 @@ class Reader {
       note_inferences(topology_);
     }
     find_unmodelled(topology_, parameters);
+    add_shovels(topology_, shovels_, listed_vhosts_);
     return std::move(topology_);
   }
 
@@ -105,6 +109,7 @@ class Reader {
     read_default_type(*definitions_, topology_.default_vhost);
     for (const DocumentNode& vhost : list_in(definitions_, "vhosts")) {
       read_default_type(vhost, vhost.text_of("name"));
+      listed_vhosts_.insert(vhost.text_of("name"));
     }
   }
 
@@ -152,7 +157,7 @@ class Reader {
         entries.push_back({&item, false});
       } else if (Entry& entry = entries[place->second]; entry.is_imported) {
         note_dropped_arguments(place->first, *entry.node, item);
-        entry = {&overlaid(*entry.node, item), false, removes};
+        entry = {&overlaid(*entry.node, item), false, removes, true};
       } else if (list != "bindings") {
         throw item.error(
             fmt::format("'{}' is in {} twice; the first is on line {}", place->first, list, entry.node->where.line));
@@ -215,13 +220,17 @@ class Reader {
     return objects;
   }
 
-  /// Adds the operator policies to the topology, and returns the other parameters.
+  /// Adds the operator policies to the topology, sets the shovels aside, and returns the other parameters.
   std::vector<DocumentNode> read_parameters() {
     ObjectReader<Topology::Policy> reader(topology_.default_vhost);
     std::vector<DocumentNode> others;
     for (const Entry& entry : merge("parameters", parameter_keys())) {
       const DocumentNode* value = entry.node->find("value");
       if (entry.is_removed) {
+        continue;
+      }
+      if (entry.node->text_of("component") == "shovel") {
+        shovels_.push_back({entry.node, entry.is_imported, !entry.is_imported && !entry.is_override});
         continue;
       }
       if (entry.node->text_of("component") != "operator_policy" || value == nullptr) {
@@ -286,6 +295,8 @@ class Reader {
   Topology topology_;
   std::deque<DocumentNode> changed_;
   std::set<std::string> removed_;
+  std::set<std::string> listed_vhosts_;
+  std::vector<ShovelParameter> shovels_;
 };
 
 }  // namespace
@@ -310,7 +321,7 @@ void inherit_settings(DocumentNode& entry, const DocumentNode* imports) {
         entry.text_of("vhost", vhost) != vhost) {
       continue;
     }
-    for (const char* settings : {"arguments", "definition"}) {
+    for (const char* settings : {"arguments", "definition", "value"}) {
       if (const DocumentNode* inherited = imported.find(settings);
           inherited != nullptr && !inherited->items.empty() && entry.find(settings) == nullptr) {
         entry.items.push_back(*inherited);

@@ -37,6 +37,11 @@ def policy(name, pattern, priority=0, scope="queues", **definition):
     return "policies", entry | {"definition": dashed(definition)}
 
 
+def shovel(name, **value):
+    uris = {"src-uri": "amqp://", "dest-uri": "amqp://"}
+    return "parameters", {"name": name, "component": "shovel", "value": uris | dashed(value)}
+
+
 def write_definitions(directory, objects, vhost="/", **others):
     document = {"rabbit_version": "4.2.5", **others}
     for section, entry in objects:

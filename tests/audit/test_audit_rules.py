@@ -13,6 +13,7 @@ from audit_support import (
     exchange,
     policy,
     queue,
+    shovel,
     write_definitions,
 )
 from command import launch
@@ -128,6 +129,29 @@ RISKS = [
     ("binding-dangling:/:e->gone high", "unroutable", [exchange("e"), bind("e", "gone")]),
     ("binding-dangling:/:dlx->gone high", "never_routed", [*PARKING, bind("dlx", "gone")]),
     ("binding-dangling:/:gone->q high", "unroutable", [queue("q"), bind("gone", "q")]),
+    ("shovel-unconfirmed:/:s high", None, [queue("q"), shovel("s", src_queue="q", dest_queue="r", ack_mode="no-ack")]),
+    (
+        "shovel-unconfirmed:/:far high",
+        None,
+        [queue("q"), shovel("far", src_queue="q", dest_uri="amqp://far", ack_mode="on-publish")],
+    ),
+    ("shovel-from-exchange:/:s high", "route_removed", [*PARKING, shovel("s", src_exchange="dlx", dest_queue="r")]),
+    (
+        "shovel-unroutable:/:s high",
+        "republish_unroutable",
+        [queue("q"), *KEYED_PARKING, shovel("s", src_queue="q", dest_exchange="dlx")],
+    ),
+    (
+        "shovel-unroutable:/:s medium",
+        "republish_unroutable",
+        [queue("q"), *fed("order.*"), *KEYED_PARKING, shovel("s", src_queue="q", dest_exchange="dlx")],
+    ),
+    ("shovel-cannot-run:/:s high", None, [queue("q"), shovel("s", src_queue="q", dest_exchange="gone")]),
+    (
+        "shovel-never-reconnects:/:s medium",
+        None,
+        [queue("q"), shovel("s", src_queue="q", dest_queue="r", reconnect_delay=0)],
+    ),
 ]
 
 
@@ -150,6 +174,8 @@ def test_the_manual_lists_exactly_the_rules_tested_here():
 SAFE_SOURCE = {"dlx": "dlx", **AT_LEAST_ONCE}
 FLAWLESS = {
     "plain queue": [queue("q")],
+    "shovel between queues": [queue("q"), queue("r"), shovel("s", src_queue="q", dest_queue="r")],
+    "shovel into a fanout": [queue("q"), *PARKING, shovel("s", src_queue="q", dest_exchange="dlx")],
     "catch-all topic": [queue("q"), *fed("#")],
     "wildcards that cover every length": [queue("q"), *fed("*.#"), bind("in", "q", "")],
     "alternate by policy": [queue("q"), *fed("k"), *PARKING, policy("p", "", 0, "exchanges", alternate_exchange="dlx")],

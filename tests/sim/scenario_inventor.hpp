@@ -32,7 +32,11 @@ class ScenarioInventor {
     text += "queues:\n" + repeat({"a", "b", "c"}, &ScenarioInventor::queue);
     text += "publishers:\n" + repeat({"p1", "p2"}, &ScenarioInventor::publisher);
     text += "consumers:\n" + repeat({"c1", "c2"}, &ScenarioInventor::consumer);
-    return text + "faults:\n" + repeat({"f1", "f2", "f3"}, &ScenarioInventor::fault);
+    text += "faults:\n" + repeat({"f1", "f2", "f3"}, &ScenarioInventor::fault);
+    text += rarely("- {kind: exchange_deleted, target: " + pick({"x", "spare"}) +
+                   ", at: 200ms, for: " + pick({"0", "200ms", "forever"}) + "}\n");
+    return text + maybe("parameters:\n" + repeat({"s1"}, &ScenarioInventor::shovel) +
+                        maybe(repeat({"s2"}, &ScenarioInventor::shovel)));
   }
 
  private:
@@ -95,7 +99,7 @@ class ScenarioInventor {
   }
 
   std::string publisher() {
-    return client() + maybe(outbox()) + rarely(", callers: 3" + maybe(", channel_pool: 2")) +
+    return client() + declarations() + maybe(outbox()) + rarely(", callers: 3" + maybe(", channel_pool: 2")) +
            rarely(", while_disconnected: fail") + rarely(", give_up_after: 100ms") +
            rarely(", " + pick({"on_nack", "on_return", "on_timeout", "on_disconnect"}) + ": " +
                   pick({"ignore", "give_up"})) +
@@ -105,7 +109,8 @@ class ScenarioInventor {
            ", persistent: " + pick({"true", "true", "false"}) + maybe(", mandatory: true") +
            maybe(maybe(", must_reach: [b]")) +
            ", confirm: {strategy: " + pick({"none", "single", "batch", "async", "transaction"}) + ", window: 7" +
-           maybe(", timeout: 15ms") + "}" + pick({"", ", retry: {initial_interval: 10ms}"}) +
+           maybe(", timeout: 15ms") + maybe(", commit_after: 5ms") + rarely(", when_closed: skip_commit") + "}" +
+           pick({"", ", retry: {initial_interval: 10ms}"}) +
            ", classes: [{name: plain}, {name: odd, share: 0.2, priority: 5" + maybe(", ttl: {uniform: [0, 100ms]}") +
            maybe(maybe(", size: 17MiB")) + "}]";
   }
@@ -134,6 +139,22 @@ class ScenarioInventor {
            maybe(", priority: 1") +
            ", ack: " + pick({"no_ack", "before_handler", "after_handler", "after_handler", "manual", "never"}) +
            ", handler: " + handler() + maybe(", classes: [{name: odd, failure_rate: 1}]");
+  }
+
+  /// No shovel leads straight back to a source, since such a loop runs at full speed until the end.
+  std::string shovel() {
+    const std::string source = pick({"queue: a", "queue: b", "queue: c", "exchange: x, src-exchange-key: a"});
+    const std::string mode = pick({"on-confirm", "on-publish", "no-ack"});
+    return ", component: shovel" + (is_cluster_ ? maybe(", node: node2") : "") + ", value: {src-" + source +
+           (source == "queue: c" ? ", dest-queue: d"
+                                 : pick({", dest-queue: c", ", dest-queue: c", ", dest-exchange: amq.direct"})) +
+           ", ack-mode: " + mode + ", reconnect-delay: " + pick({"0", "1", "1"}) + maybe(", src-prefetch-count: 3") +
+           (mode != "no-ack" ? rarely(", src-delete-after: 20") : "") + "}";
+  }
+
+  std::string declarations() {
+    return pick({"", "", "", ", declare: false",
+                 maybe(", declare_queues: a") + ", declare_on: " + pick({"connection", "channel", "publish"})});
   }
 
   std::string fault() {

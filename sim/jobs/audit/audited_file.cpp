@@ -56,7 +56,7 @@ AuditedFile read_scenario_file(DocumentNode document, const std::filesystem::pat
   const Topology& topology = file.topology;
   // The importer adds a queue and a binding for each shovel that reads from an exchange.
   const std::size_t inlets = count_of(topology.queues, [](const Topology::Queue& queue) {
-    return !queue.is_modelled && queue.declaration.queue.starts_with("(shovel ");
+    return queue.is_inferred && queue.declaration.queue.starts_with("(shovel ");
   });
   file.counts = {{"exchanges", topology.exchanges.size()},
                  {"queues", topology.queues.size() - inlets},

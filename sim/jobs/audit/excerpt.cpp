@@ -54,6 +54,9 @@ class Excerpt {
     for (const std::string& name : experiment_.new_queues) {
       queues_.insert("name: " + yaml::quote(name));
     }
+    if (!experiment_.shovel.empty()) {
+      parameters_.insert(experiment_.shovel);
+    }
     return section("exchanges", exchanges_) + section("queues", queues_) + section("bindings", bindings_) +
            section("policies", policies_) + section("parameters", parameters_);
   }
@@ -188,7 +191,7 @@ class Excerpt {
 }  // namespace
 
 std::string excerpt_for(const Survey& survey, const Experiment& experiment) {
-  return Excerpt(survey, experiment).write();
+  return Excerpt(experiment.survey != nullptr ? *experiment.survey : survey, experiment).write();
 }
 
 }  // namespace brokersim::audit

@@ -35,6 +35,11 @@ struct Experiment {
   /// This policy is made to win ties of priority.
   const core::Policy* favoured_policy = nullptr;
 
+  /// A shovel to include, in YAML's flow style.
+  std::string shovel{};
+  /// The survey of the vhost that has the message's route, if it is not that of the finding.
+  const Survey* survey = nullptr;
+
   Experiment& tell(const std::string& sentence);
   Experiment& expect(const std::vector<std::string>& path, const std::string& value);
   Experiment& expect_loss(const std::string& cause);

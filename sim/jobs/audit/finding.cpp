@@ -34,6 +34,7 @@ Findings find_risks(const IdleBroker& broker) {
       check(survey, findings);
     }
   }
+  check_shovels(broker, findings);
   const auto rank = [](const Finding& finding) {
     return std::tuple<Severity, std::string_view, std::string_view, std::string_view>(
         finding.severity, finding.rule->name, finding.vhost(), finding.object);

@@ -40,6 +40,8 @@ void check_policies(const Survey& survey, Findings& findings);
 void check_later_queues(const Survey& survey, Findings& findings);
 void check_spelling(const Survey& survey, Findings& findings);
 void check_import(const Survey& survey, Findings& findings);
+/// This checks all virtual hosts at once, since a shovel can lead from one to another.
+void check_shovels(const IdleBroker& broker, Findings& findings);
 
 /// Runs all checks on all virtual hosts. The findings are sorted by severity, rule, vhost and object, and point into
 /// the broker.

@@ -23,7 +23,11 @@ Flow flow_of(const Survey& survey, const Probe& probe) {
   const auto any = [&](auto predicate) { return std::any_of(reached.begin(), reached.end(), predicate); };
   Flow result{survey.vhost().name(), probe, {}, {}};
   for (const core::Queue* queue : reached) {
-    if (survey.is_modelled(*queue)) {
+    const auto takes_it = [&](const ShovelSpec& shovel) {
+      return shovel.is_modelled && shovel.source.vhost == result.vhost && shovel.source.queue == queue->name();
+    };
+    const std::vector<ShovelSpec>& shovels = survey.topology().shovels;
+    if (survey.is_modelled(*queue) && std::none_of(shovels.begin(), shovels.end(), takes_it)) {
       result.queues.push_back(queue->name());
     }
   }

@@ -20,8 +20,7 @@ std::vector<const Arrival*> lookup(const std::map<const core::Queue*, std::vecto
 Survey::Survey(const Topology& topology, const BrokerSpec& broker, core::VirtualHost& vhost)
     : topology_(topology), broker_(broker), vhost_(vhost) {
   for (const Topology::Queue& queue : topology.queues) {
-    if (queue.vhost == vhost.name() && !queue.is_inferred &&
-        (queue.is_modelled || !queue.declaration.queue.starts_with("(shovel "))) {
+    if (queue.vhost == vhost.name() && !queue.is_inferred) {
       written_[queue.declaration.queue] = &queue;
     }
   }
@@ -52,6 +51,11 @@ bool Survey::is_modelled(const core::Queue& queue) const {
 }
 
 void Survey::find_relays() {
+  for (const ShovelSpec& shovel : topology_.shovels) {
+    if (shovel.is_modelled && shovel.destination.vhost == vhost_.name() && shovel.destination.exchange) {
+      relays_.insert(*shovel.destination.exchange);
+    }
+  }
   for (const core::Queue* queue : queues_) {
     if (const auto& address = queue->settings().dead_letters) {
       relays_.insert(address->exchange);
@@ -84,6 +88,11 @@ void Survey::publish_probes() {
       for (const core::Queue* queue : route(probe)) {
         arrive(*queue, probe, !own.contains(queue->name()));
       }
+    }
+  }
+  for (const ShovelSpec& shovel : topology_.shovels) {
+    if (const ShovelSpec::End& to = shovel.destination; shovel.is_modelled && to.vhost == vhost_.name() && to.queue) {
+      arrive(*vhost_.find_queue(*to.queue), {"", *to.queue}, true);
     }
   }
   // A queue without bindings is fed by name. A queue behind an exchange that is not modelled gets unknown keys.
@@ -193,6 +202,10 @@ IdleBroker::IdleBroker(const Topology& topology, const BrokerSpec& spec) : broke
   }
   for (const Topology::Refusal& refusal : topology.refusals) {
     broker_.vhost(refusal.vhost);
+  }
+  for (const ShovelSpec& shovel : topology.shovels) {
+    broker_.vhost(shovel.vhost);
+    broker_.vhost(shovel.is_modelled ? shovel.destination.vhost : shovel.vhost);
   }
   for (const auto& [name, vhost] : broker_.vhosts()) {
     surveys_.emplace_back(topology, spec, broker_.vhost(name));

@@ -61,6 +61,7 @@ class PathChain {
       if (&feed.queue() == &queue) {
         assume(found == nullptr,
                "queue '" + queue.name() + "' has several consumers, and which gets it depends on timing");
+        assume(!feed.consumer().spec().shovel, "a shovel takes it from queue '" + queue.name() + "'");
         found = &feed;
       }
     }

@@ -287,7 +287,7 @@ std::string_view reason_for(Repeat repeat) {
   constexpr std::array reasons{"the queue delivered it again, as no ack for it had arrived",
                                "the publisher sent it again, though an earlier attempt had reached the queue",
                                "it was dead-lettered into a queue that had had it before",
-                               "a handler published it into a queue that had had it before",
+                               "a handler or a shovel published it into a queue that had had it before",
                                "the broker stopped before its removal was on disk, and recovery brought it back",
                                "the handler was retried after a call that had had its effect"};
   return reasons.at(static_cast<std::size_t>(repeat));

@@ -43,6 +43,9 @@ std::string remedy_for_loop(World& world, std::uint32_t kind, Account account) {
     if (feed.account() != account || handler.can_fail()) {
       continue;
     }
+    if (const auto& shovel = consumer.spec().shovel) {
+      return "a destination for shovel '" + shovel->name + "' that has room, and does not lead back";
+    }
     // A handler that never fails either outlasts its channel, or sends the message round itself.
     const std::string path = to_string(Path{"consumers", consumer.name()});
     return handler.publish ? "a handler.publish in " + path + " that does not lead back"

@@ -22,6 +22,7 @@ bool has_aftermath(FaultKind kind, Cause cause) {
     case consumer_stop:
     case queue_deleted:
     case binding_removed: return had_no_route;
+    case exchange_deleted: return had_no_route || cause == Cause::channel_error || cause == Cause::bystander;
     case slow_disk:
     case disk_stall:
     case memory_alarm:

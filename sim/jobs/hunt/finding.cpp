@@ -16,6 +16,9 @@ Trial restricted(Trial trial, const Scenario& scenario) {
   for (const Topology::Queue& queue : scenario.topology.queues) {
     names.insert(qualified_name(queue.vhost, queue.declaration.queue));
   }
+  for (const Topology::Exchange& exchange : scenario.topology.exchanges) {
+    names.insert(qualified_name(exchange.vhost, exchange.declaration.exchange));
+  }
   std::vector<FaultSpec> faults;
   for (FaultSpec& fault : trial.faults) {
     const bool needs_a_name = !fault.targets.empty() && victim_of(fault.kind) != Victim::node;

@@ -44,6 +44,16 @@ std::string without_addresses(core::Table table) {
   return core::to_string({std::move(table)});
 }
 
+std::string shovel_text(const ShovelSpec& shovel) {
+  const auto end_text = [](const ShovelSpec::End& end) {
+    return fmt::format("({},{},{})", end.queue.has_value(), end.is_predeclared, without_addresses(end.queue_arguments));
+  };
+  return fmt::format("shovel({},{},{},{},{},{},{},{},{},{})", name_of(shovel.ack_mode), shovel.prefetch,
+                     shovel.reconnect_delay, shovel.delete_after.value_or(-2), shovel.node, shovel.start,
+                     core::to_string({shovel.consumer_arguments}), core::to_string({shovel.publish_properties}),
+                     end_text(shovel.source), end_text(shovel.destination));
+}
+
 }  // namespace
 
 /// Writes a slice down, with a number in place of each name.
@@ -143,20 +153,21 @@ class Likeness::Painter {
         continue;
       }
       for (const std::string& name : target.exchanges) {
-        targets += exchange_text(publisher.vhost, name);
+        targets += exchange_text(route.vhost, name);
       }
       const std::string& queue = system_.queue(target.account).name();
       targets += fmt::format("to {}({},{}) ", number_of(target.account), target.is_spare,
                              std::count(message.must_reach.begin(), message.must_reach.end(), queue));
       for (const std::size_t consumer : system_.consumers_of(target.account)) {
-        targets += class_text(system_.scenario().consumers[consumer], message.name) + ";";
+        const ConsumerSpec& spec = system_.scenario().consumers[consumer];
+        targets += (spec.shovel ? "" : class_text(spec, message.name)) + ";";
       }
     }
     if (targets.empty() && !route.targets.empty()) {
       return "";
     }
     return fmt::format("from {} by {} {}{}\n", route.from == unrouted ? 0 : number_of(route.from),
-                       static_cast<int>(route.kind), exchange_text(publisher.vhost, route.exchange), targets);
+                       static_cast<int>(route.kind), exchange_text(route.vhost, route.exchange), targets);
   }
 
   std::string publisher_text(std::size_t place) {
@@ -182,6 +193,10 @@ class Likeness::Painter {
                     without_addresses(queue.policy()), expected_of("queues", system_.name_of(account)));
     for (const std::size_t place : system_.consumers_of(account)) {
       const ConsumerSpec& consumer = system_.scenario().consumers[place];
+      if (consumer.shovel) {
+        text += shovel_text(*consumer.shovel) + expected_of("consumers", consumer.name);
+        continue;
+      }
       // Handler functions cannot be compared, so a consumer that has one is unlike any other.
       text += client_text(consumer, "consumers") + (consumer.handler.function ? consumer.name : "");
     }

@@ -46,7 +46,7 @@ std::vector<FaultSpec> client_aims(Victim victim, const Scenario& scenario, cons
   }
   if (victim != Victim::publisher) {
     for (const ConsumerSpec& consumer : scenario.consumers) {
-      if (consumers.contains(consumer.name)) {
+      if (consumers.contains(consumer.name) && !consumer.shovel) {
         add(consumer);
       }
     }
@@ -71,6 +71,13 @@ std::vector<FaultSpec> aims_for(FaultKind kind, const Scenario& scenario, const 
       for (const Topology::Queue& queue : scenario.topology.queues) {
         if (const std::string name = qualified_name(queue.vhost, queue.declaration.queue); busy_queues.contains(name)) {
           aims.push_back({.targets = {name}});
+        }
+      }
+      return aims;
+    case Victim::exchange:
+      for (const Topology::Exchange& exchange : scenario.topology.exchanges) {
+        if (!exchange.declaration.exchange.starts_with("amq.")) {
+          aims.push_back({.targets = {qualified_name(exchange.vhost, exchange.declaration.exchange)}});
         }
       }
       return aims;
@@ -129,7 +136,7 @@ std::vector<FaultKind> healing_kinds() {
   std::vector<FaultKind> kinds;
   for (std::size_t index = 0; index < fault_names().size(); ++index) {
     if (const auto kind = static_cast<FaultKind>(index);
-        victim_of(kind) != Victim::queue && victim_of(kind) != Victim::binding) {
+        victim_of(kind) != Victim::queue && victim_of(kind) != Victim::exchange && victim_of(kind) != Victim::binding) {
       kinds.push_back(kind);
     }
   }

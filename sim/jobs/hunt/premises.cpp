@@ -36,7 +36,7 @@ std::vector<std::pair<std::string, std::string>> give_handlers_time(DocumentNode
   constexpr double busy_share = 0.01;
   std::vector<std::pair<std::string, std::string>> given;
   std::optional<std::map<std::string, double>> rates;
-  for (std::size_t index = 0; index < scenario.consumers.size(); ++index) {
+  for (std::size_t index = 0; index < scenario.consumers.size() && !scenario.consumers[index].shovel; ++index) {
     const ConsumerSpec& consumer = scenario.consumers[index];
     const auto give = [&](DocumentNode& handler, Path path) {
       if (!rates) {

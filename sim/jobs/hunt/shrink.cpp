@@ -180,7 +180,11 @@ class Shrinker {
     }
     std::vector<std::string> names =
         victim == Victim::node && base_.broker.nodes > 1 ? base_.broker.node_names() : fault.targets;
-    const auto add = [&](const ClientSpec& client) { names.push_back(client.name); };
+    const auto add = [&](const ClientSpec& client) {
+      if (!client.lives_in_node) {
+        names.push_back(client.name);
+      }
+    };
     if (victim == Victim::client || victim == Victim::publisher) {
       std::for_each(base_.publishers.begin(), base_.publishers.end(), add);
     }

@@ -21,6 +21,7 @@ Scenario frame_of(Scenario scenario) {
   topology.bindings.clear();
   topology.policies.clear();
   topology.dangling_bindings.clear();
+  topology.shovels.clear();
   return scenario;
 }
 
@@ -60,6 +61,10 @@ System::System(Scenario scenario)
   for (std::size_t place = 0; place < scenario_.consumers.size(); ++place) {
     const ConsumerSpec& consumer = scenario_.consumers[place];
     add_client(consumer);
+    if (consumer.shovel) {
+      const std::string& vhost = consumer.shovel->destination.vhost;
+      vhosts_.try_emplace(vhost, &cluster_.broker().vhost(vhost));
+    }
     consumed_.emplace_back();
     for (const std::string& queue : consumer.queues) {
       consumed_.back().push_back(accounts.of(*vhosts_.at(consumer.vhost)->find_queue(queue)));
@@ -179,15 +184,14 @@ Slice System::around(std::set<std::size_t> publishers, std::set<Account> focus) 
 std::set<System::Address> System::exchanges_of(const Slice& slice) const {
   std::set<Address> addresses;
   for (const std::size_t publisher : slice.publishers) {
-    const std::string& vhost = scenario_.publishers[publisher].vhost;
     for (const Reach::Route& route : reach(publisher).routes) {
       if (route.from != unrouted && !slice.queues.contains(route.from)) {
         continue;
       }
-      addresses.emplace(vhost, route.exchange);
+      addresses.emplace(route.vhost, route.exchange);
       for (const Reach::Target& target : route.targets) {
         for (std::size_t step = 0; slice.queues.contains(target.account) && step < target.exchanges.size(); ++step) {
-          addresses.emplace(vhost, target.exchanges[step]);
+          addresses.emplace(route.vhost, target.exchanges[step]);
         }
       }
     }
@@ -243,9 +247,9 @@ void System::add_clients(const Slice& slice, Scenario& part) const {
   for (PublisherSpec& publisher : part.publishers) {
     take_connection_settings(publisher, owner_of_connection(publisher));
     for (MessageClass& message : publisher.classes) {
-      std::erase_if(message.must_reach, [&](const std::string& name) {
-        return !queues.contains({publisher.vhost, name});
-      });
+      const auto is_outside = [&](const std::string& name) { return !queues.contains({publisher.vhost, name}); };
+      std::erase_if(message.must_reach, is_outside);
+      std::erase_if(message.declared_queues, is_outside);
     }
   }
   std::set<std::string> called;

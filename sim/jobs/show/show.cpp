@@ -81,6 +81,9 @@ class Showing {
       derive_client({"publishers", publisher.name}, publisher);
     }
     for (const ConsumerSpec& consumer : scenario_.consumers) {
+      if (consumer.shovel) {
+        continue;
+      }
       const Path owner{"consumers", consumer.name};
       derive_client(owner, consumer);
       derived_[{owner, "handler.on_failure"}] = {

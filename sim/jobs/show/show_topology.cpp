@@ -66,7 +66,7 @@ class TopologyRows {
   TopologyRows(Rows& rows, const Source& source, const Scenario& scenario)
       : rows_(rows), source_(source), scenario_(scenario), topology_(scenario.topology) {
     for (const DocumentNode* document : {&source.document(), source.definitions()}) {
-      for (const std::string list : {"exchanges", "queues", "policies"}) {
+      for (const std::string list : {"exchanges", "queues", "policies", "parameters"}) {
         const DocumentNode* entries = document != nullptr ? document->find(list) : nullptr;
         for (std::size_t index = 0; entries != nullptr && index < entries->items.size(); ++index) {
           const DocumentNode& entry = entries->items[index];
@@ -158,6 +158,36 @@ class TopologyRows {
     for (const auto& [name, value] : policy.definition) {
       rows_.add(owner, to_string(Path{"definition", name}), json_of(value), origin_in(written, name));
     }
+  }
+
+  /// The URIs are shown only as the vhosts that they lead to.
+  void add(const ShovelSpec& shovel) {
+    const Path owner{"parameters", qualified_name(shovel.vhost, shovel.name)};
+    const auto add_value = [&](const std::string& key, Json value, const char* old_key = "") {
+      const Origin origin = origin_of(owner, "value", key);
+      const bool is_old = origin.kind == "default" && *old_key != 0;
+      rows_.add(owner, "value." + key, std::move(value), is_old ? origin_of(owner, "value", old_key) : origin);
+    };
+    for (const auto& [prefix, end] :
+         {std::pair<std::string, const ShovelSpec::End&>{"src-", shovel.source}, {"dest-", shovel.destination}}) {
+      add_value(prefix + "uri", "vhost '" + end.vhost + "' of this broker");
+      for (const auto& [key, name] :
+           {std::pair{"queue", end.queue}, {"exchange", end.exchange}, {"exchange-key", end.routing_key}}) {
+        if (name) {
+          add_value(prefix + key, *name);
+        }
+      }
+    }
+    add_value("ack-mode", name_of(shovel.ack_mode));
+    add_value("src-prefetch-count", shovel.prefetch, "prefetch-count");
+    add_value("reconnect-delay", shovel.reconnect_delay / second);
+    add_value("src-delete-after",
+              !shovel.delete_after                              ? Json("never")
+              : shovel.delete_after == ShovelSpec::queue_length ? Json("queue-length")
+                                                                : Json(*shovel.delete_after),
+              "delete-after");
+    add_key(owner, "node", shovel.node.empty() ? "node1" : shovel.node);
+    add_key(owner, "start", duration_text(shovel.start));
   }
 
  private:
@@ -265,6 +295,11 @@ void add_topology(Rows& rows, const Source& source, const Scenario& scenario, co
   }
   for (const Topology::Policy& policy : topology.policies) {
     table.add(policy);
+  }
+  for (const ShovelSpec& shovel : topology.shovels) {
+    if (shovel.is_modelled) {
+      table.add(shovel);
+    }
   }
 }
 

@@ -51,7 +51,8 @@ void Process::connect() {
     reconnect(false);
     return;
   }
-  socket_ = &cluster_.accept(machine, *this, vhost_, heartbeat_, dice_.with("socket").with(connections_++));
+  socket_ = &cluster_.accept(machine, *this, vhost_, heartbeat_, dice_.with("socket").with(connections_++),
+                             spec_.lives_in_node);
   socket_->slow_down(slow_until_, slowness_);
   for (ClientChannel* channel : channels_) {
     channel->open(true);

@@ -3,6 +3,15 @@
 #include "sim/scenario/install.hpp"
 
 namespace brokersim {
+namespace {
+
+/// Processes of one node pass messages to each other. The buffer stands for a channel's credit of 400 messages.
+const NetworkSpec& inner_network() {
+  static const NetworkSpec network{.rtt = {.center = 100 * microsecond}, .socket_buffer = {.center = 512 << 10}};
+  return network;
+}
+
+}  // namespace
 
 Cluster::Cluster(Engine& engine, const Scenario& scenario, Ledger& ledger)
     : engine_(engine),
@@ -18,6 +27,8 @@ Cluster::Cluster(Engine& engine, const Scenario& scenario, Ledger& ledger)
       resource_alarms_(engine, scenario.broker, bookkeeper_, Callback::to<&Cluster::unblock_sockets>(this)),
       surroundings_{engine,     broker_,          ledger,           bookkeeper_,
                     processor_, resource_alarms_, scenario.network, std::bind_front(&Cluster::disconnect, this)},
+      inner_surroundings_{engine,     broker_,          ledger,          bookkeeper_,
+                          processor_, resource_alarms_, inner_network(), surroundings_.disconnect},
       review_timer_(engine, Callback::to<&Cluster::review>(this)) {
   WriteAheadLog::Reader& reader = *this;
   for (core::NodeId node = 0; node < scenario.broker.nodes; ++node) {
@@ -80,9 +91,11 @@ void Cluster::announce_queues() {
   }
 }
 
-Socket& Cluster::accept(Machine& machine, Socket::Owner& owner, core::VirtualHost& vhost, Time heartbeat, Dice dice) {
+Socket& Cluster::accept(Machine& machine, Socket::Owner& owner, core::VirtualHost& vhost, Time heartbeat, Dice dice,
+                        bool is_inside) {
   core::Connection& connection = broker_.connect(vhost, static_cast<core::Label>(sockets_.size()), machine.id);
-  sockets_.push_back(std::make_unique<Socket>(surroundings_, machine, owner, connection, heartbeat, dice));
+  sockets_.push_back(std::make_unique<Socket>(is_inside ? inner_surroundings_ : surroundings_, machine, owner,
+                                              connection, heartbeat, dice));
   return *open_sockets_.emplace_back(sockets_.back().get());
 }
 
@@ -96,6 +109,13 @@ void Cluster::disconnect(Socket& socket, core::Connection& connection, Cause cau
 void Cluster::unblock_sockets() {
   for (Socket* socket : open_sockets_) {
     socket->unblock();
+  }
+  tell_watchers();
+}
+
+void Cluster::tell_watchers() {
+  for (const Callback& callback : watchers_) {
+    callback();
   }
 }
 

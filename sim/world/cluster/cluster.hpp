@@ -30,7 +30,9 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   ResourceAlarms& alarms() { return resource_alarms_; }
   std::deque<Machine>& machines() { return machines_; }
 
-  Socket& accept(Machine& machine, Socket::Owner& owner, core::VirtualHost& vhost, Time heartbeat, Dice dice);
+  /// `is_inside` is for a client that lives in the node.
+  Socket& accept(Machine& machine, Socket::Owner& owner, core::VirtualHost& vhost, Time heartbeat, Dice dice,
+                 bool is_inside = false);
   /// The sockets whose broker end is still open.
   [[nodiscard]] const std::vector<Socket*>& open_sockets() const { return open_sockets_; }
 
@@ -43,6 +45,8 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   core::Queue& restore_queue(core::VirtualHost& vhost, const std::string& name, core::NodeId node);
   /// The callback is called once, when a node has started or a queue has been declared again.
   void await_queues(Callback callback) { awaiting_queues_.push_back(callback); }
+  /// The callback is called whenever a node may have begun to stop, or an alarm has ended.
+  void watch(Callback callback) { watchers_.push_back(callback); }
 
   // What faults do to nodes, in outages.cpp.
   void stop(Machine& machine, FaultKind how, Time until);
@@ -69,6 +73,7 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   void place(core::Queue& queue, core::NodeId node);
   void unblock_sockets();
   void announce_queues();
+  [[gnu::noinline]] void tell_watchers();
   void take_down(Machine& machine, FaultKind how);
   void halt(Machine& machine);
   [[nodiscard]] core::Partition current_partition();
@@ -90,8 +95,10 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   std::vector<std::unique_ptr<Socket>> sockets_;
   std::vector<Socket*> open_sockets_;
   std::vector<Callback> awaiting_queues_;
+  std::vector<Callback> watchers_;
   ResourceAlarms resource_alarms_;
   Socket::Surroundings surroundings_;
+  Socket::Surroundings inner_surroundings_;
   core::Partition partition_;
   std::uint32_t splits_ = 0;
   Deadline review_timer_;

@@ -22,6 +22,7 @@ void Cluster::stop(Machine& machine, FaultKind how, Time until) {
   } else if (machine.is_up) {
     take_down(machine, how);
   }
+  tell_watchers();
   // A node that is back at once still starts after the other nodes that this fault stops.
   review_timer_.set(now);
 }

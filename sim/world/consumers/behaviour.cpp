@@ -1,5 +1,7 @@
 #include "sim/world/consumers/behaviour.hpp"
 
+#include <utility>
+
 namespace brokersim {
 
 namespace {
@@ -119,8 +121,12 @@ bool Behaviour::comes_back(const Conclusion& conclusion, const core::Queue& queu
   }
   // A message that has been round twice has a way back that depends on nothing that changes between rounds.
   const bool is_last_resort = !handler.give_up || &conclusion == &give_up;
-  return outcome == core::method::Outcome::discard && is_last_resort ? content.rejections_in(queue.name()) >= 2
-                                                                     : has_gone_round;
+  // Behind a shovel, x-death may start anew in each round, but the count of hops goes on.
+  const std::int64_t rejections = content.rejections_in(queue.name());
+  const bool was_round_twice =
+      rejections >= 2 ||
+      (rejections > 0 && std::cmp_greater(RepublishCounts::of(content).hops, queue.vhost().all_queues().size()));
+  return outcome == core::method::Outcome::discard && is_last_resort ? was_round_twice : has_gone_round;
 }
 
 }  // namespace brokersim

@@ -67,6 +67,8 @@ class Consumer : Pinned {
   Statistics& statistics() { return statistics_; }
   [[nodiscard]] SharedState& shared() const { return shared_; }
   [[nodiscard]] const std::deque<ConsumerInstance>& instances() const { return instances_; }
+  /// Null unless the consumer does the work of a shovel.
+  [[nodiscard]] const Shovel* shovel() const { return instances_.front().shovel(); }
   /// There is one for each of the consumer's queues, in their order.
   [[nodiscard]] const std::vector<Feed*>& feeds() const { return feeds_; }
   /// Whether the consumer asks for one prefetch for a whole channel, and the broker's version has such a thing.

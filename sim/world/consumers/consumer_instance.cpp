@@ -11,9 +11,12 @@ ConsumerInstance::ConsumerInstance(Consumer& consumer, Process& process)
   process.add(*this);
   shutdown_.add(*this);
   const ConsumerSpec& spec = consumer.spec();
+  if (spec.shovel) {
+    shovel_ = std::make_unique<Shovel>(*this);
+  }
   for (const OnwardSpec& onward : spec.onward_publishes()) {
     if (std::optional<OnwardChannel>& channel = onward_channels_.at(onward.confirms ? 1 : 0); !channel) {
-      channel.emplace(consumer, process, onward.confirms);
+      channel.emplace(*this, shovel_ ? shovel_->destination() : process, onward.confirms);
     }
   }
   const bool shares = spec.shares_channel || spec.concurrency == formats::largest_int;

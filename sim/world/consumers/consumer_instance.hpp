@@ -6,6 +6,7 @@
 
 #include "sim/world/consumers/message_marks.hpp"
 #include "sim/world/consumers/onward_channel.hpp"
+#include "sim/world/consumers/shovel.hpp"
 #include "sim/world/consumers/subscription.hpp"
 
 namespace brokersim {
@@ -31,6 +32,10 @@ class ConsumerInstance final : public ClientInstance {
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   Statistics& statistics() { return statistics_; }
 
+  /// Null unless the consumer does the work of a shovel.
+  [[nodiscard]] Shovel* shovel() const { return shovel_.get(); }
+  /// Goes on with the deliveries that wait.
+  void resume() { on_resume(); }
   OnwardChannel& onward_channel(bool confirms) { return *onward_channels_.at(confirms ? 1 : 0); }
   /// Whether deduplication skips this message. Two branches of a message count as two messages.
   [[nodiscard]] bool has_finished(Ticket ticket, Leg leg);
@@ -56,6 +61,7 @@ class ConsumerInstance final : public ClientInstance {
   Consumer& consumer_;
   Process& process_;
   Shutdown& shutdown_;
+  std::unique_ptr<Shovel> shovel_;
   /// The channels without and with confirms. Each exists only if a handler needs it.
   std::array<std::optional<OnwardChannel>, 2> onward_channels_;
   std::deque<Subscription> subscriptions_;

@@ -4,8 +4,29 @@
 
 namespace brokersim {
 
-OnwardChannel::OnwardChannel(Consumer& consumer, Process& process, bool confirms)
-    : ClientChannel(process, consumer.spec(), consumer.dice()), consumer_(consumer), confirms_(confirms) {}
+OnwardChannel::OnwardChannel(ConsumerInstance& instance, Process& process, bool confirms)
+    : ClientChannel(process, instance.consumer().spec(), instance.consumer().dice()),
+      instance_(instance),
+      consumer_(instance.consumer()),
+      confirms_(confirms) {}
+
+void OnwardChannel::on_ready() {
+  sequence_ = 0;
+  on_room();
+}
+
+// A shovel holds deliveries back while it cannot publish.
+void OnwardChannel::on_room() {
+  if (instance_.shovel() != nullptr) {
+    instance_.resume();
+  }
+}
+
+void OnwardChannel::on_error(const std::string& error) {
+  if (Shovel* shovel = instance_.shovel()) {
+    shovel->on_channel_lost(error);
+  }
+}
 
 void OnwardChannel::set_up(Socket& socket, core::Label channel) {
   core::Broker& broker = cluster_.broker();
@@ -21,6 +42,9 @@ void OnwardChannel::set_up(Socket& socket, core::Label channel) {
 
 void OnwardChannel::publish(const core::Message& message, bool mandatory, const Waiter& waiter) {
   ++consumer_.statistics().republished;
+  if (Shovel* shovel = instance_.shovel()) {
+    shovel->on_published(message);
+  }
   ledger_.send_onward(message.ticket, ledger_.paths().source_of(*message.content), consumer_.index());
   send({.kind = Request::Kind::publish, .mandatory = mandatory, .message = message});
   if (confirms_) {
@@ -52,6 +76,7 @@ void OnwardChannel::on_reply(const Reply& reply) {
 }
 
 void OnwardChannel::on_lost(bool /*is_reset*/) {
+  on_error("");
   while (!waiters_.empty()) {
     const Waiter waiter = waiters_.take_first();
     waiter.worker->on_confirm(waiter.round, waiter.delivery, false);

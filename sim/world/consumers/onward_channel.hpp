@@ -6,6 +6,7 @@
 namespace brokersim {
 
 class Consumer;
+class ConsumerInstance;
 class Worker;
 
 /// The channel on which a process's handlers publish.
@@ -19,7 +20,7 @@ class OnwardChannel final : public ClientChannel {
     bool was_returned = false;
   };
 
-  OnwardChannel(Consumer& consumer, Process& process, bool confirms);
+  OnwardChannel(ConsumerInstance& instance, Process& process, bool confirms);
 
   /// The channel must be open.
   void publish(const core::Message& message, bool mandatory, const Waiter& waiter);
@@ -27,11 +28,14 @@ class OnwardChannel final : public ClientChannel {
 
  private:
   void set_up(Socket& socket, core::Label channel) override;
-  void on_ready() override { sequence_ = 0; }
+  void on_ready() override;
+  void on_room() override;
+  void on_error(const std::string& error) override;
   void on_reply(const Reply& reply) override;
   void on_undelivered(const Reply& reply) override { ledger_.release(reply.message.ticket); }
   void on_lost(bool is_reset) override;
 
+  ConsumerInstance& instance_;
   Consumer& consumer_;
   bool confirms_;
   std::uint64_t sequence_ = 0;

@@ -44,10 +44,22 @@ const core::Content& OnwardRoute::add_content(const core::Content& delivered, Re
       .first->second;
 }
 
+const core::Content& OnwardRoute::shovelled(const core::Content& delivered, RepublishCounts counts,
+                                            std::uint16_t branch) {
+  const auto [exchange, key] = spec_.shovel->address_for(delivered.exchange(), delivered.routing_keys().front());
+  core::Table properties = spec_.shovel->properties_for(delivered.delivered_properties(0));
+  properties["hops"] = {counts.hops};
+  return shovelled_.try_emplace({exchange, key, properties, branch}, exchange, key, properties).first->second;
+}
+
 const core::Content& OnwardRoute::content_after(const core::Content& delivered, std::uint16_t branch) {
   RepublishCounts counts = RepublishCounts::of(delivered);
   counts.retries += counts.retries < most_retries_ ? 1 : 0;
   counts.hops += counts.hops < most_hops_ ? 1 : 0;
+  if (spec_.shovel) {
+    const core::Content*& successor = successors_[&delivered];
+    return *(successor = successor != nullptr ? successor : &shovelled(delivered, counts, branch));
+  }
   const auto known = contents_.find({counts, branch});
   return known != contents_.end() ? known->second : add_content(delivered, counts, branch);
 }

@@ -86,7 +86,8 @@ void Subscription::work() {
   if (std::exchange(is_handing_out_, true)) {
     return;
   }
-  while (has_free_worker() && process_.is_running() && has_batch()) {
+  while (has_free_worker() && process_.is_running() && has_batch() &&
+         (!spec_.shovel || instance_.shovel()->may_publish())) {
     hand_out();
   }
   is_handing_out_ = false;
@@ -270,6 +271,9 @@ void Subscription::discard_if(Predicate is_gone) {
 // Running handler calls go on. Buffered deliveries are dropped if they were unread in a socket that was reset, and
 // usually if the broker has requeued them anyway.
 void Subscription::on_lost(bool is_reset) {
+  if (Shovel* shovel = instance_.shovel()) {
+    shovel->on_channel_lost("");
+  }
   ++epoch_;
   covered_up_to_ = 0;
   is_getting_ = false;

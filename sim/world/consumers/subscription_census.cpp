@@ -42,6 +42,9 @@ bool Subscription::is_jammed(const Feed& feed) const {
 }
 
 std::string Subscription::complaint(const Feed& feed) const {
+  if (std::string text = spec_.shovel ? instance_.shovel()->obstacle() : ""; !text.empty()) {
+    return text;
+  }
   if (std::string text = departure(feed).why; !text.empty()) {
     return text;
   }

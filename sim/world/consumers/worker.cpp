@@ -177,6 +177,10 @@ void Worker::succeed(Item& item) {
   const Ticket ticket = item.delivery.message.ticket;
   Consumer::Statistics& statistics = consumer_.statistics();
   item.conclusion = &item.behaviour->success;
+  // A shovel finishes no message, and only moves it.
+  if (spec_.shovel) [[unlikely]] {
+    return;
+  }
   ++statistics.successes;
   Feed::Statistics& of_feed = item.delivery.feed->statistics();
   of_feed = {.successes = of_feed.successes + 1, .last_success_at = engine_.now()};

@@ -18,9 +18,10 @@ void Worker::publish_copies() {
       core::Message copy = item.delivery.message;
       copy.content = &route->content_after(*copy.content, item.leg.branch);
       ledger_.paths().label(*copy.content, ledger_[copy.ticket].kind, item.leg,
-                            item.conclusion != &item.behaviour->success ? Paths::Reason::detour
-                            : route->changes_key()                      ? Paths::Reason::new_event
-                                                                        : Paths::Reason::success);
+                            spec_.shovel                                  ? Paths::Reason::moved
+                            : item.conclusion != &item.behaviour->success ? Paths::Reason::detour
+                            : route->changes_key()                        ? Paths::Reason::new_event
+                                                                          : Paths::Reason::success);
       channel.publish(copy, onward.mandatory, {this, round_, index});
       item.was_sent = true;
       item.is_published = !onward.confirms;
@@ -51,8 +52,10 @@ SettleAction Worker::action_of(const Item& item) {
 void Worker::settle() {
   const Item& leader = culprit_ != nullptr ? *culprit_ : batch_.front();
   const FailureScope scope = culprit_ != nullptr ? leader.behaviour->handler.takes_down : FailureScope::call;
-  const bool is_futile = leader.behaviour->is_futile(*leader.conclusion, leader.delivery.feed->queue(),
-                                                     leader.delivery.message, ledger_[leader.delivery.message.ticket]);
+  const bool is_futile =
+      leader.behaviour->is_futile(*leader.conclusion, leader.delivery.feed->queue(), leader.delivery.message,
+                                  ledger_[leader.delivery.message.ticket]) ||
+      (spec_.shovel && instance_.shovel()->is_refused_for_good(leader));
   subscription_.count_call(*leader.delivery.feed, is_futile, scope >= FailureScope::channel);
   for (std::size_t index = 0; index < batch_.size(); ++index) {
     const Item& item = batch_[index];
@@ -78,6 +81,9 @@ void Worker::settle(const Item& item, bool is_covered_by_next) {
   const Ticket ticket = item.delivery.message.ticket;
   const bool is_success = item.conclusion == &item.behaviour->success;
   const bool is_done = item.conclusion->route ? item.was_sent : is_success;
+  if (spec_.shovel) [[unlikely]] {
+    instance_.shovel()->on_settled(item);
+  }
   if (spec_.deduplicate != Deduplication::none && is_success && (item.is_published || !item.conclusion->route)) {
     instance_.mark_finished(ticket, item.leg);
   }

@@ -8,6 +8,9 @@ ClientEffect::ClientEffect(Deployment& deployment, const FaultSpec& spec, Action
     : deployment_(deployment), spec_(spec), action_(action) {
   std::set<const Process*> seen;
   const auto aim = [&](const ClientSpec& client) {
+    if (client.lives_in_node && spec.targets.empty()) {
+      return;
+    }
     const std::vector<Process*>& processes = deployment.processes.of(client);
     for (std::uint32_t index = 0; index < processes.size() && spec.aims_at(client.name); ++index) {
       if (spec.instance.value_or(index + 1) == index + 1 && seen.insert(processes[index]).second) {

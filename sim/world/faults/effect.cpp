@@ -56,6 +56,7 @@ std::unique_ptr<Effect> Effect::create(Deployment& deployment, const FaultSpec& 
     case consumer_pause: return on_clients(ClientEffect::Action::pause);
     case consumer_stop: return on_clients(ClientEffect::Action::stop);
     case queue_deleted: return on_topology(TopologyEffect::Action::delete_queues);
+    case exchange_deleted: return on_topology(TopologyEffect::Action::delete_exchanges);
     case binding_removed: return on_topology(TopologyEffect::Action::remove_bindings);
     case binding_added: return on_topology(TopologyEffect::Action::add_bindings);
     case downstream_outage: return std::make_unique<DownstreamEffect>(deployment, spec);

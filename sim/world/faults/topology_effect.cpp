@@ -21,13 +21,38 @@ void TopologyEffect::for_each_queue(Visit visit) {
   }
 }
 
+template <typename Visit>
+void TopologyEffect::for_each_exchange(Visit visit) {
+  for (const Topology::Exchange& exchange : cluster_.scenario().topology.exchanges) {
+    if (spec_.aims_at(qualified_name(exchange.vhost, exchange.declaration.exchange))) {
+      cluster_.broker().administer(cluster_.engine().now(), [&] {
+        visit(cluster_.broker().vhost(exchange.vhost), exchange.declaration.exchange);
+      });
+    }
+  }
+}
+
+bool TopologyEffect::takes(const Topology::Binding& binding) const {
+  const core::method::Bind& bind = binding.declaration;
+  const auto aims_at = [&](const std::string& name) { return spec_.aims_at(qualified_name(binding.vhost, name)); };
+  switch (action_) {
+    case Action::delete_queues: return !bind.to_exchange && aims_at(bind.destination);
+    // Nobody but a shovel knows the binding of its own queue, and it binds only when it starts.
+    case Action::delete_exchanges:
+      return !binding.is_inferred && (aims_at(bind.source) || (bind.to_exchange && aims_at(bind.destination)));
+    case Action::remove_bindings:
+    case Action::add_bindings: break;
+  }
+  return spec_.aims_at(binding);
+}
+
 void TopologyEffect::set_bindings(bool exist) {
   const Topology& topology = cluster_.scenario().topology;
   for (const Topology::Binding& binding : topology.bindings) {
     core::VirtualHost& vhost = cluster_.broker().vhost(binding.vhost);
     core::method::Bind bind = binding.declaration;
     bind.unbind = !exist;
-    if (!spec_.aims_at(binding) || (!bind.to_exchange && vhost.find_queue(bind.destination) == nullptr)) {
+    if (!takes(binding) || (!bind.to_exchange && vhost.find_queue(bind.destination) == nullptr)) {
       continue;
     }
     cluster_.broker().administer(cluster_.engine().now(), [&] {
@@ -45,6 +70,10 @@ void TopologyEffect::strike(Time until, Dice /*dice*/, Exposure& caught) {
     case Action::delete_queues:
       expose(until, caught);
       delete_queues(caught);
+      break;
+    case Action::delete_exchanges:
+      expose(until, caught);
+      delete_exchanges();
       break;
     case Action::remove_bindings:
       expose(until, caught);
@@ -74,15 +103,21 @@ void TopologyEffect::delete_queues(Exposure& caught) {
   });
 }
 
+void TopologyEffect::delete_exchanges() {
+  for_each_exchange([](core::VirtualHost& vhost, const std::string& name) { vhost.delete_exchange(name); });
+}
+
 void TopologyEffect::heal() {
   switch (action_) {
-    case Action::delete_queues: restore_queues(); break;
+    case Action::delete_queues:
+    case Action::delete_exchanges: restore_objects(); break;
     case Action::remove_bindings:
     case Action::add_bindings: set_bindings(true); break;
   }
 }
 
-void TopologyEffect::restore_queues() {
+// A client may have declared the object again meanwhile, without its bindings.
+void TopologyEffect::restore_objects() {
   const std::deque<Machine>& machines = cluster_.machines();
   const auto running =
       std::find_if(machines.begin(), machines.end(), [](const Machine& machine) { return machine.is_up; });
@@ -90,8 +125,14 @@ void TopologyEffect::restore_queues() {
     cluster_.await_queues(Callback::to<&TopologyEffect::heal>(this));
     return;
   }
-  for_each_queue(
-      [&](core::VirtualHost& vhost, const std::string& name) { cluster_.restore_queue(vhost, name, running->id); });
+  if (action_ == Action::delete_queues) {
+    for_each_queue(
+        [&](core::VirtualHost& vhost, const std::string& name) { cluster_.restore_queue(vhost, name, running->id); });
+  } else {
+    for_each_exchange(
+        [&](core::VirtualHost& vhost, const std::string& name) { cluster_.restore_exchange(vhost, name); });
+  }
+  set_bindings(true);
 }
 
 }  // namespace brokersim

@@ -27,6 +27,13 @@ class Bookkeeper {
     }
   }
 
+  /// Says that a shovel publishes this content, which must have its label, in this vhost.
+  void send_to(const core::Content& content, const core::VirtualHost& vhost) {
+    shovelled_to_.resize(std::max<std::size_t>(shovelled_to_.size(), content.label() + 1));
+    shovelled_to_[content.label()] = &vhost;
+  }
+  [[nodiscard]] bool is_consumed(Account account) const { return consumed_.contains(account); }
+
   void observe(const core::Observation& observation);
   /// Names the publish that the broker is about to handle. The caller clears it afterwards.
   void announce(std::optional<Ticket> ticket) { announced_ = ticket; }
@@ -111,6 +118,8 @@ class Bookkeeper {
   std::vector<Plan> plans_;
   /// By the label of the content.
   std::vector<Passage> passages_;
+  /// By the label of the content; null unless a shovel publishes it.
+  std::vector<const core::VirtualHost*> shovelled_to_;
   IntactTopology intact_;
   /// The queues that the scenario has a consumer for.
   std::set<Account> consumed_;

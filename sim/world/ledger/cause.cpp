@@ -112,10 +112,10 @@ constexpr CauseText describe(Cause cause) {
               "an acknowledgement for another delivery covered it, and its handler never finished it",
               "{consumer}.scope: single and {consumer}.stale_tags: skip", no_retry_helps, strikes_bystanders};
     case Cause::republish_lost:
-      return {"republish_lost", "a handler published it onward, and the copy never reached the broker",
+      return {"republish_lost", "a handler or a shovel published it onward, and the broker never took the copy",
               "confirm: true for what {consumer}.handler publishes, with {consumer}.ack: after_handler"};
     case Cause::republish_unroutable:
-      return {"republish_unroutable", "a handler published it onward, and no binding matched it",
+      return {"republish_unroutable", "a handler or a shovel published it onward, and no binding matched it",
               "a binding for what {consumer}.handler publishes, or mandatory and confirm there"};
     case Cause::deduplicated:
       return {"deduplicated", "it came back to a consumer that had passed it on before, and was skipped as a duplicate",

@@ -53,7 +53,7 @@ enum class Repeat : std::uint8_t { redelivered, published_again, dead_lettered, 
 
 /// A message's debt to one queue, along one path.
 struct Debt {
-  static constexpr std::uint32_t most_effects = (1U << 23U) - 1;
+  static constexpr std::uint32_t most_effects = (1U << 22U) - 1;
 
   Account account = unrouted;
   std::uint32_t calls = 0;
@@ -66,7 +66,7 @@ struct Debt {
   Whereabouts whereabouts;
   /// The number of handler effects so far, to which the census adds unprocessed copies. The count shares a word with
   /// the flags, and stops at `most_effects`.
-  std::uint32_t effects : 23 = 0;
+  std::uint32_t effects : 22 = 0;
   bool is_processed : 1 = false;
   /// The latest copy to leave went on to other queues. If no copy ever came, an alternate exchange caught the message.
   bool is_handed_on : 1 = false;
@@ -82,11 +82,14 @@ struct Debt {
   bool was_sent_onward : 1 = false;
   /// The message is with a consumer whose acknowledgement of another delivery may cover it.
   bool may_be_covered : 1 = false;
+  /// The debt is of branch 0, but a shovel opened it and not the publisher, so it counts only through that hop.
+  bool is_moved_in : 1 = false;
 
   [[nodiscard]] Leg leg() const { return {account, branch}; }
 
   /// Records that a copy is on its way. The first copy clears whatever had kept the message from this queue.
   void arrive(Repeat how) {
+    is_moved_in = is_moved_in && how != Repeat::published_again;
     if (was_reached) {
       repeat = how;
     } else {

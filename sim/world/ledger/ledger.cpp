@@ -109,7 +109,7 @@ void Ledger::forget(Ticket ticket, Cause cause) {
   record.unrouted_cause = cause;
   record.last_loss_at = engine_.now();
   for (const Debt& owed : record.debts) {
-    if (owed.branch == 0) {
+    if (owed.branch == 0 && !owed.is_moved_in) {
       record.debts[owed.leg()].cause = cause;
     }
   }
@@ -154,6 +154,13 @@ void Ledger::promise(Ticket ticket, Account account, bool is_indirect) {
   Debt& owed = debt(ticket, {account});
   owed.is_promised = true;
   owed.is_indirect = is_indirect;
+}
+
+void Ledger::move_in(Ticket ticket, Leg leg) {
+  const Debt* known = (*this)[ticket].debts.find(leg);
+  if (leg.branch == 0 && (known == nullptr || (!known->was_reached && known->cause == Cause::never_routed))) {
+    debt(ticket, leg).is_moved_in = true;
+  }
 }
 
 void Ledger::excuse(Ticket ticket, Leg leg) {

@@ -112,6 +112,8 @@ class Ledger : Pinned {
   void leave(Ticket ticket);
   void hand_on(Ticket ticket, Leg leg);
   void take(Ticket ticket, HopId hop) { (*this)[ticket].debts.add(hop); }
+  /// Records that a shovel sends a copy to this leg, which the publisher may not have reached.
+  [[gnu::noinline]] void move_in(Ticket ticket, Leg leg);
   void leave_model(Ticket ticket, Leg leg);
   /// Until `until`, the run does not show what RabbitMQ would do with this queue, so its losses count as unmodelled.
   void lose_sight_of(Account account, Time until) { out_of_sight_[account] = std::max(out_of_sight_[account], until); }

@@ -26,7 +26,7 @@ void Paths::label(const core::Content& content, std::uint32_t kind, Leg source, 
 HopId Paths::hop_of(const core::Content& content, Spread spread) {
   const Spread* known = &*spreads_.insert(std::move(spread)).first;
   Departure& departure = departures_[content.label()];
-  Hop hop{nodes_[departure.source].leg, departure.reason != Reason::detour, {}};
+  Hop hop{nodes_[departure.source].leg, departure.reason >= Reason::success, {}};
   for (const Account account : known->accounts) {
     auto place = std::lower_bound(departure.targets.begin(), departure.targets.end(), Leg{account});
     if (place == departure.targets.end() || place->account != account) {
@@ -71,12 +71,21 @@ Paths::NodeId Paths::child_of(NodeId parent, Account account, const Spread* spre
   return place->second;
 }
 
+const Paths::Spread* Paths::joined(const Spread& left, const Spread& right) {
+  Spread both{left.exchanges, {}};
+  both.exchanges.insert(both.exchanges.end(), right.exchanges.begin(), right.exchanges.end());
+  std::set_union(left.accounts.begin(), left.accounts.end(), right.accounts.begin(), right.accounts.end(),
+                 std::back_inserter(both.accounts));
+  return &*spreads_.insert(std::move(both)).first;
+}
+
 Paths::NodeId Paths::destination(const Departure& departure, Account account, const Spread* spread) {
   const NodeId source = departure.source;
   bool is_same_event = departure.reason != Reason::new_event;
   // The step nearest to the publisher decides, as that is where the path to this queue first branched off.
-  NodeId parent = source;
-  const Spread* first = spread;
+  const bool is_moved = departure.reason == Reason::moved;
+  NodeId parent = is_moved ? nodes_[source].parent : source;
+  const Spread* first = is_moved ? joined(*nodes_[source].spread, *spread) : spread;
   for (NodeId step = source; nodes_[step].parent != step; step = nodes_[step].parent) {
     if (nodes_[step].leg.account == account) {
       return step;
@@ -92,6 +101,7 @@ Paths::NodeId Paths::destination(const Departure& departure, Account account, co
   }
   const NodeId child = child_of(parent, account, first);
   nodes_[child].is_new_event |= parent == source && departure.reason == Reason::new_event;
+  nodes_[child].is_new_event |= is_moved && parent == nodes_[source].parent && nodes_[source].is_new_event;
   return child;
 }
 

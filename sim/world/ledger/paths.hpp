@@ -10,7 +10,8 @@
 
 namespace brokersim {
 
-/// One way in which a copy left a queue for others: as a dead letter, after a delay, or by a handler's publish.
+/// One way in which a copy left a queue for others: as a dead letter, after a delay, or by the publish of a handler or
+/// a shovel.
 struct Hop {
   Leg source;
   /// Whether a handler had finished the message first. Any other hop only moves the message to be finished elsewhere.
@@ -29,8 +30,9 @@ struct Hop {
 class Paths {
  public:
   /// Why a copy leaves a queue. A handler that succeeds and gives it a key of its own makes a `new_event` of it, which
-  /// is no repeat of the old one even where both pass through the same exchange.
-  enum class Reason : std::uint8_t { detour, success, new_event };
+  /// is no repeat of the old one even where both pass through the same exchange. A copy that a shovel has `moved`
+  /// stands where it would if it had been sent to its new queue in the first place.
+  enum class Reason : std::uint8_t { detour, moved, success, new_event };
 
   /// The exchanges that a content passes through, and the accounts that it is meant for, sorted.
   struct Spread {
@@ -80,6 +82,7 @@ class Paths {
   [[nodiscard, gnu::noinline]] Leg later_leg_of(const core::Content& content, Account account) const;
   NodeId node_of(std::uint32_t kind, Leg leg);
   NodeId child_of(NodeId parent, Account account, const Spread* spread);
+  const Spread* joined(const Spread& left, const Spread& right);
   NodeId destination(const Departure& departure, Account account, const Spread* spread);
 
   std::vector<Step> nodes_;

@@ -29,7 +29,7 @@ Finding Reckoning::reckon(const Record& record) {
   cases_.assign(record.debts.size(), {});
   std::optional<Finding> worst;
   for (const Debt& first : record.debts) {
-    const Debt* debt = first.branch == 0 ? examine_first(first) : nullptr;
+    const Debt* debt = first.branch == 0 && !first.is_moved_in ? examine_first(first) : nullptr;
     if (debt == nullptr) {
       continue;
     }

@@ -93,8 +93,12 @@ bool Bookkeeper::take_hop(const core::Message& letter, const core::Route& route,
   const Leg source = paths.source_of(content);
   passages_.resize(std::max<std::size_t>(passages_.size(), content.label() + 1));
   Passage& passage = passages_[content.label()];
+  const core::VirtualHost* shovelled_to =
+      content.label() < shovelled_to_.size() ? shovelled_to_[content.label()] : nullptr;
   if (passage.topology_version != route.topology_version || passage.source != source) {
-    Paths::Spread spread = retrace(passage, content, route, accounts_.first_of(source.account).vhost(), from);
+    const core::VirtualHost& vhost =
+        shovelled_to != nullptr ? *shovelled_to : accounts_.first_of(source.account).vhost();
+    Paths::Spread spread = retrace(passage, content, route, vhost, from);
     passage.source = source;
     passage.hop = spread.accounts.empty() ? std::nullopt : std::optional(paths.hop_of(content, std::move(spread)));
   }
@@ -105,6 +109,11 @@ bool Bookkeeper::take_hop(const core::Message& letter, const core::Route& route,
     return passage.may_be_federated;
   }
   ledger_.take(letter.ticket, *passage.hop);
+  if (shovelled_to != nullptr) {
+    for (const Leg target : paths[*passage.hop].targets) {
+      ledger_.move_in(letter.ticket, target);
+    }
+  }
   for (const auto& [account, cause] : passage.missed) {
     if (passage.is_caught) {
       break;

@@ -33,10 +33,11 @@ struct Request {
     open_channel,
     close_channel,
     hang_up,
-    // `ChannelClient::carry_out` gives these three to the broker.
+    // `ChannelClient::carry_out` gives these to the broker.
     qos,
     consume,
     cancel,
+    declare,
   };
 
   Kind kind{};

@@ -146,6 +146,9 @@ void Socket::manage(const Request& request) {
     broker_.handle(now, *state.channel, core::method::TxCommit{});
   } else if (request.kind >= Request::Kind::qos) {
     state.client->carry_out(*this, request);
+    if (request.kind == Request::Kind::declare) {
+      push_reply(now, {.method = core::Frame::Method::queue_declare_ok, .channel = request.channel});
+    }
   } else {
     bookkeeper_.set_circumstance({.abandoned = Cause::uncommitted});
     broker_.handle(now, *state.channel, core::method::ChannelClose{});

@@ -30,7 +30,7 @@ class ChannelClient : Pinned {
   virtual void on_undelivered(const Reply& reply) = 0;
   /// The buffer towards the broker was full and no longer is.
   virtual void on_room() {}
-  /// Called when a request that changes a subscription has reached the broker.
+  /// Called when a declaration, or a request that changes a subscription, has reached the broker.
   virtual void carry_out(Socket& /*socket*/, const Request& /*request*/) {}
   /// The broker closed the channel.
   virtual void on_dismissed(const std::string& error) = 0;

@@ -16,13 +16,28 @@ void BatchChannel::on_idle() {
     return;
   }
   is_waiting_ = true;
-  timeout_.set(timeout_after(now(), sequence_));
-  if (is_transactional()) {
-    send({.kind = Request::Kind::commit});
-  } else if (outstanding_.empty()) {
-    conclude_answered();
-    pump();
+  if (is_transactional() && spec_.confirm.commit_after > 0) {
+    commit_timer_.set(now() + spec_.confirm.commit_after);
+  } else if (is_transactional()) {
+    commit();
+  } else {
+    timeout_.set(timeout_after(now(), sequence_));
+    if (outstanding_.empty()) {
+      conclude_answered();
+      pump();
+    }
   }
+}
+
+void BatchChannel::commit() {
+  timeout_.set(timeout_after(now(), sequence_));
+  send({.kind = Request::Kind::commit});
+}
+
+void BatchChannel::on_lost(bool /*is_reset*/) {
+  const bool awaits_commit = is_waiting_ && !commit_timer_.is_set();
+  const bool is_skipped = is_transactional() && spec_.confirm.skips_commit_when_closed && !awaits_commit;
+  conclude(is_skipped ? Reaction::ignore : spec_.on_disconnect);
 }
 
 void BatchChannel::on_answer(const Attempt& attempt, bool is_ack) {
@@ -83,6 +98,7 @@ void BatchChannel::clear() {
   batch_.clear();
   returned_.clear();
   is_waiting_ = saw_nack_ = false;
+  commit_timer_.set(never);
   timeout_.set(never);
 }
 

@@ -9,6 +9,7 @@ Publisher::Publisher(Cluster& cluster, const PublisherSpec& spec, std::uint32_t 
       dice_(cluster.scenario().dice().with("client").with(spec.name)),
       start_time_(spec.start.draw(dice_.with("start"))),
       workload_(cluster, spec, index, dice_, start_time_),
+      declarations_(cluster, spec),
       due_timer_(engine_, Callback::to<&Publisher::on_due>(this)) {
   for (Process* process : processes) {
     instances_.emplace_back(*this, *process, start_time_);

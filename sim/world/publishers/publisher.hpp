@@ -4,6 +4,7 @@
 
 #include "sim/world/clients/retry_schedule.hpp"
 #include "sim/world/ledger/histogram.hpp"
+#include "sim/world/publishers/declarations.hpp"
 #include "sim/world/publishers/publisher_instance.hpp"
 #include "sim/world/publishers/workload.hpp"
 
@@ -42,6 +43,7 @@ class Publisher : Pinned {
   Statistics& statistics() { return statistics_; }
   [[nodiscard]] const Workload& workload() const { return workload_; }
   Workload& workload() { return workload_; }
+  [[nodiscard]] const Declarations& declarations() const { return declarations_; }
   [[nodiscard]] const std::deque<PublisherInstance>& instances() const { return instances_; }
 
   [[nodiscard]] bool is_exhausted() const { return workload_.is_exhausted(engine_.now()); }
@@ -60,6 +62,7 @@ class Publisher : Pinned {
   Dice dice_;
   Time start_time_;
   Workload workload_;
+  Declarations declarations_;
   std::deque<PublisherInstance> instances_;
   Timer due_timer_;
   Statistics statistics_;

@@ -33,6 +33,8 @@ class PublisherInstance final : public ClientInstance {
   [[nodiscard]] bool has_nothing_more() const;
   /// Takes back a message that the instance was done with, because the broker returned it.
   void take_back(Ticket ticket);
+  /// Whether no channel of the instance has been opened on this connection before.
+  bool is_first_on(const Socket& socket) { return std::exchange(latest_socket_, &socket) != &socket; }
   void on_channel_ready() { plan_sweep(); }
   void finish(Ticket ticket);
   /// Called when a message's attempts end without an ack. An outbox keeps the message; otherwise it is given up, or
@@ -74,6 +76,7 @@ class PublisherInstance final : public ClientInstance {
   /// The messages in the outbox that wait for the next resend, and how often each has been resent.
   std::vector<Ticket> kept_;
   std::unordered_map<Ticket, std::uint32_t> resends_;
+  const Socket* latest_socket_ = nullptr;
   std::uint64_t accepted_ = 0;
   std::uint64_t in_hand_ = 0;
   Deadline sweep_timer_;

@@ -15,11 +15,10 @@ PublishingChannel::PublishingChannel(PublisherInstance& instance)
       backoff_timer_(engine_, Callback::to<&PublishingChannel::on_backoff_over>(this)) {}
 
 void PublishingChannel::set_up(Socket& socket, core::Label channel) {
-  cluster_.broker().administer(now(), [&] {
-    for (const MessageClass& message : spec_.classes) {
-      cluster_.restore_exchange(cluster_.broker().vhost(spec_.vhost), message.exchange);
-    }
-  });
+  if (spec_.declare_on == DeclareOn::channel ||
+      (spec_.declare_on == DeclareOn::connection && instance_.is_first_on(socket))) {
+    publisher_.declarations().make_all(socket, channel);
+  }
   if (spec_.confirm.strategy == Strategy::transaction) {
     socket.set_up(channel, core::method::TxSelect{});
   } else if (spec_.confirm.strategy != Strategy::none) {
@@ -27,8 +26,14 @@ void PublishingChannel::set_up(Socket& socket, core::Label channel) {
   }
 }
 
+void PublishingChannel::carry_out(Socket& socket, const Request& request) {
+  publisher_.declarations().make(socket, request.channel, request.tag);
+}
+
 void PublishingChannel::on_ready() {
   sequence_ = 0;
+  declared_ = 0;
+  is_declaring_ = false;
   instance_.on_channel_ready();
   pump();
 }
@@ -38,13 +43,33 @@ void PublishingChannel::pump() {
     return;
   }
   while ((!is_open() || socket_->has_room()) && may_send(!resend_.empty())) {
-    const std::optional<Ticket> ticket = resend_.empty() ? instance_.take(*this) : resend_.pop();
+    const std::optional<Ticket> ticket = spec_.declare_on == DeclareOn::publish && is_open() ? take_declared()
+                                         : resend_.empty()                                   ? instance_.take(*this)
+                                                                                             : resend_.pop();
     if (!ticket) {
       break;
     }
     attempt(*ticket);
   }
   on_idle();
+}
+
+std::optional<Ticket> PublishingChannel::take_declared() {
+  if (const std::optional<Ticket> ticket = resend_.empty() ? instance_.take(*this) : std::nullopt) {
+    resend_.push(*ticket);
+  }
+  if (resend_.empty() || is_declaring_) {
+    return std::nullopt;
+  }
+  const std::vector<std::size_t>& steps =
+      publisher_.declarations().steps_for(publisher_.workload().class_index(resend_.front()));
+  if (declared_ < steps.size()) {
+    is_declaring_ = true;
+    send({.kind = Request::Kind::declare, .tag = steps[declared_]});
+    return std::nullopt;
+  }
+  declared_ = 0;
+  return resend_.pop();
 }
 
 void PublishingChannel::attempt(Ticket ticket) {
@@ -78,6 +103,9 @@ void PublishingChannel::on_reply(const Reply& reply) {
     on_return(reply);
   } else if (reply.method == Method::tx_commit_ok) {
     on_commit();
+  } else if (reply.method == Method::queue_declare_ok) {
+    is_declaring_ = false;
+    ++declared_;
   } else {
     on_confirm(reply);
   }

@@ -71,6 +71,7 @@ class PublishingChannel : public ClientChannel {
 
  private:
   void set_up(Socket& socket, core::Label channel) override;
+  void carry_out(Socket& socket, const Request& request) override;
   void on_ready() override;
   void on_reply(const Reply& reply) override;
   void on_undelivered(const Reply& reply) override { ledger_.release(reply.message.ticket); }
@@ -80,10 +81,15 @@ class PublishingChannel : public ClientChannel {
   void on_backoff_over();
   void ring_timeout();
   void attempt(Ticket ticket);
+  /// Gives the next message once its declarations are answered. Until then the message waits at the front of `resend_`.
+  [[gnu::noinline]] std::optional<Ticket> take_declared();
 
   PublisherInstance& instance_;
   Publisher& publisher_;
   Ring<Ticket> resend_;
+  /// How many declarations for the next publish have been answered, and whether another is on its way.
+  std::size_t declared_ = 0;
+  bool is_declaring_ = false;
   std::multimap<Time, Ticket> backing_off_;
   Deadline backoff_timer_;
 };
