@@ -18,11 +18,9 @@ void Broker::for_each_copy(const std::function<void(const Queue&, const Entry&, 
   for_each_queue([&](const Queue& queue) {
     queue.for_each_copy([&](const Entry& entry, Place place) { visit(queue, entry, place); });
   });
-  for (const auto& [queue, command] : held_) {
-    if (command.kind == Command::Kind::enqueue) {
-      visit(*queue, {command.message, 0, never, 0, 0}, command.guarded ? Place::arriving_guarded : Place::arriving);
-    }
-  }
+  held_.for_each_publish([&](const Queue& queue, const Command& command) {
+    visit(queue, {command.message, 0, never, 0, 0}, command.guarded ? Place::arriving_guarded : Place::arriving);
+  });
 }
 
 void Broker::administer(Time now, const std::function<void()>& change) {

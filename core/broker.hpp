@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/channel/channel.hpp"
+#include "core/held_commands.hpp"
 #include "core/virtual_host.hpp"
 
 namespace brokersim::core {
@@ -15,7 +16,7 @@ namespace brokersim::core {
 class Broker : Pinned {
  public:
   explicit Broker(Host& host, const BrokerConfig& limits = {}, NodeId nodes = 1)
-      : runtime_(host, limits), nodes_(nodes) {}
+      : runtime_(host, limits), nodes_(nodes), held_(runtime_) {}
 
   [[nodiscard]] const BrokerConfig& limits() const { return runtime_.limits; }
 
@@ -61,6 +62,9 @@ class Broker : Pinned {
   /// The host must call this again whenever a queue has moved to another node.
   void set_partition(Time now, const Partition& partition);
 
+  /// The quorum queue has a leader again. Channels must send their commands again unless it `is_the_same` process.
+  void set_leader(Time now, Queue& queue, bool is_the_same);
+
   /// Whether any publish waits to cross a partition.
   [[nodiscard]] bool holds_publishes() const;
 
@@ -73,15 +77,12 @@ class Broker : Pinned {
   void close(Connection& connection, const AmqpError* reason);
   std::vector<Connection*> close_channels_on(NodeId node);
   [[nodiscard]] bool shares_fate(const Queue& queue, NodeId node) const;
-  /// Holds or refuses a command that cannot cross the partition, and returns whether it did.
-  [[gnu::noinline]] bool intercept(const Runtime::Letter& letter);
-  static void throttle_sender(const Runtime::Letter& letter, bool on);
   void stop_queues(NodeId node, const std::function<std::optional<Position>(const Queue&)>& surviving);
 
   void drain_mailbox() {
     do {
       runtime_.mailbox.drain([this](const Runtime::Letter& letter) {
-        if (!is_divided_ || !intercept(letter)) [[likely]] {
+        if (!is_divided_ || !held_.intercept(letter)) [[likely]] {
           letter.queue->receive(letter.command);
         }
       });
@@ -94,7 +95,7 @@ class Broker : Pinned {
   NodeId nodes_;
   NodeId stopped_nodes_ = 0;
   bool is_divided_ = false;
-  std::vector<Runtime::Letter> held_;
+  HeldCommands held_;
   std::map<std::string, VirtualHost> vhosts_;
   std::deque<Connection> connections_;
   std::deque<Channel> channels_;

@@ -66,8 +66,9 @@ struct BrokerConfig {
   bool has_strict_arguments = false;
   /// If false, classic queues refuse x-queue-leader-locator, and skip a policy that sets a leader locator.
   bool classic_queues_take_leader_locator = true;
-  /// If false, transient exchanges and their bindings are deleted when the last node stops.
-  bool transient_exchanges_survive = true;
+  /// The metadata store is Khepri, and not Mnesia. With Mnesia, transient exchanges and their bindings are deleted when
+  /// the last node stops, and a transient queue as soon as its own node does.
+  bool has_khepri = true;
   /// The broker continues the x-death header that a client publishes.
   bool continues_published_deaths = false;
 };

@@ -43,6 +43,8 @@ enum class Exit : std::uint8_t {
   queue_not_durable,
   not_persistent,
   not_written,
+  /// Its channel closed before a quorum queue had taken it, so nobody was left to send it again.
+  died_with_channel,
 };
 
 /// Something that happened to a message. A copy is in the broker from `published` or `forwarded` until `left`.
@@ -62,9 +64,10 @@ struct Observation {
     /// `queue` sends the message to its dead-letter exchange.
     dead_lettered,
     left,
-    /// The copy is about to leave, but its removal is not on disk yet, so a crash would bring it back.
+    /// The message may turn up again after its copy has left: its removal is not on disk yet, so that a crash would
+    /// bring it back, or a delivery of it waits to cross a partition.
     shadowed,
-    /// The removal of a shadowed copy is final.
+    /// A shadowed message can no longer turn up.
     forgotten,
     /// A crash has brought a shadowed copy back.
     restored,
@@ -109,6 +112,8 @@ class Host : Pinned {
   virtual void write(Queue& queue, Position position, bool has_message) = 0;
   /// A channel that was throttled can take publishes again.
   virtual void unthrottle(Label connection) = 0;
+  /// How many publishes have reached the channel's process and wait for their turn.
+  [[nodiscard]] virtual std::uint32_t unread_publishes(Label /*connection*/, Label /*channel*/) const { return 0; }
   virtual void observe(const Observation& observation) = 0;
 };
 

@@ -61,26 +61,20 @@ void Broker::stop_queues(NodeId node, const std::function<std::optional<Position
     if (queue.deleted() || !shares_fate(queue, node)) {
       return;
     }
-    if (queue.declaration().durable) {
+    // Khepri keeps the record of a transient queue until its node starts again, and the other nodes route to it.
+    if (queue.declaration().durable || (runtime_.limits.has_khepri && nodes_ > 1 && queue.owner() == nullptr)) {
       queue.stop(surviving(queue));
       queue.set_down(true);
     } else {
       queue.vhost().delete_queue(queue, Exit::queue_not_durable);
     }
   });
-  if (stopped_nodes_ == nodes_ && !runtime_.limits.transient_exchanges_survive) {
+  if (stopped_nodes_ == nodes_ && !runtime_.limits.has_khepri) {
     for (auto& [name, vhost] : vhosts_) {
       vhost.delete_transient_exchanges();
     }
   }
-  std::erase_if(held_, [&](const Runtime::Letter& letter) {
-    const bool is_lost = letter.command.from == node && letter.command.kind == Command::Kind::enqueue;
-    if (is_lost) {
-      throttle_sender(letter, false);
-      letter.queue->refuse(letter.command, Exit::not_written);
-    }
-    return is_lost;
-  });
+  held_.drop_publishes_from(node);
   drain_mailbox();
 }
 
@@ -91,6 +85,9 @@ void Broker::start(Time now, NodeId node) {
     if (!queue.deleted() && shares_fate(queue, node)) {
       queue.set_down(false);
       waking.push_back(&queue);
+      if (!queue.declaration().durable) {
+        queue.vhost().delete_queue(queue, Exit::queue_not_durable);
+      }
     }
   });
   --stopped_nodes_;
@@ -119,59 +116,31 @@ void Broker::start(Time now, NodeId node) {
 
 void Broker::set_partition(Time now, const Partition& partition) {
   runtime_.now = now;
-  const Partition before = std::exchange(runtime_.partition, partition);
+  runtime_.partition = partition;
   is_divided_ = partition != Partition{};
-  for (const Runtime::Letter& letter : std::exchange(held_, {})) {
-    throttle_sender(letter, false);
-    runtime_.mailbox.push(letter);
-  }
+  held_.review();
   for (const Connection* connection : open_connections_) {
     for (Channel* channel : connection->channels) {
-      channel->review_reach(before);
+      channel->review_reach();
     }
   }
   drain_mailbox();
 }
 
+void Broker::set_leader(Time now, Queue& queue, bool is_the_same) {
+  runtime_.now = now;
+  if (!is_the_same) {
+    held_.on_new_leader(queue, nodes_);
+    queue.drop_unsent();
+  }
+  queue.set_leaderless(false);
+  drain_mailbox();
+}
+
 bool Broker::holds_publishes() const {
-  return std::any_of(held_.begin(), held_.end(),
-                     [](const Runtime::Letter& letter) { return letter.command.kind == Command::Kind::enqueue; });
-}
-
-void Broker::throttle_sender(const Runtime::Letter& letter, bool on) {
-  if (letter.command.kind == Command::Kind::enqueue && letter.command.sender != nullptr) {
-    letter.command.sender->throttle(on);
-  }
-}
-
-// A channel resends its commands to a quorum queue until they arrive. No other command is resent.
-bool Broker::intercept(const Runtime::Letter& letter) {
-  Queue& queue = *letter.queue;
-  const Command& command = letter.command;
-  if (queue.storage() == Queue::Storage::none || !runtime_.partition.separates(command.from, queue.node())) {
-    return false;
-  }
-  const bool is_resent = queue.storage() == Queue::Storage::log && command.sender != nullptr;
-  if (runtime_.partition.has_given_up(command.from, queue.node())) {
-    if (command.kind == Command::Kind::channel_down) {
-      // This command overtakes the channel's held commands. A subscribe or get that arrived after it would take
-      // messages that are never requeued, so those are dropped.
-      std::erase_if(held_, [&](const Runtime::Letter& held) {
-        const bool is_futile_get =
-            held.command.kind == Command::Kind::get && !static_cast<Channel*>(command.sender)->is_open();
-        return held.queue == &queue && held.command.sender == command.sender &&
-               (held.command.kind == Command::Kind::subscribe || is_futile_get);
-      });
-      return false;
-    }
-    if (command.kind == Command::Kind::enqueue && !is_resent) {
-      queue.refuse(command, Exit::queue_down);
-      return true;
-    }
-  }
-  throttle_sender(letter, true);
-  held_.push_back(letter);
-  return true;
+  bool holds_any = false;
+  held_.for_each_publish([&](const Queue& /*queue*/, const Command& /*command*/) { holds_any = true; });
+  return holds_any;
 }
 
 }  // namespace brokersim::core

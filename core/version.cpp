@@ -28,7 +28,7 @@ BrokerConfig limits_of(Version version) {
               .has_mirroring = true,
               .has_classic_journal = true,
               .classic_queues_take_leader_locator = false,
-              .transient_exchanges_survive = false,
+              .has_khepri = false,
               .continues_published_deaths = true};
     case Version::v4_2: return {};
     default:

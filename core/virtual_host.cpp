@@ -147,8 +147,7 @@ Queue& VirtualHost::adopt(std::unique_ptr<Queue> queue) {
 void VirtualHost::delete_queue(Queue& queue, Exit exit) {
   queues_.erase(queue.name());
   // Mnesia drops a transient queue without deleting the auto-delete exchanges that were bound to it.
-  unbind_everywhere(queue.name(), false,
-                    exit != Exit::queue_not_durable || runtime_.limits.transient_exchanges_survive);
+  unbind_everywhere(queue.name(), false, exit != Exit::queue_not_durable || runtime_.limits.has_khepri);
   queue.destroy(exit);
 }
 

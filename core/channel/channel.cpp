@@ -39,6 +39,7 @@ void Channel::close() {
   }
   std::erase(connection_.channels, this);
   abandon_publishes();
+  end_transit(nullptr, false);
   for (Queue* queue : known_queues_) {
     post(*queue, {.kind = Command::Kind::channel_down, .silent = connection_.died_with_node, .sender = this});
   }

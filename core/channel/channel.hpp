@@ -30,6 +30,8 @@ class Channel final : public Sender {
   [[nodiscard]] Connection& connection() const { return connection_; }
   /// A quorum queue is behind, so the connection gets no more credit for publishes.
   [[nodiscard]] bool is_throttled() const { return throttling_queues_ > 0; }
+  /// Whether the channel has used this quorum queue before.
+  [[nodiscard]] bool knows(const Queue& queue) const { return queue.id() < is_known_.size() && is_known_[queue.id()]; }
   /// When the consumer timeout will fire if nothing is settled.
   [[nodiscard]] Time timeout_due() const;
   void for_each_uncommitted(const std::function<void(const Message&)>& visit) const;
@@ -59,6 +61,9 @@ class Channel final : public Sender {
   [[gnu::flatten]] void confirmed(std::uint64_t sequence, Queue& queue) override;
   void refused(std::uint64_t sequence, Queue& queue) override;
   void throttle(bool on) override;
+  [[nodiscard]] std::uint32_t unread_publishes() const override {
+    return is_open_ ? runtime_.host.unread_publishes(connection_.label, label_) : 0;
+  }
   /// Whether a classic queue may deliver now. If not, the queue gets a `resume` command later.
   bool reserve_delivery(const Consumer& consumer);
   void deliver(Consumer& consumer, const Delivery& delivery);
@@ -77,7 +82,9 @@ class Channel final : public Sender {
   void fail(const AmqpError& error);
   void close();
   /// Cancels or resumes consumers, and tells queues of a lost channel, after the partition has changed.
-  void review_reach(const Partition& before);
+  void review_reach();
+  /// The next publish is refused for this quorum queue, which did not answer the channel's first call in time.
+  void give_up_registering(const Queue& queue) { unanswering_queues_.push_back(&queue); }
 
  private:
   struct Unacked {
@@ -88,6 +95,12 @@ class Channel final : public Sender {
     std::uint64_t number;
     /// The time is `never` once the queue has taken the delivery back.
     Time delivered_at;
+  };
+
+  /// A delivery that waits to cross a partition.
+  struct InTransit {
+    Consumer* consumer;
+    Delivery delivery;
   };
 
   struct Transaction {
@@ -134,6 +147,15 @@ class Channel final : public Sender {
   void note_timeout(Time timeout);
   void time_out_deliveries();
 
+  // These are defined in reach.cpp.
+  [[nodiscard, gnu::noinline]] bool has_room_in_transit(const Consumer& consumer) const;
+  [[gnu::noinline]] void keep_in_transit(Consumer& consumer, const Delivery& delivery);
+  /// Ends the wait of the deliveries from one queue, or from all if it is null.
+  void end_transit(const Queue* from, bool arrives);
+  [[nodiscard]] bool log_still_has_transit(const Queue& queue) const;
+  void lose_sight_of(Queue& queue);
+  void regain_sight_of(Queue& queue);
+
   [[nodiscard]] const std::string& queue_name(const std::string& given) const;
   [[nodiscard]] Queue& accessible_queue(const std::string& given) const;
   void check_access(const Queue& queue) const;
@@ -149,6 +171,9 @@ class Channel final : public Sender {
   std::vector<Queue*> known_queues_;
   std::vector<bool> is_known_;
   std::string last_declared_queue_;
+  std::vector<Queue*> given_up_queues_;
+  std::vector<const Queue*> unanswering_queues_;
+  std::vector<InTransit> in_transit_;
 
   bool is_confirming_ = false;
   bool has_confirm_news_ = false;

@@ -106,7 +106,7 @@ void Channel::handle(const method::Get& method) {
 
 bool Channel::reserve_delivery(const Consumer& consumer) {
   const bool is_limited = global_prefetch_ != 0;
-  if (!is_open_ || !connection_.is_writable || consumer.is_cut_off ||
+  if (!is_open_ || !connection_.is_writable || (consumer.is_cut_off && !has_room_in_transit(consumer)) ||
       (is_limited && global_volume_ >= global_prefetch_)) {
     hold_back(*consumer.queue);
     return false;
@@ -130,25 +130,6 @@ void Channel::resume_deliveries() {
   }
 }
 
-void Channel::review_reach(const Partition& before) {
-  const Partition& partition = runtime_.partition;
-  const NodeId node = connection_.node;
-  for (const auto& consumer : consumers_) {
-    Queue& queue = *consumer->queue;
-    if (partition.has_given_up(node, queue.node())) {
-      cancel_by_broker(*consumer);
-    }
-    if (std::exchange(consumer->is_cut_off, partition.separates(node, queue.node())) && !consumer->is_cut_off) {
-      post(queue, {.kind = Command::Kind::resume, .sender = this});
-    }
-  }
-  for (Queue* queue : known_queues_) {
-    if (partition.has_given_up(node, queue->node()) && !before.has_given_up(node, queue->node())) {
-      post(*queue, {.kind = Command::Kind::channel_down, .silent = true, .sender = this});
-    }
-  }
-}
-
 std::uint64_t Channel::record_delivery(Queue& queue, Consumer* consumer, std::uint64_t number) {
   if (number != 0 && is_open_) {
     unacked_.append(next_tag_, {next_tag_, &queue, consumer, number, runtime_.now});
@@ -160,6 +141,10 @@ std::uint64_t Channel::record_delivery(Queue& queue, Consumer* consumer, std::ui
 }
 
 void Channel::deliver(Consumer& consumer, const Delivery& delivery) {
+  if (consumer.is_cut_off && is_open_) [[unlikely]] {
+    keep_in_transit(consumer, delivery);
+    return;
+  }
   send({.method = Frame::Method::deliver,
         .redelivered = delivery.redelivered,
         .delivery_count = delivery.delivery_count,

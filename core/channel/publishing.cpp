@@ -56,10 +56,14 @@ void Channel::dispatch(const method::Publish& method, const Route& route, std::u
   }
   runtime_.host.observe({.kind = Observation::Kind::published, .message = method.message, .route = &route});
   for (Queue* queue : route.queues) {
-    if (queue->storage() == Queue::Storage::log) {
-      remember(*queue);
+    Command command{.kind = Command::Kind::enqueue, .number = sequence, .message = method.message, .sender = this};
+    if (queue->storage() == Queue::Storage::log && !knows(*queue)) [[unlikely]] {
+      command.silent = std::erase(unanswering_queues_, queue) > 0;
+      if (!command.silent) {
+        remember(*queue);
+      }
     }
-    post(*queue, {.kind = Command::Kind::enqueue, .number = sequence, .message = method.message, .sender = this});
+    post(*queue, command);
   }
   if (sequence != 0) {
     confirms_.expect(sequence, route.queues.size());

@@ -10,6 +10,14 @@ namespace brokersim::core {
 
 using Kind = Observation::Kind;
 
+namespace {
+
+// A delivery that needs no acknowledgement is checked out all the same while it waits to cross a partition, so that its
+// loss is seen.
+bool lets_go_at_once(const Consumer& consumer) { return consumer.no_ack && !consumer.is_cut_off; }
+
+}  // namespace
+
 ClassicQueue::ClassicQueue(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration, Table policy)
     : Queue(runtime, vhost, std::move(declaration), std::move(policy), Storage::index),
       backlog_(settings_.max_priority),
@@ -91,7 +99,7 @@ void ClassicQueue::enqueue(const Command& command) {
   observe(Kind::enqueued, message, command.guard());
 
   Consumer* consumer = consumers_.take_turn();
-  if (consumer != nullptr && consumer->no_ack) {
+  if (consumer != nullptr && lets_go_at_once(*consumer)) {
     confirm(command);
     consumer->channel->deliver(*consumer, {message, 0, false, 0});
     leave(message, Exit::sent_without_ack);
@@ -148,9 +156,9 @@ void ClassicQueue::dispatch() {
       return;
     }
     const Entry entry = backlog_.pop();
-    const std::uint64_t number = consumer->no_ack ? 0 : check_out(entry, *consumer->channel, consumer);
+    const std::uint64_t number = lets_go_at_once(*consumer) ? 0 : check_out(entry, *consumer->channel, consumer);
     consumer->channel->deliver(*consumer, {entry.message, number, is_redelivery(entry), 0});
-    if (consumer->no_ack) {
+    if (number == 0) {
       remove(entry, Exit::sent_without_ack);
     }
     drop_expired();
@@ -177,7 +185,7 @@ void ClassicQueue::settle(const Command& command) {
   if (auto held = checkouts_.take(command.number)) {
     settling_unblocks_ |= held->consumer != nullptr && ClassicConsumers::refund(*held->consumer);
     if (command.outcome == method::Outcome::ack) {
-      remove(held->entry, Exit::acknowledged);
+      remove(held->entry, command.silent ? Exit::sent_without_ack : Exit::acknowledged);
     } else {
       settling_.push_back(Entry(held->entry));
       settling_.back().failures += command.is_reject && counts_failures() ? 1 : 0;
@@ -257,7 +265,12 @@ void ClassicQueue::channel_down(const Channel& channel) {
   }
   touch();
   for (const std::uint64_t number : numbers) {
-    settling_.push_back(checkouts_.take(number)->entry);
+    const Checkout held = *checkouts_.take(number);
+    if (held.consumer != nullptr && held.consumer->no_ack) {
+      remove(held.entry, Exit::sent_to_nobody);
+      continue;
+    }
+    settling_.push_back(held.entry);
     settling_.back().failures += counts_failures() ? 1 : 0;
   }
   requeue_settling();
@@ -327,7 +340,7 @@ void ClassicQueue::stop(std::optional<Position> surviving) {
         std::uint64_t& gap = first_gaps_[backlog_.level_of(entry.message)];
         gap = std::min(gap, entry.sequence);
       }
-      leave(entry.message, Exit::not_persistent);
+      leave(entry.message, declaration().durable ? Exit::not_persistent : Exit::queue_not_durable);
     } else if (entry.sequence >= kept.entries) {
       leave(entry.message, Exit::not_written);
     } else {

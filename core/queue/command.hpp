@@ -22,6 +22,8 @@ class Sender : Pinned {
   virtual void refused(std::uint64_t sequence, Queue& queue) = 0;
   /// Called when a quorum queue has too many of this sender's commands outstanding, and again when that ends.
   virtual void throttle(bool /*on*/) {}
+  /// The publishes that the sender has been given and has not yet looked at. News from a queue waits behind them.
+  [[nodiscard]] virtual std::uint32_t unread_publishes() const { return 0; }
   /// The queue that a dead-letter worker works for.
   [[nodiscard]] virtual const Queue* source() const { return nullptr; }
 };
@@ -55,7 +57,7 @@ struct Command {
   /// enqueue: the sender is a dead-letter worker.
   bool guarded = false;
   /// get, settle: the client does not acknowledge. purge: no answer is wanted. channel_down: the channel's node is out
-  /// of reach, and the channel may still be open.
+  /// of reach, and the channel may still be open. enqueue: the channel gave up registering with the queue.
   bool silent = false;
   NodeId from = 0;
   /// enqueue: the sequence number to confirm, or 0. settle: the queue's number for the delivery. get: its delivery tag.

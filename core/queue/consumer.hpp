@@ -32,6 +32,8 @@ struct Consumer {
 
   Status status = Status::gone;
   bool in_rotation = false;
+  /// A quorum queue cannot reach the consumer's node, and keeps its deliveries for it meanwhile.
+  bool is_suspected = false;
   /// The deliveries that timed out and that the consumer has not settled since. It gets no more until it settles them.
   std::uint32_t timed_out = 0;
   std::int64_t credit = 0;

@@ -118,6 +118,8 @@ class Queue : Pinned {
   virtual void set_leaderless(bool /*is_leaderless*/) {}
   /// Drops the uncommitted publishes that came from a node that has died.
   virtual void drop_uncommitted(NodeId /*from*/) {}
+  /// Drops the publishes that no leader has seen, and whose channels have closed.
+  virtual void drop_unsent() {}
   /// Lets go of every copy and consumer, for good.
   void destroy(Exit exit);
 

@@ -15,6 +15,11 @@ std::int64_t full_credit(const Consumer& consumer) {
 }  // namespace
 
 void QuorumConsumers::add(Consumer& consumer) {
+  consumer.is_suspected = false;
+  if (consumer.status != Status::gone && consumer.status != Status::cancelled) {
+    review(consumer);
+    return;
+  }
   const bool returning = consumer.status == Status::cancelled;
   if (!returning) {
     consumer.seniority = joined_++;
@@ -55,7 +60,7 @@ void QuorumConsumers::remove(std::vector<Consumer*>& group, const Channel& chann
 Consumer* QuorumConsumers::take_turn() {
   while (!rotation_.empty()) {
     Consumer& consumer = rotation_.pop();
-    if (consumer.status == Status::active && consumer.credit > 0 && !consumer.is_cut_off && consumer.timed_out == 0) {
+    if (consumer.status == Status::active && consumer.credit > 0 && !consumer.is_suspected && consumer.timed_out == 0) {
       ++consumer.unsettled;
       if (--consumer.credit > 0) {
         rotation_.push(consumer);

@@ -34,11 +34,6 @@ void QuorumQueue::for_each_copy(const CopyVisitor& visit) const {
   backlog_.for_each([&](const Entry& entry) { visit(entry, Place::ready); });
   checkouts_.for_each([&](std::uint64_t /*number*/, const Checkout& held) { visit(held.entry, Place::unacked); });
   delays_.for_each([&](const Entry& entry) { visit(entry, Place::ready); });
-  for (const Absentee& absentee : absentees_) {
-    for (const Entry& entry : absentee.entries) {
-      visit(entry, Place::ready);
-    }
-  }
   dead_letters_.for_each_copy(visit);
   log_.for_each([&](const Command& command) {
     if (command.kind == Command::Kind::enqueue) {
@@ -75,6 +70,10 @@ void QuorumQueue::handle(const Command& command) {
     refuse(command);
     return;
   }
+  if (command.kind == Command::Kind::enqueue && command.silent) [[unlikely]] {
+    refuse(command, Exit::queue_down);
+    return;
+  }
   if (command.kind == Command::Kind::enqueue && command.sender != nullptr &&
       !senders_.admit(*command.sender, settings_.overflow == Overflow::reject_publish && is_over_limit())) {
     refuse(command);
@@ -102,6 +101,7 @@ void QuorumQueue::apply(const Command& command) {
     case Command::Kind::purge: purge(command); return;
     case Command::Kind::subscribe:
       statistics_.had_consumers = true;
+      forget_absence_of(channel_of(command));
       consumers_.add(*command.consumer);
       note_activity();
       break;
@@ -109,7 +109,9 @@ void QuorumQueue::apply(const Command& command) {
       consumers_.cancel(*command.consumer);
       note_activity();
       break;
-    case Command::Kind::channel_down: channel_down(channel_of(command), command.silent); break;
+    case Command::Kind::channel_down:
+      command.silent ? suspect(channel_of(command)) : channel_down(channel_of(command));
+      break;
     case Command::Kind::node_up: give_up_absentees(command.from); break;
     case Command::Kind::reconfigure: configure(); break;
     case Command::Kind::resume:
@@ -306,7 +308,7 @@ void QuorumQueue::wake() {
 
 /// Runs after every command: expires, delivers, forwards dead letters and only then looks at the length.
 void QuorumQueue::advance() {
-  for (drop_expired(); !backlog_.empty() && !awaits_single_active_; drop_expired()) {
+  for (drop_expired(); !backlog_.empty(); drop_expired()) {
     Consumer* consumer = consumers_.take_turn();
     if (consumer == nullptr) {
       break;

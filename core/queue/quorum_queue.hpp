@@ -34,15 +34,13 @@ class QuorumQueue final : public Queue {
   void start() override;
   void set_leaderless(bool is_leaderless) override;
   void drop_uncommitted(NodeId from) override;
+  void drop_unsent() override;
 
  private:
-  /// What the consumers of a channel held when its node went out of reach.
+  /// A channel whose node is out of reach, and which keeps its deliveries until `due`.
   struct Absentee {
-    NodeId node;
+    const Channel* channel;
     Time due;
-    std::vector<Entry> entries;
-    /// No other consumer becomes the single active one while this consumer is absent.
-    bool was_single_active;
   };
 
   void handle(const Command& command) override;
@@ -56,7 +54,10 @@ class QuorumQueue final : public Queue {
   void finish_settling(Consumer* consumer);
   void get(const Command& command);
   void purge(const Command& command);
-  void channel_down(const Channel& channel, bool is_out_of_reach = false);
+  void channel_down(const Channel& channel, bool has_failed = true);
+  void suspect(const Channel& channel);
+  void forget_absence_of(const Channel& channel);
+  void drop_publish(Command& command, Exit exit);
   /// Requeues the messages of the absentees that are due or, with `restarted`, of the absentees on that node.
   void give_up_absentees(std::optional<NodeId> restarted);
   void configure();
@@ -93,7 +94,6 @@ class QuorumQueue final : public Queue {
   QuorumSenders senders_;
   QuorumDelays delays_;
   std::vector<Absentee> absentees_;
-  bool awaits_single_active_ = false;
   DeadLetterWorker dead_letters_;
   SequenceMap<Checkout> checkouts_;
   /// The checkouts that `advance` has made and not yet handed to their channels.
@@ -103,6 +103,8 @@ class QuorumQueue final : public Queue {
   std::uint64_t next_sequence_ = 0;
   std::uint64_t next_checkout_ = 1;
   bool is_leaderless_ = false;
+  /// The position of the first command that came without a leader.
+  std::uint64_t leaderless_from_ = 0;
   bool was_well_below_limit_ = false;
   Time started_at_ = 0;
   /// Fires at the next TTL, delayed retry or absentee's deadline.

@@ -9,7 +9,8 @@
 
 namespace brokersim::core {
 
-void QuorumQueue::channel_down(const Channel& channel, bool is_out_of_reach) {
+void QuorumQueue::channel_down(const Channel& channel, bool has_failed) {
+  forget_absence_of(channel);
   // Messages are requeued consumer by consumer, the oldest consumer first. Gets follow, in the alphabetical order of
   // their tags.
   std::vector<std::tuple<std::uint64_t, std::string, std::uint64_t>> order;
@@ -25,27 +26,12 @@ void QuorumQueue::channel_down(const Channel& channel, bool is_out_of_reach) {
 
   const std::uint32_t consumers_before = consumer_count();
   consumers_.remove_waiting_of(channel);
-  Absentee* absentee = nullptr;
-  if (is_out_of_reach && settings_.consumer_disconnected_timeout > 0) {
-    const bool was_single_active = settings_.single_active_consumer &&
-                                   std::any_of(consumers_.attached().begin(), consumers_.attached().end(),
-                                               [&](const Consumer* each) { return each->channel == &channel; });
-    if (was_single_active || !order.empty()) {
-      absentee = &absentees_.emplace_back(Absentee{
-          channel.connection().node, runtime_.now + settings_.consumer_disconnected_timeout, {}, was_single_active});
-      awaits_single_active_ |= was_single_active;
-    }
-  }
   for (const auto& [seniority, tag, number] : order) {
     const Checkout held = *checkouts_.take(number);
     release(held);
-    if (absentee != nullptr) {
-      absentee->entries.push_back(held.entry);
-      continue;
-    }
     // As in RabbitMQ, a yielding consumer whose last message meets the delivery limit here goes back to standing by,
     // and so outlives its channel.
-    const bool is_kept = give_back(held.entry, true);
+    const bool is_kept = give_back(held.entry, has_failed);
     if ((!is_kept || runtime_.limits.yielding_consumer_outlives_channel) && held.consumer != nullptr) {
       consumers_.review(*held.consumer);
     }
@@ -58,17 +44,32 @@ void QuorumQueue::channel_down(const Channel& channel, bool is_out_of_reach) {
   }
 }
 
+void QuorumQueue::suspect(const Channel& channel) {
+  bool is_worth_waiting = false;
+  for (Consumer* consumer : consumers_.attached()) {
+    if (consumer->channel == &channel) {
+      consumer->is_suspected = true;
+      is_worth_waiting |= consumer->unsettled > 0 || settings_.single_active_consumer;
+    }
+  }
+  if (!is_worth_waiting || settings_.consumer_disconnected_timeout == 0) {
+    channel_down(channel);
+    return;
+  }
+  consumers_.remove_waiting_of(channel);
+  forget_absence_of(channel);
+  absentees_.push_back({&channel, runtime_.now + settings_.consumer_disconnected_timeout});
+}
+
+void QuorumQueue::forget_absence_of(const Channel& channel) {
+  std::erase_if(absentees_, [&](const Absentee& absentee) { return absentee.channel == &channel; });
+}
+
 // A consumer that is known to be dead has failed, and one that is only late has not.
 void QuorumQueue::give_up_absentees(std::optional<NodeId> restarted) {
-  awaits_single_active_ = false;
-  for (Absentee& absentee : std::exchange(absentees_, {})) {
-    if (restarted ? absentee.node == restarted : absentee.due <= runtime_.now) {
-      for (const Entry& entry : absentee.entries) {
-        give_back(entry, restarted.has_value());
-      }
-    } else {
-      awaits_single_active_ |= absentee.was_single_active;
-      absentees_.push_back(std::move(absentee));
+  for (const auto& [channel, due] : std::vector(absentees_)) {
+    if (restarted ? channel->connection().node == restarted : due <= runtime_.now) {
+      channel_down(*channel, restarted.has_value());
     }
   }
 }
@@ -96,6 +97,7 @@ void QuorumQueue::halt() {
 void QuorumQueue::set_leaderless(bool is_leaderless) {
   is_leaderless_ = is_leaderless;
   if (is_leaderless) {
+    leaderless_from_ = applied_ + log_.size();
     halt();
   } else {
     note_activity();
@@ -108,11 +110,25 @@ void QuorumQueue::drop_uncommitted(NodeId from) {
     Command& command = log_[index];
     if (command.kind == Command::Kind::enqueue && !command.guarded &&
         (command.from == from || command.sender == nullptr)) {
-      leave(command.message, Exit::not_written);
-      // A command without effect takes the slot, so that later commands keep their positions.
-      command = {.kind = Command::Kind::resume};
+      drop_publish(command, Exit::not_written);
     }
   }
+}
+
+void QuorumQueue::drop_unsent() {
+  for (std::size_t index = std::max(leaderless_from_, applied_) - applied_; index < log_.size(); ++index) {
+    Command& command = log_[index];
+    if (command.kind == Command::Kind::enqueue && !command.guarded && command.sender != nullptr &&
+        !channel_of(command).is_open()) {
+      drop_publish(command, Exit::died_with_channel);
+    }
+  }
+}
+
+// A command without effect takes the slot, so that later commands keep their positions.
+void QuorumQueue::drop_publish(Command& command, Exit exit) {
+  leave(command.message, exit);
+  command = {.kind = Command::Kind::resume};
 }
 
 void QuorumQueue::start() {

@@ -9,10 +9,14 @@ namespace brokersim::core {
 
 /// What each publisher of a quorum queue believes about the queue.
 ///
-/// The channel refuses a publish, and only once the queue has reported that it is over its limit. That is why the queue
-/// overshoots, and why it takes nothing more until it has fallen well below the limit.
+/// The channel refuses a publish, and only once the queue has reported that it is over its limit. That report waits
+/// behind the publishes that the channel already has, so a burst overshoots by up to the channel's credit. The queue
+/// then takes nothing more until it has fallen well below the limit.
 class QuorumSenders {
  public:
+  /// With more commands outstanding, a channel takes no more from its connection.
+  static constexpr std::uint32_t soft_limit = 32;
+
   /// Registers the sender if it is new. Returns whether it may publish, and then counts one more outstanding command.
   bool admit(Sender& sender, bool queue_is_full) {
     State* state = find(sender);
@@ -20,10 +24,16 @@ class QuorumSenders {
       state = &states_.emplace_back(State{&sender, 0, queue_is_full, false});
       all_refusing_ = all_refusing_ && queue_is_full;
     }
-    if (!state->refusing && state->outstanding++ >= soft_limit && !state->throttled) {
+    if (state->refusing) [[unlikely]] {
+      if (state->ahead_of_news == 0) {
+        return false;
+      }
+      --state->ahead_of_news;
+    }
+    if (state->outstanding++ >= soft_limit && !state->throttled) {
       set_throttled(*state, true);
     }
-    return !state->refusing;
+    return true;
   }
 
   void applied(Sender& sender) {
@@ -36,6 +46,9 @@ class QuorumSenders {
   void set_refusing(bool refusing) {
     if (!refusing || !all_refusing_) {
       for (State& state : states_) {
+        if (refusing && !state.refusing) {
+          state.ahead_of_news = state.sender->unread_publishes();
+        }
         state.refusing = refusing;
       }
       all_refusing_ = refusing;
@@ -59,13 +72,12 @@ class QuorumSenders {
   }
 
  private:
-  static constexpr std::uint32_t soft_limit = 32;
-
   struct State {
     Sender* sender;
     std::uint32_t outstanding;
     bool refusing;
     bool throttled;
+    std::uint32_t ahead_of_news = 0;
   };
 
   State* find(const Sender& sender) {

@@ -35,16 +35,26 @@ void note_channel(const std::string& client, const ClientChannel& channel,
   }
 }
 
+void note_connection(const std::string& client, const Process& process, std::map<std::string, std::uint64_t>& errors) {
+  for (const auto& [reason, count] : process.end_reasons()) {
+    errors[fmt::format("'{}' lost a connection: {}", client, reason)] += count;
+  }
+}
+
 void note_errors(World& world, std::vector<std::string>& notes) {
   std::map<std::string, std::uint64_t> errors;
   for (const Publisher& publisher : world.publishers()) {
     for (const PublisherInstance& instance : publisher.instances()) {
+      note_connection(publisher.name(), instance.process(), errors);
       for (const auto& channel : instance.channels()) {
         note_channel(publisher.name(), *channel, errors);
       }
     }
   }
   for (const Consumer& consumer : world.consumers()) {
+    for (const ConsumerInstance& instance : consumer.instances()) {
+      note_connection(consumer.name(), instance.process(), errors);
+    }
     consumer.for_each_subscription(
         [&](const Subscription& channel) { note_channel(consumer.name(), channel, errors); });
   }

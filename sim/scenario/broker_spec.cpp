@@ -37,7 +37,7 @@ core::BrokerConfig BrokerSpec::limits() const {
   limits.dead_letter_retry_interval = dead_letter_retry_interval.value_or(limits.dead_letter_retry_interval);
   limits.max_message_size = max_message_size.value_or(limits.max_message_size);
   limits.default_delivery_limit = default_delivery_limit.value_or(limits.default_delivery_limit);
-  limits.transient_exchanges_survive = has_khepri.value_or(limits.transient_exchanges_survive);
+  limits.has_khepri = has_khepri.value_or(limits.has_khepri);
   return limits;
 }
 
@@ -58,7 +58,8 @@ Keys keys_of(BrokerSpec& broker) {
       key("version", broker.version, release_format(), unset,
           {"RabbitMQ's: 3.13, 4.2 or 4.3; others are approximated.", "that of the definitions, or else 4.2"}),
       key("metadata_store", broker.has_khepri, choice<bool>({"mnesia", "khepri"}), unset,
-          {"With Mnesia, a restart deletes the exchanges that are not durable.",
+          {"It decides what survives a restart, and [what a minority of the nodes can "
+           "do](faults.md#the-metadata-store).",
            "`khepri` from 4.2 on, but `mnesia` on 4.2 for the definitions of an older broker"}),
       key("profile", broker.profile.file, text(), unset,
           {"A timing profile that `brokersim calibrate` wrote, relative to this file.", "the built-in one"}),
@@ -66,7 +67,9 @@ Keys keys_of(BrokerSpec& broker) {
           "What one fsync takes on top of the timing profile. Quorum queues wait for it, and classic ones in 3.13."),
       key("heartbeat", broker.heartbeat, duration(), "60s", "The timeout that it proposes to clients."),
       key("net_ticktime", broker.net_ticktime, period(), "60s",
-          "After how much silence nodes take each other for dead."),
+          "Nodes take each other for dead after a silence of this, or up to a quarter more."),
+      key("send_timeout", broker.send_timeout, period(), "30s",
+          "It closes a connection that it could not write to for this long."),
       section("memory_alarm", broker.memory_alarm,
               {"The backlog of all queues above which it blocks publishers. Checked each second.", "none"}),
       section("disk_alarm", broker.disk_alarm, "The same for the disk, checked ten times a second."),

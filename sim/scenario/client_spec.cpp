@@ -50,6 +50,13 @@ Keys keys_of(ClientSpec& client) {
       key("heartbeat", client.heartbeat, duration(), unset, {"0 turns heartbeats off.", "`broker.heartbeat`"}),
       key("silent_heartbeats", client.silent_heartbeats, number(1, 100), "2",
           "After how many heartbeat timeouts of silence it gives the broker up."),
+      key("heartbeat_check_margin", client.heartbeat_check_margin, duration(), unset,
+          {"It looks for silence only once in each heartbeat timeout plus this, and `silent_heartbeats` counts those "
+           "looks.",
+           "it watches all the time"}),
+      key("idle_heartbeats", client.sends_idle_heartbeats, flag(), "true",
+          "Whether a connection that only publishes is served between two publishes. If not, it sends no heartbeats "
+          "then, and notices a close only at the next publish."),
       key("blocked_timeout", client.blocked_timeout, positive_duration(), unset,
           {"It closes a connection that an alarm has blocked for this long.", "never"}),
       key("on_channel_error", client.on_channel_error, choice<OnChannelError>({"reopen", "stop", "crash"}), "reopen",

@@ -25,6 +25,8 @@ struct ClientSpec {
   std::optional<Distribution> first_reconnect_after;
   std::optional<Time> heartbeat;
   double silent_heartbeats = 0;
+  std::optional<Time> heartbeat_check_margin;
+  bool sends_idle_heartbeats = true;
   std::optional<Time> blocked_timeout;
   OnChannelError on_channel_error{};
   Distribution restart_after;

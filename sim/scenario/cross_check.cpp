@@ -120,7 +120,8 @@ class CrossCheck {
       throw node.error(fmt::format("'{}' shares connection '{}' with '{}', so they need the same vhost and instances",
                                    client.name, client.connection, first->name));
     }
-    for (const char* key : {"node", "failover", "reconnect", "heartbeat", "silent_heartbeats", "blocked_timeout"}) {
+    for (const char* key : {"node", "failover", "reconnect", "heartbeat", "silent_heartbeats", "heartbeat_check_margin",
+                            "blocked_timeout"}) {
       if (const DocumentNode* own = node.find(key); own != nullptr && own->text != first_node->text_of(key)) {
         throw own->error(fmt::format("{}: '{}' shares connection '{}' with '{}', which must give the same value", key,
                                      client.name, client.connection, first->name));

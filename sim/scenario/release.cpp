@@ -24,7 +24,7 @@ Release::Release(std::string name) : name_(std::move(name)) {
 // exchanges in a restart.
 core::BrokerConfig Release::limits() const {
   core::BrokerConfig limits = core::limits_of(match_.version);
-  limits.transient_exchanges_survive &= !is_older(name_, {4, 2, 0});
+  limits.has_khepri &= !is_older(name_, {4, 2, 0});
   return limits;
 }
 

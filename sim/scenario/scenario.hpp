@@ -15,12 +15,16 @@
 /// A validated scenario. The `keys_of` for each part say what its fields mean, and give their defaults.
 namespace brokersim {
 
+enum class AfterIdleTimeout : std::uint8_t { reset, silence, close };
+
 struct NetworkSpec {
   Distribution rtt;
   Time cluster_rtt = 0;
   /// The bandwidth is in bytes per second.
   std::optional<double> bandwidth;
   Distribution socket_buffer;
+  std::optional<Time> idle_timeout;
+  AfterIdleTimeout after_idle_timeout{};
 };
 
 struct Expectation {

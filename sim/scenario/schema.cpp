@@ -14,7 +14,14 @@ static Keys keys_of(NetworkSpec& network) {
           key("bandwidth", network.bandwidth, Format<double>{"bandwidth", read_bandwidth}, unset,
               {"Of each connection, each way, such as `100MB/s` or `1Gbit/s`.", "no limit"}),
           key("socket_buffer", network.socket_buffer, random_size(), "3.5MiB",
-              "What a connection holds, each way, before its sender must wait.")};
+              "What a connection holds, each way, before its sender must wait."),
+          key("idle_timeout", network.idle_timeout, period(), unset,
+              {"A load balancer, NAT or firewall drops a connection that carries nothing, not even a heartbeat, for "
+               "this long.",
+               "never"}),
+          key("after_idle_timeout", network.after_idle_timeout, choice<AfterIdleTimeout>({"reset", "silence", "close"}),
+              "reset",
+              "What it does then: answer the next write with a reset, drop all packets, or tell both ends at once.")};
 }
 
 namespace {

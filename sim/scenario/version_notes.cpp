@@ -95,7 +95,7 @@ void note_version_surprises(const BrokerSpec& broker, const Topology& topology, 
                     }),
          "a negative delivery limit acts as 0, so the first requeue ends a message");
   }
-  if (!limits.transient_exchanges_survive) {
+  if (!limits.has_khepri) {
     note(transient_exchanges_of(topology),
          "a restart deletes an exchange that is not durable, with its bindings, if the metadata is in Mnesia as here");
   } else if (broker.release.version() == core::Version::v4_2 && !broker.has_khepri) {

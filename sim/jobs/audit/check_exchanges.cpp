@@ -87,7 +87,7 @@ void check_dead_ends(const Survey& survey, const core::Exchange& exchange, Findi
 }
 
 void check_durability(const Survey& survey, const core::Exchange& exchange, Findings& findings) {
-  if (exchange.declaration().durable || survey.broker().limits().transient_exchanges_survive) {
+  if (exchange.declaration().durable || survey.broker().limits().has_khepri) {
     return;
   }
   for (const Probe& probe : probes_for(exchange)) {

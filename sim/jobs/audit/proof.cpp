@@ -26,8 +26,8 @@ std::string lines(const std::string& key, const std::string& prefix, const std::
 
 std::string broker_for(const BrokerSpec& broker, const Experiment& plan) {
   std::string text = std::string("broker: {version: \"") + name_of(broker.release.version()) + "\"";
-  if (const bool has_khepri = broker.limits().transient_exchanges_survive;
-      has_khepri != core::limits_of(broker.release.version()).transient_exchanges_survive) {
+  if (const bool has_khepri = broker.limits().has_khepri;
+      has_khepri != core::limits_of(broker.release.version()).has_khepri) {
     text += has_khepri ? ", metadata_store: khepri" : ", metadata_store: mnesia";
   }
   if (broker.default_delivery_limit) {

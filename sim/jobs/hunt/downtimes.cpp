@@ -45,7 +45,9 @@ void add_heartbeats(std::vector<Time>& limits, const Scenario& scenario) {
   const auto add = [&](const ClientSpec& client) {
     // The broker may take until the third heartbeat to notice.
     const auto heartbeat = static_cast<double>(std::min(client.heartbeat.value_or(scenario.broker.heartbeat), day));
-    limits.push_back(static_cast<Time>(heartbeat * std::max(3.0, client.silent_heartbeats)));
+    const auto margin = static_cast<double>(std::min(client.heartbeat_check_margin.value_or(0), day));
+    const double looks = client.silent_heartbeats + (client.heartbeat_check_margin ? 1 : 0);
+    limits.push_back(heartbeat > 0 ? static_cast<Time>(std::max(3 * heartbeat, looks * (heartbeat + margin))) : 0);
   };
   std::for_each(scenario.publishers.begin(), scenario.publishers.end(), add);
   std::for_each(scenario.consumers.begin(), scenario.consumers.end(), add);

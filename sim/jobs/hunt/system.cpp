@@ -38,6 +38,7 @@ void take_connection_settings(ClientSpec& client, const ClientSpec& owner) {
   client.reconnects = owner.reconnects;
   client.heartbeat = owner.heartbeat;
   client.silent_heartbeats = owner.silent_heartbeats;
+  client.heartbeat_check_margin = owner.heartbeat_check_margin;
   client.blocked_timeout = owner.blocked_timeout;
 }
 

@@ -65,8 +65,8 @@ class ClientDefaults {
 void leave_connection_to_first(DocumentNode& client, std::set<std::string>& connections) {
   if (const std::string name = client.text_of("connection"); !name.empty() && !connections.insert(name).second) {
     std::erase_if(client.items, [](const DocumentNode& item) {
-      return presets::is_from_preset(item) &&
-             (item.key == "reconnect" || item.key == "heartbeat" || item.key == "silent_heartbeats");
+      return presets::is_from_preset(item) && (item.key == "reconnect" || item.key == "heartbeat" ||
+                                               item.key == "silent_heartbeats" || item.key == "heartbeat_check_margin");
     });
   }
 }

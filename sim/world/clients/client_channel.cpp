@@ -103,8 +103,11 @@ void ClientChannel::react_to_error() {
 }
 
 std::string ClientChannel::obstacle() const {
-  if (std::string of_process = process_.obstacle(); !of_process.empty() || is_open_) {
+  if (std::string of_process = process_.obstacle(); !of_process.empty()) {
     return of_process;
+  }
+  if (std::string hindrance = socket_ != nullptr ? socket_->hindrance_of(label_) : ""; !hindrance.empty() || is_open_) {
+    return hindrance;
   }
   return "its channel is closed" + (last_error_.empty() ? "" : ": " + last_error_);
 }

@@ -15,6 +15,7 @@ Process::Process(Cluster& cluster, const ClientSpec& spec, std::uint32_t instanc
       dice_(cluster.scenario().dice().with("process").with(spec.name).with(instance)),
       home_(spec.node.empty() ? static_cast<core::NodeId>(instance % cluster.machines().size())
                               : BrokerSpec::node_called(spec.node)),
+      first_choice_(home_),
       heartbeat_(spec.heartbeat.value_or(cluster.scenario().broker.heartbeat)),
       connect_timer_(engine_, Callback::to<&Process::connect>(this)),
       blocked_timer_(engine_, Callback::to<&Process::drop_connection>(this)),
@@ -32,9 +33,9 @@ Machine& Process::first_open_machine() const {
   const auto open_at = [&](const Machine& machine) {
     return std::max(machine.open_at(), engine_.now() + (machine.is_up ? 0 : 1));
   };
-  Machine* first = &machines[home_];
+  Machine* first = &machines[first_choice_];
   for (std::size_t offset = 1; spec_.fails_over && offset < machines.size(); ++offset) {
-    Machine& other = machines[(home_ + offset) % machines.size()];
+    Machine& other = machines[(first_choice_ + offset) % machines.size()];
     first = open_at(other) < open_at(*first) ? &other : first;
   }
   return *first;
@@ -76,10 +77,28 @@ void Process::reconnect(bool has_just_lost) {
 
 void Process::on_closed(bool is_reset) {
   ++connections_lost_;
+  last_end_reason_ = socket_->end_reason();
+  if (!last_end_reason_.empty()) {
+    ++end_reasons_[last_end_reason_];
+  }
+  // A client goes through its list of nodes in turn, unless the path was at fault and not the node.
+  const bool moves_on = spec_.fails_over && !is_reset && engine_.now() >= away_until_;
+  first_choice_ = static_cast<core::NodeId>((socket_->node() + (moves_on ? 1 : 0)) % cluster_.machines().size());
+  has_unnoticed_loss_ = spec_.reconnects && is_dozing();
   lose_channels(is_reset);
-  if (spec_.reconnects) {
+  if (spec_.reconnects && !has_unnoticed_loss_) {
     reconnect(true);
   }
+}
+
+void Process::notice_loss() {
+  has_unnoticed_loss_ = false;
+  reconnect(true);
+}
+
+bool Process::is_dozing() const {
+  return std::all_of(instances_.begin(), instances_.end(),
+                     [](const ClientInstance* each) { return each->is_dozing(); });
 }
 
 void Process::lose_channels(bool is_reset) {
@@ -102,9 +121,13 @@ void Process::drop_connection() {
   on_closed(false);
 }
 
-Time Process::patience() const {
-  return std::llrint(
-      std::min(spec_.silent_heartbeats * static_cast<double>(heartbeat_), static_cast<double>(longest_span)));
+Time Process::gives_up_at(Time opened_at, Time last_heard) const {
+  const Time period = heartbeat_ + spec_.heartbeat_check_margin.value_or(0);
+  // The first check after the last byte still finds something new.
+  const Time silent_from =
+      spec_.heartbeat_check_margin ? last_heard + period - (last_heard - opened_at) % period : last_heard;
+  return silent_from + std::llrint(std::min(spec_.silent_heartbeats * static_cast<double>(period),
+                                            static_cast<double>(longest_span)));
 }
 
 Time Process::take_restart(const ClientSpec& spec) {
@@ -144,6 +167,8 @@ void Process::crash(Time until) {
   }
   resume_timer_.set(never);
   io_blocked_until_ = 0;
+  has_unnoticed_loss_ = false;
+  first_choice_ = home_;
   connect_timer_.set(never);
   if (socket_ != nullptr) {
     socket_->hang_up();
@@ -208,12 +233,14 @@ void Process::add_traffic(Exposure& traffic) const {
 }
 
 bool Process::is_lost() const {
-  const bool stays_away = has_started_ && is_alive() && socket_ == nullptr && connect_timer_.due() >= forever;
+  const bool stays_away =
+      has_started_ && is_alive() && socket_ == nullptr && connect_timer_.due() >= forever && !has_unnoticed_loss_;
   return stays_away || is_gone() || (is_paused() && resume_timer_.due() >= forever);
 }
 
 bool Process::has_recovered() const {
-  return is_lost() || !has_started_ || (is_running() && socket_ != nullptr && socket_->is_sound());
+  return is_lost() || !has_started_ || has_unnoticed_loss_ ||
+         (is_running() && socket_ != nullptr && socket_->is_sound());
 }
 
 std::string Process::obstacle() const {
@@ -221,7 +248,9 @@ std::string Process::obstacle() const {
     return is_alive() ? "its process is paused" : "its process is down";
   }
   if (socket_ == nullptr) {
-    return spec_.reconnects ? "it cannot reach the broker" : "it lost its connection, and does not reconnect";
+    const std::string why = last_end_reason_.empty() ? "" : " (" + last_end_reason_ + ")";
+    return spec_.reconnects ? "it cannot reach the broker"
+                            : "it lost its connection" + why + ", and does not reconnect";
   }
   if (socket_->is_blocked()) {
     return cluster_.alarms().is_raised_by_backlog()

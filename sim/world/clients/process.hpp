@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ class ClientInstance : Pinned {
   /// The instance's threads stand still for `span` longer.
   virtual void on_pause(Time /*span*/) {}
   virtual void on_resume() = 0;
+  /// Whether the instance is between two calls, and its library does nothing meanwhile.
+  [[nodiscard]] virtual bool is_dozing() const { return false; }
   virtual void add_exposure(Exposure& exposure, bool is_crash) const = 0;
   /// Adds the instance's traffic so far: the messages that it has produced, or those that have gone to its queue.
   virtual void add_traffic(Exposure& traffic) const = 0;
@@ -47,6 +50,8 @@ class Process final : public Socket::Owner {
   /// Whether nothing that a fault did to the process is still going on.
   [[nodiscard]] bool has_recovered() const;
   [[nodiscard]] std::uint64_t connections_lost() const { return connections_lost_; }
+  /// How many connections each timeout or error has ended.
+  [[nodiscard]] const std::map<std::string, std::uint64_t>& end_reasons() const { return end_reasons_; }
   /// How often the application's own failures took down a worker, a channel or the whole process.
   [[nodiscard]] std::uint64_t breakdowns() const { return restarts_; }
   /// What keeps the process from using its connection; empty if nothing does.
@@ -54,6 +59,12 @@ class Process final : public Socket::Owner {
 
   /// Called when a client instance starts. The first call connects, with no time for the handshake.
   void start();
+  /// Called at each call to the library. A library that was dozing only now finds that its connection is gone.
+  void wake() {
+    if (has_unnoticed_loss_) [[unlikely]] {
+      notice_loss();
+    }
+  }
   /// Uses up a restart, and returns the downtime of what failed: `forever` if no restart is left.
   Time take_restart(const ClientSpec& spec);
   /// Closes the connection, which must be open, and connects again if the process does that.
@@ -73,12 +84,15 @@ class Process final : public Socket::Owner {
  private:
   void on_closed(bool is_reset) override;
   void on_blocked(bool is_blocked) override;
-  [[nodiscard]] Time patience() const override;
+  [[nodiscard]] Time gives_up_at(Time opened_at, Time last_heard) const override;
+  [[nodiscard]] bool is_dozing() const override;
+  [[nodiscard]] bool may_doze() const override { return !spec_.sends_idle_heartbeats; }
 
   [[nodiscard]] Machine& first_open_machine() const;
   [[nodiscard]] Time reachable_at() const;
   void connect();
   void reconnect(bool has_just_lost);
+  [[gnu::noinline]] void notice_loss();
   void lose_channels(bool is_reset);
   void restart();
   void resume();
@@ -89,11 +103,15 @@ class Process final : public Socket::Owner {
   core::VirtualHost& vhost_;
   Dice dice_;
   core::NodeId home_;
+  core::NodeId first_choice_;
   Time heartbeat_;
   std::vector<ClientInstance*> instances_;
   std::vector<ClientChannel*> channels_;
   Socket* socket_ = nullptr;
   bool has_started_ = false;
+  bool has_unnoticed_loss_ = false;
+  std::string last_end_reason_;
+  std::map<std::string, std::uint64_t> end_reasons_;
   std::uint64_t connections_ = 0;
   std::uint64_t connections_lost_ = 0;
   std::uint64_t restarts_ = 0;

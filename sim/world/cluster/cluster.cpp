@@ -23,12 +23,11 @@ Cluster::Cluster(Engine& engine, const Scenario& scenario, Ledger& ledger)
       ledger_(ledger),
       accounts_(ledger),
       bookkeeper_(ledger, accounts_, scenario, install_topology()),
+      interconnect_(machines_, scenario.broker.net_ticktime, scenario.dice().with("tick")),
       replication_(engine, broker_, machines_, scenario.network.cluster_rtt, scenario.dice().with("election")),
       resource_alarms_(engine, scenario.broker, bookkeeper_, Callback::to<&Cluster::unblock_sockets>(this)),
-      surroundings_{engine,     broker_,          ledger,           bookkeeper_,
-                    processor_, resource_alarms_, scenario.network, std::bind_front(&Cluster::disconnect, this)},
-      inner_surroundings_{engine,     broker_,          ledger,          bookkeeper_,
-                          processor_, resource_alarms_, inner_network(), surroundings_.disconnect},
+      surroundings_(surroundings_with(scenario.network, scenario.broker.send_timeout)),
+      inner_surroundings_(surroundings_with(inner_network(), forever)),
       review_timer_(engine, Callback::to<&Cluster::review>(this)) {
   WriteAheadLog::Reader& reader = *this;
   for (core::NodeId node = 0; node < scenario.broker.nodes; ++node) {
@@ -40,6 +39,19 @@ Cluster::Cluster(Engine& engine, const Scenario& scenario, Ledger& ledger)
     const auto given = leaders.find(accounts_.name_of(queue));
     place(queue, given != leaders.end() ? BrokerSpec::node_called(given->second) : 0);
   });
+}
+
+Socket::Surroundings Cluster::surroundings_with(const NetworkSpec& network, Time send_timeout) {
+  return {.engine = engine_,
+          .broker = broker_,
+          .ledger = ledger_,
+          .bookkeeper = bookkeeper_,
+          .processor = processor_,
+          .alarms = resource_alarms_,
+          .network = network,
+          .send_timeout = send_timeout,
+          .disconnect = std::bind_front(&Cluster::disconnect, this),
+          .hindrance_to = std::bind_front(&Cluster::hindrance_to, this)};
 }
 
 core::Broker& Cluster::install_topology() {
@@ -79,7 +91,7 @@ core::Queue& Cluster::restore_queue(core::VirtualHost& vhost, const std::string&
       queue = &restorer_.restore_queue(vhost, name);
       place(*queue, node);
     });
-    review();
+    review_timer_.set(engine_.now());
     announce_queues();
   }
   return *queue;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/engine/broker_timers.hpp"
+#include "sim/world/cluster/interconnect.hpp"
 #include "sim/world/cluster/replication.hpp"
 #include "sim/world/cluster/restorer.hpp"
 #include "sim/world/ledger/bookkeeper.hpp"
@@ -52,6 +53,10 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   void stop(Machine& machine, FaultKind how, Time until);
   void freeze(Machine& machine, Time until);
   void split_off(const std::vector<Machine*>& machines, Time until);
+  /// Whether a client that asks for the queue is refused, and not kept waiting.
+  [[nodiscard]] bool is_stopped(const core::Queue& queue) const {
+    return queue.is_down() && (!is_replicated() || machines_[queue.node()].stopped_by == FaultKind::broker_restart);
+  }
   /// What keeps a queue from answering a channel on this node; empty if nothing does.
   [[nodiscard]] std::string ailment_of(const core::Queue& queue, core::NodeId from) const;
 
@@ -62,10 +67,14 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   void schedule(core::BrokerTimer& timer) override { broker_timers_.schedule(timer); }
   void write(core::Queue& queue, core::Position position, bool has_message) override;
   void unthrottle(core::Label connection) override { sockets_[connection]->unthrottle(); }
+  [[nodiscard]] std::uint32_t unread_publishes(core::Label connection, core::Label channel) const override {
+    return sockets_[connection]->unread_publishes(channel);
+  }
   [[gnu::flatten]] void observe(const core::Observation& observation) override { bookkeeper_.observe(observation); }
   void stored(core::NodeId node, core::Queue& queue, std::uint64_t position) override;
 
   [[nodiscard]] bool is_replicated() const { return machines_.size() > 1; }
+  Socket::Surroundings surroundings_with(const NetworkSpec& network, Time send_timeout);
   core::Broker& install_topology();
   void disconnect(Socket& socket, core::Connection& connection, Cause cause);
   [[gnu::noinline]] void write_log(core::Queue& queue, core::Position position, bool has_message);
@@ -76,8 +85,17 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   [[gnu::noinline]] void tell_watchers();
   void take_down(Machine& machine, FaultKind how);
   void halt(Machine& machine);
-  [[nodiscard]] core::Partition current_partition();
+  void start_nodes();
+  void spread_partition();
   void review();
+
+  // These are defined in hindrances.cpp.
+  [[nodiscard]] std::optional<Hindrance> hindrance_to(const Errand& errand, const core::Connection& connection);
+  [[nodiscard]] std::optional<Hindrance> hindrance_to_classic_queue(const core::Queue& queue, core::NodeId from) const;
+  [[nodiscard]] std::optional<Hindrance> hindrance_to_quorum_queue(const core::Queue& queue, core::NodeId from,
+                                                                   Errand::Kind kind) const;
+  [[nodiscard]] std::optional<Hindrance> hindrance_to_metadata(core::NodeId from) const;
+  [[nodiscard]] bool can_start(const Machine& machine) const;
 
   Engine& engine_;
   const Scenario& scenario_;
@@ -89,6 +107,7 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   Accounts accounts_;
   Bookkeeper bookkeeper_;
   std::deque<Machine> machines_;
+  Interconnect interconnect_;
   Replication replication_;
   /// By the id of the queue.
   std::vector<std::unique_ptr<IndexFile>> indexes_;
@@ -99,7 +118,6 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   ResourceAlarms resource_alarms_;
   Socket::Surroundings surroundings_;
   Socket::Surroundings inner_surroundings_;
-  core::Partition partition_;
   std::uint32_t splits_ = 0;
   Deadline review_timer_;
 };

@@ -1,7 +1,5 @@
 // The half of the cluster that takes nodes away and brings them back.
 
-#include <fmt/format.h>
-
 #include "core/queue/delay_store.hpp"
 #include "sim/world/cluster/cluster.hpp"
 
@@ -43,16 +41,16 @@ void Cluster::take_down(Machine& machine, FaultKind how) {
       socket->orphan(noticed_at, how == FaultKind::broker_restart);
     }
   }
+  resource_alarms_.on_stopped(machine.id);
 }
 
 void Cluster::halt(Machine& machine) {
   const Time now = engine_.now();
   const bool power_failed = machine.stopped_by == FaultKind::power_loss;
   machine.is_up = false;
+  machine.stopped_at = now;
   replication_.on_stopped(machine);
-  partition_ = current_partition();
-  replication_.review(partition_);
-  broker_.set_partition(now, partition_);
+  spread_partition();
 
   bookkeeper_.set_circumstance({.abandoned = Cause::broker_down, .power_failed = power_failed});
   if (machine.stopped_by == FaultKind::broker_restart) {
@@ -104,17 +102,41 @@ void Cluster::split_off(const std::vector<Machine*>& machines, Time until) {
   review_timer_.set(engine_.now());
 }
 
-core::Partition Cluster::current_partition() {
+void Cluster::spread_partition() {
+  interconnect_.update(engine_.now());
+  const core::Partition& partition = interconnect_.partition();
+  const auto is_down = [](const Machine& machine) { return !machine.is_up; };
+  surroundings_.is_impaired =
+      is_replicated() && (partition != core::Partition{} || std::any_of(machines_.begin(), machines_.end(), is_down));
+  replication_.review(partition);
+  broker_.set_partition(engine_.now(), partition);
+  resource_alarms_.set_partition(partition);
+}
+
+void Cluster::start_nodes() {
   const Time now = engine_.now();
-  core::Partition partition;
+  std::vector<Machine*> starting;
+  std::vector<Machine*> waiting;
+  Time next_chance = forever;
   for (Machine& machine : machines_) {
-    std::uint32_t side = now < machine.split_until ? static_cast<std::uint32_t>(core::most_nodes) + machine.side : 0;
-    side = now < machine.silent_until && is_replicated() ? machine.id + 1U : side;
-    machine.cut_off_since = side == 0 ? never : std::min(machine.cut_off_since, now);
-    partition.sides.at(machine.id) = side;
-    partition.is_given_up.at(machine.id) = now - scenario_.broker.net_ticktime >= machine.cut_off_since;
+    if (!machine.is_up && machine.down_until <= now) {
+      (can_start(machine) ? starting : waiting).push_back(&machine);
+    }
+    for (const Time change : {machine.down_until, machine.silent_until, machine.split_until}) {
+      next_chance = change > now ? std::min(next_chance, change) : next_chance;
+    }
   }
-  return partition;
+  for (Machine* machine : waiting) {
+    machine->down_until = next_chance;
+  }
+  for (Machine* machine : starting) {
+    machine->is_up = true;
+    broker_.start(now, machine->id);
+  }
+  spread_partition();
+  if (!starting.empty()) {
+    announce_queues();
+  }
 }
 
 void Cluster::review() {
@@ -124,48 +146,18 @@ void Cluster::review() {
       take_down(machine, FaultKind::broker_restart);
     }
   }
-  bool has_started = false;
-  for (Machine& machine : machines_) {
-    if (!machine.is_up && machine.down_until <= now) {
-      machine.is_up = has_started = true;
-      broker_.start(now, machine.id);
-    }
-  }
-  partition_ = current_partition();
-  replication_.review(partition_);
-  broker_.set_partition(now, partition_);
-  if (has_started) {
-    announce_queues();
-  }
+  start_nodes();
 
-  Time next = never;
+  Time next = interconnect_.next_change(now);
   for (const Machine& machine : machines_) {
-    const Time given_up_at =
-        machine.cut_off_since == never ? never : machine.cut_off_since + scenario_.broker.net_ticktime;
-    for (const Time change :
-         {machine.stops_at, machine.down_until, machine.silent_until, machine.split_until, given_up_at}) {
+    for (const Time change : {machine.stops_at, machine.down_until, machine.silent_until, machine.split_until}) {
       next = change > now ? std::min(next, change) : next;
     }
   }
   review_timer_.set(next);
-}
-
-std::string Cluster::ailment_of(const core::Queue& queue, core::NodeId from) const {
-  const Machine& home = machines_[queue.node()];
-  const auto sentence = [&](const char* what) { return fmt::format("queue '{}' {}", queue.name(), what); };
-  if (queue.deleted()) {
-    return sentence("does not exist");
+  for (Socket* socket : std::vector(open_sockets_)) {
+    socket->review_errands();
   }
-  if (is_replicated() && queue.storage() == core::Queue::Storage::log && !replication_.can_commit(queue)) {
-    return sentence("has lost its majority");
-  }
-  if (home.open_at() > engine_.now()) {
-    return sentence("is on a node that is down");
-  }
-  if (partition_.separates(from, queue.node())) {
-    return sentence("is on the other side of a partition");
-  }
-  return home.disk.stalled_until > engine_.now() ? sentence("is on a stalled disk") : "";
 }
 
 }  // namespace brokersim

@@ -106,17 +106,31 @@ std::optional<core::NodeId> Replication::candidate_of(const Group& group) const 
 
 bool Replication::can_commit(const core::Queue& queue) const { return candidate_of(*groups_[queue.id()]).has_value(); }
 
-// The ranges are the pauses in confirms that were measured on three real nodes.
-Time Replication::election_time(const Group& group) const {
+// A follower that is told of the leader's end waits for a moment: the ranges are the pauses in confirms that were
+// measured on three real nodes. Silence is noticed by a detector that looks every 5 s, and the follower then waits
+// for the next look and up to a second more.
+Time Replication::election_time(const Group& group, core::NodeId candidate) const {
   const Machine& leader = machines_[group.leader];
-  std::pair<Time, Time> range{150 * millisecond, 520 * millisecond};
-  if (leader.is_up ? !group.leader_has_stopped : leader.stopped_by == FaultKind::power_loss) {
-    range = {5800 * millisecond, 7200 * millisecond};
-  } else if (!leader.is_up && leader.stopped_by == FaultKind::broker_restart) {
-    range = {40 * millisecond, 95 * millisecond};
+  const auto between = [](Time least, Time most, Dice dice) -> Time {
+    return least + std::llrint(dice.unit() * static_cast<double>(most - least));
+  };
+  const Dice dice = dice_.with(group.queue.name()).with(group.term);
+  if (partition_.separates(candidate, leader.id) && !partition_.has_given_up(candidate, leader.id) &&
+      !(group.leader_has_stopped && leader.stopped_by != FaultKind::power_loss)) {
+    constexpr Time look = 5 * second;
+    constexpr Time missed_beat = 150 * millisecond;
+    Time first = never;
+    for (const core::NodeId follower : reached_from(group, candidate)) {
+      const Dice of_node = dice_.with("look").with(follower).with(static_cast<std::uint64_t>(engine_.now()));
+      first = std::min(
+          first, between(missed_beat, missed_beat + look, of_node) + between(look, look + second, dice.with(follower)));
+    }
+    return first;
   }
-  const double luck = dice_.with(group.queue.name()).with(group.term).unit();
-  return range.first + std::llrint(luck * static_cast<double>(range.second - range.first));
+  if (!leader.is_up && leader.stopped_by == FaultKind::broker_restart) {
+    return between(40 * millisecond, 95 * millisecond, dice);
+  }
+  return between(150 * millisecond, 520 * millisecond, dice);
 }
 
 void Replication::review(const core::Partition& partition) {
@@ -150,19 +164,22 @@ void Replication::review(Group& group) {
     return;
   }
   group.queue.move_to(*candidate);
-  if (!group.election.is_set()) {
-    group.election.set(engine_.now() + election_time(group));
+  const bool is_leader_known_gone =
+      !partition_.separates(*candidate, group.leader) || partition_.has_given_up(*candidate, group.leader);
+  if (!group.election.is_set() || is_leader_known_gone) {
+    group.election.set(std::min(group.election.due(), engine_.now() + election_time(group, *candidate)));
   }
 }
 
 void Replication::take_office(Group& group) {
-  group.leader = group.queue.node();
+  const bool is_the_same =
+      std::exchange(group.leader, group.queue.node()) == group.queue.node() && !group.leader_has_stopped;
   group.has_leader = true;
   group.leader_has_stopped = false;
   group.agreed = group.committed;
   if (!group.queue.deleted()) {
     catch_up(group);
-    broker_.administer(engine_.now(), [&] { group.queue.set_leaderless(false); });
+    broker_.set_leader(engine_.now(), group.queue, is_the_same);
   }
 }
 

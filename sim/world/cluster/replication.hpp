@@ -26,6 +26,9 @@ class Replication : Pinned {
   /// Call this when nodes have started, stopped or been cut off.
   void review(const core::Partition& partition);
   [[nodiscard]] bool can_commit(const core::Queue& queue) const;
+  [[nodiscard]] const std::vector<core::NodeId>& members_of(const core::Queue& queue) const {
+    return groups_[queue.id()]->members;
+  }
 
  private:
   struct Group : Pinned {
@@ -58,7 +61,7 @@ class Replication : Pinned {
 
   [[nodiscard]] std::vector<core::NodeId> reached_from(const Group& group, core::NodeId node) const;
   [[nodiscard]] std::optional<core::NodeId> candidate_of(const Group& group) const;
-  [[nodiscard]] Time election_time(const Group& group) const;
+  [[nodiscard]] Time election_time(const Group& group, core::NodeId candidate) const;
   void review(Group& group);
   void take_office(Group& group);
   void catch_up(Group& group);

@@ -40,4 +40,9 @@ core::Queue& Restorer::restore_queue(core::VirtualHost& vhost, const std::string
   return queue;
 }
 
+bool Restorer::has_bindings(const core::VirtualHost& vhost, const std::string& queue) {
+  index();
+  return bindings_by_queue_.contains({vhost.name(), queue});
+}
+
 }  // namespace brokersim

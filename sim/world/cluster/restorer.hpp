@@ -18,6 +18,7 @@ class Restorer {
   void restore_exchange(core::VirtualHost& vhost, const std::string& name);
   /// Also restores the queue's bindings and their exchanges. The queue must be missing.
   core::Queue& restore_queue(core::VirtualHost& vhost, const std::string& name);
+  [[nodiscard]] bool has_bindings(const core::VirtualHost& vhost, const std::string& queue);
 
  private:
   /// A vhost and a name.

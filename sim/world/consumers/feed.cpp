@@ -25,7 +25,9 @@ void Feed::find_queue(core::NodeId node) {
   queue_ = consumer_.spec().redeclares ? &cluster_.restore_queue(vhost_, queue_->name(), node) : &queue();
 }
 
-bool Feed::awaits_queue() const { return queue().deleted() ? !consumer_.spec().redeclares : queue().is_down(); }
+bool Feed::awaits_queue() const {
+  return queue().deleted() ? !consumer_.spec().redeclares : cluster_.is_stopped(queue());
+}
 
 bool Feed::has_left() const {
   bool has_left = true;

@@ -46,6 +46,18 @@ void Subscription::set_up(Socket& socket, core::Label channel) {
   }
 }
 
+std::vector<Errand> Subscription::errands() const {
+  std::vector<Errand> errands;
+  for (const Errand::Kind kind : {Errand::Kind::declare, Errand::Kind::consume}) {
+    for (const std::string& queue : spec_.queues) {
+      if (kind == Errand::Kind::consume || spec_.redeclares) {
+        errands.push_back({kind, queue});
+      }
+    }
+  }
+  return errands;
+}
+
 void Subscription::subscribe(Socket& socket, core::Label channel, Source& source) {
   const Feed& feed = *source.feed;
   if (!feed.is_modelled()) {

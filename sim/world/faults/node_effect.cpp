@@ -77,7 +77,11 @@ void NodeEffect::strike(Time until, Dice dice, Exposure& caught) {
         disk.slowness = *spec_.delay;
         break;
       case Action::stall_disk: disk.stalled_until = std::max(disk.stalled_until, until); break;
-      case Action::raise_alarm: cluster_.alarms().inject(until); break;
+      case Action::raise_alarm:
+        if (machine->is_up) {
+          cluster_.alarms().inject(machine->id, until);
+        }
+        break;
     }
   }
 }

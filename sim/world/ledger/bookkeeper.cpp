@@ -181,6 +181,7 @@ Cause Bookkeeper::cause_of(const core::Observation& observation) const {
   switch (observation.exit) {
     case Exit::refused: return is_dead_letter ? Cause::dead_letter_refused : Cause::queue_full;
     case Exit::queue_down: return is_dead_letter ? Cause::dead_letter_refused : Cause::queue_down;
+    case Exit::died_with_channel: return Cause::died_with_channel;
     case Exit::sent_to_nobody: return Cause::auto_ack;
     case Exit::rejected: return Cause::rejected;
     case Exit::expired: return Cause::expired;

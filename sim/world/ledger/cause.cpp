@@ -24,6 +24,9 @@ constexpr CauseText describe(Cause cause) {
     case Cause::heartbeat_timeout:
       return {"heartbeat_timeout", "written into a connection that the broker had closed for missed heartbeats",
               confirm, retry_helps};
+    case Cause::idle_timeout:
+      return {"idle_timeout", "written into a connection that the path had dropped for being idle",
+              "a {publisher}.heartbeat shorter than network.idle_timeout", retry_helps};
     case Cause::blocked_by_alarm:
       return {"blocked_by_alarm", "unread in a connection that an alarm had blocked when it closed", confirm,
               retry_helps};
@@ -57,6 +60,8 @@ constexpr CauseText describe(Cause cause) {
     case Cause::queue_down:
       return {"queue_down", "its queue's node was down or out of reach", "x-queue-type: quorum on {queue}",
               retry_helps};
+    case Cause::died_with_channel:
+      return {"died_with_channel", "still waiting for its queue, in a channel that closed", confirm, retry_helps};
     case Cause::not_persistent:
       return {"not_persistent", "a transient message in a classic queue when the broker stopped",
               "{message}.persistent: true"};

@@ -1,23 +1,9 @@
 // The part of a socket that handles faults. Heartbeats are worked out from when a silence began, and are not sent.
 
 #include "sim/world/network/socket.hpp"
+#include "sim/world/network/tcp.hpp"
 
 namespace brokersim {
-namespace {
-
-/// Linux gives up on a peer that acknowledges nothing after this long, with tcp_retries2 at its default.
-constexpr Time tcp_timeout = 925 * second;
-
-/// TCP doubles its wait after each loss, so a path is used again only some time after it is back.
-Time first_retransmission_after(Time outage) {
-  Time elapsed = 0;
-  for (Time wait = 200 * millisecond; elapsed < std::min(outage, tcp_timeout); wait = std::min(2 * wait, 2 * minute)) {
-    elapsed += wait;
-  }
-  return std::max(elapsed, outage);
-}
-
-}  // namespace
 
 void Socket::reset() {
   close_client_end();
@@ -38,7 +24,7 @@ void Socket::orphan(Time noticed_at, bool is_clean) {
 
 void Socket::black_hole(Direction direction, Time until) {
   const Time now = engine_.now();
-  const Time resumes_at = now + first_retransmission_after(until - now);
+  const Time resumes_at = now + stall_after(until - now);
   silence_cause_ = Cause::black_hole;
   if (direction != Direction::to_client) {
     watch_client(now, resumes_at, true);
@@ -93,12 +79,16 @@ void Socket::extend(Silence& silence, Time last_traffic, Time since, Time until)
 }
 
 // The broker checks once per heartbeat timeout, and closes the connection after two checks in a row find no traffic.
+Time Socket::heartbeat_verdict(Time last_heard) const {
+  return last_heard - (last_heard - opened_at_) % heartbeat_ + 3 * heartbeat_;
+}
+
 void Socket::watch_client(Time since, Time until, bool is_unreachable) {
   extend(up_silence_, up_.last_arrival(), since, until);
   const Time last_heard = up_silence_.last_heard;
   Time verdict_at = is_unreachable ? last_heard + tcp_timeout : never;
   if (heartbeat_ > 0) {
-    verdict_at = std::min(verdict_at, last_heard - (last_heard - opened_at_) % heartbeat_ + 3 * heartbeat_);
+    verdict_at = std::min(verdict_at, heartbeat_verdict(last_heard));
   }
   if (verdict_at < up_silence_.until && broker_end_is_open_ && !broker_watchdog_.is_set()) {
     broker_watchdog_.set(verdict_at);
@@ -107,8 +97,9 @@ void Socket::watch_client(Time since, Time until, bool is_unreachable) {
 
 void Socket::watch_broker(Time until, bool is_unreachable) {
   extend(down_silence_, down_.last_arrival(), engine_.now(), until);
-  const Time patience = std::min(heartbeat_ > 0 ? owner_.patience() : forever, is_unreachable ? tcp_timeout : forever);
-  const Time verdict_at = down_silence_.last_heard + patience;
+  const Time last_heard = down_silence_.last_heard;
+  const Time verdict_at = std::min(heartbeat_ > 0 ? owner_.gives_up_at(opened_at_, last_heard) : never,
+                                   is_unreachable ? last_heard + tcp_timeout : never);
   if (verdict_at < down_silence_.until && client_end_is_open_ && !client_watchdog_.is_set()) {
     client_watchdog_.set(verdict_at);
   }
@@ -121,16 +112,26 @@ void Socket::give_client_up() {
     broker_watchdog_.set(later < up_silence_.until ? later : never, true);
     return;
   }
-  const bool is_cut = up_.is_held(engine_.now()) && silence_cause_ == Cause::black_hole;
-  close_broker_end(is_cut ? Cause::black_hole : Cause::heartbeat_timeout);
+  if (!client_end_is_open_ && !up_.is_held(engine_.now())) {
+    close_broker_end(Cause::died_with_channel);
+    return;
+  }
+  const bool is_cut = is_forgotten_ || (up_.is_held(engine_.now()) && silence_cause_ == Cause::black_hole);
+  if (!is_cut) {
+    end_reason_ = "the broker closed it for missed heartbeats";
+  }
+  close_broker_end(is_cut ? silence_cause_ : Cause::heartbeat_timeout);
   down_.lose_held(engine_.now(), [this](const Reply& reply) { lose(reply); });
   push_reply(engine_.now(), {.method = core::Frame::Method::connection_close});
 }
 
 void Socket::give_broker_up() {
-  up_.lose_held(engine_.now(), [this](const Request& request) { lose(request, silence_cause_); });
-  is_taking_in_ = is_taking_in_ && !up_.empty();
-  read_ahead_ = std::min(read_ahead_, up_.in_flight().size());
+  // A frozen node's kernel has taken what the client sent, and the node reads it when it goes on.
+  if (!broker_end_is_open_ || silence_cause_ != Cause::broker_down) {
+    up_.lose_held(engine_.now(), [this](const Request& request) { lose(request, silence_cause_); });
+    is_taking_in_ = is_taking_in_ && !up_.empty();
+    read_ahead_ = std::min(read_ahead_, up_.in_flight().size());
+  }
   hang_up();
   owner_.on_closed(false);
 }

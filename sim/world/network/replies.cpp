@@ -23,10 +23,12 @@ void Socket::transmit(core::Label channel, const core::Frame& frame) {
       ledger_.hold(frame.message.ticket);
       if (!client_end_is_open_) {
         lose(Reply(reply));
-        return;
+        break;
       }
       down_.occupy(reply.bytes());
-      connection_.is_writable = connection_.is_writable && !down_.is_full();
+      if (down_.is_full() && connection_.is_writable) [[unlikely]] {
+        start_send_timeout();
+      }
       break;
     case Method::channel_close: note_error(channels_[channel], frame.text); break;
     case Method::ack:
@@ -60,6 +62,9 @@ void Socket::note_error(ChannelState& state, std::string_view error) {
 }
 
 void Socket::push_reply(Time departure, const Reply& reply) {
+  if (is_forgotten_ && broker_end_is_open_) [[unlikely]] {
+    write_into_the_void(broker_watchdog_);
+  }
   if (client_end_is_open_) {
     down_.push(departure, reply.bytes(), reply);
     wake_client();
@@ -90,7 +95,7 @@ void Socket::pass_on(const Reply& reply) {
 void Socket::pass_on_news(const Reply& reply) {
   if (reply.method == Method::connection_close) {
     close_client_end();
-    owner_.on_closed(false);
+    owner_.on_closed(is_reset_by_broker_);
     return;
   }
   ChannelState& state = channels_[reply.channel];
@@ -108,8 +113,20 @@ void Socket::pass_on_news(const Reply& reply) {
 
 void Socket::mark_read(std::int64_t bytes) {
   down_.read(bytes);
-  if (!connection_.is_writable && down_.has_room_again() && broker_end_is_open_ && client_end_is_open_) [[unlikely]] {
+  if (!connection_.is_writable && broker_end_is_open_ && client_end_is_open_) [[unlikely]] {
+    note_reading(bytes);
+  }
+}
+
+// TCP lets the broker write on only when a whole segment has been read.
+void Socket::note_reading(std::int64_t bytes) {
+  constexpr std::int64_t largest_segment = 65536;
+  read_while_full_ += bytes;
+  if (down_.has_room_again()) {
+    send_timer_.set(never);
     broker_.set_writable(engine_.now(), connection_, true);
+  } else if (read_while_full_ >= largest_segment) {
+    start_send_timeout();
   }
 }
 

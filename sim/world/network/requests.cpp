@@ -14,6 +14,9 @@ void Socket::send(const Request& request) {
       tell_witnesses(&Exposure::publishes);
     }
   }
+  if (is_forgotten_ && client_end_is_open_) [[unlikely]] {
+    write_into_the_void(client_watchdog_);
+  }
   if (broker_end_is_open_) [[likely]] {
     up_.push(engine_.now(), request.bytes(), request);
     wake_reader();
@@ -32,7 +35,7 @@ void Socket::read_requests() {
   while (!up_.empty() && may_read() && up_.front().arrival <= engine_.now()) {
     const Request& request = up_.front().packet;
     if (request.kind == Request::Kind::publish && !is_taking_in_) {
-      if (surroundings_.alarms.is_on()) [[unlikely]] {
+      if (surroundings_.alarms.blocks(machine_.id)) [[unlikely]] {
         block();
         break;
       }
@@ -81,6 +84,18 @@ bool Socket::is_saturated() const {
   return up_.in_flight().size() > initial_credit && up_.in_flight()[initial_credit].arrival <= engine_.now();
 }
 
+std::uint32_t Socket::unread_publishes(core::Label channel) const {
+  const auto& waiting = up_.in_flight();
+  const auto credit = static_cast<std::uint32_t>(channels_[channel].credit);
+  std::uint32_t count = 0;
+  for (std::size_t index = 0;
+       index < waiting.size() && count < credit && !is_blocked_ && waiting[index].arrival <= engine_.now(); ++index) {
+    const Request& request = waiting[index].packet;
+    count += request.kind == Request::Kind::publish && request.channel == channel ? 1 : 0;
+  }
+  return count;
+}
+
 // Credit lets the reader run ahead of the channel, and the channel ahead of the queue. That shows in the latency of a
 // window larger than the buffer. Publishes that await no confirm or commit are not read ahead, so that a reset does not
 // lose more than the buffer holds.
@@ -108,18 +123,28 @@ void Socket::block() {
 }
 
 void Socket::unblock() {
-  if (std::exchange(is_blocked_, false)) {
+  if (is_blocked_ && !surroundings_.alarms.blocks(machine_.id)) {
+    is_blocked_ = false;
     owner_.on_blocked(false);
     wake_reader();
   }
 }
 
 void Socket::carry_out(const Request& request) {
-  if (request.kind == Request::Kind::publish) {
-    publish(channels_[request.channel], request);
+  if (request.kind == Request::Kind::hang_up) [[unlikely]] {
+    close_broker_end(Cause::uncommitted);
+    return;
+  }
+  ChannelState& state = channels_[request.channel];
+  if (state.wait) [[unlikely]] {
+    postpone(state, request);
+  } else if (request.kind == Request::Kind::publish) {
+    if (!surroundings_.is_impaired || !state.channel->is_open() || !must_register(state, request)) [[likely]] {
+      publish(state, request);
+    }
   } else if (request.kind != Request::Kind::settle) {
     manage(request);
-  } else if (core::Channel& channel = *channels_[request.channel].channel; channel.is_open()) {
+  } else if (core::Channel& channel = *state.channel; channel.is_open()) {
     broker_.handle(engine_.now(), channel,
                    core::method::Settle{request.tag, request.outcome, request.multiple, request.is_reject});
   }
@@ -127,13 +152,8 @@ void Socket::carry_out(const Request& request) {
 
 void Socket::manage(const Request& request) {
   const Time now = engine_.now();
-  if (request.kind == Request::Kind::hang_up) {
-    close_broker_end(Cause::uncommitted);
-    return;
-  }
   if (request.kind == Request::Kind::open_channel) {
-    push_reply(now, {.method = core::Frame::Method::qos_ok, .channel = request.channel});
-    open_broker_channel(request.channel);
+    begin_opening(request.channel);
     return;
   }
   ChannelState& state = channels_[request.channel];

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "core/broker.hpp"
 #include "sim/engine/deadline.hpp"
 #include "sim/world/ledger/bookkeeper.hpp"
 #include "sim/world/network/confirm_lag.hpp"
+#include "sim/world/network/errand.hpp"
 #include "sim/world/network/exposure.hpp"
 #include "sim/world/network/link.hpp"
 #include "sim/world/network/packets.hpp"
@@ -24,6 +28,8 @@ class ChannelClient : Pinned {
 
   /// Called when the broker has opened the channel. What `Socket::set_up` sends from here takes no time of its own.
   virtual void set_up(Socket& socket, core::Label channel) = 0;
+  /// What `set_up` asks of queues and of the metadata store, in order.
+  [[nodiscard]] virtual std::vector<Errand> errands() const { return {}; }
   virtual void on_opened() = 0;
   virtual void on_reply(const Reply& reply) = 0;
   /// A delivery or return will never arrive.
@@ -46,8 +52,11 @@ class Socket : Pinned {
     /// `is_reset` means that data which had arrived and was not yet read is lost too.
     virtual void on_closed(bool is_reset) = 0;
     virtual void on_blocked(bool is_blocked) = 0;
-    /// How long a silence makes the client give up on the broker, if there are heartbeats.
-    [[nodiscard]] virtual Time patience() const = 0;
+    /// When the client gives up on a broker that stays silent, if there are heartbeats.
+    [[nodiscard]] virtual Time gives_up_at(Time opened_at, Time last_heard) const = 0;
+    /// Whether the client is between two calls, and sends no heartbeats meanwhile.
+    [[nodiscard]] virtual bool is_dozing() const = 0;
+    [[nodiscard]] virtual bool may_doze() const = 0;
   };
 
   /// What all connections to a broker share. It must outlive the sockets.
@@ -59,8 +68,12 @@ class Socket : Pinned {
     Processor& processor;
     const ResourceAlarms& alarms;
     const NetworkSpec& network;
+    Time send_timeout;
     /// Called when the broker's end has closed. The cause applies to the publishes that were not yet routed.
     std::function<void(Socket&, core::Connection&, Cause)> disconnect;
+    std::function<std::optional<Hindrance>(const Errand&, const core::Connection&)> hindrance_to;
+    /// Some node of a cluster is down or cut off. Otherwise nothing hinders an errand.
+    bool is_impaired = false;
   };
 
   Socket(const Surroundings& surroundings, Machine& machine, Owner& owner, core::Connection& connection, Time heartbeat,
@@ -96,6 +109,9 @@ class Socket : Pinned {
   void transmit(core::Label channel, const core::Frame& frame);
   void unthrottle();
   void unblock();
+  /// Called when nodes have started, stopped or been cut off.
+  void review_errands();
+  [[nodiscard]] std::uint32_t unread_publishes(core::Label channel) const;
 
   // The faults, in interruptions.cpp. `reset` tells both ends at once, and loses all that is between them.
   void reset();
@@ -117,7 +133,13 @@ class Socket : Pinned {
   /// Whether a resource alarm blocks the connection.
   [[nodiscard]] bool is_blocked() const { return is_blocked_; }
   [[nodiscard]] bool is_silent() const { return engine_.now() < std::max(up_silence_.until, down_silence_.until); }
-  [[nodiscard]] bool is_sound() const { return broker_end_is_open_ && !is_blocked_ && !is_silent(); }
+  [[nodiscard]] bool is_sound() const {
+    return broker_end_is_open_ && !is_blocked_ && !is_silent() && (!is_forgotten_ || up_.empty());
+  }
+  /// Why the connection ended, if a timeout or an error ended it and not a fault; otherwise empty.
+  [[nodiscard]] const std::string& end_reason() const { return end_reason_; }
+  /// Why the broker does not answer the channel; empty if it does.
+  [[nodiscard]] std::string hindrance_of(core::Label channel) const;
   [[nodiscard]] std::size_t requests_in_flight() const { return up_.in_flight().size(); }
   [[nodiscard]] std::size_t unacked(core::Label channel) const;
   /// Publishes that the broker has not yet routed.
@@ -128,6 +150,16 @@ class Socket : Pinned {
   /// RabbitMQ's credit from a connection's reader to each channel.
   static constexpr int initial_credit = 400;
   static constexpr int credit_batch = 200;
+
+  /// What a channel has to do before it can go on, and what has come for it meanwhile.
+  struct Wait {
+    std::vector<Errand> errands;
+    std::size_t done = 0;
+    bool is_opening = false;
+    Time times_out_at = never;
+    std::string reason;
+    Ring<Request> postponed;
+  };
 
   struct ChannelState {
     ChannelClient* client;
@@ -142,6 +174,7 @@ class Socket : Pinned {
     /// The error that the broker closed the channel with, and that error with the name of the message to blame.
     std::string error{};
     std::shared_ptr<const std::string> trigger{};
+    std::unique_ptr<Wait> wait{};
   };
 
   /// A span in which one end hears nothing from the other.
@@ -163,7 +196,6 @@ class Socket : Pinned {
   [[gnu::noinline]] void pass_on_news(const Reply& reply);
   [[gnu::noinline]] void release_confirms();
   void publish(ChannelState& state, const Request& request);
-  void open_broker_channel(core::Label channel);
   void grant_credit(ChannelState& state, int credit);
   void push_reply(Time departure, const Reply& reply);
   void wake_client();
@@ -171,6 +203,7 @@ class Socket : Pinned {
   void pass_on(const Reply& reply);
   void close_broker_end(Cause cause);
   void close_client_end();
+  [[gnu::noinline]] void note_reading(std::int64_t bytes);
   void lose(const Reply& reply);
   void lose(const Request& request, Cause cause);
 
@@ -180,6 +213,26 @@ class Socket : Pinned {
   void watch_broker(Time until, bool is_unreachable);
   void give_client_up();
   void give_broker_up();
+  [[nodiscard]] Time heartbeat_verdict(Time last_heard) const;
+
+  // These are defined in errands.cpp.
+  void begin_opening(core::Label channel);
+  /// Holds the publish up if it is the channel's first to some quorum queue, and returns whether it did.
+  [[gnu::noinline]] bool must_register(ChannelState& state, const Request& request);
+  [[gnu::noinline]] void postpone(ChannelState& state, const Request& request);
+  void run_errands(core::Label channel);
+  void fail_errand(core::Label channel, const core::AmqpError& error);
+  void end_wait(core::Label channel);
+
+  // These are defined in timeouts.cpp.
+  void close_by_broker(Cause cause, std::string reason);
+  [[gnu::noinline]] void start_send_timeout();
+  void give_up_sending();
+  [[nodiscard]] Time last_traffic() const;
+  void watch_idleness();
+  void check_doze();
+  void check_idleness();
+  [[gnu::noinline]] void write_into_the_void(Deadline& watchdog);
 
   const Surroundings& surroundings_;
   Machine& machine_;
@@ -205,6 +258,9 @@ class Socket : Pinned {
   bool client_is_waiting_ = false;
   bool client_end_is_open_ = true;
   bool broker_end_is_open_ = true;
+  /// The path has dropped the connection, and has told neither end.
+  bool is_forgotten_ = false;
+  bool is_reset_by_broker_ = false;
   Processor::Stream stream_;
   ConfirmLag confirm_lag_;
   /// How many requests at the front have left the buffer for the broker's mailboxes.
@@ -222,6 +278,12 @@ class Socket : Pinned {
   Cause silence_cause_ = Cause::none;
   Deadline broker_watchdog_;
   Deadline client_watchdog_;
+  Deadline errand_timer_;
+  Deadline send_timer_;
+  Deadline doze_timer_;
+  Deadline idle_timer_;
+  std::int64_t read_while_full_ = 0;
+  std::string end_reason_;
 };
 
 }  // namespace brokersim

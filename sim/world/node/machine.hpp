@@ -13,6 +13,11 @@ struct Machine : Pinned {
 
   /// When the node accepts connections again.
   [[nodiscard]] Time open_at() const { return std::max(down_until, silent_until); }
+  [[nodiscard]] std::uint32_t side_at(Time now) const { return now < split_until ? side : 0; }
+  /// Whether packets get through, if only to say that the other node is down.
+  [[nodiscard]] bool hears(const Machine& other, Time now) const {
+    return side_at(now) == other.side_at(now) && now >= std::max(silent_until, other.silent_until);
+  }
 
   core::NodeId id;
   Disk disk;
@@ -22,13 +27,13 @@ struct Machine : Pinned {
   FaultKind stopped_by{};
   /// This is set while the node winds down for a clean stop.
   Time stops_at = never;
+  Time stopped_at = 0;
   Time down_until = 0;
   /// Until this time the node is frozen or without power, so nobody hears from it.
   Time silent_until = 0;
   /// Until this time the node hears only the nodes with the same `side`.
   Time split_until = 0;
   std::uint32_t side = 0;
-  Time cut_off_since = never;
 };
 
 }  // namespace brokersim

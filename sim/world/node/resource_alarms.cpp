@@ -7,9 +7,10 @@ ResourceAlarms::ResourceAlarms(Engine& engine, const BrokerSpec& spec, const Boo
     : engine_(engine),
       bookkeeper_(bookkeeper),
       on_cleared_(on_cleared),
+      nodes_(spec.nodes),
       gauges_{{{spec.memory_alarm, second}, {spec.disk_alarm, 100 * millisecond}}},
       look_timer_(engine, Callback::to<&ResourceAlarms::look>(this)),
-      injected_(engine, Callback::to<&ResourceAlarms::update>(this)) {
+      end_timer_(engine, Callback::to<&ResourceAlarms::update>(this)) {
   look_timer_.set_background(true);
   look();
 }
@@ -42,18 +43,43 @@ void ResourceAlarms::look() {
   update();
 }
 
-void ResourceAlarms::inject(Time until) {
-  injected_.set(injected_.is_set() ? std::max(injected_.due(), until) : until);
+void ResourceAlarms::inject(core::NodeId node, Time until) {
+  injected_until_.at(node) = std::max(injected_until_.at(node), until);
+  update();
+}
+
+void ResourceAlarms::on_stopped(core::NodeId node) {
+  injected_until_.at(node) = 0;
+  update();
+}
+
+void ResourceAlarms::set_partition(const core::Partition& partition) {
+  partition_ = partition;
   update();
 }
 
 void ResourceAlarms::update() {
-  const bool was_on = std::exchange(is_on_, injected_.is_set() || is_raised_by_backlog());
+  const Time now = engine_.now();
+  Time next_end = never;
+  for (core::NodeId source = 0; source < core::most_nodes; ++source) {
+    const bool is_alarmed = injected_until_.at(source) > now;
+    next_end = is_alarmed ? std::min(next_end, injected_until_.at(source)) : next_end;
+    for (core::NodeId node = 0; node < nodes_; ++node) {
+      if (!partition_.separates(node, source) || partition_.has_given_up(node, source)) {
+        known_.at(node)[source] = is_alarmed && !partition_.separates(node, source);
+      }
+    }
+  }
+  end_timer_.set(next_end);
+  const bool is_known = std::any_of(known_.begin(), known_.end(), [](const auto& sources) { return sources.any(); });
+  const bool was_on = std::exchange(is_on_, is_known || is_raised_by_backlog());
   if (is_on_ && !was_on) {
     ++times_raised_;
-    raised_at_ = engine_.now();
+    raised_at_ = now;
   } else if (was_on && !is_on_) {
-    time_on_ += engine_.now() - raised_at_;
+    time_on_ += now - raised_at_;
+  }
+  if (was_on && !is_raised_by_backlog()) {
     on_cleared_();
   }
 }

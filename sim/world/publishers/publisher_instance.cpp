@@ -39,6 +39,7 @@ void PublisherInstance::start() {
 }
 
 void PublisherInstance::accept(Ticket ticket) {
+  process_.wake();
   ++accepted_;
   ++in_hand_;
   waiting_.push(ticket);

@@ -50,6 +50,7 @@ class PublisherInstance final : public ClientInstance {
   void on_crash() override;
   void on_restart() override { sweep(); }
   void on_resume() override { pump_all(); }
+  [[nodiscard]] bool is_dozing() const override { return !spec_.sends_idle_heartbeats && spec_.rate && in_hand_ == 0; }
   void add_exposure(Exposure& exposure, bool is_crash) const override;
   void add_traffic(Exposure& traffic) const override { traffic.publishes += accepted_; }
 

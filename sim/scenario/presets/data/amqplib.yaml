@@ -7,6 +7,7 @@ consumer:
       channel: shared
       reconnect: false
       on_channel_error: crash
+      heartbeat_check_margin: 0s
       on_cancel: ignore
   # Node ends on a rejection that nothing handles.
   - unless_written: [handler.on_failure, handler.retry.recoverer]
@@ -19,5 +20,6 @@ publisher:
       while_disconnected: fail
       reconnect: false
       on_channel_error: crash
+      heartbeat_check_margin: 0s
   - when: {confirm.strategy: async}
     set: {confirm: {window: 2147483647}}

@@ -7,6 +7,8 @@ consumer:
       after_close: discard
       reconnect: false
       on_channel_error: crash
+      heartbeat_check_margin: 5s
+      silent_heartbeats: 1
       on_cancel: ignore
       handler: {blocks_heartbeats: true}
   # An exception that nothing catches leaves `start_consuming`.
