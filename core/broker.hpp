@@ -82,7 +82,7 @@ class Broker : Pinned {
   void drain_mailbox() {
     do {
       runtime_.mailbox.drain([this](const Runtime::Letter& letter) {
-        if (!is_divided_ || !held_.intercept(letter)) [[likely]] {
+        if (!runtime_.is_divided || !held_.intercept(letter)) [[likely]] {
           letter.queue->receive(letter.command);
         }
       });
@@ -94,7 +94,6 @@ class Broker : Pinned {
   Runtime runtime_;
   NodeId nodes_;
   NodeId stopped_nodes_ = 0;
-  bool is_divided_ = false;
   HeldCommands held_;
   std::map<std::string, VirtualHost> vhosts_;
   std::deque<Connection> connections_;

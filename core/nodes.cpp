@@ -117,7 +117,7 @@ void Broker::start(Time now, NodeId node) {
 void Broker::set_partition(Time now, const Partition& partition) {
   runtime_.now = now;
   runtime_.partition = partition;
-  is_divided_ = partition != Partition{};
+  runtime_.is_divided = partition != Partition{};
   held_.review();
   for (const Connection* connection : open_connections_) {
     for (Channel* channel : connection->channels) {

@@ -30,6 +30,8 @@ struct Runtime {
   Host& host;
   BrokerConfig limits;
   Partition partition;
+  /// Whether the partition separates any nodes.
+  bool is_divided = false;
   Time now = 0;
   bool is_starting = false;
   Mailbox<Letter> mailbox;

@@ -150,6 +150,8 @@ class Channel final : public Sender {
   // These are defined in reach.cpp.
   [[nodiscard, gnu::noinline]] bool has_room_in_transit(const Consumer& consumer) const;
   [[gnu::noinline]] void keep_in_transit(Consumer& consumer, const Delivery& delivery);
+  [[gnu::noinline]] void keep_in_transit(std::uint64_t confirm, Queue& queue);
+  void review_confirms_in_transit();
   /// Ends the wait of the deliveries from one queue, or from all if it is null.
   void end_transit(const Queue* from, bool arrives);
   [[nodiscard]] bool log_still_has_transit(const Queue& queue) const;
@@ -174,6 +176,7 @@ class Channel final : public Sender {
   std::vector<Queue*> given_up_queues_;
   std::vector<const Queue*> unanswering_queues_;
   std::vector<InTransit> in_transit_;
+  std::vector<std::pair<std::uint64_t, Queue*>> confirms_in_transit_;
 
   bool is_confirming_ = false;
   bool has_confirm_news_ = false;

@@ -73,7 +73,11 @@ void Channel::dispatch(const method::Publish& method, const Route& route, std::u
   }
 }
 
-void Channel::confirmed(std::uint64_t sequence, Queue& /*queue*/) {
+void Channel::confirmed(std::uint64_t sequence, Queue& queue) {
+  if (runtime_.is_divided && runtime_.partition.separates(connection_.node, queue.node())) [[unlikely]] {
+    keep_in_transit(sequence, queue);
+    return;
+  }
   confirms_.accept(sequence);
   note_confirm_news();
 }

@@ -1,5 +1,5 @@
-// What a partition does to a channel's consumers. A queue goes on delivering to one that is cut off, since it cannot
-// tell, until its node gives the channel's node up.
+// What a partition does to a channel's confirms and consumers. A queue goes on delivering to a consumer that is cut
+// off, since it cannot tell, until its node gives the channel's node up.
 
 #include <algorithm>
 #include <set>
@@ -19,6 +19,26 @@ bool Channel::has_room_in_transit(const Consumer& consumer) const {
 void Channel::keep_in_transit(Consumer& consumer, const Delivery& delivery) {
   runtime_.host.observe({.kind = Observation::Kind::shadowed, .message = delivery.message, .queue = consumer.queue});
   in_transit_.push_back({&consumer, delivery});
+}
+
+void Channel::keep_in_transit(std::uint64_t confirm, Queue& queue) {
+  if (queue.storage() == Queue::Storage::none) {
+    confirms_.accept(confirm);
+    note_confirm_news();
+  } else {
+    confirms_in_transit_.emplace_back(confirm, &queue);
+  }
+}
+
+// A classic queue that is given up gets a nack for a message that it has stored. A quorum queue confirms again.
+void Channel::review_confirms_in_transit() {
+  for (const auto& [sequence, queue] : std::exchange(confirms_in_transit_, {})) {
+    if (queue->storage() == Queue::Storage::index && runtime_.partition.has_given_up(connection_.node, queue->node())) {
+      refused(sequence, *queue);
+    } else {
+      confirmed(sequence, *queue);
+    }
+  }
 }
 
 void Channel::end_transit(const Queue* from, bool arrives) {
@@ -79,6 +99,7 @@ void Channel::regain_sight_of(Queue& queue) {
 void Channel::review_reach() {
   const Partition& partition = runtime_.partition;
   const NodeId node = connection_.node;
+  review_confirms_in_transit();
   for (const auto& consumer : consumers_) {
     Queue& queue = *consumer->queue;
     if (std::exchange(consumer->is_cut_off, partition.separates(node, queue.node())) && !consumer->is_cut_off) {

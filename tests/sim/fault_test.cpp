@@ -24,8 +24,8 @@ TEST(Faults, AShortBlackHoleOnlyDelays) {
   const Report report = struck_by("kind: black_hole, at: 1s, for: 5s");
   EXPECT_EQ(report["processed"], 100);
   EXPECT_EQ(report["publishers.p.connections_lost"], 0);
-  // TCP's fifth retransmission comes 6.2 s after the first loss.
-  EXPECT_NEAR(report["consumers.c.latency_ms.max"], 6200, 10);
+  // TCP's fifth retransmission comes 6.5 s after the first loss.
+  EXPECT_NEAR(report["consumers.c.latency_ms.max"], 6528, 10);
   EXPECT_GE(report["faults[0].caught.publishes"], 50);
 }
 

@@ -19,11 +19,13 @@ class ScenarioInventor {
             (is_cluster_ ? ", nodes: " + pick({"3", "3", "5"}) + maybe(", leaders: {b: node2}") : "") +
             maybe(", heartbeat: 100ms") + maybe(", net_ticktime: 200ms") + rarely(", disk_alarm: {messages: 30}") +
             rarely(", consumer_timeout: 100ms, channel_tick_interval: 50ms") +
-            maybe(", dead_letter_retry_interval: 200ms") + "}\n";
+            maybe(", dead_letter_retry_interval: 200ms") + maybe(", metadata_store: mnesia") +
+            maybe(", send_timeout: 100ms") + "}\n";
     text += "downstreams: [{name: db, time: 5ms" + maybe(", capacity: 1") + maybe(", timeout: 8ms") +
             maybe(", when_down: hang") + "}]\n";
     text += "network: {rtt: " + pick({"1ms", "20ms", "{exponential: 10ms}"}) + maybe(", socket_buffer: 8KiB") +
-            maybe(", bandwidth: 500kB/s") + "}\n";
+            maybe(", bandwidth: 500kB/s") +
+            maybe(", idle_timeout: 40ms, after_idle_timeout: " + pick({"reset", "silence", "close"})) + "}\n";
     text += "exchanges:\n- {name: x, type: " + pick({"direct", "topic", "fanout"}) +
             maybe(", arguments: {alternate-exchange: spare}") + "}\n";
     text += "- {name: spare, type: fanout" + maybe(", auto_delete: true") + "}\n";

@@ -45,7 +45,9 @@ void Interconnect::plan_end(Outage& outage, Time now) {
     outage.gives_up_at = std::min(outage.gives_up_at, now);
   }
   if (!outage.drops_packets) {
-    outage.ends_at = now;
+    // A node that goes on reads its clients' sockets before it has found its old connections dead and made new ones.
+    constexpr Time reconnecting = 100 * millisecond;
+    outage.ends_at = now + (outage.gives_up_at <= now && !outage.has_lost_an_end ? reconnecting : 0);
   } else if (outage.gives_up_at > now) {
     outage.ends_at = std::min(outage.since + stall_after(now - outage.since), outage.gives_up_at);
   } else {

@@ -22,3 +22,6 @@ publisher:
       while_disconnected: fail
       reconnect: false
       on_channel_error: stop
+      heartbeat_check_margin: 5s
+      silent_heartbeats: 1
+      idle_heartbeats: false
