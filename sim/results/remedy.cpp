@@ -122,7 +122,8 @@ std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Caus
                                  publisher.on_timeout != Reaction::ignore &&
                                  (!publisher.outbox || publisher.outbox->marks_on_confirm);
   if (const ConsumerSpec* forwarder = careless_forwarder(world.scenario());
-      forwarder != nullptr && waits_for_confirm && fate == Fate::lost && cause == Cause::not_written) {
+      forwarder != nullptr && waits_for_confirm && fate == Fate::lost &&
+      (cause == Cause::not_written || cause == Cause::died_with_channel)) {
     return fmt::format(fmt::runtime(text_of(Cause::republish_lost).remedy),
                        fmt::arg("consumer", to_string(Path{"consumers", forwarder->name})));
   }

@@ -29,9 +29,13 @@ Standing standing_when_unmodelled(World& world, Account account) {
   if (account == unrouted) {
     return {"no binding matched it, but a federation link, which is not simulated, may carry it"};
   }
-  return {world.cluster().accounts().first_of(account).storage() == core::Queue::Storage::none
-              ? "it went into " + quoted_queue(world, account) + ", which is not simulated"
-              : "the node of " + quoted_queue(world, account) + " failed, and its mirrors are not simulated"};
+  const core::Queue& queue = world.cluster().accounts().first_of(account);
+  if (queue.storage() == core::Queue::Storage::none) {
+    return {"it went into " + quoted_queue(world, account) + ", which is not simulated"};
+  }
+  return {"the node of " + quoted_queue(world, account) +
+          (queue.policy().contains("ha-mode") ? " failed, and its mirrors are not simulated"
+                                              : " was given up, and Mnesia may then have the queue on both sides")};
 }
 
 std::string remedy_for_loop(World& world, std::uint32_t kind, Account account) {

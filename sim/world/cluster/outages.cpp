@@ -102,12 +102,29 @@ void Cluster::split_off(const std::vector<Machine*>& machines, Time until) {
   review_timer_.set(engine_.now());
 }
 
+// With Mnesia, a node deletes the transient queues of one that it gives up, although they live on there. Clients then
+// declare second queues of the same names, which one broker cannot have.
+void Cluster::give_up_transient_queues() {
+  broker_.for_each_queue([&](const core::Queue& queue) {
+    const auto has_given_up = [&](const Machine& other) {
+      return other.is_up && interconnect_.partition().has_given_up(other.id, queue.node());
+    };
+    if (!queue.deleted() && !queue.declaration().durable && machines_[queue.node()].is_up &&
+        std::any_of(machines_.begin(), machines_.end(), has_given_up)) {
+      bookkeeper_.lose_sight_of(queue, forever);
+    }
+  });
+}
+
 void Cluster::spread_partition() {
   interconnect_.update(engine_.now());
   const core::Partition& partition = interconnect_.partition();
   const auto is_down = [](const Machine& machine) { return !machine.is_up; };
   surroundings_.is_impaired =
       is_replicated() && (partition != core::Partition{} || std::any_of(machines_.begin(), machines_.end(), is_down));
+  if (surroundings_.is_impaired && !broker_.limits().has_khepri) {
+    give_up_transient_queues();
+  }
   replication_.review(partition);
   broker_.set_partition(engine_.now(), partition);
   resource_alarms_.set_partition(partition);

@@ -134,12 +134,16 @@ void Bookkeeper::drop_attempt(const core::Message& message, Cause cause) {
 
 void Bookkeeper::on_node_failure(const core::Queue& queue, Time until) {
   if (has_mirrors_ && queue.type() == core::QueueType::classic && queue.policy().contains("ha-mode")) {
-    const Account account = accounts_.of(queue);
-    ledger_.lose_sight_of(account, until);
-    queue.for_each_copy([&](const core::Entry& entry, core::Place /*place*/) {
-      ledger_.leave_model(entry.message.ticket, ledger_.leg_of(entry.message, account));
-    });
+    lose_sight_of(queue, until);
   }
+}
+
+void Bookkeeper::lose_sight_of(const core::Queue& queue, Time until) {
+  const Account account = accounts_.of(queue);
+  ledger_.lose_sight_of(account, until);
+  queue.for_each_copy([&](const core::Entry& entry, core::Place /*place*/) {
+    ledger_.leave_model(entry.message.ticket, ledger_.leg_of(entry.message, account));
+  });
 }
 
 void Bookkeeper::left(const core::Observation& observation, Leg leg) {

@@ -43,6 +43,8 @@ class Bookkeeper {
   [[gnu::noinline]] void drop_attempt(const core::Message& message, Cause cause);
   /// Records that the queue's node fails. Mirrors are not simulated, so a mirrored queue is unmodelled until `until`.
   void on_node_failure(const core::Queue& queue, Time until);
+  /// What the queue holds now, and what it loses before `until`, counts as unmodelled.
+  void lose_sight_of(const core::Queue& queue, Time until);
 
   /// From `time` on, a message that expires in a queue without a consumer counts as parked there.
   void spare_parked_from(Time time) { spares_parked_from_ = time; }
