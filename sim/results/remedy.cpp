@@ -141,6 +141,11 @@ std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Caus
     return fmt::format(fmt::runtime(remedy), fmt::arg("publisher", to_string(own)),
                        fmt::arg("exchange", message.exchange));
   }
+  // A quorum queue is out of reach only while it has no majority, and a commit does not report that.
+  if (cause == Cause::queue_down && fate == Fate::lost && example.account != unrouted &&
+      world.cluster().accounts().first_of(example.account).type() == core::QueueType::quorum) {
+    return fmt::format(fmt::runtime(text_of(Cause::died_with_channel).remedy), fmt::arg("publisher", to_string(own)));
+  }
   const std::string meant = likely_meant(message.routing_key, world.scenario().topology.queue_names(publisher.vhost));
   return fmt::format(
       fmt::runtime(remedy_template(publisher, message, fate, cause)), fmt::arg("publisher", to_string(own)),

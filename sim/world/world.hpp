@@ -45,6 +45,7 @@ class World : Pinned {
   [[nodiscard]] std::uint64_t events() const { return events_; }
   [[nodiscard]] Outcome outcome() const { return outcome_; }
   Cluster& cluster() { return deployment_.cluster; }
+  [[nodiscard]] const Cluster& cluster() const { return deployment_.cluster; }
   [[nodiscard]] const std::deque<Publisher>& publishers() const { return deployment_.publishers; }
   [[nodiscard]] const std::deque<Consumer>& consumers() const { return deployment_.consumers; }
   /// Every pair of a consumer and one of its queues.

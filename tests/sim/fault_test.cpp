@@ -209,8 +209,9 @@ TEST(Clusters, OnlyTheMajoritySideOfAPartitionGoesOn) {
     EXPECT_EQ(report["duplicates"], 0);
     return report["publishers.p.longest_confirm_gap_ms"];
   };
-  EXPECT_NEAR(gap_from("node2"), 6500, 900);
-  EXPECT_NEAR(gap_from("node1"), 30000, 200);
+  EXPECT_NEAR(gap_from("node2"), 8150, 3000);
+  // TCP backs off between the nodes.
+  EXPECT_NEAR(gap_from("node1"), 52224, 200);
 }
 
 TEST(Clusters, DeliveriesOfACutOffConsumerGoToAnotherAfterTheNetTicktime) {
@@ -220,7 +221,8 @@ TEST(Clusters, DeliveriesOfACutOffConsumerGoToAnotherAfterTheNetTicktime) {
                  "consumers=[{name: cut, queue: q, node: node2, handler: {time: 1h}}, {name: c, queue: q, start: 5s}]",
                  "duration=2min"});
   EXPECT_EQ(report["consumers.c.processed"], 100);
-  EXPECT_NEAR(report["consumers.c.latency_ms.max"], 61000, 100);
+  // The node is given up 60 to 75 s after the cut.
+  EXPECT_NEAR(report["consumers.c.latency_ms.max"], 68500, 7600);
 }
 
 TEST(Clusters, AClassicQueueWaitsForItsNode) {

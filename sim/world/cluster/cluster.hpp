@@ -26,6 +26,7 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   core::Broker& broker() { return broker_; }
   Processor& processor() { return processor_; }
   Accounts& accounts() { return accounts_; }
+  [[nodiscard]] const Accounts& accounts() const { return accounts_; }
   Ledger& ledger() { return ledger_; }
   Bookkeeper& bookkeeper() { return bookkeeper_; }
   ResourceAlarms& alarms() { return resource_alarms_; }

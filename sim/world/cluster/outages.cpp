@@ -120,7 +120,7 @@ void Cluster::spread_partition() {
   interconnect_.update(engine_.now());
   const core::Partition& partition = interconnect_.partition();
   const auto is_down = [](const Machine& machine) { return !machine.is_up; };
-  surroundings_.is_impaired =
+  surroundings_.is_impaired = inner_surroundings_.is_impaired =
       is_replicated() && (partition != core::Partition{} || std::any_of(machines_.begin(), machines_.end(), is_down));
   if (surroundings_.is_impaired && !broker_.limits().has_khepri) {
     give_up_transient_queues();

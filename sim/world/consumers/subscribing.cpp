@@ -46,7 +46,10 @@ void Subscription::set_up(Socket& socket, core::Label channel) {
   }
 }
 
-std::vector<Errand> Subscription::errands() const {
+std::vector<Errand> Subscription::errands(const Request& request) const {
+  if (request.kind != Request::Kind::open_channel) {
+    return {};
+  }
   std::vector<Errand> errands;
   for (const Errand::Kind kind : {Errand::Kind::declare, Errand::Kind::consume}) {
     for (const std::string& queue : spec_.queues) {

@@ -99,7 +99,7 @@ class Subscription final : public ClientChannel {
 
   // In subscribing.cpp.
   void set_up(Socket& socket, core::Label channel) override;
-  [[nodiscard]] std::vector<Errand> errands() const override;
+  [[nodiscard]] std::vector<Errand> errands(const Request& request) const override;
   void carry_out(Socket& socket, const Request& request) override;
   void react_to_error() override;
   [[nodiscard]] bool awaits_queue() const override;

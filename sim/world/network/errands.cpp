@@ -6,28 +6,28 @@
 
 namespace brokersim {
 
-void Socket::begin_opening(core::Label channel) {
-  ChannelState& state = channels_[channel];
-  state.channel = &broker_.open_channel(engine_.now(), connection_, channel);
-  state.wait = std::make_unique<Wait>();
-  state.wait->is_opening = true;
-  if (surroundings_.is_impaired) {
-    state.wait->errands = state.client->errands();
+std::vector<Errand> Socket::errands_for(const ChannelState& state, const Request& request) const {
+  if (request.kind != Request::Kind::publish) {
+    return state.client->errands(request);
   }
-  run_errands(channel);
-}
-
-bool Socket::must_register(ChannelState& state, const Request& request) {
-  Wait wait;
+  std::vector<Errand> errands;
   for (const core::Queue* queue : connection_.vhost->route(*request.message.content).queues) {
     if (queue->storage() == core::Queue::Storage::log && !state.channel->knows(*queue)) {
-      wait.errands.push_back({Errand::Kind::register_publisher, queue->name()});
+      errands.push_back({Errand::Kind::register_publisher, queue->name()});
     }
   }
-  if (wait.errands.empty()) {
+  return errands;
+}
+
+bool Socket::waits_for_errands(ChannelState& state, const Request& request) {
+  if (state.channel != nullptr && !state.channel->is_open()) {
     return false;
   }
-  state.wait = std::make_unique<Wait>(std::move(wait));
+  std::vector<Errand> errands = errands_for(state, request);
+  if (errands.empty()) {
+    return false;
+  }
+  state.wait = std::make_unique<Wait>(Wait{std::move(errands)});
   postpone(state, request);
   run_errands(request.channel);
   return true;
@@ -59,9 +59,9 @@ void Socket::run_errands(core::Label channel) {
       continue;
     }
     wait.reason = hindrance->reason;
-    wait.times_out_at = std::min(wait.times_out_at, hindrance->times_out_at);
-    if (wait.times_out_at > engine_.now() || (hindrance->times_out_at == never && !hindrance->error)) {
-      errand_timer_.set(std::min(errand_timer_.due(), hindrance->times_out_at == never ? never : wait.times_out_at));
+    wait.times_out_at = hindrance->times_out_at == never ? never : std::min(wait.times_out_at, hindrance->times_out_at);
+    if (wait.times_out_at > engine_.now()) {
+      errand_timer_.set(std::min(errand_timer_.due(), wait.times_out_at));
       return;
     }
     if (hindrance->error) {
@@ -79,21 +79,20 @@ void Socket::fail_errand(core::Label channel, const core::AmqpError& error) {
     return;
   }
   ChannelState& state = channels_[channel];
-  state.wait.reset();
+  if (state.channel == nullptr) {
+    state.channel = &broker_.open_channel(engine_.now(), connection_, channel);
+  }
   broker_.administer(engine_.now(), [&] { state.channel->fail(error); });
+  end_wait(channel);
 }
 
 void Socket::end_wait(core::Label channel) {
   const std::unique_ptr<Wait> wait = std::move(channels_[channel].wait);
-  if (wait->is_opening) {
-    push_reply(engine_.now(), {.method = core::Frame::Method::qos_ok, .channel = channel});
-    channels_[channel].client->set_up(*this, channel);
-  }
   for (bool is_first = true; !wait->postponed.empty(); is_first = false) {
     const Request request = wait->postponed.pop();
     grant_credit(channels_[channel], request.kind == Request::Kind::publish ? 1 : 0);
-    if (is_first && !wait->is_opening) {
-      publish(channels_[channel], request);
+    if (is_first) {
+      act_on(channels_[channel], request);
     } else {
       carry_out(request);
     }

@@ -138,10 +138,14 @@ void Socket::carry_out(const Request& request) {
   ChannelState& state = channels_[request.channel];
   if (state.wait) [[unlikely]] {
     postpone(state, request);
-  } else if (request.kind == Request::Kind::publish) {
-    if (!surroundings_.is_impaired || !state.channel->is_open() || !must_register(state, request)) [[likely]] {
-      publish(state, request);
-    }
+  } else if (!surroundings_.is_impaired || !waits_for_errands(state, request)) [[likely]] {
+    act_on(state, request);
+  }
+}
+
+void Socket::act_on(ChannelState& state, const Request& request) {
+  if (request.kind == Request::Kind::publish) {
+    publish(state, request);
   } else if (request.kind != Request::Kind::settle) {
     manage(request);
   } else if (core::Channel& channel = *state.channel; channel.is_open()) {
@@ -152,11 +156,12 @@ void Socket::carry_out(const Request& request) {
 
 void Socket::manage(const Request& request) {
   const Time now = engine_.now();
-  if (request.kind == Request::Kind::open_channel) {
-    begin_opening(request.channel);
+  ChannelState& state = channels_[request.channel];
+  if (state.channel == nullptr) {
+    push_reply(now, {.method = core::Frame::Method::qos_ok, .channel = request.channel});
+    open_broker_channel(request.channel);
     return;
   }
-  ChannelState& state = channels_[request.channel];
   if (!state.channel->is_open()) {
     return;
   }

@@ -34,12 +34,16 @@ void Socket::open_channel(ChannelClient& client, core::Label& channel, bool at_o
   channel = static_cast<core::Label>(channels_.size());
   channels_.push_back({&client});
   if (at_once && broker_end_is_open_ && may_read() && !is_silent() && !is_forgotten_ && !surroundings_.is_impaired) {
-    channels_[channel].channel = &broker_.open_channel(engine_.now(), connection_, channel);
-    client.set_up(*this, channel);
+    open_broker_channel(channel);
     client.on_opened();
   } else {
     send({.kind = Request::Kind::open_channel, .channel = channel});
   }
+}
+
+void Socket::open_broker_channel(core::Label channel) {
+  channels_[channel].channel = &broker_.open_channel(engine_.now(), connection_, channel);
+  channels_[channel].client->set_up(*this, channel);
 }
 
 void Socket::close_channel(core::Label channel) {

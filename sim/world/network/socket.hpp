@@ -28,8 +28,8 @@ class ChannelClient : Pinned {
 
   /// Called when the broker has opened the channel. What `Socket::set_up` sends from here takes no time of its own.
   virtual void set_up(Socket& socket, core::Label channel) = 0;
-  /// What `set_up` asks of queues and of the metadata store, in order.
-  [[nodiscard]] virtual std::vector<Errand> errands() const { return {}; }
+  /// What `set_up` or `carry_out` asks of queues and of the metadata store for this request, in order.
+  [[nodiscard]] virtual std::vector<Errand> errands(const Request& /*request*/) const { return {}; }
   virtual void on_opened() = 0;
   virtual void on_reply(const Reply& reply) = 0;
   /// A delivery or return will never arrive.
@@ -155,9 +155,9 @@ class Socket : Pinned {
   struct Wait {
     std::vector<Errand> errands;
     std::size_t done = 0;
-    bool is_opening = false;
     Time times_out_at = never;
     std::string reason;
+    /// The first is the request that the errands are for.
     Ring<Request> postponed;
   };
 
@@ -191,11 +191,13 @@ class Socket : Pinned {
   void wake_reader();
   [[gnu::noinline]] void block();
   void carry_out(const Request& request);
+  void act_on(ChannelState& state, const Request& request);
   [[gnu::noinline]] void manage(const Request& request);
   [[gnu::noinline]] void note_error(ChannelState& state, std::string_view error);
   [[gnu::noinline]] void pass_on_news(const Reply& reply);
   [[gnu::noinline]] void release_confirms();
   void publish(ChannelState& state, const Request& request);
+  void open_broker_channel(core::Label channel);
   void grant_credit(ChannelState& state, int credit);
   void push_reply(Time departure, const Reply& reply);
   void wake_client();
@@ -216,9 +218,9 @@ class Socket : Pinned {
   [[nodiscard]] Time heartbeat_verdict(Time last_heard) const;
 
   // These are defined in errands.cpp.
-  void begin_opening(core::Label channel);
-  /// Holds the publish up if it is the channel's first to some quorum queue, and returns whether it did.
-  [[gnu::noinline]] bool must_register(ChannelState& state, const Request& request);
+  [[nodiscard]] std::vector<Errand> errands_for(const ChannelState& state, const Request& request) const;
+  /// Holds the request up if it needs errands, and returns whether it did.
+  [[gnu::noinline]] bool waits_for_errands(ChannelState& state, const Request& request);
   [[gnu::noinline]] void postpone(ChannelState& state, const Request& request);
   void run_errands(core::Label channel);
   void fail_errand(core::Label channel, const core::AmqpError& error);

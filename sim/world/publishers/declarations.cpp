@@ -53,4 +53,14 @@ void Declarations::make_all(Socket& socket, core::Label channel) const {
   }
 }
 
+std::vector<Errand> Declarations::errands(std::size_t from, std::size_t to) const {
+  std::vector<Errand> errands;
+  for (std::size_t step = from; step < std::min(to, steps_.size()); ++step) {
+    if (const auto* queue = std::get_if<Queue>(&steps_[step])) {
+      errands.push_back({Errand::Kind::declare, queue->name});
+    }
+  }
+  return errands;
+}
+
 }  // namespace brokersim

@@ -18,6 +18,8 @@ class Declarations {
   }
   [[gnu::noinline]] void make(Socket& socket, core::Label channel, std::size_t step) const;
   void make_all(Socket& socket, core::Label channel) const;
+  /// What a range of steps asks of queues and of the metadata store.
+  [[nodiscard]] std::vector<Errand> errands(std::size_t from = 0, std::size_t to = SIZE_MAX) const;
 
  private:
   struct Exchange {

@@ -35,6 +35,7 @@ class PublisherInstance final : public ClientInstance {
   void take_back(Ticket ticket);
   /// Whether no channel of the instance has been opened on this connection before.
   bool is_first_on(const Socket& socket) { return std::exchange(latest_socket_, &socket) != &socket; }
+  [[nodiscard]] bool has_been_on(const Socket* socket) const { return latest_socket_ == socket; }
   void on_channel_ready() { plan_sweep(); }
   void finish(Ticket ticket);
   /// Called when a message's attempts end without an ack. An outbox keeps the message; otherwise it is given up, or

@@ -30,6 +30,16 @@ void PublishingChannel::carry_out(Socket& socket, const Request& request) {
   publisher_.declarations().make(socket, request.channel, request.tag);
 }
 
+std::vector<Errand> PublishingChannel::errands(const Request& request) const {
+  if (request.kind == Request::Kind::declare) {
+    return publisher_.declarations().errands(request.tag, request.tag + 1);
+  }
+  const bool declares_now = request.kind == Request::Kind::open_channel &&
+                            (spec_.declare_on == DeclareOn::channel ||
+                             (spec_.declare_on == DeclareOn::connection && !instance_.has_been_on(socket_)));
+  return declares_now ? publisher_.declarations().errands() : std::vector<Errand>{};
+}
+
 void PublishingChannel::on_ready() {
   sequence_ = 0;
   declared_ = 0;

@@ -72,6 +72,7 @@ class PublishingChannel : public ClientChannel {
  private:
   void set_up(Socket& socket, core::Label channel) override;
   void carry_out(Socket& socket, const Request& request) override;
+  [[nodiscard]] std::vector<Errand> errands(const Request& request) const override;
   void on_ready() override;
   void on_reply(const Reply& reply) override;
   void on_undelivered(const Reply& reply) override { ledger_.release(reply.message.ticket); }
