@@ -35,13 +35,16 @@ std::string Shovel::obstacle() const {
   if (state_ != State::running) {
     return "";
   }
-  return cluster_.alarms().is_on() ? "its destination is blocked by an alarm" : destination_.obstacle();
+  const Socket* socket = destination_.socket();
+  return socket != nullptr && cluster_.alarms().blocks(socket->node()) ? "its destination is blocked by an alarm"
+                                                                       : destination_.obstacle();
 }
 
 // Only on-publish heeds the destination's credit. During an alarm, deliveries wait in the shovel's memory.
 bool Shovel::may_publish() const {
   const Socket* socket = destination_.socket();
-  return state_ == State::running && unpublished_ > 0 && !cluster_.alarms().is_on() && socket != nullptr &&
+  return state_ == State::running && unpublished_ > 0 && socket != nullptr &&
+         !cluster_.alarms().blocks(socket->node()) &&
          instance_.onward_channel(spec_.ack_mode == ShovelSpec::AckMode::on_confirm).is_open() &&
          (spec_.ack_mode != ShovelSpec::AckMode::on_publish || socket->has_room());
 }
