@@ -15,7 +15,7 @@ publishers: [{name: p, node: node2, exchange: x, routing_key: k, persistent: tru
 consumers: [{name: c, node: node2, queue: q, prefetch: 10}]
 )";
 const std::string replicated = "queues.q.arguments.x-queue-type=quorum";
-const std::string confirming = "publishers.p.confirm.strategy=async";
+const std::string awaiting_confirms = "publishers.p.confirm.strategy=async";
 
 Report cluster_under(const std::string& faults, Changes changes = {}) {
   changes.push_back("faults=[" + faults + "]");
@@ -69,9 +69,10 @@ TEST(Cluster, OnlyKhepriNeedsAMajorityToBind) {
 
 TEST(Cluster, OnlyMnesiaLetsATransientQueueMove) {
   const std::string kill = "{kind: broker_kill, target: node1, at: 10.5s, for: 20s}";
-  EXPECT_EQ(cluster_under(kill, {confirming, "queues.q.durable=false"})["publishers.p.nacked"], 20);
-  EXPECT_EQ(cluster_under(kill, {confirming, "queues.q.durable=false", "broker.metadata_store=mnesia"})["processed"],
-            200);
+  EXPECT_EQ(cluster_under(kill, {awaiting_confirms, "queues.q.durable=false"})["publishers.p.nacked"], 20);
+  EXPECT_EQ(
+      cluster_under(kill, {awaiting_confirms, "queues.q.durable=false", "broker.metadata_store=mnesia"})["processed"],
+      200);
 }
 
 TEST(Cluster, ATransientQueueUnderMnesiaIsUnmodelledInALongPartition) {
@@ -84,7 +85,7 @@ TEST(Cluster, ANodeWaitsForOthersBeforeItStarts) {
   const std::string faults =
       "{kind: broker_restart, target: [node2, node3], at: 10s, for: 60s},"
       "{kind: broker_restart, target: node1, at: 20s, for: 5s}";
-  Changes changes{confirming, "publishers.p.node=node1", "consumers.c.node=node1"};
+  Changes changes{awaiting_confirms, "publishers.p.node=node1", "consumers.c.node=node1"};
   EXPECT_GT(cluster_under(faults, changes)["publishers.p.longest_confirm_gap_ms"], 50000);
   changes.emplace_back("broker.metadata_store=mnesia");
   EXPECT_LT(cluster_under(faults, changes)["publishers.p.longest_confirm_gap_ms"], 7000);
