@@ -1,0 +1,26 @@
+# A consumer that declares nothing restarts on a cut-off node, beside its classic queue.
+# RabbitMQ 4.2.5, 2 runs: lost 0/0, failed 0/0, duplicates 0/0. Each bound has its raw figures beside it.
+duration: 30s
+broker: {nodes: 3, heartbeat: 2s, net_ticktime: 8s}
+network: {rtt: 200us}
+exchanges: [{name: shop}]
+bindings: [{source: shop, destination: orders, routing_key: orders}]
+queues:
+  - {name: orders}
+publishers:
+  - {name: shop, routing_key: orders, rate: 50/s, count: 1200, size: 256, persistent: true, reconnect_interval: 500ms, node: node1, exchange: shop, confirm: {strategy: async, window: 5000}}
+consumers:
+  - {name: worker, queue: orders, reconnect_interval: 500ms, node: node1, prefetch: 20, handler: {time: 4ms}, failover: false, redeclare: false}
+faults:
+  - {kind: partition, target: node1, at: 3s, for: 20s}
+  - {kind: consumer_crash, target: worker, at: 6s, for: 1s}
+expect:
+  lost: 0  # 0, 0
+  confirmed_lost: 0  # 0, 0
+  failed: {max: 3}  # 0, 0
+  duplicates: {max: 3}  # 0, 0
+  processed: {min: 600, max: 2400}  # 1200, 1200
+  pending: {max: 3}  # 0, 0
+  publishers.shop.nacked: {max: 3}  # 0, 0
+  publishers.shop.longest_confirm_gap_ms: {max: 1000}  # 65, 96
+  consumers.worker.latency_ms.p99: {min: 707, max: 2868}  # 1415, 1434
