@@ -1,6 +1,9 @@
 #include "sim/scenario/presets/spring_applications.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <utility>
 
 #include "sim/formats/input/scalars.hpp"
 #include "sim/scenario/presets/library.hpp"
@@ -35,6 +38,15 @@ Launch launch_of(const DocumentNode& client, int boot_version, const Source& sou
   return launch;
 }
 
+std::string identity_of(const Launch& launch) {
+  std::string identity = fmt::format("{}\n{}\n{}\n{}", launch.file, launch.boot_version, launch.profiles.has_value(),
+                                     fmt::join(launch.profiles.value_or(std::vector<std::string>{}), ","));
+  for (const Property& variable : launch.variables) {
+    identity += fmt::format("\n{}={}:{}", variable.name, variable.value.size(), variable.value);
+  }
+  return identity;
+}
+
 /// The scenario's bindings are left out, because they may name what only a binder declares.
 Topology written_objects(const Source& source) {
   DocumentNode document = source.document();
@@ -58,7 +70,7 @@ Applications::Applications(const Source& source, std::vector<std::string>& notes
   }
   for (Client& client : clients_) {
     if (client.binding && client.is_consumer) {
-      client.output = output_after(*client.binding, client.environment);
+      client.output = output_after(*client.binding, client.application->environment, client.application->outputs);
     }
   }
   for (Client& client : clients_) {
@@ -88,9 +100,17 @@ void Applications::add(const DocumentNode& client, bool is_consumer, std::vector
         "spring_config needs one of `client: spring-boot-1` to `spring-boot-4`, which read different keys");
   }
   const int version = name.back() - '0';
-  Client& added = clients_.emplace_back(
-      Client{&client, is_consumer, version, load_environment(launch_of(client, version, source_), notes)});
-  added.binding = binding_of(client, is_consumer, added.environment);
+  const Launch launch = launch_of(client, version, source_);
+  auto known = applications_.find(identity_of(launch));
+  if (known == applications_.end()) {
+    known = applications_.emplace(identity_of(launch), Application{load_environment(launch, notes)}).first;
+    known->second.inputs = stream_bindings(known->second.environment, true);
+    known->second.outputs = stream_bindings(known->second.environment, false);
+  }
+  Application& application = known->second;
+  clients_.push_back({&client, is_consumer, version, &application,
+                      binding_of(client, is_consumer, application.environment,
+                                 is_consumer ? application.inputs : application.outputs)});
 }
 
 std::optional<Source> Applications::provisioned() const {
@@ -137,9 +157,11 @@ void Applications::add_rules(const DocumentNode& client, bool is_consumer, prese
                       has_counterpart,
                       own->binding ? &*own->binding : nullptr,
                       own->output ? &*own->output : nullptr};
-  Translation(own->binding ? own->binding->environment() : own->environment, reader, defaults).run();
-  note_stray_stream_keys(own->environment);
-  note_unplayed_bindings(*own);
+  Translation(own->binding ? own->binding->environment() : own->application->environment, reader, defaults).run();
+  if (!std::exchange(own->application->has_notes, true)) {
+    note_stray_stream_keys(own->application->environment);
+    note_unplayed_bindings(*own);
+  }
 }
 
 bool Applications::is_played(const Client& reader, const std::string& binding) const {
@@ -151,12 +173,12 @@ bool Applications::is_played(const Client& reader, const std::string& binding) c
 
 void Applications::note_unplayed_bindings(const Client& client) const {
   for (const bool are_inputs : {true, false}) {
-    for (const StreamBinding& binding : stream_bindings(client.environment, are_inputs)) {
+    for (const StreamBinding& binding : are_inputs ? client.application->inputs : client.application->outputs) {
       if (!is_played(client, binding.name())) {
-        client.environment.note(binding.origin(),
-                                fmt::format("is left out, with all keys of the binding {}: no client of the "
-                                            "scenario stands for it",
-                                            binding.name()));
+        client.application->environment.note(
+            binding.origin(), fmt::format("is left out, with all keys of the binding {}: no client of the "
+                                          "scenario stands for it",
+                                          binding.name()));
       }
     }
   }

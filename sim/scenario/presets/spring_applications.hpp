@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <map>
 
 #include "sim/scenario/presets/spring_translation.hpp"
 #include "sim/scenario/source.hpp"
@@ -21,11 +21,18 @@ class Applications {
   [[nodiscard]] std::optional<Source> provisioned() const;
 
  private:
+  struct Application {
+    Environment environment;
+    std::vector<StreamBinding> inputs{};
+    std::vector<StreamBinding> outputs{};
+    bool has_notes = false;
+  };
+
   struct Client {
     const DocumentNode* written;
     bool is_consumer;
     int boot_version;
-    Environment environment;
+    Application* application;
     std::optional<StreamBinding> binding{};
     std::optional<StreamBinding> output{};
   };
@@ -35,8 +42,9 @@ class Applications {
   void note_unplayed_bindings(const Client& client) const;
 
   const Source& source_;
-  /// A binding points to the environment beside it, so the clients must stay in place.
-  std::deque<Client> clients_;
+  /// Clients that are launched in the same way share one.
+  std::map<std::string, Application> applications_;
+  std::vector<Client> clients_;
   std::optional<Topology> topology_;
 };
 

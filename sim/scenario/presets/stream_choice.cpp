@@ -152,12 +152,13 @@ std::vector<StreamBinding> stream_bindings(const Environment& application, bool 
   return found;
 }
 
-std::optional<StreamBinding> binding_of(const DocumentNode& client, bool is_consumer, const Environment& application) {
+std::optional<StreamBinding> binding_of(const DocumentNode& client, bool is_consumer, const Environment& application,
+                                        const std::vector<StreamBinding>& candidates) {
   const DocumentNode* named = client.find("spring_binding");
   if (named != nullptr && read_text(*named) == "none") {
     return std::nullopt;
   }
-  const std::vector<StreamBinding> candidates = stream_bindings(application, is_consumer);
+
   const char* key = is_consumer ? "queue" : "exchange";
   const std::vector<std::string> wanted = names_at(client, key);
   std::vector<StreamBinding> chosen;
@@ -195,17 +196,16 @@ std::optional<StreamBinding> binding_of(const DocumentNode& client, bool is_cons
           is_consumer ? "@RabbitListener" : "RabbitTemplate"));
 }
 
-std::optional<StreamBinding> output_after(const StreamBinding& input, const Environment& application) {
+std::optional<StreamBinding> output_after(const StreamBinding& input, const Environment& application,
+                                          const std::vector<StreamBinding>& outputs) {
   const std::string name = functional_name(application, input.name());
   if (!name.ends_with("-in-0")) {
     return std::nullopt;
   }
-  for (StreamBinding& output : stream_bindings(application, false)) {
-    if (output.name() == renamed(application, name.substr(0, name.rfind("-in-")) + "-out-0")) {
-      return std::move(output);
-    }
-  }
-  return std::nullopt;
+  const std::string wanted = renamed(application, name.substr(0, name.rfind("-in-")) + "-out-0");
+  const auto output =
+      std::find_if(outputs.begin(), outputs.end(), [&](const StreamBinding& each) { return each.name() == wanted; });
+  return output != outputs.end() ? std::optional(*output) : std::nullopt;
 }
 
 }  // namespace brokersim::spring
