@@ -249,6 +249,8 @@ def test_an_output_spreads_its_messages_over_the_partitions_of_its_groups(applic
         ("SEND.routing-key-expression='a.b'", "routing_key", "a.b"),
         ("SEND.delivery-mode=NON_PERSISTENT", "persistent", False),
         ("SEND.delay-expression=500", "headers", {"x-delay": 500}),
+        ("SEND.declare-exchange=false", "declare", False),
+        ("OUT.producer.required-groups=x,y", "declare_queues", ["orders.x", "orders.y"]),
         ("SEND.transacted=true", "confirm.strategy", "transaction"),
         ("spring.rabbitmq.publisher-confirm-type=correlated", "confirm.strategy", "none"),
         ("spring.rabbitmq.publisher-confirm-type=correlated SEND.use-confirm-header=true", "confirm.strategy", "async"),

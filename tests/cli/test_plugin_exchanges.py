@@ -52,6 +52,7 @@ def bound(*pairs):
     ("changes", "share"),
     [
         ([], 0.5),
+        (["publishers.p.declare_on=publish", "publishers.p.declare_queues=[a]"], 0.5),
         (["exchanges.h.arguments.hash-property=correlation_id"], 0.5),
         ([bound(("a", "1"), ("b", "3"))], 0.25),
         ([bound(("a", "1"), ("b", "1"), ("a", "9"))], 0.5),

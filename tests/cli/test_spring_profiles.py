@@ -168,6 +168,8 @@ def test_limits_that_the_scenario_stays_within_are_no_obstacle(application):
         (2, "listener.simple.missing-queues-fatal=false", "consumers.c.missing_queue.fatal", False),
         (2, "listener.simple.force-stop=true", "consumers.c.on_stop", "finish_buffer"),
         (3, "listener.simple.force-stop=true", "consumers.c.on_stop", "finish_call"),
+        (3, "", "publishers.p.declare_on", "connection"),
+        (3, "dynamic=false", "publishers.p.declare", False),
         (3, "publisher-confirms=true", "publishers.p.confirm.strategy", "none"),
     ],
 )

@@ -14,6 +14,9 @@ void Translation::read_template() {
     }
     dismiss(std::string("template.") + name, "");
   }
+  if (const auto declares = take("dynamic")) {
+    set(*declares, "declare", flag_of(*declares) ? "true" : "false");
+  }
   read_confirms();
   read_returns(take("template.mandatory"));
 }

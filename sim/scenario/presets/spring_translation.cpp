@@ -40,7 +40,7 @@ void Translation::run() {
   } else {
     reader_.binding != nullptr ? read_output(*reader_.binding) : read_template();
     read_sending();
-    for (const char* section : {"listener.", "dynamic", "max-inbound"}) {
+    for (const char* section : {"listener.", "max-inbound"}) {
       dismiss(section, reader_.has_counterpart ? "" : "is for consumers, and no consumer reads this file");
     }
   }

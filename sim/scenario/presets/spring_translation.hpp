@@ -94,6 +94,7 @@ class Translation {
   void read_result(const StreamBinding& output);
 
   void read_output(const StreamBinding& output);
+  void read_declarations(const StreamBinding& output);
   void read_routing_key(const StreamBinding& output);
   void read_error_channel(const StreamBinding& output);
 

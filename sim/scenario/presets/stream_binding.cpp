@@ -193,6 +193,14 @@ std::vector<StreamBinding::Queue> StreamBinding::queues_for(const DocumentNode& 
   return used;
 }
 
+DocumentNode list_of(const std::vector<StreamBinding::Queue>& queues, const Location& where) {
+  DocumentNode list{.kind = DocumentNode::Kind::list};
+  for (const StreamBinding::Queue& queue : queues) {
+    list.items.push_back({.kind = DocumentNode::Kind::scalar, .text = queue.name(), .where = where});
+  }
+  return list;
+}
+
 std::vector<std::string> names_at(const DocumentNode& client, std::string_view key) {
   const DocumentNode* given = client.find(key);
   if (given == nullptr || given->items.empty()) {

@@ -74,6 +74,9 @@ class StreamBinding {
   bool is_on_rabbit_ = true;
 };
 
+/// The names of the queues, as a list for a scenario.
+DocumentNode list_of(const std::vector<StreamBinding::Queue>& queues, const Location& where);
+
 /// The names that a client gives for `key`, which may be a list.
 std::vector<std::string> names_at(const DocumentNode& client, std::string_view key);
 

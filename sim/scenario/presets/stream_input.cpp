@@ -12,9 +12,8 @@ void Translation::read_input(const StreamBinding& input) {
   if (const auto joins = input.common("multiplex"); queues.size() > 1 && !(joins && flag_of(*joins))) {
     require(input.origin(), "has a container for each of several queues, and a consumer stands for one", "queue");
   }
-  DocumentNode names{.kind = DocumentNode::Kind::list};
+  const DocumentNode names = list_of(queues, input.origin().where);
   for (const StreamBinding::Queue& queue : queues) {
-    names.items.push_back({.kind = DocumentNode::Kind::scalar, .text = queue.name(), .where = input.origin().where});
     if (written_count("instances", 1) > 1 && (queue.group.empty() || queue.partition)) {
       require(input.origin(), "gives each instance a queue of its own, so write a consumer for each", "queue");
     }

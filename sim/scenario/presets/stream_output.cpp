@@ -46,6 +46,7 @@ bool is_whole_number(const std::string& text) { return text.find_first_not_of("0
 void Translation::read_output(const StreamBinding& output) {
   check_sender(output);
   set(output.origin(), "exchange", output.exchange_for(output.destinations().front()));
+  read_declarations(output);
   read_routing_key(output);
   set(output.rabbit("delivery-mode").value_or(output.origin()), "persistent", persistence_of(output));
   if (const auto delay = output.rabbit("delay-expression"); delay && is_whole_number(delay->value)) {
@@ -67,8 +68,17 @@ void Translation::read_output(const StreamBinding& output) {
     require(poller.begin()->second, "says how often the supplier is asked, but not how often it has a message", "rate");
   }
   read_error_channel(output);
-  for (const char* key : {"template.exchange", "template.routing-key", "template.mandatory"}) {
+  for (const char* key : {"template.exchange", "template.routing-key", "template.mandatory", "dynamic"}) {
     dismiss(key, "has no effect on a binding of Spring Cloud Stream, which has keys of its own");
+  }
+}
+
+void Translation::read_declarations(const StreamBinding& output) {
+  if (const auto declares = output.rabbit("declare-exchange"); declares && !flag_of(*declares)) {
+    set(*declares, "declare", "false");
+  }
+  if (const auto groups = output.common("required-groups"); groups && output.rabbit_flag("bind-queue", true)) {
+    set(*groups, "declare_queues", list_of(output.queues({}), groups->where), "{unless: {declare: ['false']}}");
   }
 }
 

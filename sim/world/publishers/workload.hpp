@@ -40,7 +40,9 @@ class Workload {
   /// Whether the messages of one class may take different routes, because an exchange hashes their ids.
   [[nodiscard]] bool is_spread_by_id() const { return variants_ > 1; }
 
-  [[nodiscard]] std::size_t class_index(Ticket ticket) const { return ledger_[ticket].kind - first_kind_; }
+  [[nodiscard]] std::size_t class_index(Ticket ticket) const {
+    return (ledger_[ticket].kind - first_kind_) / variants_;
+  }
 
   Ticket produce();
   /// Skips a message that falls due while its process is down. Its number stays unused.

@@ -66,6 +66,9 @@ publisher:
       reconnect_interval: 1ms
       heartbeat: {lower_of_broker_and: 60s}
       silent_heartbeats: 2.25
+  # RabbitAdmin declares when a connection opens.
+  - unless: {declare: ["false"]}
+    set: {declare_on: connection}
   - when: {confirm.strategy: async}
     set: {confirm: {window: 2147483647}}
   - set: {channel_pool: {for_each: callers, count: 1, max: 2047}}
