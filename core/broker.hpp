@@ -58,6 +58,8 @@ class Broker : Pinned {
   void shut_down(Time now, NodeId node = 0);
   /// `surviving` says how much of each queue's record is left.
   void crash(Time now, const std::function<Position(const Queue&)>& surviving, NodeId node = 0);
+  /// Deletes what is left of the transient queues of a node that is down. Its start does that too.
+  void delete_transient_queues(Time now, NodeId node);
   void start(Time now, NodeId node = 0);
   /// The host must call this again whenever a queue has moved to another node.
   void set_partition(Time now, const Partition& partition);

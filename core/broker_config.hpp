@@ -67,7 +67,7 @@ struct BrokerConfig {
   /// If false, classic queues refuse x-queue-leader-locator, and skip a policy that sets a leader locator.
   bool classic_queues_take_leader_locator = true;
   /// The metadata store is Khepri, and not Mnesia. With Mnesia, transient exchanges and their bindings are deleted when
-  /// the last node stops, and a transient queue as soon as its own node does.
+  /// the last node stops.
   bool has_khepri = true;
   /// The broker continues the x-death header that a client publishes.
   bool continues_published_deaths = false;

@@ -61,8 +61,8 @@ void Broker::stop_queues(NodeId node, const std::function<std::optional<Position
     if (queue.deleted() || !shares_fate(queue, node)) {
       return;
     }
-    // Khepri keeps the record of a transient queue until its node starts again, and the other nodes route to it.
-    if (queue.declaration().durable || (runtime_.limits.has_khepri && nodes_ > 1 && queue.owner() == nullptr)) {
+    // In a cluster the record of a transient queue outlives its node, and the other nodes go on routing to it.
+    if (queue.declaration().durable || (nodes_ > 1 && queue.owner() == nullptr)) {
       queue.stop(surviving(queue));
       queue.set_down(true);
     } else {
@@ -78,16 +78,23 @@ void Broker::stop_queues(NodeId node, const std::function<std::optional<Position
   drain_mailbox();
 }
 
-void Broker::start(Time now, NodeId node) {
+void Broker::delete_transient_queues(Time now, NodeId node) {
   runtime_.now = now;
+  for_each_queue([&](Queue& queue) {
+    if (!queue.deleted() && queue.is_down() && queue.node() == node && !queue.declaration().durable) {
+      queue.vhost().delete_queue(queue, Exit::queue_not_durable);
+    }
+  });
+  drain_mailbox();
+}
+
+void Broker::start(Time now, NodeId node) {
+  delete_transient_queues(now, node);
   std::vector<Queue*> waking;
   for_each_queue([&](Queue& queue) {
     if (!queue.deleted() && shares_fate(queue, node)) {
       queue.set_down(false);
       waking.push_back(&queue);
-      if (!queue.declaration().durable) {
-        queue.vhost().delete_queue(queue, Exit::queue_not_durable);
-      }
     }
   });
   --stopped_nodes_;

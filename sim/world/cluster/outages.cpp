@@ -49,6 +49,9 @@ void Cluster::halt(Machine& machine) {
   const bool power_failed = machine.stopped_by == FaultKind::power_loss;
   machine.is_up = false;
   machine.stopped_at = now;
+  // Measured: with Mnesia, the other nodes take about this long to delete a stopped node's transient queues.
+  constexpr Time clearing = 100 * millisecond;
+  machine.cleared_from = is_replicated() && !broker_.limits().has_khepri ? now + clearing : never;
   replication_.on_stopped(machine);
   spread_partition();
 
@@ -156,6 +159,21 @@ void Cluster::start_nodes() {
   }
 }
 
+void Cluster::clear_after_stopped_nodes() {
+  const core::Partition& partition = interconnect_.partition();
+  for (Machine& machine : machines_) {
+    const auto knows_it_is_gone = [&](const Machine& other) {
+      return other.is_up &&
+             (!partition.separates(other.id, machine.id) || partition.has_given_up(other.id, machine.id));
+    };
+    if (machine.cleared_from <= engine_.now() && std::any_of(machines_.begin(), machines_.end(), knows_it_is_gone)) {
+      machine.cleared_from = never;
+      broker_.delete_transient_queues(engine_.now(), machine.id);
+      announce_queues();
+    }
+  }
+}
+
 void Cluster::review() {
   const Time now = engine_.now();
   for (Machine& machine : machines_) {
@@ -164,10 +182,12 @@ void Cluster::review() {
     }
   }
   start_nodes();
+  clear_after_stopped_nodes();
 
   Time next = interconnect_.next_change(now);
   for (const Machine& machine : machines_) {
-    for (const Time change : {machine.stops_at, machine.down_until, machine.silent_until, machine.split_until}) {
+    for (const Time change :
+         {machine.stops_at, machine.cleared_from, machine.down_until, machine.silent_until, machine.split_until}) {
       next = change > now ? std::min(next, change) : next;
     }
   }

@@ -28,6 +28,8 @@ struct Machine : Pinned {
   /// This is set while the node winds down for a clean stop.
   Time stops_at = never;
   Time stopped_at = 0;
+  /// The earliest time at which other nodes clear away its transient queues; `never` if they have, or will not.
+  Time cleared_from = never;
   Time down_until = 0;
   /// Until this time the node is frozen or without power, so nobody hears from it.
   Time silent_until = 0;
