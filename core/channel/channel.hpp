@@ -83,7 +83,7 @@ class Channel final : public Sender {
   void close();
   /// Cancels or resumes consumers, and tells queues of a lost channel, after the partition has changed.
   void review_reach();
-  /// The next publish is refused for this quorum queue, which did not answer the channel's first call in time.
+  /// One more publish is refused for this quorum queue, which did not answer the channel's first call in time.
   void give_up_registering(const Queue& queue) { unanswering_queues_.push_back(&queue); }
 
  private:
@@ -129,6 +129,7 @@ class Channel final : public Sender {
   [[nodiscard, gnu::noinline]] AmqpError refusal_of(const method::Publish& method, const Route& route) const;
   void dispatch(const method::Publish& method, const Route& route, std::uint64_t sequence);
   [[gnu::noinline]] void add_to_transaction(const method::Publish& method, const Route& route);
+  [[gnu::noinline]] bool register_with(Queue& queue);
   void note_confirm_news();
   Transaction& transaction();
   void abandon_publishes();

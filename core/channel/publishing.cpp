@@ -58,10 +58,7 @@ void Channel::dispatch(const method::Publish& method, const Route& route, std::u
   for (Queue* queue : route.queues) {
     Command command{.kind = Command::Kind::enqueue, .number = sequence, .message = method.message, .sender = this};
     if (queue->storage() == Queue::Storage::log && !knows(*queue)) [[unlikely]] {
-      command.silent = std::erase(unanswering_queues_, queue) > 0;
-      if (!command.silent) {
-        remember(*queue);
-      }
+      command.silent = !register_with(*queue);
     }
     post(*queue, command);
   }
@@ -71,6 +68,16 @@ void Channel::dispatch(const method::Publish& method, const Route& route, std::u
       note_confirm_news();
     }
   }
+}
+
+bool Channel::register_with(Queue& queue) {
+  const auto unanswering = std::find(unanswering_queues_.begin(), unanswering_queues_.end(), &queue);
+  if (unanswering != unanswering_queues_.end()) {
+    unanswering_queues_.erase(unanswering);
+    return false;
+  }
+  remember(queue);
+  return true;
 }
 
 void Channel::confirmed(std::uint64_t sequence, Queue& queue) {
