@@ -17,6 +17,10 @@ class Interconnect {
   /// Brings the partition up to date with what faults have done to the machines.
   void update(Time now);
   [[nodiscard]] const core::Partition& partition() const { return partition_; }
+  /// Whether the two nodes have given each other up although both have been running all along.
+  [[nodiscard]] bool has_split(core::NodeId one, core::NodeId other) const {
+    return partition_.has_given_up(one, other) && !outages_.at(one, other).has_lost_an_end;
+  }
   /// When `update` next has something to do, apart from the ends of faults.
   [[nodiscard]] Time next_change(Time now) const;
   /// When a call from one node to another that is cut off from it fails.

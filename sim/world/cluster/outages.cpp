@@ -109,10 +109,8 @@ void Cluster::split_off(const std::vector<Machine*>& machines, Time until) {
 // declare second queues of the same names, which one broker cannot have.
 void Cluster::give_up_transient_queues() {
   broker_.for_each_queue([&](const core::Queue& queue) {
-    const auto has_given_up = [&](const Machine& other) {
-      return other.is_up && interconnect_.partition().has_given_up(other.id, queue.node());
-    };
-    if (!queue.deleted() && !queue.declaration().durable && machines_[queue.node()].is_up &&
+    const auto has_given_up = [&](const Machine& other) { return interconnect_.has_split(other.id, queue.node()); };
+    if (!queue.deleted() && !queue.declaration().durable &&
         std::any_of(machines_.begin(), machines_.end(), has_given_up)) {
       bookkeeper_.lose_sight_of(queue, forever);
     }
