@@ -69,7 +69,9 @@ class Recount final : public TraceSink {
       totals["confirmed"] += is_confirmed ? 1 : 0;
       totals["dead_lettered"] += message.events[Event::dead_lettered] > 0 ? 1 : 0;
       const char* gone_as = message.events[Event::gave_up] > 0 && !is_confirmed ? "failed" : "lost";
-      if (!went_on) {
+      if (message.events[Event::unmodelled] > 0) {
+        ++totals["undecided"];
+      } else if (!went_on) {
         ++totals[is_awaited && has_copy && !is_gone ? "undecided"
                  : is_gone || is_awaited            ? gone_as
                  : is_pending                       ? "pending"
