@@ -44,10 +44,11 @@ std::string remedy_template(const PublisherSpec& publisher, const MessageClass& 
   return fate == Fate::failed ? retry : general;
 }
 
-/// Empty unless the publisher's exchange was missing, for which the broker closes the channel.
+/// Empty unless the publisher's exchange was missing.
 std::string remedy_for_exchange(const World& world, const PublisherSpec& publisher, const MessageClass& message,
                                 Fate fate, Cause cause) {
-  if (message.exchange.empty() || (cause != Cause::channel_error && cause != Cause::bystander)) {
+  if (message.exchange.empty() ||
+      (cause != Cause::channel_error && cause != Cause::bystander && cause != Cause::route_removed)) {
     return "";
   }
   const std::vector<std::string> exchanges = world.scenario().topology.exchange_names(publisher.vhost);
@@ -57,6 +58,12 @@ std::string remedy_for_exchange(const World& world, const PublisherSpec& publish
   });
   if (!was_deleted && std::find(exchanges.begin(), exchanges.end(), message.exchange) != exchanges.end()) {
     return "";
+  }
+  if (cause == Cause::route_removed) {
+    return was_deleted && publisher.declares
+               ? "no permission to delete exchange '{exchange}', which comes back without its bindings; or "
+                 "{publisher}.declare_queues, or {publisher}.mandatory with confirms and retry"
+               : "";
   }
   std::string telling = "{publisher}.on_disconnect: retry";
   if (publisher.confirm.strategy == Strategy::none) {

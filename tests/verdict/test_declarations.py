@@ -55,8 +55,9 @@ def test_a_retry_outlasts_the_deletion():
     ],
 )
 def test_an_exchange_comes_back_without_its_bindings_unless_they_are_declared_too(keys, causes):
-    lost = run(events(DELETED, **keys))["lost_by_cause"]
-    assert {cause: count for cause, count in lost.items() if count} == causes
+    result = run(events(DELETED, **keys))
+    assert {cause: count for cause, count in result["lost_by_cause"].items() if count} == causes
+    assert all("delete exchange 'events'" in cause["prevented_by"] for cause in result["causes"])
 
 
 @pytest.mark.parametrize(

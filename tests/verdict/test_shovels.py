@@ -184,6 +184,21 @@ def test_an_imported_shovel_keeps_exchange_and_key_in_another_vhost(tmp_path):
     assert causes(run(export(tmp_path), {"faults": faults})) == {"route_removed": 24}
 
 
+def test_a_hash_of_the_id_spreads_what_a_shovel_brings_from_another_vhost():
+    far = {"vhost": "far"}
+    hashing = {"name": "shards", "type": "x-consistent-hash", "arguments": {"hash-property": "message_id"}}
+    result = run(
+        moving(
+            value={"dest_uri": "amqp:///far", "dest_queue": None, "dest_exchange": "shards"},
+            exchanges=[hashing | far],
+            queues=[{"name": "a"}, {"name": "b"} | far, {"name": "c"} | far],
+            bindings=[{"source": "shards", "destination": name, "routing_key": "1"} | far for name in "bc"],
+            consumers=[],
+        )
+    )
+    assert 30 < result["queues"]["far/b"]["pending"] < 70
+
+
 def test_a_uri_without_a_path_means_the_root_vhost(tmp_path):
     result = run(export(tmp_path, dest_uri="amqp://", dest_queue="in") | {"consumers": []})
     assert result["queues"]["in"]["pending"] == 50

@@ -21,7 +21,6 @@ Scenario frame_of(Scenario scenario) {
   topology.bindings.clear();
   topology.policies.clear();
   topology.dangling_bindings.clear();
-  topology.shovels.clear();
   return scenario;
 }
 

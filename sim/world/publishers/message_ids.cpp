@@ -1,6 +1,7 @@
 #include "sim/world/publishers/message_ids.hpp"
 
 #include <deque>
+#include <set>
 
 #include "core/support/hash.hpp"
 
@@ -26,17 +27,23 @@ std::uint64_t pass_hash(const core::Exchange& exchange, std::uint64_t id, std::i
 }  // namespace
 
 // The variants come from the scenario's topology, because the broker may lack bindings that a fault adds later.
-MessageIds::MessageIds(const Topology& topology, const core::VirtualHost& vhost) : vhost_(vhost) {
+MessageIds::MessageIds(const Topology& topology, core::Broker& broker, const std::string& vhost) {
   constexpr std::size_t most_variants = 4096;
   constexpr std::uint64_t most_tries = 100'000;
   constexpr std::uint64_t tries_for_each_bucket = 20;
+  std::set<std::string_view> vhosts{vhost};
+  for (const ShovelSpec& shovel : topology.shovels) {
+    if (shovel.is_modelled) {
+      vhosts.insert(shovel.destination.vhost);
+    }
+  }
   std::deque<core::Exchange> complete;
   std::uint64_t tries = tries_for_each_bucket;
   for (const Topology::Exchange& exchange : topology.exchanges) {
-    if (exchange.vhost != vhost.name() || hashed_property(exchange.declaration).empty()) {
+    if (!vhosts.contains(exchange.vhost) || hashed_property(exchange.declaration).empty()) {
       continue;
     }
-    exchanges_.push_back(exchange.declaration.exchange);
+    exchanges_.emplace_back(&broker.vhost(exchange.vhost), exchange.declaration.exchange);
     core::Exchange& copy = complete.emplace_back(exchange.declaration);
     for (const Topology::Binding& binding : topology.bindings) {
       if (const auto& bind = binding.declaration; binding.vhost == exchange.vhost && bind.source == copy.name()) {
@@ -60,8 +67,8 @@ MessageIds::MessageIds(const Topology& topology, const core::VirtualHost& vhost)
 std::uint32_t MessageIds::variant_of(std::uint64_t id, Time produced_at) const {
   core::Table properties;
   std::uint64_t way = 0;
-  for (const std::string& name : exchanges_) {
-    if (const core::Exchange* exchange = vhost_.find_exchange(name)) {
+  for (const auto& [vhost, name] : exchanges_) {
+    if (const core::Exchange* exchange = vhost->find_exchange(name)) {
       way = pass_hash(*exchange, id, produced_at / second, way, properties);
     }
   }

@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "core/virtual_host.hpp"
+#include "core/broker.hpp"
 #include "sim/scenario/topology.hpp"
 
 namespace brokersim {
@@ -12,16 +12,16 @@ namespace brokersim {
 /// exchanges send the same way are one variant and share its properties, so that they can share a content too.
 class MessageIds {
  public:
-  MessageIds(const Topology& topology, const core::VirtualHost& vhost);
+  MessageIds(const Topology& topology, core::Broker& broker, const std::string& vhost);
 
-  /// There is one variant, without properties, if no exchange of the vhost hashes a property.
+  /// There is one variant, without properties, if no exchange hashes a property in the vhost, or where a shovel
+  /// publishes.
   [[nodiscard]] const std::vector<core::Table>& variants() const { return variants_; }
   /// `id` is unique to the message.
   [[nodiscard]] std::uint32_t variant_of(std::uint64_t id, Time produced_at) const;
 
  private:
-  const core::VirtualHost& vhost_;
-  std::vector<std::string> exchanges_;
+  std::vector<std::pair<const core::VirtualHost*, std::string>> exchanges_;
   std::vector<core::Table> variants_;
   /// The variants, by a hash of their destinations.
   std::map<std::uint64_t, std::uint32_t> ways_;

@@ -11,7 +11,7 @@ Workload::Workload(Cluster& cluster, const PublisherSpec& spec, std::uint32_t pu
       spec_(spec),
       dice_(dice),
       class_dice_(dice.with("class")),
-      ids_(cluster.scenario().topology, cluster.broker().vhost(spec.vhost)),
+      ids_(cluster.scenario().topology, cluster.broker(), spec.vhost),
       variants_(static_cast<std::uint32_t>(ids_.variants().size())),
       first_kind_(static_cast<std::uint32_t>(ledger_.kind_count())),
       count_(spec.count.value_or(spec.until ? 0 : std::numeric_limits<std::uint64_t>::max())),
