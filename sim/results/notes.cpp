@@ -76,7 +76,7 @@ void note_departures(const Feed& feed, std::vector<std::string>& notes) {
   });
   if (departed > 0) {
     const std::string& name = feed.consumer().name();
-    notes.push_back(fmt::format("Consumer '{}' no longer consumes from '{}'{}: {}. See {}.{}.", name,
+    notes.push_back(fmt::format("Consumer '{}' no longer consumes from '{}'{}: {}. {}.{} would prevent that.", name,
                                 feed.queue().name(),
                                 departed < channels ? fmt::format(" on {} of its {} channels", departed, channels) : "",
                                 first.why, to_string(Path{"consumers", name}), first.remedy));

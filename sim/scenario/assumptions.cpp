@@ -124,10 +124,7 @@ class Assumptions {
       const bool can_fail = std::any_of(handlers.begin(), handlers.end(), std::mem_fn(&HandlerSpec::can_fail));
       // Without any fault, a slow or failing handler can still lose its channel or its connection.
       const bool can_close = !scenario_.faults.empty() || can_fail || consumer.handler.time.center > second;
-      const bool is_stopped =
-          std::any_of(scenario_.faults.begin(), scenario_.faults.end(), [&](const FaultSpec& fault) {
-            return fault.kind == FaultKind::consumer_stop && fault.aims_at(consumer.name);
-          });
+      const bool is_stopped = is_stopped_by(scenario_.faults, consumer.name);
       if (is_stopped) {
         note(prefix, node, keys, {consumer.on_stop == OnStop::exit ? "on_stop" : "grace_period"});
       }

@@ -95,6 +95,12 @@ bool FaultSpec::aims_at(const Topology::Binding& binding) const {
          routing_key.value_or(bind.routing_key) == bind.routing_key;
 }
 
+bool is_stopped_by(const std::vector<FaultSpec>& faults, const std::string& consumer) {
+  return std::any_of(faults.begin(), faults.end(), [&](const FaultSpec& fault) {
+    return fault.kind == FaultKind::consumer_stop && fault.aims_at(consumer);
+  });
+}
+
 Keys keys_of(FaultSpec& fault) {
   using namespace formats;
   const auto read_kind = [&fault](const DocumentNode& node) {
@@ -118,7 +124,8 @@ Keys keys_of(FaultSpec& fault) {
       key("count", fault.count, integer(0, largest_count), unset, "The most strikes of a recurring fault."),
       key("until", fault.until, random_time(), unset, "A recurring fault strikes no later than this."),
       key("for", fault.downtime, span, unset,
-          {"How long it lasts.", "5s; 0 for `connection_reset`; `forever` for a deletion"}),
+          {"How long it lasts; for `consumer_stop`, from the exit.",
+           "5s; 0 for `connection_reset`; `forever` for a deletion"}),
       key("direction", fault.direction, choice<Direction>({"both", "to_broker", "to_client"}), unset,
           {"What a `black_hole` swallows.", "both"}),
       key("delay", fault.delay, random_time(), unset,

@@ -87,6 +87,9 @@ struct FaultSpec {
   [[nodiscard]] std::string target() const;
 };
 
+/// Whether one of the faults is a `consumer_stop` that aims at this consumer.
+bool is_stopped_by(const std::vector<FaultSpec>& faults, const std::string& consumer);
+
 Keys keys_of(FaultSpec& fault);
 
 }  // namespace brokersim

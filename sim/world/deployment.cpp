@@ -104,9 +104,7 @@ std::uint64_t Deployment::usual_traffic() const {
 }
 
 bool Deployment::has_recovered() const {
-  return std::none_of(shared.shutdowns.begin(), shared.shutdowns.end(),
-                      [](const auto& of_process) { return of_process.second.is_under_way(); }) &&
-         std::all_of(processes.all().begin(), processes.all().end(),
+  return std::all_of(processes.all().begin(), processes.all().end(),
                      [](const Process& process) { return process.has_recovered(); });
 }
 

@@ -292,3 +292,19 @@ def test_a_shared_process_waits_for_its_slowest_consumer():
     scenario["queues"].append({"name": "idle"})
     scenario["consumers"].insert(0, {"name": "quick", "queue": "idle", "connection": "app", "on_stop": "finish_call"})
     assert of_consumer(run(scenario), "processed", "interrupted_calls") == (1, 0)
+
+
+def test_a_stop_is_not_over_while_the_process_winds_down():
+    scenario = deploy("1s", on_stop="finish_call", grace_period="10min", handler={"time": "3min"})
+    assert has_note(run(scenario, {"duration": "1min", "publishers.p.count": 1}), "was not over when the run ended")
+
+
+def test_the_story_of_a_call_that_a_stop_repeats_names_the_key():
+    story = str(brokersim.Scenario(deploy("5s", on_stop="close")).run().explain("p/1"))
+    assert "consumers.c.on_stop: finish_call" in story
+
+
+def test_a_hunt_finds_the_cancel_on_the_second_queue_of_a_consumer():
+    scenario = restart(client="java", queue=["other", "work"], failover=False)
+    found = brokersim.Scenario(scenario).set("faults", None).set("publishers.p.count", 30)
+    assert "cancelled its subscription" in str(found.hunt(kinds=["broker_restart"]))

@@ -125,6 +125,15 @@ Json describe_fate(World& world, const Biography& life, const DebtFate& debt_fat
           {"changed_by", text_or_null(standing.remedy)}};
 }
 
+/// The settings that would spare a consumer a repeated call, each followed by ", or ".
+std::string remedies_for_repeat(const Scenario& scenario, const ConsumerSpec& spec) {
+  const std::string path = to_string(Path{"consumers", spec.name});
+  return (spec.on_stop == OnStop::close && is_stopped_by(scenario.faults, spec.name)
+              ? path + ".on_stop: finish_call, or "
+              : "") +
+         (spec.deduplicate != Deduplication::durable ? path + ".deduplicate: durable, or " : "");
+}
+
 Json describe_duplicates(World& world, const Biography& life) {
   std::map<std::pair<Account, Repeat>, std::uint64_t> counts;
   std::map<Account, std::string> remedies;
@@ -137,8 +146,8 @@ Json describe_duplicates(World& world, const Biography& life) {
       remedies[what.account] = "";
     } else if (what.event == Event::processed || what.event == Event::processed_onward) {
       const ConsumerSpec& spec = world.consumers()[static_cast<std::size_t>(what.consumer)].spec();
-      if (spec.deduplicate != Deduplication::durable) {
-        remedies.try_emplace(what.account, to_string(Path{"consumers", spec.name, "deduplicate"}) + ": durable, or ");
+      if (std::string text = remedies_for_repeat(world.scenario(), spec); !text.empty()) {
+        remedies.try_emplace(what.account, std::move(text));
       }
     }
   }

@@ -253,11 +253,16 @@ class Narrator {
         strikes.push_back(
             {{"at", to_seconds(strike.at)}, {"for", is_endless ? Json() : Json(to_seconds(strike.downtime))}});
         const bool follows_gap = strikes.size() == encounter.strikes.size() && encounter.count > strikes.size();
-        const std::string length = is_endless ? ", for good" : ", for " + rounded(to_seconds(strike.downtime)) + " s";
+        // The downtime of a stop begins with the exit, whose time a strike does not tell.
+        const bool is_stop = spec.kind == FaultKind::consumer_stop;
+        const std::string length =
+            is_endless ? ", for good"
+                       : fmt::format(fmt::runtime(is_stop ? ", with {} s down after its exit" : ", for {} s"),
+                                     rounded(to_seconds(strike.downtime)));
         const std::string label = title + (strike.downtime > 0 ? length : "") +
                                   (follows_gap ? ", the last of " + grouped(encounter.count) + " in its life" : "");
         add_step(strike.at, "fault", label, "Fault: " + label + ".");
-        if (const Time over = strike.at + strike.downtime; strike.downtime > 0 && over <= last) {
+        if (const Time over = strike.at + strike.downtime; strike.downtime > 0 && over <= last && !is_stop) {
           add_step(over, "fault_over", "end of " + title, fmt::format("The {} is over.", title));
         }
       }

@@ -58,7 +58,9 @@ void Shutdown::exit() {
 }
 
 void Shutdown::on_crash() {
-  is_under_way_ = false;
+  if (std::exchange(is_under_way_, false)) {
+    over_at_ = engine_.now() + downtime_;
+  }
   downtime_ = 0;
   exit_timer_.set(never);
 }

@@ -16,6 +16,8 @@ class Shutdown : Pinned {
 
   void add(ConsumerInstance& instance) { instances_.push_back(&instance); }
   [[nodiscard]] bool is_under_way() const { return is_under_way_; }
+  /// When the process starts again after its latest shutdown. While that is under way, this is the earliest time.
+  [[nodiscard]] Time over_at() const { return is_under_way_ ? engine_.now() + 1 + downtime_ : over_at_; }
 
   /// The process is told to stop. It stays down until `until`, and longer by the time that it takes to exit.
   void signal(Time until);
@@ -34,6 +36,7 @@ class Shutdown : Pinned {
   std::vector<ConsumerInstance*> instances_;
   bool is_under_way_ = false;
   Time downtime_ = 0;
+  Time over_at_ = 0;
   Deadline exit_timer_;
 };
 

@@ -35,6 +35,14 @@ Exposure ClientEffect::traffic() const {
   return traffic;
 }
 
+Time ClientEffect::lingers_until() const {
+  Time latest = 0;
+  for (std::size_t index = 0; action_ == Action::stop && traffic_before_ && index < victims_.size(); ++index) {
+    latest = std::max(latest, deployment_.shared.shutdowns.at(victims_[index]).over_at());
+  }
+  return latest;
+}
+
 void ClientEffect::on_over(Exposure& caught) {
   if (const auto before = std::exchange(traffic_before_, std::nullopt)) {
     const Exposure after = traffic();

@@ -13,6 +13,7 @@ class ClientEffect final : public Effect {
 
   ClientEffect(Deployment& deployment, const FaultSpec& spec, Action action);
   void strike(Time until, Dice dice, Exposure& caught) override;
+  [[nodiscard]] Time lingers_until() const override;
   void on_over(Exposure& caught) override;
 
  private:

@@ -15,6 +15,8 @@ class Effect : Pinned {
 
   /// The strike lasts until `until`. What it catches is added to `caught`, in part after this call returns.
   virtual void strike(Time until, Dice dice, Exposure& caught) = 0;
+  /// When the effect ends, if that is later than the `until` of its strikes. The answer may grow until then.
+  [[nodiscard]] virtual Time lingers_until() const { return 0; }
   /// Called when no strike of the fault is going on any more, or the run is over. It may be called twice.
   virtual void on_over(Exposure& /*caught*/) {}
 };

@@ -41,6 +41,11 @@ void Fault::check_backlog() {
   if (!backlog_before_ || engine_.now() < over_at_) {
     return;
   }
+  over_at_ = over_at();
+  if (engine_.now() < over_at_) {
+    check_timer_.set(std::max(over_at_, engine_.now() + 10 * millisecond));
+    return;
+  }
   effect_->on_over(caught_);
   const Time elapsed = engine_.now() - over_at_;
   if (deployment_.backlog() <= *backlog_before_ + deployment_.usual_traffic() && deployment_.has_recovered()) {
@@ -53,6 +58,7 @@ void Fault::check_backlog() {
 }
 
 void Fault::finish(bool has_drained) {
+  over_at_ = over_at();
   effect_->on_over(caught_);
   check_backlog();
   if (has_drained && backlog_before_ && over_at_ < forever) {

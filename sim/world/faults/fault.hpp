@@ -23,7 +23,7 @@ class Fault : Pinned {
   /// Whether the fault will strike again before the run's time is up.
   [[nodiscard]] bool is_pending() const { return timer_.is_set(); }
   /// When the fault's latest strike is over.
-  [[nodiscard]] Time over_at() const { return over_at_; }
+  [[nodiscard]] Time over_at() const { return std::max(over_at_, effect_->lingers_until()); }
   [[nodiscard]] std::uint64_t fired() const { return fired_; }
   /// Only the first thousand strikes are kept.
   [[nodiscard]] const std::vector<Strike>& strikes() const { return strikes_; }

@@ -12,7 +12,7 @@ consumer:
     set: {scope: single, after_close: handle, reconnect_interval: 10s}
   # The direct container looks after each queue by itself, for ever.
   - when: {container: direct}
-    set: {missing_queue: {attempts: 1, fatal: false, recheck_every: 10s}}
+    set: {on_cancel: resubscribe, missing_queue: {attempts: 1, fatal: false, recheck_every: 10s}}
   - set:
       on_cancel: resubscribe_when_idle
       missing_queue: {attempts: 4, interval: 5s, fatal: true}
