@@ -190,9 +190,8 @@ void add_consumers_that_cannot_go_on(Objections& objections, const World& world,
     const std::uint64_t waiting = waiting_in(account);
     const bool has_more_coming = is_load_going_on && ledger.totals().queues[account].copies > 0;
     if (standing.present == nullptr && standing.departed != nullptr && (waiting > 0 || has_more_coming)) {
-      const Consumer& consumer = standing.departed->consumer();
-      const std::string& name = consumer.name();
-      const std::string why = consumer.instances().front().subscriptions().front().departure(*standing.departed).why;
+      const std::string& name = standing.departed->consumer().name();
+      const std::string why = standing.departed->departure().why;
       objections.push_back({.kind = Kind::client_gone,
                             .subject = name,
                             .text = fmt::format("consumer '{}' is gone for good, with {} queue '{}'{}", name,

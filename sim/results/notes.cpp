@@ -67,14 +67,12 @@ void note_errors(World& world, std::vector<std::string>& notes) {
 void note_departures(const Feed& feed, std::vector<std::string>& notes) {
   std::size_t channels = 0;
   std::size_t departed = 0;
-  Subscription::Departure first;
   feed.consumer().for_each_subscription([&](const Subscription& subscription) {
     ++channels;
-    if (Subscription::Departure departure = subscription.departure(feed); !departure.why.empty() && departed++ == 0) {
-      first = std::move(departure);
-    }
+    departed += subscription.departure(feed).why.empty() ? 0 : 1;
   });
   if (departed > 0) {
+    const Departure first = feed.departure();
     const std::string& name = feed.consumer().name();
     notes.push_back(fmt::format("Consumer '{}' no longer consumes from '{}'{}: {}. {}.{} would prevent that.", name,
                                 feed.queue().name(),

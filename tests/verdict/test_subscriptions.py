@@ -308,3 +308,9 @@ def test_a_hunt_finds_the_cancel_on_the_second_queue_of_a_consumer():
     scenario = restart(client="java", queue=["other", "work"], failover=False)
     found = brokersim.Scenario(scenario).set("faults", None).set("publishers.p.count", 30)
     assert "cancelled its subscription" in str(found.hunt(kinds=["broker_restart"]))
+
+
+def test_a_process_that_a_cancel_ends_for_good_is_reported_with_that_cancel():
+    result = run(restart(on_cancel="crash", max_restarts=0))
+    assert kinds(result) == ["client_gone"]
+    assert "cancelled its subscription" in worst(result)["text"]

@@ -137,6 +137,11 @@ Standing standing_when_parked(World& world, Account account) {
   const std::string queue = quoted_queue(world, account);
   for (const Feed& feed : world.feeds()) {
     if (feed.account() == account) {
+      if (const Departure gone = feed.departure(); !gone.why.empty()) {
+        const std::string& name = feed.consumer().name();
+        return {fmt::format("it waits in {}, whose consumer '{}' is gone: {}", queue, name, gone.why),
+                to_string(Path{"consumers", name}) + "." + gone.remedy};
+      }
       return {fmt::format("it waits in {}, whose consumer '{}' has not started or has stopped for good", queue,
                           feed.consumer().name()),
               "a consumer on " + queue + " that is running"};

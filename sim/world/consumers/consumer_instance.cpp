@@ -61,7 +61,7 @@ void ConsumerInstance::blame_all(const std::shared_ptr<const std::string>& trigg
   }
 }
 
-void ConsumerInstance::stop_consuming(const Subscription::Departure& why) {
+void ConsumerInstance::stop_consuming(const Departure& why) {
   for (Subscription& subscription : subscriptions_) {
     subscription.depart(why);
   }

@@ -43,7 +43,7 @@ class ConsumerInstance final : public ClientInstance {
   /// Records the trigger for every delivery that the instance has.
   void blame_all(const std::shared_ptr<const std::string>& trigger) const;
   /// Closes the channels that consume, until the process starts again.
-  void stop_consuming(const Subscription::Departure& why);
+  void stop_consuming(const Departure& why);
 
   // The process's shutdown calls these.
   void wind_down();

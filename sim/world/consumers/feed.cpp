@@ -35,6 +35,16 @@ bool Feed::has_left() const {
   return has_left;
 }
 
+Departure Feed::departure() const {
+  Departure first;
+  consumer_.for_each_subscription([&](const Subscription& subscription) {
+    if (first.why.empty()) {
+      first = subscription.departure(*this);
+    }
+  });
+  return first;
+}
+
 bool Feed::is_jammed() const {
   bool is_jammed = true;
   consumer_.for_each_subscription(

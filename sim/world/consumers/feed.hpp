@@ -9,6 +9,13 @@ namespace brokersim {
 
 class Consumer;
 
+/// Why a channel gets nothing more from a queue, in words that follow the consumer's name.
+struct Departure {
+  std::string why;
+  /// The consumer's key that would keep it at work, with its value.
+  std::string remedy;
+};
+
 /// One queue of one consumer.
 class Feed : Pinned {
  public:
@@ -47,6 +54,8 @@ class Feed : Pinned {
 
   /// Whether the consumer will never be subscribed to the queue again.
   [[nodiscard]] bool has_left() const;
+  /// That of the first channel to have one.
+  [[nodiscard]] Departure departure() const;
   /// Whether none of the consumer's channels will ever finish another message from the queue.
   [[nodiscard]] bool is_jammed() const;
 

@@ -17,10 +17,10 @@ void Shutdown::signal(Time until) {
   }
 }
 
-void Shutdown::give_up(const ClientSpec& spec) {
-  if (!is_under_way_) {
-    begin(process_.take_restart(spec), false);
-  }
+bool Shutdown::give_up(const ClientSpec& spec) {
+  const Time downtime = process_.take_restart(spec);
+  begin(downtime, false);
+  return downtime < forever;
 }
 
 void Shutdown::begin(Time downtime, bool has_grace_period) {

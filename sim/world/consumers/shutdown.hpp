@@ -21,8 +21,9 @@ class Shutdown : Pinned {
 
   /// The process is told to stop. It stays down until `until`, and longer by the time that it takes to exit.
   void signal(Time until);
-  /// The process ends by itself, after an error that the consumer does not survive. Nobody kills it.
-  void give_up(const ClientSpec& spec);
+  /// The process ends by itself, after an error that the consumer does not survive. Nobody kills it. Returns whether it
+  /// will be started again.
+  bool give_up(const ClientSpec& spec);
   /// Called when a consumer may have finished winding down.
   void review();
   void on_crash();

@@ -132,7 +132,7 @@ void Subscription::on_cancel(Source& source) {
     case OnCancel::resubscribe: spec_.missing_queue ? replace() : reopen(); break;
     case OnCancel::resubscribe_when_idle: is_draining_ = true; break;
     case OnCancel::reconnect: process_.drop_connection(); break;
-    case OnCancel::crash: exit_process(); break;
+    case OnCancel::crash: exit_process({source.cancellation, "on_cancel: resubscribe"}); break;
     case OnCancel::ignore:
       // After a consumer timeout the broker would deliver again, but the library has forgotten the tag.
       source.state = State::dropped;
@@ -144,17 +144,20 @@ void Subscription::on_cancel(Source& source) {
 void Subscription::react_to_error() {
   if (spec_.missing_queue && last_error().starts_with("NOT_FOUND")) {
     on_missing_queue(*spec_.missing_queue);
-  } else if (spec_.on_channel_error == OnChannelError::crash) {
-    exit_process();
-    if (process_.is_alive()) {
-      close(never);
-    }
-  } else if (spec_.on_channel_error == OnChannelError::stop) {
-    depart({fmt::format("the broker closed its channel at {} s with {}, and it opens no other",
-                        rounded(to_seconds(now())), last_error()),
-            "on_channel_error: reopen"});
-  } else {
-    reopen();
+    return;
+  }
+  const std::string closing =
+      fmt::format("the broker closed its channel at {} s with {}", rounded(to_seconds(now())), last_error());
+  constexpr const char* remedy = "on_channel_error: reopen";
+  switch (spec_.on_channel_error) {
+    case OnChannelError::reopen: reopen(); break;
+    case OnChannelError::stop: depart({closing + ", and it opens no other", remedy}); break;
+    case OnChannelError::crash:
+      exit_process({closing, remedy});
+      if (process_.is_alive()) {
+        close(never);
+      }
+      break;
   }
 }
 
@@ -170,7 +173,11 @@ void Subscription::on_missing_queue(const MissingQueueSpec& spec) {
   }
 }
 
-void Subscription::exit_process() { instance_.shutdown().give_up(spec_); }
+void Subscription::exit_process(const Departure& why) {
+  if (!instance_.shutdown().is_under_way() && !instance_.shutdown().give_up(spec_)) {
+    last_words_ = {why.why + ", and its process has no restart left", why.remedy};
+  }
+}
 
 void Subscription::depart(const Departure& why) {
   departure_ = why;

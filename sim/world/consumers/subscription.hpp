@@ -13,19 +13,12 @@ namespace brokersim {
 /// them, and how they are settled.
 class Subscription final : public ClientChannel {
  public:
-  /// Why a channel gets nothing more from a queue, in words that follow the consumer's name.
-  struct Departure {
-    std::string why;
-    /// The consumer's key that would keep it at work, with its value.
-    std::string remedy;
-  };
-
   Subscription(ConsumerInstance& instance, std::uint32_t most_workers);
 
   [[nodiscard]] ConsumerInstance& instance() const { return instance_; }
   /// Whether the channel will never be subscribed to this queue again.
   [[nodiscard]] bool has_left(const Feed& feed) const;
-  /// Empty unless the channel has left the queue although its process is there.
+  /// Empty unless the broker's doing has made the channel leave the queue.
   [[nodiscard]] Departure departure(const Feed& feed) const;
   /// Whether the channel will never finish another message from this queue: it has left, its prefetch is taken by
   /// deliveries that it will never settle, or that fail and come back, or no worker is left.
@@ -112,7 +105,7 @@ class Subscription final : public ClientChannel {
   [[gnu::noinline]] void on_other_reply(const Reply& reply);
   void on_cancel(Source& source);
   void on_missing_queue(const MissingQueueSpec& spec);
-  void exit_process();
+  void exit_process(const Departure& why);
   void schedule_recheck();
   void recheck();
   [[nodiscard]] bool is_winding_down() const;
@@ -157,6 +150,8 @@ class Subscription final : public ClientChannel {
   const Socket* tried_on_ = nullptr;
   Time subscribed_at_ = 0;
   std::optional<Departure> departure_;
+  /// Why the process ended by itself, if it is never started again.
+  std::optional<Departure> last_words_;
   /// Counts the channels that the subscription has lost.
   std::uint32_t epoch_ = 0;
   /// The highest delivery tag that has settled other deliveries with `multiple`.

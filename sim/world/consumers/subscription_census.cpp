@@ -10,7 +10,7 @@ bool Subscription::has_left(const Feed& feed) const {
   return process_.is_lost() || !departure(feed).why.empty() || (is_stopped() && !instance_.shutdown().is_under_way());
 }
 
-Subscription::Departure Subscription::departure(const Feed& feed) const {
+Departure Subscription::departure(const Feed& feed) const {
   if (!consumer_.refusal().empty()) {
     return {"the broker closes its connection whenever it subscribes, with " + consumer_.refusal(),
             "global_prefetch: false"};
@@ -21,7 +21,7 @@ Subscription::Departure Subscription::departure(const Feed& feed) const {
   if (const Source& source = sources_[feed.index()]; source.state == State::dropped) {
     return {source.cancellation + ", and it does not subscribe again", "on_cancel: resubscribe"};
   }
-  return departure_.value_or(Departure{});
+  return departure_.value_or(last_words_.value_or(Departure{}));
 }
 
 bool Subscription::is_jammed(const Feed& feed) const {
