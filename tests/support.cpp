@@ -4,6 +4,7 @@
 
 #include "sim/jobs/sweep/compare.hpp"
 #include "sim/jobs/sweep/comparison_text.hpp"
+#include "sim/results/result.hpp"
 #include "sim/results/summary.hpp"
 
 namespace brokersim::test {
@@ -50,6 +51,13 @@ Source source_of(const std::string& yaml, const Changes& changes) {
 
 Report simulate(const std::string& yaml, const Changes& changes, TraceSink* trace) {
   return Report(run(source_of(yaml, changes), {trace, {}}));
+}
+
+Json unjudged(const Source& source, TraceSink* trace) {
+  const Scenario scenario = read_scenario(source);
+  World world(scenario, trace);
+  world.run();
+  return describe_world(world);
 }
 
 Report simulate_file(const std::filesystem::path& path, const Changes& changes) {

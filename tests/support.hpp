@@ -30,6 +30,8 @@ class Report {
 /// `changes` are what --set takes.
 Source source_of(const std::string& yaml, const Changes& changes = {});
 Report simulate(const std::string& yaml, const Changes& changes = {}, TraceSink* trace = nullptr);
+/// A result without the verdict, which may play an endless loop out for millions of events.
+Json unjudged(const Source& source, TraceSink* trace = nullptr);
 Report simulate_file(const std::filesystem::path& path, const Changes& changes = {});
 Report compare(const std::string& yaml, const std::vector<std::string>& strategies, const Changes& changes = {});
 /// The message of the InputError; empty if there is none.

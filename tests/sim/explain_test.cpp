@@ -12,7 +12,7 @@ namespace {
 
 void check_stories(const std::string& scenario) {
   const Source source = source_of(scenario);
-  const Json result = run(source);
+  const Json result = unjudged(source);
   std::vector<std::string> messages;
   for (const Json& cause : result["causes"]) {
     messages.push_back(cause["example"]);

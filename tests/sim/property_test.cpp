@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "sim/results/result.hpp"
 #include "tests/sim/scenario_inventor.hpp"
 #include "tests/support.hpp"
 
@@ -102,17 +101,9 @@ class Recount final : public TraceSink {
   double reordered_ = 0;
 };
 
-/// Without the verdict, which may play an endless loop out for millions of events.
-Report unjudged(const std::string& text, TraceSink* trace = nullptr) {
-  const Scenario scenario = read_scenario(source_of(text));
-  World world(scenario, trace);
-  world.run();
-  return Report(describe_world(world));
-}
-
 void check(const std::string& scenario) {
   Recount recount;
-  const Report report = unjudged(scenario, &recount);
+  const Report report(unjudged(source_of(scenario), &recount));
   EXPECT_EQ(report["produced"],
             report["processed"] + report["pending"] + report["unmodelled"] + report["failed"] + report["lost"]);
   EXPECT_EQ(report["pending"], report["moving"] + report["parked"] + report["stuck"]);
@@ -130,7 +121,7 @@ void check(const std::string& scenario) {
   if (report.text("outcome") == "drained") {
     EXPECT_EQ(report["pending"], report["parked"]);
   }
-  EXPECT_EQ(unjudged(scenario).json(), report.json());
+  EXPECT_EQ(Report(unjudged(source_of(scenario))).json(), report.json());
 }
 
 TEST(Property, TheLedgerBalancesAgreesWithTheTraceAndRepeats) {

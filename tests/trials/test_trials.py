@@ -13,10 +13,10 @@ MISSES = sorted((HERE / "misses").glob("*.yaml"))
 
 @pytest.mark.parametrize("case", sorted((HERE / "cases").glob("*.yaml")), ids=lambda case: case.stem)
 def test_the_prediction_is_what_the_real_broker_did(case):
-    brokersim.load(case).run().check()
+    assert brokersim.load(case).run().to_dict()["verdict"]["objections"] == []
 
 
 def test_the_manual_lists_the_trials_that_still_differ():
-    differing = {case.stem for case in MISSES if brokersim.load(case).run()["verdict"]["status"] != "pass"}
+    differing = {case.stem for case in MISSES if brokersim.load(case).run().to_dict()["verdict"]["status"] != "pass"}
     section = (HERE.parents[1] / "docs/accuracy.md").read_text().split("still differ:")[1].split("\n## ")[0]
     assert set(re.findall(r"^\| ([a-z-]+) \|", section, re.MULTILINE)) == differing == {case.stem for case in MISSES}

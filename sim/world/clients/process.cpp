@@ -29,16 +29,7 @@ void Process::start() {
 }
 
 Machine& Process::first_open_machine() const {
-  std::deque<Machine>& machines = cluster_.machines();
-  const auto open_at = [&](const Machine& machine) {
-    return std::max(machine.open_at(), engine_.now() + (machine.is_up ? 0 : 1));
-  };
-  Machine* first = &machines[first_choice_];
-  for (std::size_t offset = 1; spec_.fails_over && offset < machines.size(); ++offset) {
-    Machine& other = machines[(first_choice_ + offset) % machines.size()];
-    first = open_at(other) < open_at(*first) ? &other : first;
-  }
-  return *first;
+  return spec_.fails_over ? cluster_.first_open_machine(first_choice_) : cluster_.machines()[first_choice_];
 }
 
 Time Process::reachable_at() const {

@@ -103,6 +103,18 @@ void Cluster::announce_queues() {
   }
 }
 
+Machine& Cluster::first_open_machine(core::NodeId preferred) {
+  const auto open_at = [&](const Machine& machine) {
+    return std::max(machine.open_at(), engine_.now() + (machine.is_up ? 0 : 1));
+  };
+  Machine* first = &machines_[preferred];
+  for (std::size_t offset = 1; offset < machines_.size(); ++offset) {
+    Machine& other = machines_[(preferred + offset) % machines_.size()];
+    first = open_at(other) < open_at(*first) ? &other : first;
+  }
+  return *first;
+}
+
 Socket& Cluster::accept(Machine& machine, Socket::Owner& owner, core::VirtualHost& vhost, Time heartbeat, Dice dice,
                         bool is_inside) {
   core::Connection& connection = broker_.connect(vhost, static_cast<core::Label>(sockets_.size()), machine.id);

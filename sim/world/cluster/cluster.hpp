@@ -32,6 +32,8 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   ResourceAlarms& alarms() { return resource_alarms_; }
   std::deque<Machine>& machines() { return machines_; }
 
+  /// The first machine, from `preferred` on, of those that accept connections soonest.
+  Machine& first_open_machine(core::NodeId preferred);
   /// `is_inside` is for a client that lives in the node.
   Socket& accept(Machine& machine, Socket::Owner& owner, core::VirtualHost& vhost, Time heartbeat, Dice dice,
                  bool is_inside = false);

@@ -129,22 +129,13 @@ void Shovel::supervise() {
 
 // The connections come up a moment after this, unless it stops them for longer.
 void Shovel::start() {
-  const std::deque<Machine>& machines = cluster_.machines();
-  const std::size_t home = spec_.node.empty() ? 0 : BrokerSpec::node_called(spec_.node);
-  const auto open_at = [&](const Machine& machine) {
-    return std::max(machine.open_at(), engine_.now() + (machine.is_up ? 0 : 1));
-  };
-  const Machine* host = &machines[home];
-  for (std::size_t offset = 1; offset < machines.size(); ++offset) {
-    const Machine& other = machines[(home + offset) % machines.size()];
-    host = open_at(other) < open_at(*host) ? &other : host;
-  }
-  if (open_at(*host) > engine_.now()) {
-    stop(open_at(*host));
+  const Machine& host = cluster_.first_open_machine(spec_.node.empty() ? 0 : BrokerSpec::node_called(spec_.node));
+  if (!host.is_up || host.open_at() > engine_.now()) {
+    stop(std::max(host.open_at(), engine_.now() + 1));
     return;
   }
   for (const ShovelSpec::End* end : {&spec_.destination, &spec_.source}) {
-    if (std::string failure = prepare(*end, host->id); !failure.empty()) {
+    if (std::string failure = prepare(*end, host.id); !failure.empty()) {
       last_failure_ = std::move(failure);
       restart_after_failure();
       return;
