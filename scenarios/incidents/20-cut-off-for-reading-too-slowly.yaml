@@ -16,7 +16,7 @@ consumers:
     prefetch: 0
     handler: {time: 45s}
 expect:
-  consumers.worker.connections_lost: {min: 10}
+  consumers.worker.connections_lost: {min: 3}
   processed: 1  # Each connection ends before its first acknowledgement, so the same message comes again
-  duplicates: {min: 10}
-  outcome: time_limit
+  stuck: 1999
+  outcome: livelock

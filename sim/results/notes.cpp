@@ -12,13 +12,16 @@ void note_faults(const World& world, std::vector<std::string>& notes) {
   if (world.faults().empty()) {
     notes.emplace_back("This run has no faults: safety under faults was not tested.");
   }
+  const bool has_cancels = std::any_of(world.consumers().begin(), world.consumers().end(),
+                                       [](const Consumer& consumer) { return consumer.statistics().cancels > 0; });
   for (std::size_t index = 0; index < world.faults().size(); ++index) {
     const Fault& fault = world.faults()[index];
     const std::string name = fmt::format("faults[{}] ({})", index, name_of(fault.spec().kind));
     if (const Exposure& caught = fault.caught(); fault.fired() == 0) {
       notes.push_back(name + " never fired: the run ended first.");
     } else if (caught.is_empty()) {
-      notes.push_back(name + " met nothing: no message was in flight or queued when it struck.");
+      notes.push_back(name + (has_cancels ? " met no message, but a consumer was cancelled in this run."
+                                          : " met nothing: no message was in flight or queued when it struck."));
     } else if (world.outcome() == Outcome::time_limit && fault.over_at() > world.now() && !fault.spec().every) {
       notes.push_back(name + " was not over when the run ended, so what comes after it was not tested.");
     }

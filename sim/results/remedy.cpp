@@ -62,7 +62,7 @@ std::string remedy_for_exchange(const World& world, const PublisherSpec& publish
   if (cause == Cause::route_removed) {
     return was_deleted && publisher.declares
                ? "no permission to delete exchange '{exchange}', which comes back without its bindings; or "
-                 "{publisher}.declare_queues, or {publisher}.mandatory with confirms and retry"
+                 "{publisher}.declare_queues, or {publisher}.mandatory with confirms, retry and on_return: retry"
                : "";
   }
   std::string telling = "{publisher}.on_disconnect: retry";
@@ -78,6 +78,13 @@ std::string remedy_for_exchange(const World& world, const PublisherSpec& publish
   return "no permission to delete exchange '{exchange}'; or " + (fate == Fate::lost ? telling + ", with " : "") +
          "a {publisher}.retry that lasts until it is back" +
          (publisher.declares && !message.mandatory ? ", and mandatory, as its bindings come back later" : "");
+}
+
+bool has_stopped_channel(const Publisher& publisher) {
+  return std::any_of(publisher.instances().begin(), publisher.instances().end(), [](const PublisherInstance& instance) {
+    return std::any_of(instance.channels().begin(), instance.channels().end(),
+                       [](const auto& channel) { return channel->is_stopped(); });
+  });
 }
 
 std::string blamed_consumer(const World& world, Cause cause, Account account) {
@@ -143,6 +150,9 @@ std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Caus
       cause != Cause::queue_down && !(publisher.outbox && publisher.outbox->is_durable) &&
       std::any_of(world.faults().begin(), world.faults().end(), has_crashed)) {
     return fmt::format(fmt::runtime(text_of(Cause::publisher_crash).remedy), fmt::arg("publisher", to_string(own)));
+  }
+  if (cause == Cause::not_connected && has_stopped_channel(world.publishers()[kind.publisher])) {
+    return fmt::format("{0}.on_channel_error: reopen, with {0}.retry", to_string(own));
   }
   if (const std::string remedy = remedy_for_exchange(world, publisher, message, fate, cause); !remedy.empty()) {
     return fmt::format(fmt::runtime(remedy), fmt::arg("publisher", to_string(own)),

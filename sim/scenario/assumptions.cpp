@@ -13,20 +13,10 @@ namespace brokersim {
 namespace {
 
 bool concerns_connection(const std::string& key) {
-  static const std::set<std::string> keys{"reconnect",
-                                          "reconnect_interval",
-                                          "heartbeat",
-                                          "silent_heartbeats",
-                                          "on_channel_error",
-                                          "while_disconnected",
-                                          "after_close",
-                                          "stale_tags",
-                                          "first_reconnect_after",
-                                          "buffer",
-                                          "on_cancel",
-                                          "missing_queue",
-                                          "heartbeat_check_margin",
-                                          "idle_heartbeats"};
+  static const std::set<std::string> keys{
+      "reconnect",          "reconnect_interval", "heartbeat",     "silent_heartbeats",      "on_channel_error",
+      "while_disconnected", "after_close",        "stale_tags",    "first_reconnect_after",  "buffer",
+      "read_ahead",         "on_cancel",          "missing_queue", "heartbeat_check_margin", "idle_heartbeats"};
   return keys.contains(key);
 }
 

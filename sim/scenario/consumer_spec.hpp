@@ -101,6 +101,7 @@ struct ConsumerSpec : ClientSpec {
   bool shares_channel = false;
   BatchSpec batch;
   bool has_unbounded_buffer = false;
+  std::uint32_t read_ahead = 0;
   bool handles_buffer_after_close = false;
   bool sends_stale_tags = false;
   Deduplication deduplicate{};

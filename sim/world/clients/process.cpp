@@ -69,6 +69,7 @@ void Process::reconnect(bool has_just_lost) {
 void Process::on_closed(bool is_reset) {
   ++connections_lost_;
   last_end_reason_ = socket_->end_reason();
+  last_ending_timeout_ = socket_->ending_timeout();
   if (!last_end_reason_.empty()) {
     ++end_reasons_[last_end_reason_];
   }
@@ -247,6 +248,9 @@ std::string Process::obstacle() const {
     return cluster_.alarms().is_raised_by_backlog()
                ? "its connection is blocked by an alarm, which only a smaller backlog can clear"
                : "its connection is blocked by an alarm";
+  }
+  if (!socket_->end_reason().empty()) {
+    return "it does not know that its connection is gone: " + socket_->end_reason();
   }
   return socket_->is_sound() ? "" : "its connection has gone silent";
 }

@@ -52,6 +52,10 @@ class Process final : public Socket::Owner {
   [[nodiscard]] std::uint64_t connections_lost() const { return connections_lost_; }
   /// How many connections each timeout or error has ended.
   [[nodiscard]] const std::map<std::string, std::uint64_t>& end_reasons() const { return end_reasons_; }
+  /// The send or idle timeout that ended the connection of a delivery; `never` if none did.
+  [[nodiscard]] Time ending_timeout(bool is_of_current_connection) const {
+    return is_of_current_connection ? socket_->ending_timeout() : last_ending_timeout_;
+  }
   /// How often the application's own failures took down a worker, a channel or the whole process.
   [[nodiscard]] std::uint64_t breakdowns() const { return restarts_; }
   /// What keeps the process from using its connection; empty if nothing does.
@@ -111,6 +115,7 @@ class Process final : public Socket::Owner {
   bool has_started_ = false;
   bool has_unnoticed_loss_ = false;
   std::string last_end_reason_;
+  Time last_ending_timeout_ = never;
   std::map<std::string, std::uint64_t> end_reasons_;
   std::uint64_t connections_ = 0;
   std::uint64_t connections_lost_ = 0;

@@ -47,6 +47,11 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   void restore_exchange(core::VirtualHost& vhost, const std::string& name) { restorer_.restore_exchange(vhost, name); }
   /// Declares the queue again, with its bindings, if it is gone.
   core::Queue& restore_queue(core::VirtualHost& vhost, const std::string& name, core::NodeId node);
+  /// What a consumer's declarations do to a queue that exists. A binding that a fault removes by itself stands for one
+  /// that the consumer does not declare.
+  void rebind(core::VirtualHost& vhost, const std::string& queue) {
+    broker_.administer(engine_.now(), [&] { restorer_.rebind(vhost, queue, scenario_.faults); });
+  }
   /// The callback is called once, when a node has started or a queue has been declared again.
   void await_queues(Callback callback) { awaiting_queues_.push_back(callback); }
   /// The callback is called whenever a node may have begun to stop, or an alarm has ended.

@@ -40,6 +40,21 @@ core::Queue& Restorer::restore_queue(core::VirtualHost& vhost, const std::string
   return queue;
 }
 
+void Restorer::rebind(core::VirtualHost& vhost, const std::string& queue, const std::vector<FaultSpec>& faults) {
+  for (const FaultSpec& fault : faults) {
+    if (fault.kind != FaultKind::exchange_deleted) {
+      continue;
+    }
+    index();
+    for (auto [binding, end] = bindings_by_queue_.equal_range({vhost.name(), queue}); binding != end; ++binding) {
+      if (fault.aims_at(qualified_name(vhost.name(), binding->second->source))) {
+        restore_exchange(vhost, binding->second->source);
+        vhost.bind(*binding->second);
+      }
+    }
+  }
+}
+
 bool Restorer::has_bindings(const core::VirtualHost& vhost, const std::string& queue) {
   index();
   return bindings_by_queue_.contains({vhost.name(), queue});

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/virtual_host.hpp"
+#include "sim/scenario/fault_spec.hpp"
 #include "sim/scenario/topology.hpp"
 
 namespace brokersim {
@@ -18,6 +19,8 @@ class Restorer {
   void restore_exchange(core::VirtualHost& vhost, const std::string& name);
   /// Also restores the queue's bindings and their exchanges. The queue must be missing.
   core::Queue& restore_queue(core::VirtualHost& vhost, const std::string& name);
+  /// Restores the queue's bindings to the exchanges that one of these faults deletes, and those exchanges.
+  void rebind(core::VirtualHost& vhost, const std::string& queue, const std::vector<FaultSpec>& faults);
   [[nodiscard]] bool has_bindings(const core::VirtualHost& vhost, const std::string& queue);
 
  private:

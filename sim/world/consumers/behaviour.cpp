@@ -13,6 +13,12 @@ const MessageClass& class_of(Cluster& cluster, std::uint32_t kind) {
   return *std::find_if(classes.begin(), classes.end(), [&](const MessageClass& each) { return each.name == name; });
 }
 
+/// Whether a call that has lost its channel is made again, and takes as long.
+bool repeats_cut_calls(const ConsumerSpec& consumer, const HandlerSpec& handler) {
+  return consumer.settles_after_handler() && consumer.deduplicate == Deduplication::none &&
+         !consumer.sends_stale_tags && handler.time.is_constant();
+}
+
 /// The broker closes the channel at the tick after the consumer timeout, and a silent connection by the third
 /// heartbeat.
 bool outlasts_its_channel(const BrokerSpec& broker, const core::Queue& queue, const ConsumerSpec& consumer,
@@ -24,8 +30,7 @@ bool outlasts_its_channel(const BrokerSpec& broker, const core::Queue& queue, co
   const bool times_out = handler.time.center - slack > queue.settings().consumer_timeout;
   const bool comes_back = limits.times_out_each_delivery ? consumer.on_cancel != OnCancel::ignore
                                                          : consumer.on_channel_error != OnChannelError::stop;
-  return consumer.settles_after_handler() && consumer.deduplicate == Deduplication::none &&
-         !consumer.sends_stale_tags && !consumer.max_restarts && handler.time.is_constant() &&
+  return repeats_cut_calls(consumer, handler) && !consumer.max_restarts &&
          (starves ? consumer.reconnects : times_out && comes_back);
 }
 
@@ -85,10 +90,24 @@ void Behaviour::compare_rivals(const Cluster& cluster, const ConsumerSpec& consu
                       rival.give_up.has_value() == handler.give_up.has_value() &&
                       rival.publish.has_value() == handler.publish.has_value();
     all_nack_ &= ending.action == SettleAction::nack_requeue && rival.takes_down == FailureScope::call;
+    all_repeat_cut_calls_ &= repeats_cut_calls(other, rival) && other.reconnects;
+    shortest_call_ = std::min(shortest_call_, rival.time.center);
     any_blocks_heartbeats_ |= rival.blocks_heartbeats;
     all_outlast_their_channel_ &= outlasts_its_channel(cluster.scenario().broker, queue, other, rival);
   }
   may_loop_ = all_fail_ || all_outlast_their_channel_ || success.route;
+}
+
+// A TTL that outlasts the run ends nothing within it.
+bool Behaviour::requeues_to_the_end(const core::Queue& queue, const core::Message& message, const Record& record,
+                                    bool is_failure) const {
+  return !queue.settings().limits_requeues(is_failure) &&
+         std::min(queue.settings().message_ttl, message.content->ttl()) >= duration_ - record.produced_at;
+}
+
+bool Behaviour::always_outlasts(Time timeout, const core::Queue& queue, const core::Message& message,
+                                const Record& record) const {
+  return all_repeat_cut_calls_ && shortest_call_ > timeout && requeues_to_the_end(queue, message, record, true);
 }
 
 bool Behaviour::has_run_out(const core::Queue& queue, const core::Content& content) const {
@@ -100,12 +119,9 @@ bool Behaviour::comes_back(const Conclusion& conclusion, const core::Queue& queu
   const core::Content& content = *message.content;
   // From RabbitMQ 4.3 on, neither a timeout nor a nack counts towards the delivery limit.
   const bool is_failure = all_outlast_their_channel_ ? any_blocks_heartbeats_ : !all_nack_;
-  // A TTL that outlasts the run ends nothing within it.
-  const bool requeues_to_the_end =
-      !queue.settings().limits_requeues(is_failure) &&
-      std::min(queue.settings().message_ttl, content.ttl()) >= duration_ - record.produced_at;
+  const bool is_requeued = requeues_to_the_end(queue, message, record, is_failure);
   if (all_outlast_their_channel_) {
-    return requeues_to_the_end;
+    return is_requeued;
   }
   const bool has_gone_round = conclusion.route && !record.met_chance && conclusion.route->has_gone_round(content);
   if (&conclusion == &success) {
@@ -117,7 +133,7 @@ bool Behaviour::comes_back(const Conclusion& conclusion, const core::Queue& queu
   }
   const std::optional<core::method::Outcome> outcome = outcome_of(conclusion.action);
   if (outcome == core::method::Outcome::requeue || (!outcome && handler.takes_down >= FailureScope::channel)) {
-    return requeues_to_the_end && !(handler.give_up && conclusion.route);
+    return is_requeued && !(handler.give_up && conclusion.route);
   }
   // A message that has been round twice has a way back that depends on nothing that changes between rounds.
   const bool is_last_resort = !handler.give_up || &conclusion == &give_up;

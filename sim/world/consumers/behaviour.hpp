@@ -40,6 +40,10 @@ class Behaviour {
            comes_back(conclusion, queue, message, record);
   }
 
+  /// Whether each call for the message is bound to outlast this timeout of its connection, and so to be repeated.
+  [[nodiscard, gnu::noinline]] bool always_outlasts(Time timeout, const core::Queue& queue,
+                                                    const core::Message& message, const Record& record) const;
+
   const HandlerSpec& handler;
   Dice dice;
   std::int32_t class_name;
@@ -57,6 +61,10 @@ class Behaviour {
 
   Time duration_;
   bool is_random_;
+  bool all_repeat_cut_calls_ = true;
+  Time shortest_call_ = never;
+  [[nodiscard]] bool requeues_to_the_end(const core::Queue& queue, const core::Message& message, const Record& record,
+                                         bool is_failure) const;
   bool may_loop_ = false;
   bool restarts_for_ever_;
   // These flags cover every consumer of the queue, since any of them could end a loop of this kind of message.

@@ -23,6 +23,9 @@ const Behaviour& Feed::add_behaviour(std::uint32_t kind) {
 
 void Feed::find_queue(core::NodeId node) {
   queue_ = consumer_.spec().redeclares ? &cluster_.restore_queue(vhost_, queue_->name(), node) : &queue();
+  if (consumer_.spec().redeclares && !consumer_.spec().shovel) {
+    cluster_.rebind(vhost_, queue_->name());
+  }
 }
 
 bool Feed::awaits_queue() const {

@@ -122,6 +122,11 @@ void Subscription::on_other_reply(const Reply& reply) {
 }
 
 void Subscription::on_cancel(Source& source) {
+  // A mirror would have taken over, and kept the consumer.
+  if (cluster_.bookkeeper().is_mirrored(*source.queue)) {
+    reopen();
+    return;
+  }
   ++consumer_.statistics().cancels;
   const std::string ailment = cluster_.ailment_of(*source.queue, socket_->node());
   const bool has_timed_out = ailment.empty() && source.queue->type() == core::QueueType::quorum &&
@@ -142,6 +147,13 @@ void Subscription::on_cancel(Source& source) {
 }
 
 void Subscription::react_to_error() {
+  const auto would_have_a_mirror = [&](const Source& source) {
+    return source.feed->queue().is_down() && cluster_.bookkeeper().is_mirrored(source.feed->queue());
+  };
+  if (last_error().starts_with("NOT_FOUND") && std::any_of(sources_.begin(), sources_.end(), would_have_a_mirror)) {
+    reopen();
+    return;
+  }
   if (spec_.missing_queue && last_error().starts_with("NOT_FOUND")) {
     on_missing_queue(*spec_.missing_queue);
     return;

@@ -50,7 +50,7 @@ void Subscription::receive(const Reply& reply) {
   const Behaviour& behaviour = feed.behaviour_for(record.kind);
   const Time due = record.produced_at +
                    behaviour.handler.delay.draw_with([&] { return behaviour.dice.with("delay").with(record.number); });
-  const bool stays_unread = !reads_ahead_ && due <= now();
+  const bool stays_unread = !reads_ahead_ && due <= now() && buffer_.size() >= spec_.read_ahead;
   if (!stays_unread) {
     socket_->mark_read(reply.bytes());
   }
@@ -128,6 +128,9 @@ void Subscription::hand_out() {
       worker.add(delivery);
     }
     buffer_.drop_front();
+    if (spec_.read_ahead > 0 && buffer_.size() >= spec_.read_ahead) [[unlikely]] {
+      read(buffer_[spec_.read_ahead - 1]);
+    }
   }
   if (!worker.batch().empty()) {
     idle_.pop_back();
@@ -286,7 +289,7 @@ void Subscription::on_lost(bool is_reset) {
   for (const Delivery& delivery : std::exchange(held_, {})) {
     ledger_.release(delivery.message.ticket);
   }
-  const bool keeps = spec_.ack == AckMode::no_ack || spec_.handles_buffer_after_close;
+  const bool keeps = (spec_.ack == AckMode::no_ack && spec_.read_ahead == 0) || spec_.handles_buffer_after_close;
   discard_if([&](const Delivery& delivery) { return !keeps || (is_reset && delivery.unread_bytes > 0); });
   if (is_winding_down()) {
     batch_timer_.set(now());

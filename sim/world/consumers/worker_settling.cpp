@@ -52,11 +52,16 @@ SettleAction Worker::action_of(const Item& item) {
 void Worker::settle() {
   const Item& leader = culprit_ != nullptr ? *culprit_ : batch_.front();
   const FailureScope scope = culprit_ != nullptr ? leader.behaviour->handler.takes_down : FailureScope::call;
+  const Time timeout = instance_.process().ending_timeout(subscription_.is_live(leader.delivery));
+  const bool is_cut_off = timeout != never && leader.behaviour->always_outlasts(
+                                                  timeout, leader.delivery.feed->queue(), leader.delivery.message,
+                                                  ledger_[leader.delivery.message.ticket]);
   const bool is_futile =
+      is_cut_off ||
       leader.behaviour->is_futile(*leader.conclusion, leader.delivery.feed->queue(), leader.delivery.message,
                                   ledger_[leader.delivery.message.ticket]) ||
       (spec_.shovel && instance_.shovel()->is_refused_for_good(leader));
-  subscription_.count_call(*leader.delivery.feed, is_futile, scope >= FailureScope::channel);
+  subscription_.count_call(*leader.delivery.feed, is_futile, is_cut_off || scope >= FailureScope::channel);
   for (std::size_t index = 0; index < batch_.size(); ++index) {
     const Item& item = batch_[index];
     ledger_.debt(item.delivery.message.ticket, item.leg).is_looping =

@@ -133,7 +133,7 @@ void Bookkeeper::drop_attempt(const core::Message& message, Cause cause) {
 }
 
 void Bookkeeper::on_node_failure(const core::Queue& queue, Time until) {
-  if (has_mirrors_ && queue.type() == core::QueueType::classic && queue.policy().contains("ha-mode")) {
+  if (is_mirrored(queue)) {
     lose_sight_of(queue, until);
   }
 }

@@ -43,6 +43,10 @@ class Bookkeeper {
   [[gnu::noinline]] void drop_attempt(const core::Message& message, Cause cause);
   /// Records that the queue's node fails. Mirrors are not simulated, so a mirrored queue is unmodelled until `until`.
   void on_node_failure(const core::Queue& queue, Time until);
+  [[nodiscard]] bool is_mirrored(const core::Queue& queue) const {
+    return has_mirrors_ && !queue.deleted() && queue.type() == core::QueueType::classic &&
+           queue.policy().contains("ha-mode");
+  }
   /// What the queue holds now, and what it loses before `until`, counts as unmodelled.
   void lose_sight_of(const core::Queue& queue, Time until);
 

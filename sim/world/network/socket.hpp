@@ -138,6 +138,8 @@ class Socket : Pinned {
   }
   /// Why the connection ended, if a timeout or an error ended it and not a fault; otherwise empty.
   [[nodiscard]] const std::string& end_reason() const { return end_reason_; }
+  /// The send or idle timeout that has ended the connection, whether or not the client knows; `never` if none has.
+  [[nodiscard]] Time ending_timeout() const { return ending_timeout_; }
   /// Why the broker does not answer the channel; empty if it does.
   [[nodiscard]] std::string hindrance_of(core::Label channel) const;
   [[nodiscard]] std::size_t requests_in_flight() const { return up_.in_flight().size(); }
@@ -286,6 +288,7 @@ class Socket : Pinned {
   Deadline idle_timer_;
   std::int64_t read_while_full_ = 0;
   std::string end_reason_;
+  Time ending_timeout_ = never;
 };
 
 }  // namespace brokersim

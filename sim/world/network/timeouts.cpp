@@ -20,6 +20,7 @@ void Socket::start_send_timeout() {
 // The broker's sockets do not linger, so what it could not send is lost.
 void Socket::give_up_sending() {
   is_reset_by_broker_ = true;
+  ending_timeout_ = surroundings_.send_timeout;
   close_by_broker(Cause::connection_reset, "the broker closed it, as the client read nothing for broker.send_timeout");
 }
 
@@ -54,6 +55,7 @@ void Socket::check_idleness() {
     idle_timer_.set(due, true);
     return;
   }
+  ending_timeout_ = network.idle_timeout.value_or(never);
   const char* reason = "the path dropped it after network.idle_timeout without traffic";
   if (network.after_idle_timeout == AfterIdleTimeout::close) {
     close_by_broker(Cause::idle_timeout, reason);

@@ -5,6 +5,7 @@ consumer:
       prefetch: 0
       concurrency: unlimited
       channel: shared
+      buffer: unbounded
       on_cancel: resubscribe
       missing_queue: {attempts: 1, fatal: false, recheck_every: 5s}
       first_reconnect_after: 0s

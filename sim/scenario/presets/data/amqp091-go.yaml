@@ -12,9 +12,8 @@ consumer:
       on_cancel: ignore
       heartbeat: {lower_of_broker_and: 10s}
       silent_heartbeats: 1.5
-  # A goroutine of the library reads ahead without a limit.
-  - unless: {ack: no_ack}
-    set: {buffer: unbounded}
+      # A goroutine of the library reads ahead without a limit.
+      buffer: unbounded
   # A panic ends the process. An error that the code handles is an `on_failure`.
   - unless_written: [handler.on_failure, handler.retry.recoverer]
     set: {handler: {takes_down: process}}

@@ -5,6 +5,7 @@ consumer:
       prefetch: 0
       concurrency: unlimited
       channel: shared
+      buffer: unbounded
       reconnect: false
       on_channel_error: crash
       heartbeat_check_margin: 0s

@@ -4,6 +4,7 @@ consumer:
       ack: before_handler
       concurrency: 1
       channel: shared
+      buffer: unbounded
       after_close: discard
       reconnect_interval: 2s
       heartbeat: {lower_of_broker_and: 120s}
@@ -35,3 +36,4 @@ publisher:
       # It connects whenever it has something to send.
       reconnect_interval: 1ms
       heartbeat: 0s
+      idle_heartbeats: false

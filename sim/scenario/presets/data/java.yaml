@@ -10,9 +10,8 @@ consumer:
       on_channel_error: stop
       heartbeat: {lower_of_broker_and: 60s}
       silent_heartbeats: 2.25
-  # Its own thread reads ahead, so a reset does not take back what is waiting.
-  - unless: {ack: no_ack}
-    set: {buffer: unbounded}
+      # Its own thread reads until the work pool is full, so a reset does not take back what is waiting there.
+      read_ahead: 1000
   # An exception that nothing catches closes the channel for good.
   - unless_written: [handler.on_failure, handler.takes_down, handler.retry.recoverer]
     set: {handler: {takes_down: channel}}

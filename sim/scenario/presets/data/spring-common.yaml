@@ -18,9 +18,8 @@ consumer:
       missing_queue: {attempts: 4, interval: 5s, fatal: true}
       on_stop: finish_buffer
       stop_timeout: 5s
-  - when: {container: direct}
-    unless: {ack: no_ack}
-    set: {buffer: unbounded}
+      # The work pool of the Java client.
+      read_ahead: 1000
   # It finds out when its wait of a second for the next delivery is over.
   - when: {container: simple}
     set: {first_reconnect_after: {uniform: [0, 1s]}}
