@@ -56,15 +56,13 @@ class Behaviour {
   [[nodiscard]] bool has_run_out(const core::Queue& queue, const core::Content& content) const;
   [[nodiscard, gnu::noinline]] bool comes_back(const Conclusion& conclusion, const core::Queue& queue,
                                                const core::Message& message, const Record& record) const;
+  [[nodiscard]] bool requeues_to_the_end(const core::Queue& queue, const core::Message& message, const Record& record,
+                                         bool is_failure) const;
   void compare_rivals(const Cluster& cluster, const ConsumerSpec& consumer, const core::Queue& queue,
                       const std::string& name);
 
   Time duration_;
   bool is_random_;
-  bool all_repeat_cut_calls_ = true;
-  Time shortest_call_ = never;
-  [[nodiscard]] bool requeues_to_the_end(const core::Queue& queue, const core::Message& message, const Record& record,
-                                         bool is_failure) const;
   bool may_loop_ = false;
   bool restarts_for_ever_;
   // These flags cover every consumer of the queue, since any of them could end a loop of this kind of message.
@@ -74,6 +72,8 @@ class Behaviour {
   bool all_nack_ = true;
   bool any_blocks_heartbeats_ = false;
   bool all_outlast_their_channel_ = true;
+  bool all_repeat_cut_calls_ = true;
+  Time shortest_call_ = never;
 };
 
 }  // namespace brokersim
