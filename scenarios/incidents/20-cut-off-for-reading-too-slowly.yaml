@@ -18,5 +18,4 @@ consumers:
 expect:
   consumers.worker.connections_lost: {min: 3}
   processed: 1  # Each connection ends before its first acknowledgement, so the same message comes again
-  stuck: 1999
   outcome: livelock

@@ -173,4 +173,33 @@ std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Caus
       fmt::arg("nearest", meant.empty() ? "" : ", such as '" + meant + "'"));
 }
 
+std::string remedy_for_loop(const World& world, std::uint32_t kind, Account account) {
+  const Ledger& ledger = world.cluster().ledger();
+  const std::string& class_name = ledger.class_of(kind);
+  for (const Feed& feed : world.feeds()) {
+    const Consumer& consumer = feed.consumer();
+    const HandlerSpec& handler = consumer.spec().handler_for(class_name);
+    if (feed.account() != account || handler.can_fail()) {
+      continue;
+    }
+    if (const auto& shovel = consumer.spec().shovel) {
+      return "a destination for shovel '" + shovel->name + "' that has room, and does not lead back";
+    }
+    // A handler that never fails either outlasts its channel, or sends the message round itself.
+    const std::string path = to_string(Path{"consumers", consumer.name()});
+    const Process& process = consumer.instances().front().process();
+    if (const Time timeout = process.ending_timeout(false); timeout != never) {
+      return timeout == world.scenario().network.idle_timeout
+                 ? "a " + path + ".heartbeat shorter than network.idle_timeout"
+                 : "a " + path + ".prefetch that fits into the socket";
+    }
+    return handler.publish ? "a handler.publish in " + path + " that does not lead back"
+           : handler.blocks_heartbeats
+               ? "handler.blocks_heartbeats: false in " + path + ", with a consumer timeout that outlasts the handler"
+               : "a broker.consumer_timeout that outlasts the handler of " + path;
+  }
+  return "a delivery limit on queue '" + ledger.names().queues[account] +
+         "' (in 4.3, with reject_requeue), handler.give_up, or a reject into a queue that does not lead back";
+}
+
 }  // namespace brokersim

@@ -10,4 +10,7 @@ namespace brokersim {
 std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Cause cause,
                        const Totals::Casualties& example);
 
+/// What would end the loop of a message of this kind in this queue.
+std::string remedy_for_loop(const World& world, std::uint32_t kind, Account account);
+
 }  // namespace brokersim

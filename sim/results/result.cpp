@@ -90,6 +90,14 @@ Json describe_example(const Ledger& ledger, const Totals::Example& example, Time
           {"age_seconds", to_seconds(end - example.produced_at)}};
 }
 
+Json describe_loop(const World& world, const Ledger& ledger) {
+  const Totals::Example& loop = ledger.totals().oldest_looping;
+  Json description = describe_example(ledger, loop, world.length());
+  const bool is_in_a_queue = loop.produced_at != never && loop.account != unrouted;
+  description["prevented_by"] = is_in_a_queue ? remedy_for_loop(world, loop.kind, loop.account) : "";
+  return description;
+}
+
 Json describe_queues(Cluster& cluster) {
   struct State {
     std::uint64_t ready, unacked, max_ready, max_unacked;
@@ -219,7 +227,7 @@ Json describe_world(World& world, Detail detail) {
     append(result, {{"duplicates_by_cause", describe_repeats(totals)},
                     {"pending_by_place", describe_pending(ledger)},
                     {"oldest_unfinished", describe_example(ledger, totals.oldest_unfinished, world.length())},
-                    {"looping", describe_example(ledger, totals.oldest_looping, world.length())},
+                    {"looping", describe_loop(world, ledger)},
                     {"waiting", describe_waits(world)}});
   }
   if (detail >= Detail::speeds) {

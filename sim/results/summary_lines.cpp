@@ -94,14 +94,13 @@ std::vector<std::string> stoppage_lines(const Json& result) {
   lines = lines_of(fold(lines, wordings));
   if (const Json& loop = result["looping"]; !word(loop["message"]).empty()) {
     const std::string queue = word(loop["queue"]);
-    lines.insert(lines.begin(),
-                 queue == "(unrouted)"
-                     ? word(loop["message"]) +
-                           " is resent and returned without end. A binding, or outbox.max_resends, would stop it."
-                     : fmt::format("{} comes back to {} without end. A delivery limit (in 4.3, with "
-                                   "reject_requeue), handler.give_up, or a reject "
-                                   "into a queue that does not lead back would stop it.",
-                                   word(loop["message"]), queue));
+    lines.insert(
+        lines.begin(),
+        queue == "(unrouted)"
+            ? word(loop["message"]) +
+                  " is resent and returned without end. A binding, or outbox.max_resends, would stop it."
+            : fmt::format("{} comes back to {} without end.{}", word(loop["message"]), queue,
+                          loop.contains("prevented_by") ? " Prevented by: " + word(loop["prevented_by"]) : ""));
   }
   return lines;
 }

@@ -212,7 +212,7 @@ def test_a_path_that_the_budget_leaves_out_is_no_pass(tmp_path):
 
 def test_no_real_handler_takes_no_time(tmp_path):
     scenario = one_path(publisher={"count": 200, "rate": "100/s"})
-    scenario["consumers"] = [{"name": "worker", "queue": "jobs", "client": "celery"}]
+    scenario["consumers"] = [{"name": "worker", "queue": "jobs", "client": "celery", "restart_after": "1s"}]
     found = hunt(scenario, tmp_path, "--out", tmp_path)
     assert (list(places(found)), found["assumed"]["consumers.worker.handler.time"]) == (["early_ack"], "100us")
     assert_replays(found, tmp_path)

@@ -18,6 +18,7 @@ JOBS = {
         {"name": "p", "routing_key": "q", "count": 5, "outbox": {"store": "durable"}, "classes": [{"name": "a"}]}
     ],
     "consumers": [{"name": "c", "queue": "q", "handler": {"failure_rate": 0.5, "give_up": {"after": 2}}}],
+    "parameters": [{"name": "s", "component": "shovel", "value": {"src-queue": "a", "dest-queue": "b"}}],
     "downstreams": [{"name": "db"}],
     "faults": [{"kind": "latency_spike", "at": "1ms", "every": "1s", "delay": "1ms"}],
 }

@@ -16,7 +16,8 @@ def run(publishers, consumer, **rest):
 
 
 def test_calls_that_always_outlast_the_send_timeout_are_a_livelock():
-    assert run(BACKLOG, {"handler": {"time": "45s"}})["outcome"] == "livelock"
+    result = run(BACKLOG, {"handler": {"time": "45s"}})
+    assert (result["outcome"], "consumers.c.prefetch" in result["looping"]["prevented_by"]) == ("livelock", True)
 
 
 @pytest.mark.parametrize("manner", ["reset", "close"])

@@ -38,29 +38,6 @@ Standing standing_when_unmodelled(World& world, Account account) {
                                               : " was given up, and Mnesia may then have the queue on both sides")};
 }
 
-std::string remedy_for_loop(World& world, std::uint32_t kind, Account account) {
-  const Ledger& ledger = world.cluster().ledger();
-  const std::string& class_name = ledger.class_of(kind);
-  for (const Feed& feed : world.feeds()) {
-    const Consumer& consumer = feed.consumer();
-    const HandlerSpec& handler = consumer.spec().handler_for(class_name);
-    if (feed.account() != account || handler.can_fail()) {
-      continue;
-    }
-    if (const auto& shovel = consumer.spec().shovel) {
-      return "a destination for shovel '" + shovel->name + "' that has room, and does not lead back";
-    }
-    // A handler that never fails either outlasts its channel, or sends the message round itself.
-    const std::string path = to_string(Path{"consumers", consumer.name()});
-    return handler.publish ? "a handler.publish in " + path + " that does not lead back"
-           : handler.blocks_heartbeats
-               ? "handler.blocks_heartbeats: false in " + path + ", with a consumer timeout that outlasts the handler"
-               : "a broker.consumer_timeout that outlasts the handler of " + path;
-  }
-  return "a delivery limit on " + quoted_queue(world, account) +
-         ", handler.give_up, or a reject into a queue that does not lead back";
-}
-
 /// Empty unless an alarm keeps a consumer's acknowledgements from the broker.
 std::string remedy_for_alarm(const World& world) {
   for (const Consumer& consumer : world.consumers()) {

@@ -192,15 +192,17 @@ void Hunt::record(std::size_t search, std::uint64_t number, const Search::Outcom
   }
   std::set<Breach::Family> seen;
   for (const Breach& breach : played.verdict.breaches) {
-    const auto [place, is_new] = sightings_.try_emplace(breach.family());
+    const auto place = sightings_.try_emplace(breach.family()).first;
     Sightings& sightings = place->second;
-    if (const std::tuple rank(played.trial.faults.size(), plan.role, number, search); is_new || rank < sightings.rank) {
-      sightings.rank = rank;
-      sightings.finding = {.breach = breach,
-                           .trial = played.trial,
-                           .publishers = plan.slice.publishers,
-                           .expectations = *premises_.scenario.expectations,
-                           .messages = played.verdict.produced};
+    const auto [example, is_new] = sightings.examples.try_emplace(played.trial.faults.size());
+    if (const std::tuple rank(plan.role, number, search); is_new || rank < example->second.rank) {
+      example->second = {rank,
+                         {.breach = breach,
+                          .trial = played.trial,
+                          .publishers = plan.slice.publishers,
+                          .expectations = *premises_.scenario.expectations,
+                          .messages = played.verdict.produced}};
+      sightings.finding = sightings.examples.begin()->second.finding;
     }
     sightings.schedules += is_a_schedule && seen.insert(place->first).second ? 1 : 0;
     sightings.remedies.insert(breach.prevented_by);
@@ -237,9 +239,12 @@ void Hunt::shrink_all(const Progress& progress) {
     all.push_back(&sightings);
   }
   const auto task = [&](std::size_t index, std::size_t /*worker*/, const Progress& beat) {
-    const Stage& stage = *searches_[std::get<3>(all[index]->rank)].stage();
-    if (std::optional<Finding> small = shrunk_and_replayed(all[index]->finding, stage, premises_.source, beat)) {
-      all[index]->finding = std::move(*small);
+    for (const auto& [faults, example] : all[index]->examples) {
+      const Stage& stage = *searches_[std::get<2>(example.rank)].stage();
+      if (std::optional<Finding> small = shrunk_and_replayed(example.finding, stage, premises_.source, beat)) {
+        all[index]->finding = std::move(*small);
+        return;
+      }
     }
   };
   in_parallel(all.size(), threads_for(premises_.source, options_.jobs), task, progress);

@@ -39,9 +39,15 @@ struct Tally {
 
 /// All sightings of one family of breaches.
 struct Sightings {
+  struct Example {
+    /// The best example has the lowest rank: its search's role, its schedule's number, its search.
+    std::tuple<Search::Role, std::uint64_t, std::size_t> rank;
+    Finding finding;
+  };
+
   Finding finding;
-  /// The best example has the lowest rank: its number of faults, its search's role, its schedule's number, its search.
-  std::tuple<std::size_t, Search::Role, std::uint64_t, std::size_t> rank;
+  /// The best for each number of faults. What one fault does to a slice may take more in the whole system.
+  std::map<std::size_t, Example> examples;
   std::uint64_t schedules = 0;
   /// The indexes of the paths that have the breach, and of the paths that are of the same kind as one of those.
   std::set<std::size_t> paths;

@@ -123,6 +123,13 @@ class VerdictReader {
     if (std::exchange(is_jammed_, is_jammed_ || kind == "stalled" || kind == "livelock") && kind == "stuck") {
       return;
     }
+    // Nor is the stall that a departed client causes.
+    const Json& all = result_["verdict"]["objections"];
+    if (kind == "stalled" && std::any_of(all.begin(), all.end(), [&](const Json& other) {
+          return other["kind"] == "client_gone" && other["subject"] == objection["subject"];
+        })) {
+      return;
+    }
     Breach breach = failing(check_with("why", objection["text"]),
                             kind == "unmodelled" ? Breach::Kind::excess : Breach::Kind::jam, kind);
     breach.meaning = objection["text"];

@@ -27,7 +27,7 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   Processor& processor() { return processor_; }
   Accounts& accounts() { return accounts_; }
   [[nodiscard]] const Accounts& accounts() const { return accounts_; }
-  Ledger& ledger() { return ledger_; }
+  [[nodiscard]] Ledger& ledger() const { return ledger_; }
   Bookkeeper& bookkeeper() { return bookkeeper_; }
   ResourceAlarms& alarms() { return resource_alarms_; }
   std::deque<Machine>& machines() { return machines_; }
