@@ -123,10 +123,10 @@ class VerdictReader {
     if (std::exchange(is_jammed_, is_jammed_ || kind == "stalled" || kind == "livelock") && kind == "stuck") {
       return;
     }
-    // Nor is the stall that a departed client causes.
+    // Nor is the departure of the client that a stall names.
     const Json& all = result_["verdict"]["objections"];
-    if (kind == "stalled" && std::any_of(all.begin(), all.end(), [&](const Json& other) {
-          return other["kind"] == "client_gone" && other["subject"] == objection["subject"];
+    if (kind == "client_gone" && std::any_of(all.begin(), all.end(), [&](const Json& other) {
+          return other["kind"] == "stalled" && other["subject"] == objection["subject"];
         })) {
       return;
     }
