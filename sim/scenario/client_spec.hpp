@@ -14,23 +14,23 @@ enum class OnChannelError : std::uint8_t { reopen, stop, crash };
 struct ClientSpec {
   std::string name;
   std::string vhost;
-  std::uint32_t instances = 1;
   /// The name of a shared connection; empty if the client has its own.
   std::string connection;
   std::string node;
-  bool fails_over = true;
   Distribution start;
-  bool reconnects = true;
   Distribution reconnect_interval;
   std::optional<Distribution> first_reconnect_after;
   std::optional<Time> heartbeat;
   double silent_heartbeats = 0;
   std::optional<Time> heartbeat_check_margin;
-  bool sends_idle_heartbeats = true;
   std::optional<Time> blocked_timeout;
-  OnChannelError on_channel_error{};
   Distribution restart_after;
   std::optional<std::uint64_t> max_restarts;
+  std::uint32_t instances = 1;
+  OnChannelError on_channel_error{};
+  bool fails_over = true;
+  bool reconnects = true;
+  bool sends_idle_heartbeats = true;
   /// The client is part of the broker, so no network lies between them.
   bool lives_in_node = false;
 };

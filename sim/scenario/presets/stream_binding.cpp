@@ -18,7 +18,7 @@ std::string default_binder(const Environment& application) {
     return named->value;
   }
   for (const auto& [rest, property] : application.below("spring.cloud.stream.binders")) {
-    const std::string name = rest.substr(0, rest.find('.'));
+    std::string name = rest.substr(0, rest.find('.'));
     const auto is_candidate = application.resolved("spring.cloud.stream.binders." + name + ".default-candidate");
     if (!is_candidate || flag_of(*is_candidate)) {
       return name;
