@@ -49,12 +49,29 @@ void HeldCommands::count(const Runtime::Letter& letter, int change) {
   }
 }
 
+// When its call for the delegates fails, the channel sends the publishes that waited behind it, in a new try to
+// connect. Only then does it read that the queue is down, and nack them, although they may yet arrive.
+void HeldCommands::send_after_failed_call(Held& held) const {
+  auto& [queue, command] = held.letter;
+  auto& channel = static_cast<Channel&>(*command.sender);
+  channel.give_up_asking_for_delegates();
+  command.awaits_delegates = false;
+  held.fails_at = runtime_.now + connection_try;
+  if (const std::uint64_t sequence = std::exchange(command.number, 0); sequence != 0) {
+    channel.refused(sequence, *queue);
+  }
+}
+
 bool HeldCommands::drop_if_lost(Held& held) {
   const auto& [queue, command] = held.letter;
   const bool is_given_up = runtime_.partition.has_given_up(command.from, queue->node());
   held.needs_resend |= is_given_up || unaware_of_leader_.contains({queue, command.from});
   if (command.kind == Command::Kind::enqueue && !is_resent(held.letter)) {
     const bool has_failed = held.fails_at == never ? held.needs_resend : held.fails_at <= runtime_.now;
+    if (has_failed && command.awaits_delegates) {
+      send_after_failed_call(held);
+      return false;
+    }
     if (has_failed) {
       queue->refuse(command, Exit::queue_down);
     }

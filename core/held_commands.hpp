@@ -45,6 +45,7 @@ class HeldCommands : Pinned {
     bool needs_resend = false;
   };
 
+  void send_after_failed_call(Held& held) const;
   [[nodiscard]] bool drop_if_lost(Held& held);
   void count(const Runtime::Letter& letter, int change);
 

@@ -86,6 +86,9 @@ class Channel final : public Sender {
   /// One more publish is refused for this quorum queue, which did not answer the channel's first call in time.
   void give_up_registering(const Queue& queue) { unanswering_queues_.push_back(&queue); }
 
+  /// The call that a channel makes before its first publish to another node has failed, and it makes no other.
+  void give_up_asking_for_delegates() { knows_delegates_ = true; }
+
  private:
   struct Unacked {
     std::uint64_t tag;
@@ -153,6 +156,8 @@ class Channel final : public Sender {
   [[gnu::noinline]] void keep_in_transit(Consumer& consumer, const Delivery& delivery);
   [[gnu::noinline]] void keep_in_transit(std::uint64_t confirm, Queue& queue);
   void review_confirms_in_transit();
+  /// Returns whether the answer is held up.
+  [[gnu::noinline]] bool ask_for_delegates(const Queue& queue);
   /// Ends the wait of the deliveries from one queue, or from all if it is null.
   void end_transit(const Queue* from, bool arrives);
   [[nodiscard]] bool log_still_has_transit(const Queue& queue) const;
@@ -179,6 +184,7 @@ class Channel final : public Sender {
   std::vector<InTransit> in_transit_;
   std::vector<std::pair<std::uint64_t, Queue*>> confirms_in_transit_;
 
+  bool knows_delegates_ = false;
   bool is_confirming_ = false;
   bool has_confirm_news_ = false;
   std::uint64_t next_sequence_ = 1;

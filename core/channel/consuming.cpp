@@ -77,6 +77,7 @@ void Channel::handle(const method::Consume& method) {
     send({.method = Frame::Method::consume_ok, .text = tag});
   }
   remember(queue);
+  knows_delegates_ |= queue.storage() == Queue::Storage::index && queue.node() != connection_.node;
   post(queue, {.kind = Command::Kind::subscribe, .sender = this, .consumer = &consumer});
 }
 

@@ -59,6 +59,8 @@ void Channel::dispatch(const method::Publish& method, const Route& route, std::u
     Command command{.kind = Command::Kind::enqueue, .number = sequence, .message = method.message, .sender = this};
     if (queue->storage() == Queue::Storage::log && !knows(*queue)) [[unlikely]] {
       command.silent = !register_with(*queue);
+    } else if (queue->node() != connection_.node && !knows_delegates_) [[unlikely]] {
+      command.awaits_delegates = ask_for_delegates(*queue);
     }
     post(*queue, command);
   }

@@ -16,6 +16,16 @@ bool Channel::has_room_in_transit(const Consumer& consumer) const {
          }) < unsent_message_limit;
 }
 
+// Commands to a classic queue on another node go through one of that node's delegate processes. A channel asks how many
+// there are before it sends its first.
+bool Channel::ask_for_delegates(const Queue& queue) {
+  if (queue.storage() != Queue::Storage::index) {
+    return false;
+  }
+  knows_delegates_ = !runtime_.partition.separates(connection_.node, queue.node());
+  return !knows_delegates_;
+}
+
 void Channel::keep_in_transit(Consumer& consumer, const Delivery& delivery) {
   runtime_.host.observe({.kind = Observation::Kind::shadowed, .message = delivery.message, .queue = consumer.queue});
   in_transit_.push_back({&consumer, delivery});

@@ -59,6 +59,8 @@ struct Command {
   /// get, settle: the client does not acknowledge. purge: no answer is wanted. channel_down: the channel's node is out
   /// of reach, and the channel may still be open. enqueue: the channel gave up registering with the queue.
   bool silent = false;
+  /// enqueue: the channel is cut off from the queue, and has yet to ask another node for its number of delegates.
+  bool awaits_delegates = false;
   NodeId from = 0;
   /// enqueue: the sequence number to confirm, or 0. settle: the queue's number for the delivery. get: its delivery tag.
   std::uint64_t number = 0;

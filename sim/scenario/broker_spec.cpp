@@ -68,6 +68,8 @@ Keys keys_of(BrokerSpec& broker) {
       key("heartbeat", broker.heartbeat, duration(), "60s", "The timeout that it proposes to clients."),
       key("net_ticktime", broker.net_ticktime, period(), "60s",
           "Nodes take each other for dead after a silence of this, or up to a quarter more."),
+      key("boot_time", broker.boot_time, duration(), "2500ms",
+          "A node that starts has rejoined its cluster this long before its fault is over and it takes clients."),
       key("send_timeout", broker.send_timeout, period(), "30s",
           "It closes a connection that it could not write to for this long."),
       section("memory_alarm", broker.memory_alarm,

@@ -33,6 +33,7 @@ struct BrokerSpec {
   Profile profile = built_in_profile();
   Time heartbeat = 0;
   Time net_ticktime = 0;
+  Time boot_time = 0;
   Time send_timeout = 0;
   std::optional<Watermark> memory_alarm;
   std::optional<Watermark> disk_alarm;

@@ -159,6 +159,11 @@ const HandlerSpec& ConsumerSpec::handler_for(const std::string& class_name) cons
   return found != class_handlers.end() ? *found : handler;
 }
 
+bool ConsumerSpec::confirms_on_consuming_channel() const {
+  const std::vector<OnwardSpec> all = publishes_on_consuming_channel ? onward_publishes() : std::vector<OnwardSpec>{};
+  return std::any_of(all.begin(), all.end(), [](const OnwardSpec& onward) { return onward.confirms; });
+}
+
 Ending ConsumerSpec::ending_of(const HandlerSpec& of) const {
   const bool survives = of.takes_down == FailureScope::call;
   const std::optional<Recoverer> recoverer = of.retry && survives ? of.retry->recoverer : std::nullopt;
@@ -244,6 +249,11 @@ Keys keys_of(ConsumerSpec& consumer) {
        key("scope", consumer.settles_multiple, choice<bool>({"single", "multiple"}), "single",
            "With `multiple`, an ack or a nack also settles every earlier delivery of its channel."),
        key("concurrency", consumer.concurrency, worker_count(), "1", "Workers in each instance."),
+       key("max_concurrency", consumer.max_concurrency, integer(0, 100'000), "0",
+           "If higher, workers with a channel each are [added under load](consumers.md#more-workers-under-load) up to "
+           "this."),
+       key("publish_on", consumer.publishes_on_consuming_channel, choice<bool>({"own_channel", "consuming_channel"}),
+           "own_channel", "The channel on which handlers [publish](clients.md#publishing-onward)."),
        key("channel", consumer.shares_channel, choice<bool>({"per_worker", "shared"}), "per_worker",
            "Whether each worker has its own channel and prefetch. Unlimited workers always share."),
        section("batch", consumer.batch, "The unit of work."),

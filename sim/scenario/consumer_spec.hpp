@@ -98,7 +98,9 @@ struct ConsumerSpec : ClientSpec {
   AckMode ack{};
   bool settles_multiple = false;
   std::uint32_t concurrency = 1;
+  std::uint32_t max_concurrency = 0;
   bool shares_channel = false;
+  bool publishes_on_consuming_channel = false;
   BatchSpec batch;
   bool has_unbounded_buffer = false;
   std::uint32_t read_ahead = 0;
@@ -123,6 +125,7 @@ struct ConsumerSpec : ClientSpec {
   [[nodiscard]] bool settles_after_handler() const { return ack == AckMode::after_handler || ack == AckMode::manual; }
   /// Everything that the consumer's handlers may publish.
   [[nodiscard]] std::vector<OnwardSpec> onward_publishes() const;
+  [[nodiscard]] bool confirms_on_consuming_channel() const;
   /// Combines `on_failure`, the recoverer and the acknowledgement mode into one ending.
   [[nodiscard]] Ending ending_of(const HandlerSpec& of) const;
 };

@@ -208,6 +208,9 @@ class CrossCheck {
     for (const std::string& queue : consumer.queues) {
       check_in_vhost(*node.find("queue"), "queue", consumer, queue, queues_);
     }
+    if (consumer.max_concurrency > consumer.concurrency && consumer.shares_channel) {
+      throw nearest_node({&node}, "max_concurrency").error("max_concurrency: it needs `channel: per_worker`");
+    }
     if (consumer.polls && consumer.queues.size() > 1) {
       throw node.find("queue")->error("queue: `fetch: get` takes one queue, and not a list");
     }

@@ -96,7 +96,8 @@ void check_size(const Scenario& scenario, const DocumentNode& document) {
     const ConsumerSpec& consumer = scenario.consumers[index];
     const Location where = place("consumers", index);
     // Unlimited workers are made as they are needed.
-    const std::uint64_t workers = consumer.concurrency == formats::largest_int ? 1 : consumer.concurrency;
+    const std::uint64_t workers =
+        consumer.concurrency == formats::largest_int ? 1 : std::max(consumer.concurrency, consumer.max_concurrency);
     count(consumer, workers * consumer.queues.size(), where);
     statistics.add(class_names.size() * consumer.queues.size(), where);
   }

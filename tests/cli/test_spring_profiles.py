@@ -126,17 +126,17 @@ def test_a_refusal_says_how_to_go_on(application):
     assert project.settings(*changes)["consumers.c.prefetch"] == 2
 
 
-def test_max_concurrency_is_refused_where_speed_decides_a_fate(application):
+def test_max_concurrency_counts_unless_the_scenario_fixes_the_workers(application):
     project = application({YAML: "spring.rabbitmq.listener.simple.max-concurrency: 5"})
-    assert "max-concurrency is not modelled" in project.notes()
-    for limit in ("queues.q.arguments.x-max-length=9", "publishers.p.ttl=1s"):
-        assert "max-concurrency adds consumers" in project.refusal(limit)
-        assert project.settings(limit, "consumers.c.concurrency=5")["consumers.c.concurrency"] == 5
+    assert project.settings()["consumers.c.max_concurrency"] == 5
+    assert project.settings("consumers.c.concurrency=2").get("consumers.c.max_concurrency", 0) == 0
 
 
 def test_settings_from_elsewhere_are_named(application):
     project = application({YAML: sets(1), "bootstrap.yml": "spring.cloud.config.uri: http://me:hunter2@host"})
-    assert "spring.cloud.config.uri is not followed" in project.notes()
+    assert "spring.cloud.config.uri" in project.refusal()
+    assert "hunter2" not in project.refusal()
+    project.write({"bootstrap.yml": "spring.cloud.config.enabled: false"})
     assert "SPRING_CONFIG_NAME" in project.refusal("consumers.c.spring_variables.SPRING_CONFIG_NAME=x")
 
 

@@ -69,7 +69,11 @@ TEST(Cluster, OnlyKhepriNeedsAMajorityToBind) {
 
 TEST(Cluster, OnlyMnesiaLetsATransientQueueMove) {
   const std::string kill = "{kind: broker_kill, target: node1, at: 10.5s, for: 20s}";
-  EXPECT_EQ(cluster_under(kill, {awaiting_confirms, "queues.q.durable=false"})["publishers.p.nacked"], 20);
+  // The queue is deleted when its node rejoins, and is not refused from then on.
+  EXPECT_EQ(cluster_under(kill, {awaiting_confirms, "queues.q.durable=false"})["publishers.p.nacked"], 17);
+  EXPECT_EQ(
+      cluster_under(kill, {awaiting_confirms, "queues.q.durable=false", "broker.boot_time=0"})["publishers.p.nacked"],
+      20);
   EXPECT_EQ(
       cluster_under(kill, {awaiting_confirms, "queues.q.durable=false", "broker.metadata_store=mnesia"})["processed"],
       200);

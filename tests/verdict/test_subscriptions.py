@@ -314,3 +314,25 @@ def test_a_process_that_a_cancel_ends_for_good_is_reported_with_that_cancel():
     result = run(restart(on_cancel="crash", max_restarts=0))
     assert kinds(result) == ["client_gone"]
     assert "cancelled its subscription" in worst(result)["text"]
+
+
+def backlog(**consumer):
+    """1,000 messages of 100 ms each, which one worker takes 100 s for."""
+    return {
+        "duration": "5min",
+        "queues": [{"name": "work", "arguments": {"x-message-ttl": 60_000}}],
+        "publishers": [{"name": "p", "routing_key": "work", "count": 1000}],
+        "consumers": [{"name": "c", "queue": "work", "prefetch": 1, "handler": {"time": "100ms"}, **consumer}],
+    }
+
+
+def test_workers_are_added_ten_seconds_apart_while_they_are_busy():
+    assert counts(run(backlog()), "lost")[0] == pytest.approx(400, abs=10)
+    assert counts(run(backlog(max_concurrency=2)), "processed") == (1000,)
+    # Workers join at 1.2, 11.2 and 21.2 s, so by then 512 messages are done, and four take 12.2 s for the rest.
+    assert run(backlog(max_concurrency=4))["consumers"]["c"]["latency_ms"]["max"] == pytest.approx(33_400, rel=0.03)
+
+
+def test_workers_that_share_a_channel_cannot_vary():
+    with pytest.raises(brokersim.InputError, match="channel: per_worker"):
+        run(backlog(max_concurrency=2, channel="shared"))

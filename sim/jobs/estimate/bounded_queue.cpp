@@ -54,8 +54,9 @@ QueueEstimate estimate_queue(Deployment& deployment, const core::Queue& queue) {
   assume(spec->queues.size() == 1, "consumer '" + spec->name + "' serves other queues too");
   const HandlerSpec& handler = spec->handler;
   assume(spec->prefetch == 1 && spec->settles_after_handler() && !spec->polls && !spec->shares_channel &&
-             spec->concurrency != formats::largest_int && spec->batch.size == 1 && spec->class_handlers.empty() &&
-             !handler.can_fail() && !handler.holds_on_success && handler.delay.center == 0 &&
+             spec->concurrency != formats::largest_int && spec->max_concurrency <= spec->concurrency &&
+             spec->batch.size == 1 && spec->class_handlers.empty() && !handler.can_fail() &&
+             !handler.holds_on_success && handler.delay.center == 0 &&
              handler.time.kind == Distribution::Kind::exponential,
          "consumer '" + spec->name + "' needs prefetch 1, late acks, and one exponential handler that never fails");
   // A worker's place is free again only when its ack has arrived and the next delivery has come.

@@ -81,7 +81,7 @@ void drop_the_unneeded(DocumentNode& document, const std::set<std::string>& need
   std::erase_if(document.items, [&](const DocumentNode& property) {
     const std::string name = canonical(property.key);
     const bool may_be_meant = name.find("rabbit") != std::string::npos || name.starts_with("spring.cloud.stream.") ||
-                              names_a_config_server(name);
+                              (names_a_config_server(name) && property.text != "false");
     return !needed.contains(name) && (!may_be_meant || property.text.empty());
   });
   for (DocumentNode& property : document.items) {

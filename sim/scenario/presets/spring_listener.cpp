@@ -7,37 +7,6 @@
 #include "sim/scenario/presets/spring_values.hpp"
 
 namespace brokersim::spring {
-namespace {
-
-bool limits_a_backlog(const core::Table& settings, const std::string& start) {
-  return settings.contains(start + "message-ttl") || settings.contains(start + "max-length") ||
-         settings.contains(start + "max-length-bytes");
-}
-
-/// Whether the consumer's speed may decide that a message is dropped.
-bool may_drop_a_backlog(const Reader& reader) {
-  std::vector<std::string> own = names_at(reader.client, "queue");
-  if (reader.binding != nullptr) {
-    for (const StreamBinding::Queue& queue : reader.binding->queues_for(reader.client)) {
-      own.push_back(queue.name());
-    }
-  }
-  const Topology& topology = reader.topology;
-  const auto is_limited = [&](const std::string& name) {
-    return std::any_of(topology.queues.begin(), topology.queues.end(),
-                       [&](const Topology::Queue& queue) {
-                         return queue.declaration.queue == name && limits_a_backlog(queue.declaration.arguments, "x-");
-                       }) ||
-           std::any_of(topology.policies.begin(), topology.policies.end(), [&](const Topology::Policy& policy) {
-             return limits_a_backlog(policy.declaration.definition, "") && policy.declaration.pattern.found_in(name);
-           });
-  };
-  return presets::value_at(reader.scenario, "publishers.ttl") != nullptr ||
-         presets::value_at(reader.scenario, "publishers.classes.ttl") != nullptr ||
-         std::any_of(own.begin(), own.end(), is_limited);
-}
-
-}  // namespace
 
 void Translation::read_listener() {
   if (const auto type = take("listener.type")) {
@@ -107,14 +76,11 @@ void Translation::read_workers(const std::optional<Property>& least, const std::
   if (least) {
     set(*least, "concurrency", std::to_string(workers));
   }
-  if (most && integer_of(*most, 1, 100'000) > workers && !is_written("concurrency")) {
-    if (may_drop_a_backlog(reader_)) {
-      require(*most, "adds consumers under load, which a run does not, and here a backlog can expire or overflow",
-              "concurrency");
-    }
-    environment_.note(*most, "is not modelled: the run keeps `concurrency` consumers, so a backlog moves more slowly");
+  const std::int64_t most_workers = most ? integer_of(*most, 1, 100'000) : 1;
+  if (most && most_workers > workers && !is_written("concurrency")) {
+    set(*most, "max_concurrency", std::to_string(most_workers));
   }
-  check_channels(written_count("concurrency", workers));
+  check_channels(written_count("concurrency", std::max(workers, most_workers)));
 }
 
 void Translation::read_window(const Window& given, const std::string& mode) {

@@ -121,9 +121,9 @@ void note_left_out(const Launch& launch, const Choice& choice, const Environment
     }
   }
   for (const auto& [name, property] : environment.properties()) {
-    if (names_a_config_server(name)) {
-      environment.note(property,
-                       "is not followed. If that server has settings for RabbitMQ, save them in a profile's file");
+    if (names_a_config_server(name) && !property.value.empty() && property.value != "false") {
+      throw not_modelled(
+          property, "brings in settings from a server, which is not read. Save those of RabbitMQ in a profile's file");
     }
   }
   if (environment.below("spring.rabbitmq").empty() && environment.below("spring.cloud.stream").empty()) {

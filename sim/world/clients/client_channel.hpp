@@ -21,6 +21,11 @@ class ClientChannel : public ChannelClient {
   void start_at(Time time) { open_timer_.set(time); }
   /// Closes the channel, and opens it again after `downtime`.
   void close(Time downtime);
+  /// Closes the channel until it is started again.
+  void retire() {
+    close(never);
+    has_started_ = false;
+  }
 
   // The channel's process calls these.
   void open(bool at_once);

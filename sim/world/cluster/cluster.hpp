@@ -94,6 +94,7 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   void take_down(Machine& machine, FaultKind how);
   void halt(Machine& machine);
   void start_nodes();
+  void plan_clearing(Machine& machine) const;
   void clear_after_stopped_nodes();
   void give_up_transient_queues();
   void spread_partition();

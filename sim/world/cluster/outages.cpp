@@ -19,6 +19,8 @@ void Cluster::stop(Machine& machine, FaultKind how, Time until) {
     }
   } else if (machine.is_up) {
     take_down(machine, how);
+  } else if (machine.cleared_from != never) {
+    plan_clearing(machine);
   }
   tell_watchers();
   // A node that is back at once still starts after the other nodes that this fault stops.
@@ -49,9 +51,7 @@ void Cluster::halt(Machine& machine) {
   const bool power_failed = machine.stopped_by == FaultKind::power_loss;
   machine.is_up = false;
   machine.stopped_at = now;
-  // Measured: with Mnesia, the other nodes take about this long to delete a stopped node's transient queues.
-  constexpr Time clearing = 100 * millisecond;
-  machine.cleared_from = is_replicated() && !broker_.limits().has_khepri ? now + clearing : never;
+  plan_clearing(machine);
   replication_.on_stopped(machine);
   spread_partition();
 
@@ -157,6 +157,15 @@ void Cluster::start_nodes() {
   }
 }
 
+// With Mnesia, the other nodes delete a node's transient queues when it stops, and with Khepri when it rejoins them.
+void Cluster::plan_clearing(Machine& machine) const {
+  // Measured: they take about this long to learn of the stop and act on it.
+  constexpr Time clearing = 100 * millisecond;
+  const Time rejoins_at = broker_.limits().has_khepri ? machine.down_until - scenario_.broker.boot_time : 0;
+  const bool stays_away = broker_.limits().has_khepri && machine.down_until >= forever;
+  machine.cleared_from = is_replicated() && !stays_away ? std::max(machine.stopped_at + clearing, rejoins_at) : never;
+}
+
 void Cluster::clear_after_stopped_nodes() {
   const core::Partition& partition = interconnect_.partition();
   for (Machine& machine : machines_) {
@@ -164,7 +173,13 @@ void Cluster::clear_after_stopped_nodes() {
       return other.is_up &&
              (!partition.separates(other.id, machine.id) || partition.has_given_up(other.id, machine.id));
     };
-    if (machine.cleared_from <= engine_.now() && std::any_of(machines_.begin(), machines_.end(), knows_it_is_gone)) {
+    const auto is_with_it = [&](const Machine& other) {
+      return &other == &machine || (other.is_up && other.hears(machine, engine_.now()));
+    };
+    if (machine.cleared_from <= engine_.now() &&
+        (broker_.limits().has_khepri
+             ? 2 * std::count_if(machines_.begin(), machines_.end(), is_with_it) > std::ssize(machines_)
+             : std::any_of(machines_.begin(), machines_.end(), knows_it_is_gone))) {
       machine.cleared_from = never;
       broker_.delete_transient_queues(engine_.now(), machine.id);
       announce_queues();

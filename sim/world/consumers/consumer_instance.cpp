@@ -15,13 +15,36 @@ ConsumerInstance::ConsumerInstance(Consumer& consumer, Process& process)
     shovel_ = std::make_unique<Shovel>(*this);
   }
   for (const OnwardSpec& onward : spec.onward_publishes()) {
-    if (std::optional<OnwardChannel>& channel = onward_channels_.at(onward.confirms ? 1 : 0); !channel) {
+    if (std::optional<OnwardChannel>& channel = onward_channels_.at(onward.confirms ? 1 : 0);
+        !channel && !spec.publishes_on_consuming_channel) {
       channel.emplace(*this, shovel_ ? shovel_->destination() : process, onward.confirms);
     }
   }
   const bool shares = spec.shares_channel || spec.concurrency == formats::largest_int;
   for (std::uint32_t index = 0; index < (shares ? 1 : spec.concurrency); ++index) {
     subscriptions_.emplace_back(*this, shares ? spec.concurrency : 1);
+  }
+  if (!shares && spec.max_concurrency > spec.concurrency) {
+    scaling_ = std::make_unique<WorkerScaling>(*this);
+  }
+}
+
+const Subscription& ConsumerInstance::add_subscription() {
+  if (spare_subscriptions_ == 0) {
+    subscriptions_.emplace_back(*this, 1);
+  } else {
+    --spare_subscriptions_;
+  }
+  Subscription& added = *(subscriptions_.end() - spare_subscriptions_ - 1);
+  added.start_at(process_.cluster().engine().now());
+  return added;
+}
+
+void ConsumerInstance::remove_subscription() { (subscriptions_.end() - ++spare_subscriptions_)->retire(); }
+
+void ConsumerInstance::on_restart() {
+  if (scaling_) {
+    scaling_->on_restart();
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <boost/range/iterator_range_core.hpp>
 #include <deque>
 #include <optional>
 
@@ -8,6 +9,7 @@
 #include "sim/world/consumers/onward_channel.hpp"
 #include "sim/world/consumers/shovel.hpp"
 #include "sim/world/consumers/subscription.hpp"
+#include "sim/world/consumers/worker_scaling.hpp"
 
 namespace brokersim {
 
@@ -28,7 +30,14 @@ class ConsumerInstance final : public ClientInstance {
   [[nodiscard]] Consumer& consumer() const { return consumer_; }
   [[nodiscard]] Process& process() const { return process_; }
   [[nodiscard]] Shutdown& shutdown() const { return shutdown_; }
-  [[nodiscard]] const std::deque<Subscription>& subscriptions() const { return subscriptions_; }
+  [[nodiscard]] boost::iterator_range<std::deque<Subscription>::const_iterator> subscriptions() const {
+    return {subscriptions_.begin(), subscriptions_.end() - spare_subscriptions_};
+  }
+  /// Each has one worker. Only `WorkerScaling` calls these two.
+  const Subscription& add_subscription();
+  void remove_subscription();
+  /// Null unless the number of workers varies.
+  [[nodiscard]] WorkerScaling* scaling() const { return scaling_.get(); }
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
   Statistics& statistics() { return statistics_; }
 
@@ -53,6 +62,7 @@ class ConsumerInstance final : public ClientInstance {
  private:
   FinishedMarks& finished();
   void on_crash() override;
+  void on_restart() override;
   void on_pause(Time span) override;
   void on_resume() override;
   void add_exposure(Exposure& exposure, bool is_crash) const override;
@@ -65,6 +75,9 @@ class ConsumerInstance final : public ClientInstance {
   /// The channels without and with confirms. Each exists only if a handler needs it.
   std::array<std::optional<OnwardChannel>, 2> onward_channels_;
   std::deque<Subscription> subscriptions_;
+  /// This many at the end are not in use.
+  std::ptrdiff_t spare_subscriptions_ = 0;
+  std::unique_ptr<WorkerScaling> scaling_;
   FinishedMarks finished_;
   Statistics statistics_;
 };

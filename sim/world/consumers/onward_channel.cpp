@@ -10,10 +10,7 @@ OnwardChannel::OnwardChannel(ConsumerInstance& instance, Process& process, bool 
       consumer_(instance.consumer()),
       confirms_(confirms) {}
 
-void OnwardChannel::on_ready() {
-  sequence_ = 0;
-  on_room();
-}
+void OnwardChannel::on_ready() { on_room(); }
 
 // A shovel holds deliveries back while it cannot publish.
 void OnwardChannel::on_room() {
@@ -40,15 +37,16 @@ void OnwardChannel::set_up(Socket& socket, core::Label channel) {
   }
 }
 
-void OnwardChannel::publish(const core::Message& message, bool mandatory, const Waiter& waiter) {
+void OnwardChannel::publish(const core::Message& message, const OnwardSpec& onward, const Waiter& waiter) {
   ++consumer_.statistics().republished;
   if (Shovel* shovel = instance_.shovel()) {
     shovel->on_published(message);
   }
   ledger_.send_onward(message.ticket, ledger_.paths().source_of(*message.content), consumer_.index());
-  send({.kind = Request::Kind::publish, .mandatory = mandatory, .message = message});
-  if (confirms_) {
-    waiters_.append(++sequence_, waiter);
+  send({.kind = Request::Kind::publish, .mandatory = onward.mandatory, .message = message});
+  ++sequence_;
+  if (onward.confirms) {
+    waiters_.append(sequence_, waiter);
   }
 }
 
@@ -76,7 +74,8 @@ void OnwardChannel::on_reply(const Reply& reply) {
 }
 
 void OnwardChannel::on_lost(bool /*is_reset*/) {
-  on_error("");
+  OnwardChannel::on_error("");
+  sequence_ = 0;
   while (!waiters_.empty()) {
     const Waiter waiter = waiters_.take_first();
     waiter.worker->on_confirm(waiter.round, waiter.delivery, false);

@@ -8,9 +8,10 @@ namespace brokersim {
 class Consumer;
 class ConsumerInstance;
 class Worker;
+struct OnwardSpec;
 
-/// The channel on which a process's handlers publish.
-class OnwardChannel final : public ClientChannel {
+/// A channel on which a process's handlers can publish.
+class OnwardChannel : public ClientChannel {
  public:
   /// A worker that waits for a confirm, for one delivery of one of its batches.
   struct Waiter {
@@ -23,10 +24,10 @@ class OnwardChannel final : public ClientChannel {
   OnwardChannel(ConsumerInstance& instance, Process& process, bool confirms);
 
   /// The channel must be open.
-  void publish(const core::Message& message, bool mandatory, const Waiter& waiter);
+  void publish(const core::Message& message, const OnwardSpec& onward, const Waiter& waiter);
   void forget_all() { waiters_.clear(); }
 
- private:
+ protected:
   void set_up(Socket& socket, core::Label channel) override;
   void on_ready() override;
   void on_room() override;
@@ -37,6 +38,8 @@ class OnwardChannel final : public ClientChannel {
 
   ConsumerInstance& instance_;
   Consumer& consumer_;
+
+ private:
   bool confirms_;
   std::uint64_t sequence_ = 0;
   SequenceMap<Waiter> waiters_;

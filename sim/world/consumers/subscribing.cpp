@@ -17,6 +17,9 @@ void Subscription::set_up(Socket& socket, core::Label channel) {
   if (!consumer_.refusal().empty() || instance_.shutdown().is_under_way()) {
     return;
   }
+  if (spec_.publishes_on_consuming_channel) {
+    OnwardChannel::set_up(socket, channel);
+  }
   for (Source& source : sources_) {
     source.feed->find_queue(socket.node());
   }

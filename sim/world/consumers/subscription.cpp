@@ -5,9 +5,7 @@
 namespace brokersim {
 
 Subscription::Subscription(ConsumerInstance& instance, std::uint32_t most_workers)
-    : ClientChannel(instance.process(), instance.consumer().spec(), instance.consumer().dice()),
-      instance_(instance),
-      consumer_(instance.consumer()),
+    : OnwardChannel(instance, instance.process(), instance.consumer().spec().confirms_on_consuming_channel()),
       spec_(consumer_.spec()),
       most_workers_(most_workers),
       reads_ahead_(spec_.has_unbounded_buffer || spec_.batch.size > 1),
@@ -25,6 +23,10 @@ Leg Subscription::leg_of(const Delivery& delivery) const {
 }
 
 void Subscription::on_reply(const Reply& reply) {
+  if (reply.answers_a_publish()) [[unlikely]] {
+    OnwardChannel::on_reply(reply);
+    return;
+  }
   is_getting_ = false;
   if (reply.has_message()) {
     receive(reply);
@@ -244,7 +246,9 @@ void Subscription::abandon(const Delivery& delivery) {
                spec_.ack == AckMode::no_ack ? Cause::auto_ack : Cause::early_ack, consumer_.index());
 }
 
-void Subscription::on_undelivered(const Reply& reply) { discard(delivery_in(reply)); }
+void Subscription::on_undelivered(const Reply& reply) {
+  reply.answers_a_publish() ? OnwardChannel::on_undelivered(reply) : discard(delivery_in(reply));
+}
 
 void Subscription::discard(const Delivery& delivery) {
   if (spec_.ack == AckMode::no_ack) {
@@ -274,9 +278,7 @@ void Subscription::discard_if(Predicate is_gone) {
 // Running handler calls go on. Buffered deliveries are dropped if they were unread in a socket that was reset, and
 // usually if the broker has requeued them anyway.
 void Subscription::on_lost(bool is_reset) {
-  if (Shovel* shovel = instance_.shovel()) {
-    shovel->on_channel_lost("");
-  }
+  OnwardChannel::on_lost(is_reset);
   ++epoch_;
   covered_up_to_ = 0;
   is_getting_ = false;
@@ -298,6 +300,7 @@ void Subscription::on_lost(bool is_reset) {
 
 void Subscription::on_crash() {
   departure_.reset();
+  forget_all();
   idle_.clear();
   for (Worker& worker : workers_) {
     worker.kill();

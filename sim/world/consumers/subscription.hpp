@@ -4,14 +4,14 @@
 #include <map>
 #include <vector>
 
-#include "sim/world/clients/client_channel.hpp"
+#include "sim/world/consumers/onward_channel.hpp"
 #include "sim/world/consumers/worker.hpp"
 
 namespace brokersim {
 
 /// A channel that consumes from each of a consumer's queues: the deliveries that wait on it, the workers that take
 /// them, and how they are settled.
-class Subscription final : public ClientChannel {
+class Subscription final : public OnwardChannel {
  public:
   Subscription(ConsumerInstance& instance, std::uint32_t most_workers);
 
@@ -134,8 +134,6 @@ class Subscription final : public ClientChannel {
   template <typename Predicate>
   void discard_if(Predicate is_gone);
 
-  ConsumerInstance& instance_;
-  Consumer& consumer_;
   const ConsumerSpec& spec_;
   std::uint32_t most_workers_;
   bool reads_ahead_;

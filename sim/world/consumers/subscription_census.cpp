@@ -69,7 +69,7 @@ std::string Subscription::complaint(const Feed& feed) const {
 void Subscription::for_each_in_network(const std::function<void(const Delivery&)>& visit) const {
   if (socket_ != nullptr) {
     socket_->for_each_reply([&](const Reply& reply) {
-      if (reply.has_message() && reply.channel == label_) {
+      if (reply.has_message() && !reply.answers_a_publish() && reply.channel == label_) {
         visit(delivery_in(reply));
       }
     });

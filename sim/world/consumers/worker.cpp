@@ -51,7 +51,12 @@ void Worker::advance() {
         [[fallthrough]];
       case Phase::downstream: end_call(); break;
       case Phase::confirming: settle(); break;
-      default: phase_ = Phase::idle; subscription_.on_idle(*this);
+      default:
+        phase_ = Phase::idle;
+        subscription_.on_idle(*this);
+        if (WorkerScaling* scaling = instance_.scaling()) [[unlikely]] {
+          scaling->on_call_over(subscription_, began_at_);
+        }
     }
   }
 }

@@ -14,7 +14,9 @@ void Worker::publish_copies() {
       continue;
     }
     const OnwardSpec& onward = route->spec();
-    if (OnwardChannel& channel = instance_.onward_channel(onward.confirms); channel.is_open()) {
+    OnwardChannel& channel =
+        spec_.publishes_on_consuming_channel ? subscription_ : instance_.onward_channel(onward.confirms);
+    if (spec_.publishes_on_consuming_channel ? subscription_.is_live(item.delivery) : channel.is_open()) {
       core::Message copy = item.delivery.message;
       copy.content = &route->content_after(*copy.content, item.leg.branch);
       ledger_.paths().label(*copy.content, ledger_[copy.ticket].kind, item.leg,
@@ -22,7 +24,7 @@ void Worker::publish_copies() {
                             : item.conclusion != &item.behaviour->success ? Paths::Reason::detour
                             : route->changes_key()                        ? Paths::Reason::new_event
                                                                           : Paths::Reason::success);
-      channel.publish(copy, onward.mandatory, {this, round_, index});
+      channel.publish(copy, onward, {this, round_, index});
       item.was_sent = true;
       item.is_published = !onward.confirms;
       unconfirmed_ += onward.confirms ? 1 : 0;

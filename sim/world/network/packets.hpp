@@ -69,6 +69,9 @@ struct Reply {
   core::Message message{};
 
   [[nodiscard]] bool has_message() const { return message.content != nullptr; }
+  [[nodiscard]] bool answers_a_publish() const {
+    return method >= core::Frame::Method::ack && method <= core::Frame::Method::basic_return;
+  }
   [[nodiscard]] std::int64_t bytes() const {
     return has_message() ? message.size + message_overhead_bytes : frame_bytes;
   }

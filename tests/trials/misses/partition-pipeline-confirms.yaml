@@ -10,7 +10,7 @@ queues:
 publishers:
   - {name: shop, routing_key: local, rate: 50/s, count: 1300, size: 256, persistent: true, reconnect_interval: 500ms, node: node3, failover: false, confirm: {strategy: async, window: 5000}}
 consumers:
-  - {name: relay, queue: local, reconnect_interval: 500ms, node: node3, prefetch: 20, handler: {time: 1ms, publish: {routing_key: orders, confirm: true}}, failover: false}
+  - {name: relay, queue: local, reconnect_interval: 500ms, node: node3, prefetch: 20, handler: {time: 1ms, publish: {routing_key: orders, confirm: true}}, failover: false, publish_on: consuming_channel}
   - {name: worker, queue: orders, reconnect_interval: 500ms, node: node2, prefetch: 20, handler: {time: 4ms}}
 faults:
   - {kind: partition, target: node3, at: 3s, for: 18s}
