@@ -141,7 +141,6 @@ def properties(lines):
         ("S.retry.initial-interval=30s S.retry.enabled=true", "every wait is 10s"),
         ("S.retry.max-interval=30s S.retry.enabled=true", "never grow"),
         ("S.default-requeue-rejected=true S.retry.enabled=true", "the recoverer decides"),
-        
         ("S.prefetch=1 S.prefetch=2", "line 2 sets it too"),
         ("S.prefetch=${PREFETCH:5}", "default of ${PREFETCH}"),
         ("listener.direct.prefetch=5", "listener.type is simple"),
