@@ -58,23 +58,29 @@ set_target_properties(brokersim_run PROPERTIES UNITY_BUILD ${BROKERSIM_UNITY} UN
 target_compile_options(brokersim_run PRIVATE -fno-tree-vectorize $<$<BOOL:${BROKERSIM_ASSERTIONS}>:-UNDEBUG>)
 
 add_part(brokersim_files sim/formats sim/scenario)
-add_part(brokersim_jobs sim/results sim/jobs)
+file(GLOB jobs RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS sim/jobs/*)
+list(REMOVE_ITEM jobs sim/jobs/wire sim/jobs/serve)
+add_part(brokersim_jobs sim/results ${jobs})
 compile_by_folder(brokersim_files -O2)
 compile_by_folder(brokersim_jobs -O1)
+# Every message of a real client passes through here.
+add_part(brokersim_wire sim/jobs/wire sim/jobs/serve)
+compile_by_folder(brokersim_wire -O2)
 # A run with a trace spends half its time writing it.
 set_source_files_properties(sim/results/csv_trace.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                                                                  COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 embed_yaml(brokersim_files ${PROJECT_SOURCE_DIR}/sim/scenario/presets/data preset_texts.inc)
 embed_yaml(brokersim_files ${PROJECT_SOURCE_DIR}/scenarios example_texts.inc)
 
-add_library(brokersim_sim STATIC $<TARGET_OBJECTS:brokersim_run> $<TARGET_OBJECTS:brokersim_files> $<TARGET_OBJECTS:brokersim_jobs>)
+add_library(brokersim_sim STATIC $<TARGET_OBJECTS:brokersim_run> $<TARGET_OBJECTS:brokersim_files> $<TARGET_OBJECTS:brokersim_jobs>
+                                $<TARGET_OBJECTS:brokersim_wire>)
 target_include_directories(brokersim_sim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(brokersim_sim PUBLIC cxx_std_20)
 # The linker may take an inline function from the user's own objects.
 target_compile_options(brokersim_sim INTERFACE -ffp-contract=off)
 target_link_libraries(brokersim_sim PUBLIC fmt::fmt-header-only $<BUILD_INTERFACE:Boost::headers> nlohmann_json::nlohmann_json
                                     PRIVATE Threads::Threads $<BUILD_INTERFACE:${PCRE2_LIBRARY}> $<BUILD_INTERFACE:${YAML_CPP_LIBRARY}>
-                                            $<INSTALL_INTERFACE:pcre2-8> $<INSTALL_INTERFACE:yaml-cpp>)
+                                            $<BUILD_INTERFACE:${RABBITMQ_LIBRARY}> $<INSTALL_INTERFACE:pcre2-8> $<INSTALL_INTERFACE:yaml-cpp>)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.cpp)
 add_executable(brokersim ${cli_sources})

@@ -35,4 +35,5 @@ PYBIND11_MODULE(_core, python_module) {
   brokersim::bindings::register_session(python_module);
   brokersim::bindings::register_simulation(python_module);
   brokersim::bindings::register_estimate(python_module);
+  brokersim::bindings::register_real_clients(python_module);
 }

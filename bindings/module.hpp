@@ -17,6 +17,7 @@ void register_explain(py::module_& python_module);
 void register_calibration(py::module_& python_module);
 void register_estimate(py::module_& python_module);
 void register_session(py::module_& python_module);
+void register_real_clients(py::module_& python_module);
 void register_simulation(py::module_& python_module);
 
 }  // namespace brokersim::bindings

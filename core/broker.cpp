@@ -44,6 +44,26 @@ void Broker::disconnect(Time now, Connection& connection) {
   close(connection, nullptr);
 }
 
+void Broker::refuse(Time now, Connection& connection, Channel* channel, const AmqpError& error) {
+  runtime_.now = now;
+  channel != nullptr ? fail(*channel, error) : close(connection, &error);
+  drain_mailbox();
+}
+
+void Broker::forget_closed(std::set<const Sender*> kept, std::set<const Connection*> kept_connections) {
+  for_each_queue([&](const Queue& queue) { queue.list_senders(kept); });
+  held_.list_senders(kept);
+  channels_.remove_if([&](const Channel& channel) {
+    if (channel.is_open() || kept.contains(&channel)) {
+      kept_connections.insert(&channel.connection());
+      return false;
+    }
+    runtime_.spare_timer_ids.push_back(channel.timer_id());
+    return true;
+  });
+  connections_.remove_if([&](const Connection& each) { return !each.is_open && !kept_connections.contains(&each); });
+}
+
 void Broker::set_writable(Time now, Connection& connection, bool is_writable) {
   runtime_.now = now;
   connection.is_writable = is_writable;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <deque>
 #include <functional>
+#include <list>
 #include <map>
 #include <string>
 
@@ -35,6 +35,12 @@ class Broker : Pinned {
   Channel& open_channel(Time now, Connection& connection, Label label);
   /// The client closed the connection, or its socket broke.
   void disconnect(Time now, Connection& connection);
+  /// Closes the channel or the connection, as the error's code says, for a reason that the host has found.
+  void refuse(Time now, Connection& connection, Channel* channel, const AmqpError& error);
+  /// Counts the channels and connections that are in memory, open or not.
+  [[nodiscard]] std::size_t remembered() const { return channels_.size() + connections_.size(); }
+  /// Frees the closed channels and connections that neither a queue nor the host points to.
+  void forget_closed(std::set<const Sender*> kept, std::set<const Connection*> kept_connections);
   [[gnu::noinline]] void set_writable(Time now, Connection& connection, bool is_writable);
 
   /// Handles a client's method on an open channel. An error closes the channel or its connection.
@@ -98,8 +104,8 @@ class Broker : Pinned {
   NodeId stopped_nodes_ = 0;
   HeldCommands held_;
   std::map<std::string, VirtualHost> vhosts_;
-  std::deque<Connection> connections_;
-  std::deque<Channel> channels_;
+  std::list<Connection> connections_;
+  std::list<Channel> channels_;
   std::vector<Connection*> open_connections_;
 };
 

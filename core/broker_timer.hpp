@@ -13,10 +13,9 @@ class BrokerTimer : Pinned {
   /// Whether the timer stands for pending work, or only for a routine check that need not keep a run going.
   enum class Urgency : std::uint8_t { work, housekeeping };
 
-  BrokerTimer(Runtime& runtime, Callback callback)
-      : host_(runtime.host), callback_(callback), id_(runtime.timer_count++) {}
+  BrokerTimer(Runtime& runtime, Callback callback) : host_(runtime.host), callback_(callback), id_(take_id(runtime)) {}
 
-  /// Timers are numbered from 0, without gaps.
+  /// Timers are numbered from 0, and a new one may take the id of one that is gone.
   [[nodiscard]] std::uint32_t id() const { return id_; }
   [[nodiscard]] Time due() const { return due_; }
   [[nodiscard]] Urgency urgency() const { return urgency_; }
@@ -37,6 +36,15 @@ class BrokerTimer : Pinned {
   }
 
  private:
+  static std::uint32_t take_id(Runtime& runtime) {
+    if (runtime.spare_timer_ids.empty()) {
+      return runtime.timer_count++;
+    }
+    const std::uint32_t id = runtime.spare_timer_ids.back();
+    runtime.spare_timer_ids.pop_back();
+    return id;
+  }
+
   Host& host_;
   Callback callback_;
   Time due_ = never;

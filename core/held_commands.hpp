@@ -27,6 +27,11 @@ class HeldCommands : Pinned {
   void on_new_leader(const Queue& queue, NodeId nodes);
   /// Drops the publishes that came from a node that has stopped.
   void drop_publishes_from(NodeId node);
+  void list_senders(std::set<const Sender*>& senders) const {
+    for (const Held& held : held_) {
+      senders.insert(held.letter.command.sender);
+    }
+  }
 
   template <typename Visit>
   void for_each_publish(Visit visit) const {

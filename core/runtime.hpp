@@ -38,6 +38,9 @@ struct Runtime {
   /// Channels with confirms to send once the mailbox is empty, so that one frame can cover many.
   std::vector<Channel*> confirming;
   std::uint32_t timer_count = 0;
+  /// The ids of timers that are gone, to be used again.
+  std::vector<std::uint32_t> spare_timer_ids;
+  std::uint64_t channel_count = 0;
   std::uint32_t queue_count = 0;
   std::uint32_t generated_names = 0;
 };

@@ -33,27 +33,30 @@ const char* name_of(DeathReason reason) {
   }
 }
 
-Content::Content(std::string exchange, std::string routing_key, Table properties, std::string body)
+Content::Content(std::string exchange, std::string routing_key, Table properties, std::string body, Origin origin)
     : persistent_(find_as<std::int64_t>(properties, "delivery_mode") == 2),
       has_priority_(properties.contains("priority")),
       priority_(static_cast<std::uint8_t>(find_as<std::int64_t>(properties, "priority").value_or(0))),
-      properties_size_(wire_size_of(properties)),
+      properties_size_(origin.encoded_properties.empty()
+                           ? wire_size_of(properties)
+                           : static_cast<std::uint32_t>(origin.encoded_properties.size())),
       exchange_(std::move(exchange)),
       routing_keys_{std::move(routing_key)} {
   Table headers = find_as<Table>(properties, "headers").value_or(Table{});
-  if (const auto user = find_as<std::string>(properties, "user_id"); user && user != "guest") {
-    defect_ = "user_id property set to '" + *user + "' but authenticated user was 'guest'";
+  if (const auto user = find_as<std::string>(properties, "user_id"); user && *user != origin.user) {
+    defect_ = "user_id property set to '" + *user + "' but authenticated user was '" + std::string(origin.user) + "'";
   }
   read_copy_header(headers, "CC");
   read_copy_header(headers, "BCC");
   read_expiration(properties);
 
   std::vector<std::string> blind_keys = keys_in(headers, "BCC");
-  headers.erase("BCC");
+  const bool had_blind_copies = headers.erase("BCC") > 0;
   properties.erase("headers");
   properties.erase("expiration");
-  published_ = std::make_shared<Published>(
-      Published{std::move(properties), std::move(headers), std::move(blind_keys), std::move(body)});
+  published_ =
+      std::make_shared<Published>(Published{std::move(properties), std::move(headers), std::move(blind_keys),
+                                            std::move(body), std::move(origin.encoded_properties), had_blind_copies});
 }
 
 Content::~Content() {
@@ -96,11 +99,9 @@ const Value* Content::routing_header(std::string_view key) const {
   return annotation != nullptr ? annotation : find(published_->headers, key);
 }
 
-Table Content::delivered_properties(std::uint32_t delivery_count, std::uint32_t acquired_count) const {
-  Table headers = published_->headers;
-  for (const auto& [key, value] : annotations_) {
-    headers[key] = value;
-  }
+Table Content::broker_headers(std::uint32_t delivery_count, std::uint32_t acquired_count,
+                              std::optional<std::int64_t> started_at) const {
+  Table headers = annotations_;
   if (delivery_count > 0) {
     headers["x-delivery-count"] = {std::int64_t{delivery_count}};
   }
@@ -121,12 +122,21 @@ Table Content::delivered_properties(std::uint32_t delivery_count, std::uint32_t 
     if (death.ttl != never) {
       entry["original-expiration"] = expiration_text(death.ttl);
     }
+    if (started_at) {
+      entry["time"] = {*started_at + death.first_at / second};
+    }
     deaths.push_back({entry});
   }
   if (!deaths.empty()) {
     headers["x-death"] = {deaths};
   }
 
+  return headers;
+}
+
+Table Content::delivered_properties(std::uint32_t delivery_count, std::uint32_t acquired_count) const {
+  Table headers = broker_headers(delivery_count, acquired_count);
+  headers.insert(published_->headers.begin(), published_->headers.end());
   Table properties = published_->properties;
   if (ttl_ != never) {
     properties["expiration"] = expiration_text(ttl_);
@@ -186,7 +196,7 @@ Content& Content::derive() const {
 }
 
 const Content& Content::dead_lettered(const std::string& queue, DeathReason reason, const DeadLetterAddress& address,
-                                      std::uint32_t failures, bool continues_header) const {
+                                      std::uint32_t failures, bool continues_header, Time now) const {
   for (const auto& child : derived_) {
     if (child->sent_to_ == address && child->earlier_failures_ == failures && child->deaths_.front().reason == reason &&
         child->deaths_.front().queue == queue) {
@@ -197,7 +207,7 @@ const Content& Content::dead_lettered(const std::string& queue, DeathReason reas
   if (continues_header && deaths_.empty()) {
     child.read_published_deaths();
   }
-  child.record_death(queue, reason);
+  child.record_death(queue, reason, now);
   child.sent_to_ = address;
   child.earlier_failures_ = failures;
   child.ttl_ = never;
@@ -230,7 +240,7 @@ void Content::read_published_deaths() {
   }
 }
 
-void Content::record_death(const std::string& queue, DeathReason reason) {
+void Content::record_death(const std::string& queue, DeathReason reason, Time now) {
   const auto annotate = [&](const std::string& prefix) {
     annotations_[prefix + "queue"] = {queue};
     annotations_[prefix + "reason"] = {name_of(reason)};
@@ -254,7 +264,7 @@ void Content::record_death(const std::string& queue, DeathReason reason) {
         keys.erase(key);
       }
     }
-    death = deaths_.insert(deaths_.end(), {queue, reason, 0, exchange_, std::move(keys), ttl_});
+    death = deaths_.insert(deaths_.end(), {queue, reason, 0, exchange_, std::move(keys), ttl_, now});
   }
   ++death->count;
   std::rotate(deaths_.begin(), death, death + 1);

@@ -25,12 +25,18 @@ struct DeadLetterAddress {
   bool operator==(const DeadLetterAddress&) const = default;
 };
 
+/// Who published a message, and its properties as they were on the wire. Only a real client's messages have those.
+struct Origin {
+  std::string_view user = "guest";
+  std::string encoded_properties{};
+};
+
 /// The address, properties and history of a message. A Content never changes, so any number of messages can share one.
 /// It belongs to one virtual host, owns the contents that derive from it, and must outlive its messages.
 class Content {
  public:
   /// `properties` has the names of AMQP's basic properties, with `headers` as a table.
-  Content(std::string exchange, std::string routing_key, Table properties, std::string body = {});
+  Content(std::string exchange, std::string routing_key, Table properties, std::string body = {}, Origin origin = {});
   ~Content();
   Content(const Content&) = delete;
   Content& operator=(const Content&) = delete;
@@ -39,6 +45,9 @@ class Content {
   /// The routing key, followed by the keys in the CC and BCC headers.
   [[nodiscard]] const std::vector<std::string>& routing_keys() const { return routing_keys_; }
   [[nodiscard]] const std::string& body() const { return published_->body; }
+  [[nodiscard]] const std::string& encoded_properties() const { return published_->encoded_properties; }
+  /// Whether the broker has neither added a header nor removed one.
+  [[nodiscard]] bool is_as_published() const { return annotations_.empty() && !published_->had_blind_copies; }
   [[nodiscard]] bool persistent() const { return persistent_; }
   [[nodiscard]] std::uint8_t priority() const { return priority_; }
   [[nodiscard]] std::uint8_t priority_or(std::uint8_t otherwise) const { return has_priority_ ? priority_ : otherwise; }
@@ -57,6 +66,9 @@ class Content {
   [[nodiscard]] const Value* property(std::string_view key) const { return find(published_->properties, key); }
   /// The properties as a consumer sees them, with the headers that the broker adds.
   [[nodiscard]] Table delivered_properties(std::uint32_t delivery_count, std::uint32_t acquired_count = 0) const;
+  /// Only the headers that the broker adds. With the Unix time of the broker's start, each death has its `time`.
+  [[nodiscard]] Table broker_headers(std::uint32_t delivery_count, std::uint32_t acquired_count,
+                                     std::optional<std::int64_t> started_at = {}) const;
 
   [[nodiscard, gnu::noinline]] std::int64_t rejections_in(const std::string& queue) const;
   /// Whether the message was dead-lettered from `queue` before, with no rejection since.
@@ -65,7 +77,7 @@ class Content {
   /// With `continues_header`, the dead letter's history continues the x-death header that the publisher sent.
   [[nodiscard]] const Content& dead_lettered(const std::string& queue, DeathReason reason,
                                              const DeadLetterAddress& address, std::uint32_t failures,
-                                             bool continues_header = false) const;
+                                             bool continues_header = false, Time now = 0) const;
   /// What a delayed-message exchange publishes when the delay is over.
   [[nodiscard]] const Content& after_delay() const;
 
@@ -80,6 +92,8 @@ class Content {
     Table headers;
     std::vector<std::string> blind_keys;
     std::string body;
+    std::string encoded_properties;
+    bool had_blind_copies;
   };
 
   struct Death {
@@ -89,6 +103,8 @@ class Content {
     std::string exchange;
     std::vector<std::string> routing_keys;
     Time ttl;
+    /// A content that many messages share has the time of the first.
+    Time first_at = 0;
   };
 
   Content() = default;
@@ -96,7 +112,7 @@ class Content {
   void read_copy_header(const Table& headers, const char* name);
   void read_expiration(const Table& properties);
   void read_published_deaths();
-  void record_death(const std::string& queue, DeathReason reason);
+  void record_death(const std::string& queue, DeathReason reason, Time now);
 
   Time ttl_ = never;
   bool persistent_ = false;

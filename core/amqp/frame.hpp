@@ -8,6 +8,8 @@
 
 namespace brokersim::core {
 
+class Queue;
+
 /// What the broker sends to a client. Fields that a method lacks are zero.
 struct Frame {
   enum class Method : std::uint8_t {
@@ -44,6 +46,8 @@ struct Frame {
   Method method{};
   bool multiple = false;
   bool redelivered = false;
+  /// The delivery needs no acknowledgement.
+  bool no_ack = false;
   ReplyCode reply_code = ReplyCode::none;
   /// The values of x-delivery-count and x-acquired-count; 0 when the header is absent.
   std::uint32_t delivery_count = 0;
@@ -54,6 +58,8 @@ struct Frame {
   std::uint64_t message_count = 0;
   std::uint32_t consumer_count = 0;
   Message message{};
+  /// Where a delivery comes from.
+  const Queue* queue = nullptr;
   /// The consumer tag, queue name or reply text. Valid only while the frame is being sent.
   std::string_view text{};
 };

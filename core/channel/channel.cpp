@@ -11,6 +11,7 @@ Channel::Channel(Runtime& runtime, Connection& connection, Label label)
       connection_(connection),
       vhost_(*connection.vhost),
       label_(label),
+      id_(runtime.channel_count++),
       opened_at_(runtime.now),
       tick_timer_(runtime, Callback::to<&Channel::check_consumer_timeout>(this)) {
   connection.channels.push_back(this);

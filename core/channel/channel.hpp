@@ -16,13 +16,14 @@
 namespace brokersim::core {
 
 /// Turns a client's methods into commands to queues, and the queues' answers into frames. A closed channel ignores
-/// everything, but stays in memory so that pointers to it remain valid.
+/// everything, but stays in memory until `Broker::forget_closed` finds that nothing points to it.
 class Channel final : public Sender {
  public:
   Channel(Runtime& runtime, Connection& connection, Label label);
 
   /// A channel that was opened later has a higher id.
-  [[nodiscard]] std::uint32_t id() const { return tick_timer_.id(); }
+  [[nodiscard]] std::uint64_t id() const { return id_; }
+  [[nodiscard]] std::uint32_t timer_id() const { return tick_timer_.id(); }
   [[nodiscard]] bool is_open() const { return is_open_; }
   [[nodiscard]] bool answers_publishes() const { return is_confirming_ || transaction_; }
   [[nodiscard]] std::size_t unacked() const { return unacked_.size(); }
@@ -174,6 +175,7 @@ class Channel final : public Sender {
   Connection& connection_;
   VirtualHost& vhost_;
   Label label_;
+  std::uint64_t id_;
   bool is_open_ = true;
   /// The queues that must be told when this channel closes.
   std::vector<Queue*> known_queues_;

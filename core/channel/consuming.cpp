@@ -148,10 +148,12 @@ void Channel::deliver(Consumer& consumer, const Delivery& delivery) {
   }
   send({.method = Frame::Method::deliver,
         .redelivered = delivery.redelivered,
+        .no_ack = consumer.no_ack,
         .delivery_count = delivery.delivery_count,
         .acquired_count = delivery.acquired_count,
         .tag = record_delivery(*consumer.queue, &consumer, consumer.no_ack ? 0 : delivery.number),
         .message = delivery.message,
+        .queue = consumer.queue,
         .text = consumer.tag});
   // A quorum queue always needs acknowledgements, so the channel sends them for a no-ack consumer.
   if (consumer.no_ack && delivery.number != 0 && is_open_) {
@@ -162,11 +164,13 @@ void Channel::deliver(Consumer& consumer, const Delivery& delivery) {
 void Channel::answer_get(Queue& queue, const Delivery& delivery, std::uint64_t message_count) {
   send({.method = Frame::Method::get_ok,
         .redelivered = delivery.redelivered,
+        .no_ack = delivery.number == 0,
         .delivery_count = delivery.delivery_count,
         .acquired_count = delivery.acquired_count,
         .tag = record_delivery(queue, nullptr, delivery.number),
         .message_count = message_count,
-        .message = delivery.message});
+        .message = delivery.message,
+        .queue = &queue});
 }
 
 void Channel::collect(std::uint64_t tag, bool multiple) {

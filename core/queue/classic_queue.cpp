@@ -34,6 +34,14 @@ void ClassicQueue::for_each_copy(const CopyVisitor& visit) const {
   checkouts_.for_each([&](std::uint64_t /*number*/, const Checkout& held) { visit(held.entry, Place::unacked); });
 }
 
+void ClassicQueue::list_senders(std::set<const Sender*>& senders) const {
+  awaited_.for_each([&](const AwaitedWrite& write) { senders.insert(write.sender); });
+  checkouts_.for_each([&](std::uint64_t /*number*/, const Checkout& held) { senders.insert(held.channel); });
+  for (const Consumer* consumer : consumers_.all()) {
+    senders.insert(consumer->channel);
+  }
+}
+
 void ClassicQueue::check_subscribe(const method::Consume& method, bool /*has_global_prefetch*/) const {
   if (!consumers_.admits(method.exclusive)) {
     throw AmqpError(ReplyCode::access_refused, "queue '" + name() + "' in exclusive use");

@@ -21,6 +21,7 @@ class ClassicQueue final : public Queue {
   [[nodiscard]] std::uint32_t consumer_count() const override;
   [[nodiscard]] Time expiry() const override { return unused_timer_.due(); }
   void for_each_copy(const CopyVisitor& visit) const override;
+  void list_senders(std::set<const Sender*>& senders) const override;
 
   void check_subscribe(const method::Consume& method, bool has_global_prefetch) const override;
   void check_get() const override {}

@@ -49,8 +49,9 @@ void DeadLetterWorker::fill_window() {
 
 Message DeadLetterWorker::outgoing(const Letter& letter) const {
   Message message = letter.entry.message;
-  message.content = &message.content->dead_lettered(source_.name(), letter.reason, *source_.settings().dead_letters,
-                                                    letter.entry.failures, runtime_.limits.continues_published_deaths);
+  message.content =
+      &message.content->dead_lettered(source_.name(), letter.reason, *source_.settings().dead_letters,
+                                      letter.entry.failures, runtime_.limits.continues_published_deaths, runtime_.now);
   return message;
 }
 

@@ -90,7 +90,7 @@ Exit Queue::dead_letter(const Message& message, DeathReason reason, std::uint32_
   Message letter = message;
   letter.content = &message.content->dead_lettered(name(), reason, *settings_.dead_letters,
                                                    std::max(failures, message.content->earlier_failures()),
-                                                   runtime_.limits.continues_published_deaths);
+                                                   runtime_.limits.continues_published_deaths, runtime_.now);
   const Route& route = vhost_.route(*letter.content);
   if (route.entrance == Route::Entrance::missing) {
     return Exit::dead_letter_exchange_missing;

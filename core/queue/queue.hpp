@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <string>
 
 #include "core/amqp/methods.hpp"
@@ -80,6 +81,8 @@ class Queue : Pinned {
   /// When x-expires will delete the queue if it stays unused.
   [[nodiscard]] virtual Time expiry() const { return never; }
   virtual void for_each_copy(const CopyVisitor& visit) const = 0;
+  /// Adds every channel that the queue still points to, itself or through a consumer.
+  virtual void list_senders(std::set<const Sender*>& /*senders*/) const {}
 
   /// Each check throws AmqpError if this queue refuses the method.
   virtual void check_subscribe(const method::Consume& method, bool has_global_prefetch) const;

@@ -158,6 +158,20 @@ void QuorumQueue::start() {
   advance();
 }
 
+void QuorumQueue::list_senders(std::set<const Sender*>& senders) const {
+  log_.for_each([&](const Command& command) { senders.insert(command.sender); });
+  checkouts_.for_each([&](std::uint64_t /*number*/, const Checkout& held) { senders.insert(held.channel); });
+  for (const auto* group : {&consumers_.attached(), &consumers_.waiting()}) {
+    for (const Consumer* consumer : *group) {
+      senders.insert(consumer->channel);
+    }
+  }
+  for (const Absentee& absentee : absentees_) {
+    senders.insert(absentee.channel);
+  }
+  senders_.list(senders);
+}
+
 void QuorumQueue::dismantle() {
   for (const auto* group : {&consumers_.attached(), &consumers_.waiting()}) {
     for (Consumer* consumer : *group) {

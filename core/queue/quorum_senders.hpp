@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "core/queue/command.hpp"
@@ -60,6 +61,12 @@ class QuorumSenders {
       set_throttled(*state, false);
     }
     std::erase_if(states_, [&](const State& state) { return state.sender == &sender; });
+  }
+
+  void list(std::set<const Sender*>& senders) const {
+    for (const State& state : states_) {
+      senders.insert(state.sender);
+    }
   }
 
   void clear() {

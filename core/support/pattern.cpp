@@ -21,9 +21,25 @@ Pattern::Pattern(std::string source, OnGivingUp on_giving_up)
   }
 }
 
-bool Pattern::found_in(std::string_view text) const {
+bool Pattern::found_in(std::string_view text) const { return search(text) != nullptr; }
+
+bool Pattern::has_group() const {
+  std::uint32_t groups = 0;
+  pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &groups);
+  return groups > 0;
+}
+
+std::optional<std::string> Pattern::group_in(std::string_view text) const {
+  const std::size_t* offsets = search(text);
+  if (offsets == nullptr || !has_group() || offsets[2] == PCRE2_UNSET) {
+    return std::nullopt;
+  }
+  return std::string(text.substr(offsets[2], offsets[3] - offsets[2]));
+}
+
+const std::size_t* Pattern::search(std::string_view text) const {
   thread_local const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
-      pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
+      pcre2_match_data_create(2, nullptr), pcre2_match_data_free);
   static const auto limits = [] {
     constexpr std::uint32_t most_steps = 100'000;
     std::shared_ptr<pcre2_match_context> context(pcre2_match_context_create(nullptr), pcre2_match_context_free);
@@ -35,7 +51,7 @@ bool Pattern::found_in(std::string_view text) const {
   if (outcome < PCRE2_ERROR_NOMATCH && on_giving_up_) {
     on_giving_up_(text);
   }
-  return outcome >= 0;
+  return outcome >= 0 ? pcre2_get_ovector_pointer(match.get()) : nullptr;
 }
 
 }  // namespace brokersim

@@ -16,6 +16,8 @@ namespace options = boost::program_options;
 struct Invocation {
   options::variables_map values;
   std::vector<std::string> files;
+  /// What follows `--`, for a subcommand that starts another program.
+  std::vector<std::string> command{};
 
   [[nodiscard]] bool has(const char* option) const { return values.count(option) > 0; }
   [[nodiscard]] const std::string& text(const char* option) const { return values[option].as<std::string>(); }
@@ -43,12 +45,15 @@ struct Command {
   ExitStatus (*execute)(const Invocation& invocation);
   /// What a new user needs to know besides the job.
   const char* details = nullptr;
+  bool takes_a_command = false;
 };
 
 Command run_command();
 Command compare_command();
 Command sweep_command();
 Command hunt_command();
+Command serve_command();
+Command test_command();
 Command show_command();
 Command explain_command();
 Command script_command();

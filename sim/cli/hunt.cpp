@@ -1,13 +1,13 @@
 #include "sim/jobs/hunt/hunt.hpp"
 
+#include "sim/cli/hunt.hpp"
 #include "sim/cli/job.hpp"
 #include "sim/jobs/hunt/account.hpp"
 #include "sim/scenario/document.hpp"
 
 namespace brokersim::cli {
-namespace {
 
-hunt::Options hunt_options(const Invocation& invocation) {
+DocumentNode hunt_options(const Invocation& invocation) {
   DocumentNode map{.kind = DocumentNode::Kind::map};
   for (const char* option : {"kinds", "budget", "time-limit", "max-faults", "max-downtime", "jobs"}) {
     if (invocation.has(option)) {
@@ -21,37 +21,45 @@ hunt::Options hunt_options(const Invocation& invocation) {
       kinds->items.push_back(plain_scalar(kind, "--kinds"));
     }
   }
-  return hunt::read_options(map);
+  return map;
 }
 
-Destination claim_in_directory(const std::filesystem::path& directory, std::size_t number, Console& console) {
-  return console.claim(directory / ("breach-" + std::to_string(number) + ".yaml"), "--out");
+FindingFiles::FindingFiles(const Invocation& invocation, Console& console) : console_(console) {
+  if (std::error_code error; std::filesystem::is_directory(invocation.text_or_empty("out"), error)) {
+    directory_ = invocation.text("out");
+    claim_next_in_directory();
+  } else if (invocation.has("out")) {
+    files_.push_back(console.claim(invocation.text("out"), "--out"));
+  }
 }
 
-void save_findings(const hunt::Hunt& search, const std::vector<Destination>& files, const Console& console) {
-  if (files.empty()) {
-    console.remark("\n--out FILE writes the scenario for the first, and --out DIRECTORY one for each.\n");
+void FindingFiles::claim_next_in_directory() {
+  files_.push_back(console_.claim(directory_ / ("breach-" + std::to_string(files_.size() + 1) + ".yaml"), "--out"));
+}
+
+void FindingFiles::save(std::size_t findings, const std::function<Source(std::size_t)>& source_of,
+                        const std::string& command) {
+  if (files_.empty()) {
+    console_.remark("\n--out FILE writes the scenario for the first, and --out DIRECTORY one for each.\n");
     return;
   }
-  const std::vector<hunt::Finding> findings = search.findings();
-  for (std::size_t index = 0; index < files.size(); ++index) {
-    const Destination& file = files[index];
-    write_file(file, scenario_text(search.source_of(findings[index]), file.file.empty() ? "" : file.name));
+  while (!directory_.empty() && files_.size() < findings) {
+    claim_next_in_directory();
   }
-  console.remark("\nTo replay: brokersim run " + files.front().name.string() +
-                 (files.size() > 1 ? ", and so on up to " + files.back().name.filename().string() : "") + "\n");
+  for (std::size_t index = 0; index < files_.size(); ++index) {
+    const Destination& file = files_[index];
+    write_file(file, scenario_text(source_of(index), file.file.empty() ? "" : file.name));
+  }
+  console_.remark("\nTo replay: brokersim " + command + " " + files_.front().name.string() +
+                  (files_.size() > 1 ? ", and so on up to " + files_.back().name.filename().string() : "") + "\n");
 }
+
+namespace {
 
 ExitStatus execute_hunt(const Invocation& invocation) {
   Job job(invocation);
-  hunt::Hunt search(job.sources().front(), hunt_options(invocation));
-  std::error_code error;
-  const bool is_directory = std::filesystem::is_directory(invocation.text_or_empty("out"), error);
-  std::vector<Destination> files;
-  if (invocation.has("out")) {
-    files.push_back(is_directory ? claim_in_directory(invocation.text("out"), 1, job.console())
-                                 : job.console().claim(invocation.text("out"), "--out"));
-  }
+  hunt::Hunt search(job.sources().front(), hunt::read_options(hunt_options(invocation)));
+  FindingFiles files(invocation, job.console());
   until_interrupted([&](const auto& progress) { search.run(progress); });
   const Json described = search.describe();
   const Json& findings = described["findings"];
@@ -59,10 +67,9 @@ ExitStatus execute_hunt(const Invocation& invocation) {
   if (findings.empty()) {
     return described["complete"] == false ? interrupted : described["verdict"]["status"] == "pass" ? success : breach;
   }
-  while (is_directory && files.size() < findings.size()) {
-    files.push_back(claim_in_directory(invocation.text("out"), files.size() + 1, job.console()));
-  }
-  save_findings(search, files, job.console());
+  files.save(
+      findings.size(), [&, found = search.findings()](std::size_t index) { return search.source_of(found[index]); },
+      "run");
   return findings[0]["kind"] == "internal_error" ? internal_error : breach;
 }
 

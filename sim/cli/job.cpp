@@ -47,7 +47,7 @@ void Job::publish(const Json& document, std::string (*summary_of)(const Json&)) 
 
 void Job::write_report(const Json& document) {
   Json page = document;
-  if (document.contains("causes") && document.contains("timeline")) {
+  if (document.contains("causes") && document.contains("timeline") && !document.contains("stories")) {
     page["stories"] =
         with_progress([&](const auto& progress) { return explain(sources_.front(), examples_in(document), progress); });
   }

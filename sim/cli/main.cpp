@@ -13,9 +13,10 @@ namespace brokersim::cli {
 namespace {
 
 std::vector<Command> commands() {
-  return {init_command(),  examples_command(), run_command(),       compare_command(), sweep_command(),
-          hunt_command(),  explain_command(),  estimate_command(),  show_command(),    script_command(),
-          audit_command(), measure_command(),  calibrate_command(), keys_command(),    schema_command()};
+  return {init_command(), examples_command(), run_command(),   compare_command(), sweep_command(),
+          hunt_command(), test_command(),     serve_command(), explain_command(), estimate_command(),
+          show_command(), script_command(),   audit_command(), measure_command(), calibrate_command(),
+          keys_command(), schema_command()};
 }
 
 std::string overview() {
@@ -51,8 +52,16 @@ std::string help_for(const Command& command, const options::options_description&
   return text.str();
 }
 
-ExitStatus execute(const Command& command, const std::vector<std::string>& arguments) {
+ExitStatus execute(const Command& command, std::vector<std::string> arguments) {
   Invocation invocation;
+  if (const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
+      command.takes_a_command && dashes != arguments.end()) {
+    invocation.command.assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+    if (invocation.command.empty()) {
+      throw InputError("a command must follow `--`");
+    }
+  }
   options::options_description visible("Options", 110);
   command.declare(visible.add_options());
   visible.add_options()("json", "print JSON instead of text")("help,h", "show this text");

@@ -57,7 +57,7 @@ Command measure_command() {
           execute_measure,
           "URL is amqp://USER:PASSWORD@HOST:PORT/VHOST, or amqps:// for TLS. A password that it leaves out comes from\n"
           "BROKERSIM_PASSWORD. The load slows down whatever else uses that broker. `brokersim calibrate` turns the\n"
-          "timings into a profile. No other command uses the network."};
+          "timings into a profile. No other command connects to anything."};
 }
 
 }  // namespace brokersim::cli

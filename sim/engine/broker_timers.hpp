@@ -19,20 +19,20 @@ class BrokerTimers {
     }
     std::unique_ptr<Bell>& bell = bells_[timer.id()];
     if (!bell) {
-      bell = std::make_unique<Bell>(*this, timer);
+      bell = std::make_unique<Bell>(*this);
     }
+    bell->timer = &timer;
     bell->deadline.set(timer.due(), timer.urgency() == core::BrokerTimer::Urgency::housekeeping);
   }
 
  private:
   struct Bell {
-    Bell(BrokerTimers& owner, core::BrokerTimer& target)
-        : clock(owner), timer(target), deadline(owner.engine_, Callback::to<&Bell::ring>(this)) {}
+    explicit Bell(BrokerTimers& owner) : clock(owner), deadline(owner.engine_, Callback::to<&Bell::ring>(this)) {}
 
-    void ring() const { clock.broker_.ring(clock.engine_.now(), timer); }
+    void ring() const { clock.broker_.ring(clock.engine_.now(), *timer); }
 
     BrokerTimers& clock;
-    core::BrokerTimer& timer;
+    core::BrokerTimer* timer = nullptr;
     Deadline deadline;
   };
 

@@ -19,6 +19,12 @@ class Deadline : Pinned {
     }
   }
 
+  /// See `Engine::forget_cancelled`.
+  void cancel() {
+    due_ = never;
+    timer_.cancel();
+  }
+
   [[nodiscard]] bool is_set() const { return due_ != never; }
   [[nodiscard]] Time due() const { return due_; }
 

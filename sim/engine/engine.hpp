@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 
 #include "core/support/callback.hpp"
 #include "core/support/pinned.hpp"
@@ -20,6 +21,12 @@ class Engine : Pinned {
 
   /// Fires the next timer that is due by `limit`. If there is none, moves the clock to `limit` and returns false.
   bool step(Time limit);
+  /// No timer fires before this.
+  [[nodiscard]] Time next_time() const { return events_.next_time(); }
+  /// When the next timer fires that is not in the background. It looks at every event.
+  Time next_work();
+  /// From now on, a timer that is cancelled may be destroyed. It looks at every event.
+  void forget_cancelled();
 
  private:
   friend class Timer;
@@ -33,12 +40,14 @@ class Engine : Pinned {
   };
 
   RadixHeap<Event> events_;
+  /// Stands in for the timers of events that no longer count. It is never set.
+  std::unique_ptr<Timer> stand_in_;
   Time now_ = 0;
   std::int64_t foreground_ = 0;
 };
 
-/// One pending event, which its owner sets again and again. A timer must live for as long as its engine runs. An owner
-/// with many events in time order keeps them in a FIFO and sets one timer for the first.
+/// One pending event, which its owner sets again and again. A timer must live for as long as its engine runs, or until
+/// `forget_cancelled`. An owner with many events in time order keeps them in a FIFO and sets one timer for the first.
 class Timer : Pinned {
  public:
   Timer(Engine& engine, Callback callback) : engine_(engine), callback_(callback) {}
@@ -76,6 +85,27 @@ class Timer : Pinned {
   std::uint64_t generation_ = 0;
   int weight_ = 1;
 };
+
+inline Time Engine::next_work() {
+  Time earliest = never;
+  events_.for_each([&](const Event& event) {
+    if (event.generation == event.timer->generation_ && event.timer->weight_ > 0) {
+      earliest = std::min(earliest, event.time);
+    }
+  });
+  return earliest;
+}
+
+inline void Engine::forget_cancelled() {
+  if (!stand_in_) {
+    stand_in_ = std::make_unique<Timer>(*this, Callback::to<&Engine::forget_cancelled>(this));
+  }
+  events_.for_each([&](Event& event) {
+    if (event.generation != event.timer->generation_) {
+      event.timer = stand_in_.get();
+    }
+  });
+}
 
 inline bool Engine::step(Time limit) {
   while (events_.next_time() <= limit) {

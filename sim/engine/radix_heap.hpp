@@ -52,6 +52,17 @@ class RadixHeap : Pinned {
     return *top_--;
   }
 
+  /// Visits the events in no order. The visitor must leave their times alone.
+  template <typename Visit>
+  void for_each(Visit visit) {
+    std::for_each(stack_.data() + 1, top_ + 1, visit);
+    for (Level& level : levels_) {
+      for (Bucket& bucket : level.buckets) {
+        std::for_each(bucket.events.begin(), bucket.events.end(), visit);
+      }
+    }
+  }
+
  private:
   static constexpr std::size_t few = 12;
   static constexpr std::size_t most_stacked = 2 * few;

@@ -45,7 +45,8 @@ std::string tally_of(const Json& result) {
   }
   const Json& alarms = result["alarms"];
   return fmt::format(
-      "{}none of {} messages lost{}{}", jam, count(messages["produced"]),
+      "{}none of {} messages lost{}{}{}", jam, count(messages["produced"]),
+      result.value("evidence", "marks") == "marks" ? "" : " as far as the wire shows",
       messages["pending"] == 0 ? "" : fmt::format(", {} still pending", count(messages["pending"])),
       alarms["raised"] == 0 ? "" : fmt::format(", but the broker was in alarm for {} s", number(alarms["seconds"])));
 }

@@ -21,6 +21,8 @@ struct Objection {
     stalled,
     client_gone,
     stuck,
+    channel_error,
+    program_failed,
     overload,
     nothing_produced,
     unreachable_consumer,
@@ -30,6 +32,8 @@ struct Objection {
     expectation,
     fault_never_fired,
     load_cut_short,
+    marks_unmatched,
+    unfinished,
   };
 
   Kind kind{};

@@ -62,7 +62,9 @@ void add_profile(Json& result, World& world) {
           {"throughput_error",
            {{"median", error(profile.throughput_error_median)}, {"p90", error(profile.throughput_error_p90)}}},
           {"outside_fitted_range", outside}});
-  result["notes"].push_back(timing_note(profile, outside));
+  if (world.programs().empty() || !profile.file.empty()) {
+    result["notes"].push_back(timing_note(profile, outside));
+  }
 }
 
 }  // namespace brokersim

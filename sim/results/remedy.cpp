@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/results/program_remedy.hpp"
 #include "sim/results/shovels.hpp"
 
 namespace brokersim {
@@ -125,11 +126,14 @@ std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Caus
     return remedy;
   }
   const Ledger::Kind& kind = ledger.kind(example.kind);
-  const PublisherSpec& publisher = world.scenario().publishers[kind.publisher];
-  const std::string& class_name = ledger.names().classes[static_cast<std::size_t>(kind.class_name)];
-  const MessageClass& message =
-      *std::find_if(publisher.classes.begin(), publisher.classes.end(),
-                    [&](const MessageClass& candidate) { return candidate.name == class_name; });
+  if (std::string remedy = remedy_in_program(world, ledger, cause, example); !remedy.empty()) {
+    return remedy;
+  }
+  // A real program's message that a described consumer lost.
+  static const PublisherSpec undescribed;
+  const std::vector<PublisherSpec>& publishers = world.scenario().publishers;
+  const PublisherSpec& publisher = kind.publisher < publishers.size() ? publishers[kind.publisher] : undescribed;
+  const MessageClass& message = *kind.message;
   // A publisher with confirms would have known of its own unwritten message, so this copy was a handler's.
   const bool waits_for_confirm = publisher.confirm.strategy != Strategy::none &&
                                  publisher.on_disconnect != Reaction::ignore && publisher.on_nack != Reaction::ignore &&
@@ -151,7 +155,8 @@ std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Caus
       std::any_of(world.faults().begin(), world.faults().end(), has_crashed)) {
     return fmt::format(fmt::runtime(text_of(Cause::publisher_crash).remedy), fmt::arg("publisher", to_string(own)));
   }
-  if (cause == Cause::not_connected && has_stopped_channel(world.publishers()[kind.publisher])) {
+  if (cause == Cause::not_connected && kind.publisher < publishers.size() &&
+      has_stopped_channel(world.publishers()[kind.publisher])) {
     return fmt::format("{0}.on_channel_error: reopen, with {0}.retry", to_string(own));
   }
   if (const std::string remedy = remedy_for_exchange(world, publisher, message, fate, cause); !remedy.empty()) {
@@ -167,7 +172,7 @@ std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Caus
   return fmt::format(
       fmt::runtime(remedy_template(publisher, message, fate, cause)), fmt::arg("publisher", to_string(own)),
       fmt::arg("message",
-               to_string(message.overrides ? Path{"publishers", publisher.name, "classes", class_name} : own)),
+               to_string(message.overrides ? Path{"publishers", publisher.name, "classes", message.name} : own)),
       fmt::arg("queue", "queue '" + ledger.names().queues[example.account] + "'"),
       fmt::arg("consumer", blamed_consumer(world, cause, example.account)),
       fmt::arg("nearest", meant.empty() ? "" : ", such as '" + meant + "'"));

@@ -20,17 +20,10 @@ class RouteMapper {
   Json map() {
     for (const PublisherSpec& publisher : world_.scenario().publishers) {
       for (const MessageClass& message : publisher.classes) {
-        vhost_ = &world_.cluster().broker().vhost(publisher.vhost);
-        message_ = &message;
-        seen_.clear();
-        hops_.push_back(
-            {node("publisher", publisher.name), "publish", message.exchange, message.routing_key, message.headers});
-        for (; !hops_.empty(); hops_.pop_front()) {
-          follow(hops_.front());
-        }
-        follow_shovels();
+        follow(publisher.name, publisher.vhost, message);
       }
     }
+    follow_programs();
     // Every consumer that the scenario names is drawn, since one that no message can get to is worth seeing.
     for (const Feed& feed : world_.feeds()) {
       if (const auto& shovel = feed.consumer().spec().shovel;
@@ -72,6 +65,39 @@ class RouteMapper {
   void edge(std::size_t from, std::size_t to, const std::string& kind, const std::string& key = {}) {
     if (drawn_.emplace(from, to, kind, key).second) {
       edges_.push_back(object_of({{"from", from}, {"to", to}, {"kind", kind}, {"key", key}}));
+    }
+  }
+
+  void follow(const std::string& publisher, const std::string& vhost, const MessageClass& message) {
+    vhost_ = &world_.cluster().broker().vhost(vhost);
+    message_ = &message;
+    seen_.clear();
+    hops_.push_back({node("publisher", publisher), "publish", message.exchange, message.routing_key, message.headers});
+    for (; !hops_.empty(); hops_.pop_front()) {
+      follow(hops_.front());
+    }
+    follow_shovels();
+  }
+
+  /// A program may use a new key for every message, so only its first few are drawn.
+  void follow_programs() {
+    constexpr std::size_t most_addresses = 50;
+    const Ledger& ledger = world_.cluster().ledger();
+    std::map<std::uint32_t, std::size_t> addresses;
+    for (std::uint32_t index = 0; index < ledger.kind_count(); ++index) {
+      const Ledger::Kind& kind = ledger.kind(index);
+      if (kind.publisher >= world_.publishers().size() &&
+          !(kind.message->exchange + kind.message->routing_key).empty() &&
+          ++addresses[kind.publisher] <= most_addresses) {
+        const ProgramSpec& program = world_.programs()[kind.publisher - world_.publishers().size()].spec;
+        follow(program.name, program.vhost, *kind.message);
+      }
+    }
+    for (const Program& program : world_.programs()) {
+      for (const Account account : program.queues) {
+        const std::size_t queue = queue_node(world_.cluster().accounts().first_of(account));
+        edge(queue, node("consumer", program.spec.name), "consume");
+      }
     }
   }
 

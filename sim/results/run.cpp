@@ -8,9 +8,14 @@
 namespace brokersim {
 
 void validate(const Source& source) {
-  const Scenario scenario = read_scenario(source);
+  const DocumentNode* programs = source.document().find("programs");
+  const bool has_programs = programs != nullptr && !programs->items.empty();
+  const Scenario scenario = read_scenario(source, has_programs ? Audience::programs : Audience::described);
   World world(scenario);
-  detail_for_expectations(world);
+  // What the result of real programs holds is known only when they are tested.
+  if (!has_programs) {
+    detail_for_expectations(world);
+  }
 }
 
 Json run(const Source& source, const RunOptions& options) {

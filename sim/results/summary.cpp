@@ -123,6 +123,20 @@ Part consumers_part(const Json& result) {
                     2);
 }
 
+Part programs_part(const Json& result) {
+  std::vector<Ranked> programs;
+  static const Json none = Json::object();
+  for (const auto& [name, it] : (result.contains("programs") ? result["programs"] : none).items()) {
+    programs.push_back({name, &it, {}});
+  }
+  return table_part(
+      "Program", programs,
+      {figure("ended", "/ended"), figure("starts", "/starts", true), figure("connections", "/connections", true),
+       figure("published", "/published", true), figure("delivered", "/delivered", true),
+       figure("acked", "/acked", true), figure("channel errors", "/channel_errors", true)},
+      2);
+}
+
 Part queues_part(const Json& result) {
   std::vector<Ranked> queues = worst_queues(result);
   std::erase_if(queues, [](const Ranked& queue) {
@@ -137,7 +151,7 @@ Part queues_part(const Json& result) {
 
 std::string totals_of(const Json& result) {
   const Json& messages = result["messages"];
-  const std::string fates = counts_of(messages, {"processed", "pending", "unmodelled", "failed", "lost"});
+  const std::string fates = counts_of(messages, {"processed", "acked", "pending", "unmodelled", "failed", "lost"});
   std::string text =
       fmt::format("\n  {} produced{}{}\n  {} confirmed, {} duplicates, {} reordered, {} dead-lettered\n",
                   count(messages["produced"]), fates.empty() ? "" : ": ", fates, count(messages["confirmed"]),
@@ -145,8 +159,8 @@ std::string totals_of(const Json& result) {
   if (const std::string alarms = alarm_line(result); !alarms.empty()) {
     text += "  " + alarms + "\n";
   }
-  return text + fmt::format("  {} after {} virtual s, seed {}\n", word(result["outcome"]),
-                            number(result["virtual_seconds"]), result["seed"].dump());
+  return text + fmt::format("  {} after {} {}s, seed {}\n", word(result["outcome"]), number(result["virtual_seconds"]),
+                            result.contains("programs") ? "" : "virtual ", result["seed"].dump());
 }
 
 Lines oldest_lines(const Json& result) {
@@ -170,6 +184,7 @@ std::string summarize_run(const Json& result) {
                               list_part(Weight::figures, "Pending", pending_lines(result), oldest_lines(result)),
                               publishers_part(result),
                               consumers_part(result),
+                              programs_part(result),
                               queues_part(result),
                               list_part(Weight::figures, "Retries", retry_lines(result)),
                               list_part(Weight::figures, "Faults", fault_lines(result)),

@@ -30,7 +30,7 @@ std::vector<std::string> shortened(std::vector<std::string> lines) {
 std::string counts_of(const Json& object, std::initializer_list<const char*> keys) {
   std::vector<std::string> parts;
   for (const char* key : keys) {
-    if (object[key] != 0) {
+    if (object.contains(key) && object[key] != 0) {
       static const std::map<std::string, std::string> singular{{"publishes", "publish"}, {"deliveries", "delivery"}};
       parts.push_back(count(object[key]) + " " + (object[key] == 1 && singular.contains(key) ? singular.at(key) : key));
     }
@@ -43,8 +43,9 @@ std::vector<std::string> lines_on(const Json& cause) {
   std::vector<std::string> lines{
       fmt::format("{} {}, {}: {}", count(cause["count"]), word(cause["fate"]), word(cause["cause"]),
                   word(cause["meaning"])),
-      fmt::format("    example: {} at {:.3f} s{}", word(cause["example"]), cause["example_seconds"].get<double>(),
-                  queue == "(unrouted)" ? "" : ", owed to " + queue)};
+      fmt::format("    example: {}{} at {:.3f} s{}", word(cause["example"]),
+                  cause.contains("example_id") ? " (" + word(cause["example_id"]) + ")" : "",
+                  cause["example_seconds"].get<double>(), queue == "(unrouted)" ? "" : ", owed to " + queue)};
   if (!cause["trigger"].is_null()) {
     lines.push_back("    trigger: " + word(cause["trigger"]));
   }

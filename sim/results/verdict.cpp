@@ -20,6 +20,10 @@ const char* name_of(Objection::Kind kind) {
     case stalled: return "stalled";
     case client_gone: return "client_gone";
     case stuck: return "stuck";
+    case channel_error: return "channel_error";
+    case program_failed: return "program_failed";
+    case marks_unmatched: return "marks_unmatched";
+    case unfinished: return "unfinished";
     case overload: return "overload";
     case nothing_produced: return "nothing_produced";
     case unreachable_consumer: return "unreachable_consumer";
@@ -46,7 +50,8 @@ Path normal_path(const Path& written, const Scenario& scenario, const Json& resu
 /// The written checks, and what they leave open.
 class Hearing {
  public:
-  Hearing(World& world, const Json& result) : world_(world), checks_(check_written(world.scenario(), result)) {
+  Hearing(World& world, const Json& result, Json figures = {})
+      : world_(world), checks_(check_written(world.scenario(), result)), figures_(std::move(figures)) {
     for (std::size_t index = 0; index < checks_.size(); ++index) {
       const Expectation& expectation = (*world.scenario().expectations)[index];
       const Path path = normal_path(expectation.path, world.scenario(), result);
@@ -132,6 +137,14 @@ class Hearing {
 };
 
 }  // namespace
+
+void judge_as_it_ended(World& world, Json& result, Objections further) {
+  Hearing hearing(world, result, result);
+  hearing.hear(harm_in(world));
+  hearing.hear(untested_in(world));
+  hearing.hear(std::move(further));
+  hearing.conclude(result);
+}
 
 Json run_and_judge(World& world, const Judging& judging) {
   OverloadWatch overload(world, judging.load_must_be_sustained);

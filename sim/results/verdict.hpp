@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/results/expectations.hpp"
+#include "sim/results/objection.hpp"
 
 namespace brokersim {
 
@@ -17,5 +18,8 @@ struct Judging {
 /// Where the end of the run leaves the verdict open, further runs of the same scenario decide it. They change nothing
 /// else in the result. Throws InputError.
 Json run_and_judge(World& world, const Judging& judging = {});
+
+/// Adds `expect` and `verdict` to the whole result of a world that has run and cannot be run again.
+void judge_as_it_ended(World& world, Json& result, Objections further);
 
 }  // namespace brokersim

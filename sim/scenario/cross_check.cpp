@@ -81,6 +81,8 @@ class CrossCheck {
     }
   }
 
+  void check_fault(const FaultSpec& fault, const DocumentNode& node) { check(fault, node); }
+
   void run() {
     check_leaders();
     for (const DownstreamSpec& downstream : scenario_.downstreams) {
@@ -95,6 +97,9 @@ class CrossCheck {
     }
     for (std::size_t index = 0; index < scenario_.consumers.size(); ++index) {
       check(scenario_.consumers[index], item(document_, "consumers", index));
+    }
+    for (std::size_t index = 0; index < scenario_.programs.size(); ++index) {
+      check(scenario_.programs[index], item(document_, "programs", index));
     }
     for (const ShovelSpec& shovel : scenario_.topology.shovels) {
       check(shovel);
@@ -242,6 +247,38 @@ class CrossCheck {
     }
   }
 
+  void check(ProgramSpec& program, const DocumentNode& node) {
+    ClientSpec client{.name = program.name, .node = program.node};
+    check_client(client, node);
+    program.vhost = client.vhost;
+    for (NameList* role : {&programs_, &publishers_, &consumers_}) {
+      role->add(program.name);
+    }
+  }
+
+  void check_time(const FaultSpec& fault, const DocumentNode& node) const {
+    if (!fault.when) {
+      if (!fault.at && !fault.every) {
+        throw node.error(programs_.all().empty() ? "a fault needs 'at' or 'every'"
+                                                 : "a fault needs 'at', 'every' or 'when'");
+      }
+      return;
+    }
+    const DocumentNode& when = *node.find("when");
+    if (programs_.all().empty()) {
+      throw when.error("when: it counts the traffic of `programs`, and there are none. Use 'at'");
+    }
+    if (fault.at || fault.every) {
+      throw when.error("when: it goes with neither 'at' nor 'every'");
+    }
+    if (fault.when->count == 0) {
+      throw when.error("when: it needs an event and its number, as in {publish: 3}");
+    }
+    if (const DocumentNode* given = when.find("program")) {
+      check_known(*given, "program", given->text, programs_);
+    }
+  }
+
   void check(const ShovelSpec& shovel) {
     const DocumentNode place{.where = shovel.where};
     if (!shovel.node.empty()) {
@@ -256,9 +293,7 @@ class CrossCheck {
   }
 
   void check(const FaultSpec& fault, const DocumentNode& node) {
-    if (!fault.at && !fault.every) {
-      throw node.error("a fault needs 'at' or 'every'");
-    }
+    check_time(fault, node);
     if (!fault.every && (fault.count || fault.until)) {
       throw node.error("'count' and 'until' need 'every'");
     }
@@ -289,7 +324,14 @@ class CrossCheck {
     if (const DocumentNode* given = node.find("target"); given != nullptr && fault.targets.empty()) {
       throw given->error("target: this names nothing. Leave the key out to strike all");
     }
-    for (const std::string& target : fault.targets) {
+    if (victim == Victim::program && programs_.all().empty()) {
+      throw node.error("program_crash needs `programs`. Described clients have publisher_crash and consumer_crash");
+    }
+    // Real clients declare their own queues and exchanges, and name their own connections.
+    const bool is_known_later =
+        (scenario_.audience != Audience::described && (victim == Victim::queue || victim == Victim::exchange)) ||
+        (scenario_.audience == Audience::anyone && victim == Victim::client);
+    for (const std::string& target : is_known_later ? std::vector<std::string>{} : fault.targets) {
       if (!is_client(victim) || !shovels_.has(target)) {
         check_known(*node.find("target"), what, target, known);
       } else if (fault.kind != FaultKind::connection_reset) {
@@ -327,6 +369,7 @@ class CrossCheck {
       case Victim::queue: return {"queue", qualified_queues_};
       case Victim::exchange: return {"exchange", own_exchanges_};
       case Victim::downstream: return {"downstream", downstreams_};
+      case Victim::program: return {"program", programs_};
       case Victim::binding: break;
     }
     if (destinations_.all().empty()) {
@@ -351,6 +394,7 @@ class CrossCheck {
   NameList publishers_;
   NameList consumers_;
   NameList shovels_;
+  NameList programs_;
   NameList downstreams_;
   NameList qualified_queues_;
   /// The exchanges that can be deleted, with their vhosts.
@@ -362,5 +406,12 @@ class CrossCheck {
 }  // namespace
 
 void cross_check(Scenario& scenario, const DocumentNode& document) { CrossCheck(scenario, document).run(); }
+
+FaultSpec read_fault(Scenario& scenario, const DocumentNode& node) {
+  FaultSpec fault;
+  read_keys(node, keys_of(fault));
+  CrossCheck(scenario, node).check_fault(fault, node);
+  return fault;
+}
 
 }  // namespace brokersim

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "sim/formats/input/scalars.hpp"
+
 namespace brokersim {
 namespace {
 
@@ -26,6 +28,7 @@ constexpr FaultTraits describe(FaultKind kind) {
     case FaultKind::consumer_crash: return {"consumer_crash", Victim::consumer, none, usual, false, false, true};
     case FaultKind::consumer_pause: return {"consumer_pause", Victim::consumer, none, usual, false, false, false};
     case FaultKind::consumer_stop: return {"consumer_stop", Victim::consumer, none, usual, false, false, true};
+    case FaultKind::program_crash: return {"program_crash", Victim::program, none, 0, false, true, true};
     case FaultKind::queue_deleted: return {"queue_deleted", Victim::queue, none, forever, false, true, false};
     case FaultKind::exchange_deleted: return {"exchange_deleted", Victim::exchange, none, forever, false, true, false};
     case FaultKind::binding_removed: return {"binding_removed", Victim::binding, none, forever, false, true, false};
@@ -65,6 +68,7 @@ bool is_client(Victim victim) {
     case Victim::queue:
     case Victim::exchange:
     case Victim::binding:
+    case Victim::program:
     case Victim::downstream: break;
   }
   return false;
@@ -101,6 +105,27 @@ bool is_stopped_by(const std::vector<FaultSpec>& faults, const std::string& cons
   });
 }
 
+Keys keys_of(ProtocolMoment& moment) {
+  const auto event = [&](WireEvent which, const char* help) {
+    const auto read = [&moment, which](const DocumentNode& node) {
+      if (moment.count != 0) {
+        throw node.error("when: it takes one event. Write a fault for each");
+      }
+      moment.event = which;
+      moment.count = static_cast<std::uint64_t>(read_integer(node, 1, formats::largest_count));
+    };
+    return Key{wire_event_names.at(static_cast<std::size_t>(which)), "integer", unset, help, read};
+  };
+  return {event(WireEvent::publish, "This publish, counted from 1, is on its way to the broker."),
+          event(WireEvent::enqueued, "The broker has routed this publish, and has not confirmed it."),
+          event(WireEvent::confirmed, "This confirm has been sent to the program."),
+          event(WireEvent::delivered, "This delivery has been sent to the program."),
+          event(WireEvent::ack, "This acknowledgement is on its way to the broker."),
+          event(WireEvent::acked, "The broker has taken this acknowledgement."),
+          key("program", moment.program, formats::text(), unset,
+              {"Whose events count.", "those of the programs that the fault aims at, or of all"})};
+}
+
 Keys keys_of(FaultSpec& fault) {
   using namespace formats;
   const auto read_kind = [&fault](const DocumentNode& node) {
@@ -119,13 +144,14 @@ Keys keys_of(FaultSpec& fault) {
            "all that this kind can strike"}),
       key("instance", fault.instance, integer(1, largest_int), unset, {"Of a client, from 1.", "all"}),
       key("at", fault.at, random_time(), unset, "When it strikes, or first strikes."),
+      section("when", fault.when, "In place of `at`, a [moment](testing.md#faults) in the traffic of real programs."),
       key("every", fault.every, random_period(), unset,
           "The time from one strike to the next, and to the first unless `at` is given."),
       key("count", fault.count, integer(0, largest_count), unset, "The most strikes of a recurring fault."),
       key("until", fault.until, random_time(), unset, "A recurring fault strikes no later than this."),
       key("for", fault.downtime, span, unset,
           {"How long it lasts; for `consumer_stop`, from the exit.",
-           "5s; 0 for `connection_reset`; `forever` for a deletion"}),
+           "5s; 0 for `connection_reset` and `program_crash`; `forever` for a deletion"}),
       key("direction", fault.direction, choice<Direction>({"both", "to_broker", "to_client"}), unset,
           {"What a `black_hole` swallows.", "both"}),
       key("delay", fault.delay, random_time(), unset,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,10 +33,11 @@ enum class FaultKind : std::uint8_t {
   binding_added,
   downstream_outage,
   exchange_deleted,
+  program_crash,
 };
 
 /// What a kind of fault can strike.
-enum class Victim : std::uint8_t { node, client, publisher, consumer, queue, exchange, binding, downstream };
+enum class Victim : std::uint8_t { node, client, publisher, consumer, queue, exchange, binding, downstream, program };
 enum class Direction : std::uint8_t { both, to_broker, to_client };
 
 const std::vector<std::string>& fault_names();
@@ -65,6 +67,21 @@ inline bool stops_the_broker(FaultKind kind) { return traits_of(kind).outage == 
 inline bool takes_node_away(FaultKind kind) { return traits_of(kind).outage != FaultTraits::Outage::none; }
 bool is_client(Victim victim);
 
+/// What can be seen of a message on a real program's connection.
+enum class WireEvent : std::uint8_t { publish, enqueued, confirmed, delivered, ack, acked };
+inline constexpr std::array<const char*, 6> wire_event_names{"publish",   "enqueued", "confirmed",
+                                                             "delivered", "ack",      "acked"};
+
+/// The time that an event happens for the `count`th time.
+struct ProtocolMoment {
+  WireEvent event{};
+  std::uint64_t count = 0;
+  /// Empty for the programs that the fault aims at, or for all.
+  std::string program;
+};
+
+Keys keys_of(ProtocolMoment& moment);
+
 struct FaultSpec {
   FaultKind kind{};
   std::string name;
@@ -72,6 +89,7 @@ struct FaultSpec {
   std::vector<std::string> targets;
   std::optional<std::uint32_t> instance;
   std::optional<Distribution> at;
+  std::optional<ProtocolMoment> when;
   std::optional<Distribution> every;
   std::optional<std::uint64_t> count;
   std::optional<Distribution> until;

@@ -5,6 +5,7 @@
 #include "sim/scenario/assumptions.hpp"
 #include "sim/scenario/cross_check.hpp"
 #include "sim/scenario/presets/defaults.hpp"
+#include "sim/scenario/real_clients.hpp"
 #include "sim/scenario/recorded_arrivals.hpp"
 #include "sim/scenario/schema.hpp"
 #include "sim/scenario/shovels.hpp"
@@ -56,11 +57,12 @@ Time default_duration(const std::vector<PublisherSpec>& publishers) {
 
 }  // namespace
 
-Scenario read_scenario(const Source& source) {
-  Scenario scenario{.name = source.default_name()};
+Scenario read_scenario(const Source& source, Audience audience) {
+  Scenario scenario{.name = source.default_name(), .audience = audience};
   const DocumentNode document = with_client_defaults(source, scenario.notes);
   check_size_of_classes(document);
   read_keys(document, keys_of(scenario));
+  check_audience(scenario, document);
   check_size(scenario, document);
   const std::optional<Source> provisioned = with_provisioned_topology(source);
   scenario.topology = read_topology(source.definitions(), &(provisioned ? *provisioned : source).document());
@@ -88,8 +90,11 @@ Scenario read_scenario(const Source& source) {
     }
   }
   if (document.find("duration") == nullptr) {
-    scenario.duration = default_duration(scenario.publishers);
+    scenario.duration = audience == Audience::programs ? 2 * minute : default_duration(scenario.publishers);
     scenario.assumptions.emplace_back("duration", scenario.duration == minute ? "60s" : yaml::span(scenario.duration));
+  }
+  if (audience != Audience::described) {
+    prepare_for_real_clients(scenario, document, source.parts().directory);
   }
   return scenario;
 }

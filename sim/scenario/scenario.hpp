@@ -8,6 +8,7 @@
 #include "sim/scenario/broker_spec.hpp"
 #include "sim/scenario/consumer_spec.hpp"
 #include "sim/scenario/fault_spec.hpp"
+#include "sim/scenario/program_spec.hpp"
 #include "sim/scenario/publisher_spec.hpp"
 #include "sim/scenario/source.hpp"
 #include "sim/scenario/topology.hpp"
@@ -36,6 +37,10 @@ struct Expectation {
   Location where;
 };
 
+/// Who talks to the broker: only the clients that the scenario describes, also the programs that it names, or whoever
+/// connects.
+enum class Audience : std::uint8_t { described, programs, anyone };
+
 struct Scenario {
   std::string name;
   std::string description;
@@ -47,6 +52,9 @@ struct Scenario {
   std::vector<PublisherSpec> publishers;
   std::vector<ConsumerSpec> consumers;
   std::vector<DownstreamSpec> downstreams;
+  Audience audience{};
+  std::vector<ProgramSpec> programs;
+  Marks marks;
   std::vector<FaultSpec> faults;
   std::optional<std::vector<Expectation>> expectations;
   /// Paths and values of the defaults that a verdict can depend on.
@@ -58,7 +66,7 @@ struct Scenario {
 };
 
 /// Throws InputError if the scenario is not valid.
-Scenario read_scenario(const Source& source);
+Scenario read_scenario(const Source& source, Audience audience = Audience::described);
 /// Makes the scenario what reading its source with this seed would give. The source is read again only if needed.
 void reseed(Scenario& scenario, Source& source, std::uint64_t seed);
 

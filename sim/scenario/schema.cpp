@@ -51,18 +51,22 @@ Keys keys_of(Scenario& scenario) {
       key("seed", scenario.seed, integer(0, largest_count), "1", "Decides every random draw."),
       key("duration", scenario.duration, duration_format, unset,
           {"The most virtual time.",
-           "60s if a publisher would never stop, otherwise 1h; longer if recorded arrivals need it"}),
+           "60s if a publisher would never stop, otherwise 1h; longer if recorded arrivals need it; 2min with "
+           "programs"}),
       {"definitions", "file", unset,
        "A RabbitMQ export, relative to this file. The lists below add to it or override it.", read_text},
       {"$schema", "file", unset, "For editors: what `brokersim schema` prints.", read_text},
       section("broker", scenario.broker, "The broker."),
       section("network", scenario.network, "The network.")};
-  const Keys actors{list("publishers", scenario.publishers, "Who sends messages."),
-                    list("consumers", scenario.consumers, "Who handles them."),
-                    list("downstreams", scenario.downstreams, "Services that handlers call."),
-                    list("faults", scenario.faults, "What goes wrong. Each needs `at` or `every`."),
-                    key("expect", scenario.expectations, Format<std::vector<Expectation>>{"mapping", read_expectations},
-                        unset, "Paths in the result, each with a value, `min` or `max`. It sets the exit status.")};
+  const Keys actors{
+      list("publishers", scenario.publishers, "Who sends messages."),
+      list("consumers", scenario.consumers, "Who handles them."),
+      list("downstreams", scenario.downstreams, "Services that handlers call."),
+      list("programs", scenario.programs, "Real programs, which only [`brokersim test`](testing.md) starts."),
+      section("marks", scenario.marks, "Lines of the programs' output. The first group of each is a message's id."),
+      list("faults", scenario.faults, "What goes wrong. Each needs `at`, `every` or `when`."),
+      key("expect", scenario.expectations, Format<std::vector<Expectation>>{"mapping", read_expectations}, unset,
+          "Paths in the result, each with a value, `min` or `max`. It sets the exit status.")};
   return joined(joined(settings, topology_keys()), actors);
 }
 

@@ -76,7 +76,8 @@ void strip_logins(DocumentNode& node) {
   for (DocumentNode& item : node.items) {
     if (holds_connection_settings(item.key)) {
       remove_credentials(item);
-    } else {
+    } else if (item.key != "programs") {
+      // A program needs its own logins, and neither its command nor its environment is ever shown.
       strip_logins(item);
     }
   }

@@ -24,8 +24,8 @@ constexpr const char* not_a_scenario =
     "this is a definitions file, not a scenario. `brokersim init FILE` writes a scenario for it";
 
 bool holds_a_list(const std::string& key) {
-  static const std::set<std::string> keys{"exchanges",  "queues",    "bindings", "policies", "parameters",
-                                          "publishers", "consumers", "classes",  "faults",   "downstreams"};
+  static const std::set<std::string> keys{"exchanges", "queues",  "bindings", "policies",    "parameters", "publishers",
+                                          "consumers", "classes", "faults",   "downstreams", "programs"};
   return keys.contains(key);
 }
 
@@ -100,8 +100,10 @@ DocumentNode read_attachment(const std::filesystem::path& directory, const Docum
 /// The assignment is shown as the origin of its value in listings and messages, so it must hold no secret.
 std::string without_secret_value(const std::string& assignment) {
   const std::size_t equals = std::min(find_equals_sign(assignment), assignment.size());
-  return assignment.find("spring_variables") < equals && names_a_secret(assignment) ? assignment.substr(0, equals)
-                                                                                    : without_passwords(assignment);
+  return assignment.starts_with("programs") ||
+                 (assignment.find("spring_variables") < equals && names_a_secret(assignment))
+             ? assignment.substr(0, equals)
+             : without_passwords(assignment);
 }
 
 }  // namespace
@@ -258,8 +260,10 @@ void Source::set(const Path& path, DocumentNode value) {
     value.key = node->key;
     *node = std::move(value);
     // Outside connection settings only the new value is searched, because a hunt sets thousands in a large document.
-    remove_secrets_of_scenario(std::any_of(path.begin(), path.end(), holds_connection_settings) ? parts_.document
-                                                                                                : *node);
+    if (path.front() != "programs") {
+      remove_secrets_of_scenario(std::any_of(path.begin(), path.end(), holds_connection_settings) ? parts_.document
+                                                                                                  : *node);
+    }
   }
   if (path.front() == "definitions") {
     load_definitions();

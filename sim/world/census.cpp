@@ -14,6 +14,13 @@ std::vector<PendingState> World::states_by_account() {
       state = is_over || feed.is_jammed() ? PendingState::stuck : PendingState::moving;
     }
   }
+  for (const Program& program : programs()) {
+    for (const Account account : program.queues) {
+      if (program.is_present && states[account] != PendingState::moving) {
+        states[account] = is_over ? PendingState::stuck : PendingState::moving;
+      }
+    }
+  }
   // Standby consumers cannot help when the single active consumer is jammed.
   for (const Feed& feed : feeds()) {
     feed.consumer().for_each_subscription([&](const Subscription& subscription) {

@@ -11,6 +11,10 @@ TraceNames names_of_clients(const Scenario& scenario) {
   for (const ConsumerSpec& consumer : scenario.consumers) {
     names.consumers.push_back(consumer.name);
   }
+  for (const ProgramSpec& program : scenario.programs) {
+    names.publishers.push_back(program.name);
+    names.consumers.push_back(program.name);
+  }
   return names;
 }
 
@@ -27,6 +31,9 @@ Deployment::Deployment(Engine& engine, const Scenario& scenario, TraceSink* trac
   }
   for (const ConsumerSpec& spec : scenario.consumers) {
     consumers.emplace_back(cluster, spec, static_cast<int>(consumers.size()), processes.of(spec), shared);
+  }
+  for (const ProgramSpec& spec : scenario.programs) {
+    programs.emplace_back(spec);
   }
   // Consumers come first, so that those which start with the run are subscribed before anything is published.
   for (Consumer& consumer : consumers) {
@@ -79,6 +86,11 @@ std::uint64_t Deployment::backlog() {
   std::vector<bool> is_consumed(ledger.names().queues.size());
   for (const Feed& feed : shared.feeds) {
     is_consumed[feed.account()] = is_consumed[feed.account()] || feed.consumer().is_present();
+  }
+  for (const Program& program : programs) {
+    for (const Account account : program.queues) {
+      is_consumed[account] = is_consumed[account] || program.is_present;
+    }
   }
   for (const Consumer& consumer : consumers) {
     if (consumer.spec().ack == AckMode::no_ack) {

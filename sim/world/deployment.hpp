@@ -4,6 +4,7 @@
 #include <set>
 
 #include "sim/world/clients/processes.hpp"
+#include "sim/world/clients/program.hpp"
 #include "sim/world/consumers/consumer.hpp"
 #include "sim/world/publishers/publisher.hpp"
 
@@ -27,6 +28,8 @@ struct Deployment : Pinned {
   Consumer::SharedState shared;
   std::deque<Publisher> publishers;
   std::deque<Consumer> consumers;
+  /// In the ledger, each comes after the publishers and after the consumers.
+  std::deque<Program> programs;
 
  private:
   /// Whether the queue's TTL passes its messages on to a consumer within the run, so that they are not parked there.

@@ -33,6 +33,12 @@ void World::finish() {
   within_memory([&] { conclude(); });
 }
 
+void World::finish(Outcome outcome, std::vector<Wait> waits) {
+  outcome_ = outcome;
+  waits_ = std::move(waits);
+  finish();
+}
+
 void World::within_memory(const std::function<void()>& work) {
   try {
     emergency_memory_.reserve(std::size_t{64} << 10U);

@@ -36,6 +36,8 @@ class World : Pinned {
   void advance(Time until, const Progress& progress = {});
   /// The second half of `run`: ends the run where it stands, and closes the ledger.
   void finish();
+  /// Ends a run with real programs. Whoever moved its clock knows how it ended.
+  void finish(Outcome outcome, std::vector<Wait> waits);
 
   [[nodiscard]] const Scenario& scenario() const { return deployment_.cluster.scenario(); }
   [[nodiscard]] Time now() const { return engine_.now(); }
@@ -52,6 +54,9 @@ class World : Pinned {
   [[nodiscard]] const std::deque<Feed>& feeds() const { return deployment_.shared.feeds; }
   [[nodiscard]] const std::deque<Downstream>& downstreams() const { return deployment_.shared.downstreams; }
   [[nodiscard]] const std::deque<Fault>& faults() const { return faults_; }
+  std::deque<Fault>& faults() { return faults_; }
+  [[nodiscard]] const std::deque<Program>& programs() const { return deployment_.programs; }
+  Deployment& deployment() { return deployment_; }
   /// Copies that wait in a queue at the end and have a TTL.
   [[nodiscard]] std::uint64_t expiring() const { return expiring_; }
   /// The clients and queues that cannot go on, if the run has stalled.

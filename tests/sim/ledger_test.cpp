@@ -296,7 +296,8 @@ TEST(Ledger, RetiresMessagesAsTheyFinish) {
   Engine engine;
   Ledger ledger(engine, {.publishers = {"p"}});
   ledger.open_account("q");
-  const std::uint32_t kind = ledger.add_kind(0, "default");
+  const MessageClass message{.name = "default"};
+  const std::uint32_t kind = ledger.add_kind(0, message);
   for (std::uint64_t number = 1; number <= 1000; ++number) {
     const Ticket ticket = ledger.produce(kind, number);
     ASSERT_EQ(ticket, 0U);

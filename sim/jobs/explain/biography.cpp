@@ -65,6 +65,12 @@ void Biography::close(Ending ending) {
   ending_ = std::move(ending);
 }
 
+bool Biography::was_processed() const {
+  return std::any_of(counts_.begin(), counts_.end(), [](const auto& counted) {
+    return counted.first.event == Event::processed || counted.first.event == Event::processed_onward;
+  });
+}
+
 Biography::Happening Biography::latest_in(Account account) const {
   const auto found = latest_.find(account);
   return found != latest_.end() ? found->second : Happening{};

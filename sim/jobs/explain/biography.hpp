@@ -64,6 +64,8 @@ class Biography {
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
   [[nodiscard]] const std::map<Happening, std::uint64_t>& counts() const { return counts_; }
   [[nodiscard]] const std::optional<Ending>& ending() const { return ending_; }
+  /// False if all that is known is that a real program acknowledged the message.
+  [[nodiscard]] bool was_processed() const;
   /// The latest happening in a queue or at its consumers, if there was one.
   [[nodiscard]] Happening latest_in(Account account) const;
 

@@ -7,6 +7,7 @@
 
 #include "sim/formats/output/format_version.hpp"
 #include "sim/formats/output/text.hpp"
+#include "sim/jobs/explain/biographer.hpp"
 #include "sim/jobs/explain/narration.hpp"
 #include "sim/jobs/explain/standing.hpp"
 #include "sim/results/names.hpp"
@@ -14,15 +15,6 @@
 
 namespace brokersim {
 namespace {
-
-struct MessageName {
-  std::int32_t publisher;
-  std::uint64_t number;
-
-  bool operator<(const MessageName& other) const {
-    return std::tie(number, publisher) < std::tie(other.number, other.publisher);
-  }
-};
 
 MessageName parse_message_name(const Scenario& scenario, const std::string& text) {
   std::vector<std::string> publishers;
@@ -50,56 +42,6 @@ MessageName parse_message_name(const Scenario& scenario, const std::string& text
   return {static_cast<std::int32_t>(found - publishers.begin()), number};
 }
 
-/// Writes the biographies of a few messages, and ignores all others.
-class Biographer final : public TraceSink {
- public:
-  explicit Biographer(const std::vector<MessageName>& names) {
-    for (const MessageName& name : names) {
-      lives_[name];
-    }
-  }
-
-  [[nodiscard]] const Biography& life_of(const MessageName& name) const { return lives_.at(name); }
-  [[nodiscard]] bool is_done() const { return decided_ == lives_.size(); }
-
-  void begin(const TraceNames& /*names*/) override {}
-  void write(const TraceRow& row) override {
-    if (Biography* life = find(row)) {
-      life->add(row);
-    }
-  }
-  void blame(const TraceRow& row, const std::string& trigger) override {
-    if (Biography* life = find(row)) {
-      life->blame(row.time, trigger);
-    }
-  }
-  void repeat(const TraceRow& row, Repeat why) override {
-    if (Biography* life = find(row)) {
-      life->repeat(why);
-    }
-  }
-  [[nodiscard]] bool wants_verdict(const TraceRow& row) const override {
-    return lives_.contains({row.publisher, row.number});
-  }
-  void close_message(const TraceRow& row, const Record& record, const DebtFate& worst,
-                     const std::vector<DebtFate>& debts) override {
-    find(row)->close(
-        {{record.kind, record.number, record.produced_at, record.was_sent, record.is_confirmed, record.is_looping()},
-         worst,
-         debts});
-    ++decided_;
-  }
-
- private:
-  Biography* find(const TraceRow& row) {
-    const auto found = lives_.find({row.publisher, row.number});
-    return found != lives_.end() ? &found->second : nullptr;
-  }
-
-  std::map<MessageName, Biography> lives_;
-  std::size_t decided_ = 0;
-};
-
 [[noreturn]] void refuse_unproduced(const World& world, const MessageName& name) {
   const Publisher& publisher = world.publishers()[static_cast<std::size_t>(name.publisher)];
   const std::uint64_t issued = publisher.workload().issued();
@@ -117,7 +59,9 @@ Json describe_fate(World& world, const Biography& life, const DebtFate& debt_fat
   const DebtFate shown = is_handed_on ? DebtFate{} : debt_fate;
   const Standing standing = is_handed_on ? Standing{"other queues answer for it"} : standing_of(world, life, shown);
   return {{"queue", world.cluster().ledger().names().queues[debt.account]},
-          {"fate", is_handed_on ? "handed_on" : name_of(shown.fate)},
+          {"fate", is_handed_on                                             ? "handed_on"
+                   : shown.fate == Fate::processed && !life.was_processed() ? "acked"
+                                                                            : name_of(shown.fate)},
           {"motion", text_or_null(name_of(shown.whereabouts.state))},
           {"cause", text_or_null(text_of(shown.cause).name)},
           {"why", standing.why},
@@ -144,7 +88,8 @@ Json describe_duplicates(World& world, const Biography& life) {
     // Deduplication knows only of calls that finished.
     if (what.event == Event::failed_after_effect) {
       remedies[what.account] = "";
-    } else if (what.event == Event::processed || what.event == Event::processed_onward) {
+    } else if ((what.event == Event::processed || what.event == Event::processed_onward) &&
+               std::cmp_less(what.consumer, world.consumers().size())) {
       const ConsumerSpec& spec = world.consumers()[static_cast<std::size_t>(what.consumer)].spec();
       if (std::string text = remedies_for_repeat(world.scenario(), spec); !text.empty()) {
         remedies.try_emplace(what.account, std::move(text));
@@ -161,6 +106,8 @@ Json describe_duplicates(World& world, const Biography& life) {
   }
   return duplicates;
 }
+
+}  // namespace
 
 Json describe_story(World& world, const Biography& life) {
   const Ledger& ledger = world.cluster().ledger();
@@ -179,8 +126,6 @@ Json describe_story(World& world, const Biography& life) {
   add_steps(story, world, life);
   return story;
 }
-
-}  // namespace
 
 Json explain(const Source& source, const std::vector<std::string>& messages,
              const std::function<void(double)>& progress) {

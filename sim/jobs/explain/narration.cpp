@@ -157,10 +157,7 @@ class Narrator {
   [[nodiscard]] const std::string& publisher() const { return names_.publishers[kind_.publisher]; }
 
   [[nodiscard]] std::string address() const {
-    const auto& classes = world_.scenario().publishers[kind_.publisher].classes;
-    const MessageClass& message = *std::find_if(classes.begin(), classes.end(), [&](const MessageClass& candidate) {
-      return candidate.name == names_.classes[static_cast<std::size_t>(kind_.class_name)];
-    });
+    const MessageClass& message = *kind_.message;
     return fmt::format("{} with the key '{}'",
                        message.exchange.empty() ? "the default exchange" : "exchange '" + message.exchange + "'",
                        message.routing_key);

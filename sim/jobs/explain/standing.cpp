@@ -18,8 +18,11 @@ Standing standing_when_processed(World& world, const Biography& life, Account ac
   std::set<std::string> consumers;
   for (const auto& [what, count] : life.counts()) {
     if (what.event == Event::processed && what.account == account) {
-      consumers.insert(world.consumers()[static_cast<std::size_t>(what.consumer)].name());
+      consumers.insert(world.cluster().ledger().names().consumers[static_cast<std::size_t>(what.consumer)]);
     }
+  }
+  if (consumers.empty()) {
+    return {"a program acknowledged it, and no mark says whether its work was done"};
   }
   return {fmt::format("the handler of '{}' finished it{}", fmt::join(consumers, "' and '"),
                       life.latest_in(account).event == Event::held ? ", though it was never acknowledged" : "")};

@@ -18,6 +18,7 @@ bool has_aftermath(FaultKind kind, Cause cause) {
     case partition: return had_no_connection;
     case connection_reset: return cause == Cause::connection_reset || had_no_connection || had_no_route;
     case publisher_pause: return met_silence;
+    case program_crash:
     case consumer_crash:
     case consumer_stop:
     case queue_deleted:
@@ -47,8 +48,13 @@ std::vector<Encounter> faults_between(const World& world, Time from, Time to, Ca
     std::optional<Fault::Strike> earlier;
     // A fault lists only its first strikes, but its schedule can be played again.
     FaultSchedule schedule(world.scenario(), index);
-    for (std::uint64_t struck = 0; struck < fault.fired() && schedule.next() <= to; ++struck, schedule.advance()) {
-      const Fault::Strike strike{schedule.next(), schedule.next_downtime()};
+    for (std::uint64_t struck = 0; struck < fault.fired(); ++struck, schedule.advance()) {
+      const Fault::Strike strike = struck < fault.strikes().size()
+                                       ? fault.strikes()[struck]
+                                       : Fault::Strike{schedule.next(), schedule.next_downtime()};
+      if (strike.at > to) {
+        break;
+      }
       if (strike.at + strike.downtime < from) {
         earlier = strike;
         continue;

@@ -20,7 +20,7 @@ Json describe_tally(const Tally& tally) {
     if (const auto kind = static_cast<FaultKind>(index); tally.by_kind.contains(kind)) {
       kinds[name_of(kind)] = {{"schedules", tally.by_kind.at(kind)},
                               {"longest", time_text(tally.longest_by_kind.at(kind))}};
-    } else {
+    } else if (victim_of(kind) != Victim::program) {
       untried.push_back(name_of(kind));
     }
   }

@@ -89,6 +89,7 @@ std::vector<FaultSpec> aims_for(FaultKind kind, const Scenario& scenario, const 
         }
       }
       return aims;
+    case Victim::program: return aims;
     case Victim::client:
     case Victim::publisher:
     case Victim::consumer: break;
@@ -136,7 +137,8 @@ std::vector<FaultKind> healing_kinds() {
   std::vector<FaultKind> kinds;
   for (std::size_t index = 0; index < fault_names().size(); ++index) {
     if (const auto kind = static_cast<FaultKind>(index);
-        victim_of(kind) != Victim::queue && victim_of(kind) != Victim::exchange && victim_of(kind) != Victim::binding) {
+        victim_of(kind) != Victim::queue && victim_of(kind) != Victim::exchange && victim_of(kind) != Victim::binding &&
+        victim_of(kind) != Victim::program) {
       kinds.push_back(kind);
     }
   }

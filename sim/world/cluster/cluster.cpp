@@ -56,6 +56,12 @@ Socket::Surroundings Cluster::surroundings_with(const NetworkSpec& network, Time
 
 core::Broker& Cluster::install_topology() {
   install(scenario_.topology, broker_);
+  if (scenario_.audience != Audience::described) {
+    broker_.vhost("/");
+    for (const std::string& name : scenario_.topology.vhost_names()) {
+      broker_.vhost(name);
+    }
+  }
   accounts_.open(broker_);
   return broker_;
 }
@@ -67,16 +73,23 @@ void Cluster::place(core::Queue& queue, core::NodeId node) {
   }
 }
 
+void Cluster::adopt_queues(const core::VirtualHost& vhost, std::size_t known, core::NodeId node) {
+  for (std::size_t index = known; index < vhost.all_queues().size(); ++index) {
+    accounts_.of(*vhost.all_queues()[index]);
+    place(*vhost.all_queues()[index], node);
+    if (surroundings_.is_impaired) {
+      review_timer_.set(engine_.now());
+    }
+  }
+}
+
 void Cluster::change_topology(const std::string& vhost, const std::function<void(core::VirtualHost&)>& change,
                               core::NodeId node) {
   core::VirtualHost& live = broker_.vhost(vhost);
   const std::size_t known = live.all_queues().size();
   broker_.administer(engine_.now(), [&] {
     change(live);
-    for (std::size_t index = known; index < live.all_queues().size(); ++index) {
-      accounts_.of(*live.all_queues()[index]);
-      place(*live.all_queues()[index], node);
-    }
+    adopt_queues(live, known, node);
   });
   core::Broker& intact = bookkeeper_.intact_topology().broker();
   intact.administer(0, [&] { change(intact.vhost(vhost)); });
@@ -117,10 +130,42 @@ Machine& Cluster::first_open_machine(core::NodeId preferred) {
 
 Socket& Cluster::accept(Machine& machine, Socket::Owner& owner, core::VirtualHost& vhost, Time heartbeat, Dice dice,
                         bool is_inside) {
-  core::Connection& connection = broker_.connect(vhost, static_cast<core::Label>(sockets_.size()), machine.id);
-  sockets_.push_back(std::make_unique<Socket>(is_inside ? inner_surroundings_ : surroundings_, machine, owner,
-                                              connection, heartbeat, dice));
-  return *open_sockets_.emplace_back(sockets_.back().get());
+  if (spare_labels_.empty()) {
+    spare_labels_.push_back(static_cast<core::Label>(sockets_.size()));
+    sockets_.emplace_back();
+  }
+  const core::Label label = spare_labels_.back();
+  spare_labels_.pop_back();
+  sockets_[label] = std::make_unique<Socket>(is_inside ? inner_surroundings_ : surroundings_, machine, owner,
+                                             broker_.connect(vhost, label, machine.id), heartbeat, dice);
+  return *open_sockets_.emplace_back(sockets_[label].get());
+}
+
+void Cluster::release(Socket& socket) {
+  socket.cancel_timers();
+  released_.push_back(socket.connection().label);
+}
+
+void Cluster::forget_closed() {
+  constexpr std::size_t least_growth = 512;
+  if (broker_.remembered() < 2 * remembered_ + least_growth) {
+    return;
+  }
+  engine_.forget_cancelled();
+  for (const core::Label label : std::exchange(released_, {})) {
+    sockets_[label].reset();
+    spare_labels_.push_back(label);
+  }
+  std::set<const core::Sender*> channels;
+  std::set<const core::Connection*> connections;
+  for (const auto& socket : sockets_) {
+    if (socket) {
+      socket->list_channels(channels);
+      connections.insert(&socket->connection());
+    }
+  }
+  broker_.forget_closed(std::move(channels), std::move(connections));
+  remembered_ = broker_.remembered();
 }
 
 void Cluster::disconnect(Socket& socket, core::Connection& connection, Cause cause) {

@@ -37,6 +37,10 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   /// `is_inside` is for a client that lives in the node.
   Socket& accept(Machine& machine, Socket::Owner& owner, core::VirtualHost& vhost, Time heartbeat, Dice dice,
                  bool is_inside = false);
+  /// Nobody will use the socket again, and both of its ends are closed.
+  void release(Socket& socket);
+  /// Frees closed channels, and the sockets that were released, once they are enough to be worth the search.
+  void forget_closed();
   /// The sockets whose broker end is still open.
   [[nodiscard]] const std::vector<Socket*>& open_sockets() const { return open_sockets_; }
 
@@ -44,6 +48,8 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   /// on `node`. `change` is called for two brokers, and must do the same to both. Throws core::AmqpError.
   void change_topology(const std::string& vhost, const std::function<void(core::VirtualHost&)>& change,
                        core::NodeId node = 0);
+  /// Gives the queues that a real program has declared, from the `known`th on, their accounts and their node.
+  void adopt_queues(const core::VirtualHost& vhost, std::size_t known, core::NodeId node);
   void restore_exchange(core::VirtualHost& vhost, const std::string& name) { restorer_.restore_exchange(vhost, name); }
   /// Declares the queue again, with its bindings, if it is gone.
   core::Queue& restore_queue(core::VirtualHost& vhost, const std::string& name, core::NodeId node);
@@ -124,6 +130,10 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   std::vector<std::unique_ptr<IndexFile>> indexes_;
   std::vector<std::unique_ptr<Socket>> sockets_;
   std::vector<Socket*> open_sockets_;
+  std::vector<core::Label> released_;
+  std::vector<core::Label> spare_labels_;
+  /// What the broker remembered after the last `forget_closed`.
+  std::size_t remembered_ = 0;
   std::vector<Callback> awaiting_queues_;
   std::vector<Callback> watchers_;
   ResourceAlarms resource_alarms_;

@@ -26,6 +26,9 @@ std::string Cluster::ailment_of(const core::Queue& queue, core::NodeId from) con
 
 std::optional<Hindrance> Cluster::hindrance_to(const Errand& errand, const core::Connection& connection) {
   const core::NodeId from = connection.node;
+  if (errand.kind == Errand::Kind::change_metadata) {
+    return hindrance_to_metadata(from);
+  }
   const core::Queue* queue = connection.vhost->find_queue(errand.queue);
   if (queue != nullptr && queue->storage() == core::Queue::Storage::index) {
     if (std::optional<Hindrance> hindrance = hindrance_to_classic_queue(*queue, from)) {
@@ -34,8 +37,8 @@ std::optional<Hindrance> Cluster::hindrance_to(const Errand& errand, const core:
   }
   // Declaring what exists is a local read, but a binding is written even if it exists.
   if (errand.kind == Errand::Kind::declare) {
-    const bool writes =
-        queue == nullptr || (!queue->is_down() && restorer_.has_bindings(*connection.vhost, errand.queue));
+    const bool writes = queue == nullptr || (!queue->is_down() && errand.with_bindings &&
+                                             restorer_.has_bindings(*connection.vhost, errand.queue));
     return writes ? hindrance_to_metadata(from) : std::nullopt;
   }
   const bool is_quorum = queue != nullptr && queue->storage() == core::Queue::Storage::log;

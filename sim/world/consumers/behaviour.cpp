@@ -6,12 +6,7 @@ namespace brokersim {
 
 namespace {
 
-const MessageClass& class_of(Cluster& cluster, std::uint32_t kind) {
-  const Ledger& ledger = cluster.ledger();
-  const std::string& name = ledger.class_of(kind);
-  const std::vector<MessageClass>& classes = cluster.scenario().publishers[ledger.kind(kind).publisher].classes;
-  return *std::find_if(classes.begin(), classes.end(), [&](const MessageClass& each) { return each.name == name; });
-}
+const MessageClass& class_of(Cluster& cluster, std::uint32_t kind) { return *cluster.ledger().kind(kind).message; }
 
 /// Whether a call that has lost its channel is made again, and takes as long.
 bool repeats_cut_calls(const ConsumerSpec& consumer, const HandlerSpec& handler) {

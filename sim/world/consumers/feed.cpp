@@ -16,6 +16,7 @@ Feed::Feed(Cluster& cluster, Consumer& consumer, SourceIndex index)
 // The copies of one message in two of a consumer's queues must not meet the same luck.
 const Behaviour& Feed::add_behaviour(std::uint32_t kind) {
   const Dice dice = consumer_.spec().queues.size() == 1 ? consumer_.dice() : consumer_.dice().with(queue_->name());
+  behaviours_.resize(std::max<std::size_t>(behaviours_.size(), kind + 1));
   behaviours_[kind] =
       std::make_unique<Behaviour>(cluster_, consumer_.spec(), *queue_, kind, dice, consumer_.shared().downstreams);
   return *behaviours_[kind];

@@ -48,8 +48,7 @@ class Feed : Pinned {
   [[nodiscard]] bool awaits_queue() const;
 
   const Behaviour& behaviour_for(std::uint32_t kind) {
-    const std::unique_ptr<Behaviour>& known = behaviours_[kind];
-    return known ? *known : add_behaviour(kind);
+    return kind < behaviours_.size() && behaviours_[kind] ? *behaviours_[kind] : add_behaviour(kind);
   }
 
   /// Whether the consumer will never be subscribed to the queue again.

@@ -4,6 +4,13 @@
 
 namespace brokersim {
 
+namespace {
+
+/// Only a real program's message has a body, which keeps its copies apart from those of other messages.
+const std::string* body_of(const core::Content& content) { return content.body().empty() ? nullptr : &content.body(); }
+
+}  // namespace
+
 RepublishCounts RepublishCounts::of(const core::Content& content) {
   const auto count = [&](std::string_view name) {
     const core::Value* value = content.property(name);
@@ -40,7 +47,9 @@ const core::Content& OnwardRoute::add_content(const core::Content& delivered, Re
   }
   std::string exchange = spec_.exchange.value_or(spec_.routing_key ? "" : original_.exchange);
   std::string key = boost::replace_all_copy(spec_.routing_key.value_or("{key}"), "{key}", original_.routing_key);
-  return contents_.try_emplace({counts, branch}, std::move(exchange), std::move(key), std::move(properties))
+  return contents_
+      .try_emplace({counts, branch, body_of(delivered)}, std::move(exchange), std::move(key), std::move(properties),
+                   delivered.body())
       .first->second;
 }
 
@@ -49,7 +58,9 @@ const core::Content& OnwardRoute::shovelled(const core::Content& delivered, Repu
   const auto [exchange, key] = spec_.shovel->address_for(delivered.exchange(), delivered.routing_keys().front());
   core::Table properties = spec_.shovel->properties_for(delivered.delivered_properties(0));
   properties["hops"] = {counts.hops};
-  return shovelled_.try_emplace({exchange, key, properties, branch}, exchange, key, properties).first->second;
+  return shovelled_
+      .try_emplace({exchange, key, properties, branch, body_of(delivered)}, exchange, key, properties, delivered.body())
+      .first->second;
 }
 
 const core::Content& OnwardRoute::content_after(const core::Content& delivered, std::uint16_t branch) {
@@ -60,7 +71,7 @@ const core::Content& OnwardRoute::content_after(const core::Content& delivered, 
     const core::Content*& successor = successors_[&delivered];
     return *(successor = successor != nullptr ? successor : &shovelled(delivered, counts, branch));
   }
-  const auto known = contents_.find({counts, branch});
+  const auto known = contents_.find({counts, branch, body_of(delivered)});
   return known != contents_.end() ? known->second : add_content(delivered, counts, branch);
 }
 

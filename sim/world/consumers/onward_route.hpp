@@ -46,10 +46,11 @@ class OnwardRoute : Pinned {
   const MessageClass& original_;
   std::int64_t most_retries_;
   std::int64_t most_hops_;
-  std::map<std::pair<RepublishCounts, std::uint16_t>, core::Content> contents_;
+  std::map<std::tuple<RepublishCounts, std::uint16_t, const std::string*>, core::Content> contents_;
   /// What a shovel publishes for each content that it gets. Equal contents are kept once, so that a loop makes no more.
   std::map<const core::Content*, const core::Content*> successors_;
-  std::map<std::tuple<std::string, std::string, core::Table, std::uint16_t>, core::Content> shovelled_;
+  std::map<std::tuple<std::string, std::string, core::Table, std::uint16_t, const std::string*>, core::Content>
+      shovelled_;
 };
 
 }  // namespace brokersim

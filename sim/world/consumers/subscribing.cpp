@@ -70,7 +70,7 @@ void Subscription::subscribe(Socket& socket, core::Label channel, Source& source
     return;
   }
   source.queue = &feed.queue();
-  socket.consume_from(channel, feed.index(), feed.queue(), spec_.ack != AckMode::no_ack);
+  socket.poll(channel, feed.queue());
   if (!spec_.polls) {
     source.state = State::subscribed;
     socket.set_up(channel, core::method::Consume{.queue = feed.queue().name(),

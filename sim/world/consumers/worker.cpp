@@ -193,7 +193,7 @@ void Worker::succeed(Item& item) {
     const Time latency = engine_.now() - ledger_[ticket].produced_at;
     ++statistics.processed;
     statistics.latency.add(latency);
-    if (!statistics.latency_by_class.empty()) {
+    if (std::cmp_less(item.behaviour->class_name, statistics.latency_by_class.size())) {
       statistics.latency_by_class[static_cast<std::size_t>(item.behaviour->class_name)].add(latency);
     }
   }

@@ -19,10 +19,11 @@ ClientEffect::ClientEffect(Deployment& deployment, const FaultSpec& spec, Action
     }
   };
   const Scenario& scenario = deployment.cluster.scenario();
-  if (victim_of(spec.kind) != Victim::publisher) {
+  const Victim victim = victim_of(spec.kind);
+  if (victim == Victim::client || victim == Victim::consumer) {
     std::for_each(scenario.consumers.begin(), scenario.consumers.end(), aim);
   }
-  if (victim_of(spec.kind) != Victim::consumer) {
+  if (victim == Victim::client || victim == Victim::publisher) {
     std::for_each(scenario.publishers.begin(), scenario.publishers.end(), aim);
   }
 }
@@ -72,6 +73,46 @@ void ClientEffect::strike(Time until, Dice /*dice*/, Exposure& caught) {
     if (!ends_connection && process->socket() != nullptr) {
       process->socket()->count_traffic(until, caught);
     }
+  }
+  for (Program& program : deployment_.programs) {
+    strike(program, until, caught);
+  }
+}
+
+void ClientEffect::strike(Program& program, Time until, Exposure& caught) const {
+  // Without a target, a fault for consumers strikes the services, and one for publishers the other programs.
+  const Victim victim = victim_of(spec_.kind);
+  const bool is_other_role = victim == (program.spec.is_service() ? Victim::publisher : Victim::consumer);
+  const bool is_whole = spec_.aims_at(program.spec.name) && !(spec_.targets.empty() && is_other_role);
+  for (const auto& [socket, name] : std::vector(program.sockets)) {
+    const bool is_named = program.spec.name.empty() && spec_.aims_at(name);
+    if ((!is_whole && !is_named) || (socket == program.spared && spec_.targets.empty()) ||
+        !socket->is_open_at_broker()) {
+      continue;
+    }
+    socket->add_exposure(caught);
+    socket->count_traffic(until, caught);
+    if (action_ == Action::reset) {
+      socket->reset();
+    } else if (action_ == Action::black_hole) {
+      socket->black_hole(spec_.direction.value_or(Direction::both), until);
+    } else if (action_ == Action::slow_down) {
+      socket->slow_down(until, *spec_.delay);
+    }
+  }
+  if (!is_whole || (victim != Victim::client && !program.crash)) {
+    return;
+  }
+  switch (action_) {
+    case Action::crash: program.crash(until); break;
+    case Action::stop: program.stop(until); break;
+    case Action::pause: program.pause(until); break;
+    case Action::reset: program.refused_until = std::max(program.refused_until, until); break;
+    case Action::black_hole: program.silent_until = std::max(program.silent_until, until); break;
+    case Action::slow_down:
+      program.slow_until = std::max(program.slow_until, until);
+      program.slowness = *spec_.delay;
+      break;
   }
 }
 

@@ -18,6 +18,7 @@ class ClientEffect final : public Effect {
 
  private:
   [[nodiscard]] Exposure traffic() const;
+  void strike(Program& program, Time until, Exposure& caught) const;
 
   Deployment& deployment_;
   const FaultSpec& spec_;

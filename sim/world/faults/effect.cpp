@@ -50,6 +50,7 @@ std::unique_ptr<Effect> Effect::create(Deployment& deployment, const FaultSpec& 
     case connection_reset: return on_clients(ClientEffect::Action::reset);
     case black_hole: return on_clients(ClientEffect::Action::black_hole);
     case latency_spike: return on_clients(ClientEffect::Action::slow_down);
+    case program_crash:
     case publisher_crash:
     case consumer_crash: return on_clients(ClientEffect::Action::crash);
     case publisher_pause:

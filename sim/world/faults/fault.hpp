@@ -32,6 +32,10 @@ class Fault : Pinned {
   /// not drained yet.
   [[nodiscard]] std::optional<Time> drain_time() const;
 
+  /// With real programs, a fault waits for this, and its times count from now.
+  void arm();
+  /// Tells a fault with `when` of events on a program's connections.
+  void count(const ProgramSpec& program, WireEvent event, std::uint64_t times);
   /// Called when the run is over. `has_drained` means that nothing was left to do.
   void finish(bool has_drained);
 
@@ -45,6 +49,8 @@ class Fault : Pinned {
   const FaultSpec& spec_;
   FaultSchedule schedule_;
   std::unique_ptr<Effect> effect_;
+  Time armed_at_ = never;
+  std::uint64_t events_ = 0;
   std::uint64_t fired_ = 0;
   std::vector<Strike> strikes_;
   Exposure caught_;

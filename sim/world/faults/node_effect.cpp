@@ -46,6 +46,11 @@ void NodeEffect::expose(const std::vector<Machine*>& machines, Time until, Expos
   for (const Process& process : deployment_.processes.all()) {
     process.add_exposure(caught, false);
   }
+  for (const Program& program : deployment_.programs) {
+    for (const auto& [socket, name] : program.sockets) {
+      socket->add_exposure(caught);
+    }
+  }
   for (Socket* socket : cluster_.open_sockets()) {
     socket->count_traffic(until, caught);
   }

@@ -24,7 +24,9 @@ FaultSchedule::FaultSchedule(const Scenario& scenario, std::size_t index)
     : spec_(scenario.faults[index]),
       dice_(dice_of(scenario, index)),
       until_(std::min(scenario.duration - 1, spec_.until ? spec_.until->draw(dice_.with("until")) : never)),
-      next_(spec_.at ? spec_.at->draw(dice_.with("at")) : gap()) {
+      next_(spec_.when ? never
+            : spec_.at ? spec_.at->draw(dice_.with("at"))
+                       : gap()) {
   check_bounds();
 }
 

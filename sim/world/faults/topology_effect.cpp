@@ -93,18 +93,37 @@ void TopologyEffect::expose(Time until, Exposure& caught) {
   }
 }
 
+// The scenario's objects go first, in its order. Then come those that real programs have declared.
 void TopologyEffect::delete_queues(Exposure& caught) {
-  for_each_queue([&](core::VirtualHost& vhost, const std::string& name) {
+  const auto remove = [&](core::VirtualHost& vhost, const std::string& name) {
     if (core::Queue* queue = vhost.find_queue(name)) {
       caught.queued += queue->ready();
       caught.deliveries += queue->unacked();
       cluster_.broker().administer(cluster_.engine().now(), [&] { vhost.delete_queue(*queue); });
+    }
+  };
+  for_each_queue(remove);
+  cluster_.broker().for_each_queue([&](const core::Queue& queue) {
+    if (spec_.aims_at(qualified_name(queue.vhost().name(), queue.name()))) {
+      remove(queue.vhost(), queue.name());
     }
   });
 }
 
 void TopologyEffect::delete_exchanges() {
   for_each_exchange([](core::VirtualHost& vhost, const std::string& name) { vhost.delete_exchange(name); });
+  for (const auto& [vhost_name, vhost] : cluster_.broker().vhosts()) {
+    core::VirtualHost& live = cluster_.broker().vhost(vhost_name);
+    std::vector<std::string> names;
+    for (const auto& [name, exchange] : vhost.exchanges()) {
+      if (!name.empty() && !name.starts_with("amq.") && spec_.aims_at(qualified_name(vhost_name, name))) {
+        names.push_back(name);
+      }
+    }
+    for (const std::string& name : names) {
+      cluster_.broker().administer(cluster_.engine().now(), [&] { live.delete_exchange(name); });
+    }
+  }
 }
 
 void TopologyEffect::heal() {

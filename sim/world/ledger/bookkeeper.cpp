@@ -65,7 +65,39 @@ void Bookkeeper::plan(std::uint32_t kind, core::VirtualHost& vhost, const core::
   }
 }
 
+void Bookkeeper::count_holds(const core::Observation& observation) {
+  using Kind = core::Observation::Kind;
+  std::int64_t copies = 0;
+  std::int64_t holds = 0;
+  switch (observation.kind) {
+    case Kind::published:
+      copies = std::ssize(observation.route->queues);
+      holds = copies - 1;
+      break;
+    case Kind::forwarded: copies = holds = 1; break;
+    case Kind::left: copies = holds = -1; break;
+    case Kind::restored: copies = 1; break;
+    case Kind::shadowed: holds = 1; break;
+    case Kind::abandoned:
+    case Kind::forgotten: holds = -1; break;
+    case Kind::rerouted:
+    case Kind::enqueued:
+    case Kind::requeued:
+    case Kind::dead_lettered: break;
+  }
+  count_queued(observation.message, copies);
+  if (holds < 0) {
+    ledger_.release(observation.message.ticket);
+  } else {
+    ledger_[observation.message.ticket].holds += static_cast<std::uint32_t>(holds);
+  }
+}
+
 void Bookkeeper::observe(const core::Observation& observation) {
+  if (!ledger_.decides_fates()) [[unlikely]] {
+    count_holds(observation);
+    return;
+  }
   using Kind = core::Observation::Kind;
   const Ticket ticket = observation.message.ticket;
   const auto leg = [&] { return ledger_.leg_of(observation.message, accounts_.of(*observation.queue)); };
@@ -139,6 +171,9 @@ void Bookkeeper::on_node_failure(const core::Queue& queue, Time until) {
 }
 
 void Bookkeeper::lose_sight_of(const core::Queue& queue, Time until) {
+  if (!ledger_.decides_fates()) {
+    return;
+  }
   const Account account = accounts_.of(queue);
   ledger_.lose_sight_of(account, until);
   queue.for_each_copy([&](const core::Entry& entry, core::Place /*place*/) {

@@ -35,6 +35,9 @@ class Bookkeeper {
   [[nodiscard]] bool is_consumed(Account account) const { return consumed_.contains(account); }
 
   void observe(const core::Observation& observation);
+  /// Messages of one kind from a real program can differ in their headers, and so in their routes.
+  void forget_route(std::uint32_t kind) { plans_[kind].passage.topology_version = 0; }
+  void add_consumed(Account account) { consumed_.insert(account); }
   /// Names the publish that the broker is about to handle. The caller clears it afterwards.
   void announce(std::optional<Ticket> ticket) { announced_ = ticket; }
   /// Gives a channel's error, prefixed with the name of the announced message if there is one.
@@ -106,6 +109,7 @@ class Bookkeeper {
   [[gnu::noinline]] void rerouted(const core::Observation& observation, Leg source);
   /// Records the hop of a labelled content. Returns whether the debt has moved on, if only to queues that were missed.
   bool take_hop(const core::Message& letter, const core::Route& route, const core::Queue* from);
+  [[gnu::noinline]] void count_holds(const core::Observation& observation);
   void count_queued(const core::Message& message, std::int64_t copies) {
     queued_messages_ += copies;
     queued_bytes_ += copies * message.size;

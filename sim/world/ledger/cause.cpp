@@ -125,6 +125,9 @@ constexpr CauseText describe(Cause cause) {
     case Cause::deduplicated:
       return {"deduplicated", "it came back to a consumer that had passed it on before, and was skipped as a duplicate",
               "{consumer}.deduplicate: none"};
+    case Cause::never_published:
+      return {"never_published", "its program marked it as produced, and it never reached the broker", confirm,
+              retry_helps};
     case Cause::failure_acked:
       return {"failure_acked", "its handler failed, and it was acknowledged all the same",
               "{consumer}.handler.on_failure: reject, with an x-dead-letter-exchange on {queue}", no_retry_helps,

@@ -49,9 +49,10 @@ enum class Cause : std::uint8_t {
   republish_unroutable,
   deduplicated,
   failure_acked,
+  never_published,
 };
 
-inline constexpr std::size_t cause_count = static_cast<std::size_t>(Cause::failure_acked) + 1;
+inline constexpr std::size_t cause_count = static_cast<std::size_t>(Cause::never_published) + 1;
 
 struct CauseText {
   std::string_view name;

@@ -65,7 +65,7 @@ void Ledger::retire(Ticket ticket) {
   if (is_plain && (trace_ == nullptr || !trace_->wants_verdict(row_about(record)))) [[likely]] {
     ++totals_.queues[only->account].fates[Fate::processed];
     ++totals_.fates[Fate::processed];
-  } else {
+  } else if (decides_fates_ && kinds_[record.kind].is_counted) {
     decide_fate(ticket);
   }
   free_.push_back(ticket);

@@ -28,12 +28,13 @@ void Ledger::begin_trace() {
   }
 }
 
-std::uint32_t Ledger::add_kind(std::uint32_t publisher, const std::string& class_name) {
+std::uint32_t Ledger::add_kind(std::uint32_t publisher, const MessageClass& message) {
+  const std::string& class_name = message.name;
   auto known = std::find(names_.classes.begin(), names_.classes.end(), class_name);
   if (known == names_.classes.end()) {
     known = names_.classes.insert(known, class_name);
   }
-  kinds_.push_back({publisher, static_cast<std::int32_t>(known - names_.classes.begin())});
+  kinds_.push_back({publisher, static_cast<std::int32_t>(known - names_.classes.begin()), &message});
   return static_cast<std::uint32_t>(kinds_.size() - 1);
 }
 
@@ -78,6 +79,12 @@ Ticket Ledger::produce(std::uint32_t kind, std::uint64_t number) {
   timeline_.add(Timeline::produced, engine_.now());
   note(Event::produced, ticket);
   return ticket;
+}
+
+void Ledger::discount(Ticket ticket) {
+  kinds_[(*this)[ticket].kind].is_counted = false;
+  --totals_.produced;
+  timeline_.add(Timeline::produced, engine_.now(), -1);
 }
 
 void Ledger::send(Ticket ticket) {
@@ -317,6 +324,15 @@ bool Ledger::succeed(Ticket ticket, Leg leg, int consumer, bool goes_onward) {
     latest = record.number;
   }
   return true;
+}
+
+void Ledger::take_on_trust(Ticket ticket, Leg leg) {
+  Debt& owed = debt(ticket, leg);
+  add_effect(ticket, owed);
+  if (!owed.was_sent_onward && !owed.is_processed) {
+    owed.is_processed = true;
+    timeline_.add(Timeline::processed, engine_.now());
+  }
 }
 
 void Ledger::skip(Ticket ticket, Leg leg, int consumer) {

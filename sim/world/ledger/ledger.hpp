@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/engine/engine.hpp"
+#include "sim/scenario/publisher_spec.hpp"
 #include "sim/world/ledger/memory_watch.hpp"
 #include "sim/world/ledger/reckoning.hpp"
 #include "sim/world/ledger/timeline.hpp"
@@ -25,6 +26,9 @@ class Ledger : Pinned {
   struct Kind {
     std::uint32_t publisher;
     std::int32_t class_name;
+    const MessageClass* message;
+    /// False for the traffic of a client library's own housekeeping, which has no fate.
+    bool is_counted = true;
   };
 
   /// How many of a publisher's messages have entered a queue, and when the latest first did.
@@ -52,7 +56,14 @@ class Ledger : Pinned {
   Account open_account(std::string queue);
   /// Call this once the clients exist, and before anything is produced.
   void begin_trace();
-  std::uint32_t add_kind(std::uint32_t publisher, const std::string& class_name);
+  /// The class must outlive the ledger.
+  std::uint32_t add_kind(std::uint32_t publisher, const MessageClass& message);
+  /// Takes a message that has just been produced out of the totals. All messages of its kind must be taken out.
+  void discount(Ticket ticket);
+  /// From now on the ledger only counts holds, so that a ticket says whether anything still has its message.
+  void decide_no_fates() { decides_fates_ = false; }
+  [[nodiscard]] bool decides_fates() const { return decides_fates_; }
+  [[nodiscard]] bool is_held(Ticket ticket) { return (*this)[ticket].holds > 0; }
 
   /// Throws std::bad_alloc before memory runs out, while the run can still report why.
   void check_memory() { memory_watch_.check(); }
@@ -122,6 +133,8 @@ class Ledger : Pinned {
 
   // The consumer's side. `succeed` returns whether this was the debt's first success.
   bool succeed(Ticket ticket, Leg leg, int consumer, bool goes_onward);
+  /// Counts a message as finished of which only the acknowledgement was seen.
+  void take_on_trust(Ticket ticket, Leg leg);
   /// A consumer recognised a message that it had finished.
   void skip(Ticket ticket, Leg leg, int consumer);
   /// Records that a handler publishes the message onward, and adds a hold. The debt stays with the handler's queue
@@ -143,7 +156,6 @@ class Ledger : Pinned {
 
   using Finding = Reckoning::Finding;
 
-  [[nodiscard]] bool is_held(Ticket ticket) { return (*this)[ticket].holds > 0; }
   [[gnu::noinline]] void grow();
   [[gnu::noinline]] void retire(Ticket ticket);
   [[gnu::noinline]] void decide_fate(Ticket ticket);
@@ -161,6 +173,7 @@ class Ledger : Pinned {
   TraceNames names_;
   TraceSink* trace_;
   bool has_begun_trace_ = false;
+  bool decides_fates_ = true;
   std::vector<Kind> kinds_;
   Paths paths_;
   Reckoning reckoning_{paths_};

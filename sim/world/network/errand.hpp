@@ -17,10 +17,14 @@ struct Errand {
     consume,
     /// The channel's first publish to a quorum queue registers it there.
     register_publisher,
+    /// A real program binds, unbinds, deletes, or declares a new exchange.
+    change_metadata,
   };
 
   Kind kind{};
   std::string queue;
+  /// A real program declares its bindings one by one.
+  bool with_bindings = true;
 };
 
 /// Why an errand gets no answer for now.

@@ -75,6 +75,9 @@ void Socket::run_errands(core::Label channel) {
 
 void Socket::fail_errand(core::Label channel, const core::AmqpError& error) {
   if (error.closes_connection()) {
+    if (speaker_ != nullptr) {
+      refuse(channel, error);
+    }
     close_by_broker(Cause::bystander, "the broker closed it with " + error.reply_text());
     return;
   }

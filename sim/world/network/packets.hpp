@@ -38,6 +38,8 @@ struct Request {
     consume,
     cancel,
     declare,
+    /// Any other method of a real program, whose `Speaker` keeps it under the tag.
+    call,
   };
 
   Kind kind{};

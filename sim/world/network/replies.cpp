@@ -7,29 +7,22 @@ namespace brokersim {
 using Method = core::Frame::Method;
 
 void Socket::transmit(core::Label channel, const core::Frame& frame) {
+  if (speaker_ != nullptr) [[unlikely]] {
+    have_encoded(channel, frame);
+    return;
+  }
   Reply reply{frame.method, frame.multiple, frame.redelivered, 0, channel, frame.tag, frame.message};
   Time departure = engine_.now() + processor_.answer_delay();
   switch (frame.method) {
     case Method::deliver:
     case Method::get_ok:
       reply.source = source_tagged(frame.text);
-      departure = processor_.send_out(engine_.now(), *channels_[channel].sources[reply.source], frame.message,
-                                      channels_[channel].acknowledges);
+      departure = processor_.send_out(engine_.now(), *frame.queue, frame.message, !frame.no_ack);
       if (!witnesses_.empty()) [[unlikely]] {
         tell_witnesses(&Exposure::deliveries);
       }
       [[fallthrough]];
-    case Method::basic_return:
-      ledger_.hold(frame.message.ticket);
-      if (!client_end_is_open_) {
-        lose(Reply(reply));
-        break;
-      }
-      down_.occupy(reply.bytes());
-      if (down_.is_full() && connection_.is_writable) [[unlikely]] {
-        start_send_timeout();
-      }
-      break;
+    case Method::basic_return: load(reply); break;
     case Method::channel_close: note_error(channels_[channel], frame.text); break;
     case Method::ack:
     case Method::nack:
@@ -49,6 +42,18 @@ void Socket::transmit(core::Label channel, const core::Frame& frame) {
     default: return;
   }
   push_reply(departure, reply);
+}
+
+void Socket::load(const Reply& reply) {
+  ledger_.hold(reply.message.ticket);
+  if (!client_end_is_open_) {
+    lose(Reply(reply));
+    return;
+  }
+  down_.occupy(reply.bytes());
+  if (down_.is_full() && connection_.is_writable) [[unlikely]] {
+    start_send_timeout();
+  }
 }
 
 void Socket::note_error(ChannelState& state, std::string_view error) {

@@ -144,6 +144,14 @@ void Socket::carry_out(const Request& request) {
 }
 
 void Socket::act_on(ChannelState& state, const Request& request) {
+  if (speaker_ != nullptr) [[unlikely]] {
+    speaker_->carry_out(*this, request);
+  } else {
+    hand_over(state, request);
+  }
+}
+
+void Socket::hand_over(ChannelState& state, const Request& request) {
   if (request.kind == Request::Kind::publish) {
     publish(state, request);
   } else if (request.kind != Request::Kind::settle) {
@@ -166,7 +174,7 @@ void Socket::manage(const Request& request) {
     return;
   }
   if (request.kind == Request::Kind::get) {
-    broker_.handle(now, *state.channel, core::method::Get{state.sources.front()->name(), request.no_ack});
+    broker_.handle(now, *state.channel, core::method::Get{state.polled->name(), request.no_ack});
   } else if (request.kind == Request::Kind::commit) {
     broker_.handle(now, *state.channel, core::method::TxCommit{});
   } else if (request.kind >= Request::Kind::qos) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,14 @@ class ChannelClient : Pinned {
   virtual void carry_out(Socket& /*socket*/, const Request& /*request*/) {}
   /// The broker closed the channel.
   virtual void on_dismissed(const std::string& error) = 0;
+};
+
+/// The client's end of all channels of a real program, which speaks AMQP itself. Their labels are their numbers, and
+/// every request that reaches the broker goes through `carry_out`.
+class Speaker : public ChannelClient {
+ public:
+  /// Turns the frame into bytes, and calls `Socket::send_encoded`.
+  virtual void encode(core::Label channel, const core::Frame& frame) = 0;
 };
 
 /// One connection, from its opening to its close. Each end learns in its own time that the other has closed.
@@ -96,14 +105,35 @@ class Socket : Pinned {
   void set_up(core::Label channel, const Method& method) {
     broker_.handle(engine_.now(), *channels_[channel].channel, method);
   }
-  /// Names the queue of one of the channel's sources. Its type sets the cost of a delivery. A basic.get goes to the
-  /// first.
-  void consume_from(core::Label channel, SourceIndex source, const core::Queue& queue, bool acknowledges) {
-    std::vector<const core::Queue*>& sources = channels_[channel].sources;
-    sources.resize(std::max<std::size_t>(sources.size(), source + 1));
-    sources[source] = &queue;
-    channels_[channel].acknowledges = acknowledges;
-  }
+  /// Names the queue that the channel's basic.get goes to.
+  void poll(core::Label channel, const core::Queue& queue) { channels_[channel].polled = &queue; }
+
+  // What a real program's connection needs besides, in speaking.cpp.
+  void listen_to(Speaker& speaker);
+  /// Call this before the first request of a channel.
+  void expect_channel(core::Label channel);
+  void reopen_channel(core::Label channel);
+  /// Null if the channel is not open in the broker.
+  [[nodiscard]] core::Channel* open_channel_at(core::Label channel) const;
+  [[nodiscard]] const core::Connection& connection() const { return connection_; }
+  /// Gives the broker a publish or a settlement.
+  void pass_to_broker(const Request& request);
+  /// Closes the channel or the connection, as the error's code says.
+  void refuse(core::Label channel, const core::AmqpError& error);
+  /// The speaker gets a reply with this number as its tag when the frame arrives.
+  void send_encoded(std::uint64_t number, const core::Frame& frame);
+  /// Both ends have agreed to close.
+  void close_in_order() { close_broker_end(Cause::uncommitted); }
+  /// The program has closed its socket.
+  void leave();
+  /// The program has missed its heartbeats. The broker does not notice while it is not reading.
+  void miss_heartbeats();
+  [[nodiscard]] bool is_open_at_broker() const { return broker_end_is_open_; }
+  [[nodiscard]] Cause end_cause() const { return end_cause_; }
+  void add_exposure(Exposure& exposure) const;
+  void list_channels(std::set<const core::Sender*>& channels) const;
+  /// Both ends must be closed. After the engine's next `forget_cancelled`, the socket may be destroyed.
+  void cancel_timers();
 
   // The broker's end.
   void transmit(core::Label channel, const core::Frame& frame);
@@ -167,8 +197,7 @@ class Socket : Pinned {
     ChannelClient* client;
     /// Null until the broker has opened it.
     core::Channel* channel = nullptr;
-    std::vector<const core::Queue*> sources{};
-    bool acknowledges = false;
+    const core::Queue* polled = nullptr;
     bool client_end_is_open = true;
     int credit = initial_credit;
     int credit_owed = 0;
@@ -194,6 +223,7 @@ class Socket : Pinned {
   [[gnu::noinline]] void block();
   void carry_out(const Request& request);
   void act_on(ChannelState& state, const Request& request);
+  void hand_over(ChannelState& state, const Request& request);
   [[gnu::noinline]] void manage(const Request& request);
   [[gnu::noinline]] void note_error(ChannelState& state, std::string_view error);
   [[gnu::noinline]] void pass_on_news(const Reply& reply);
@@ -202,6 +232,9 @@ class Socket : Pinned {
   void open_broker_channel(core::Label channel);
   void grant_credit(ChannelState& state, int credit);
   void push_reply(Time departure, const Reply& reply);
+  /// Takes a hold for a reply with a message, and room in the buffer.
+  void load(const Reply& reply);
+  [[gnu::noinline]] void have_encoded(core::Label channel, const core::Frame& frame);
   void wake_client();
   [[gnu::flatten]] void write_replies();
   void pass_on(const Reply& reply);
@@ -246,6 +279,8 @@ class Socket : Pinned {
   Bookkeeper& bookkeeper_;
   Processor& processor_;
   Owner& owner_;
+  /// Null unless the client is a real program.
+  Speaker* speaker_ = nullptr;
   core::Connection& connection_;
   /// By the label of the channel.
   std::vector<ChannelState> channels_;

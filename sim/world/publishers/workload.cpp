@@ -25,7 +25,7 @@ Workload::Workload(Cluster& cluster, const PublisherSpec& spec, std::uint32_t pu
       const core::Content& content =
           add_content(message, ids, message.ttl ? std::optional(message.ttl->center) : std::nullopt);
       classes_.push_back({message, share, ids, &content});
-      bookkeeper_.plan(ledger_.add_kind(publisher, message.name), cluster.broker().vhost(spec.vhost), content,
+      bookkeeper_.plan(ledger_.add_kind(publisher, message), cluster.broker().vhost(spec.vhost), content,
                        message.must_reach);
     }
   }

@@ -1,0 +1,229 @@
+#include "sim/jobs/test/findings.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "sim/formats/output/json_object.hpp"
+#include "sim/formats/output/text.hpp"
+#include "sim/results/names.hpp"
+
+namespace brokersim::test {
+namespace {
+
+using Kind = Objection::Kind;
+
+std::uint64_t errors_of(const Subject& subject) {
+  return std::accumulate(subject.errors.begin(), subject.errors.end(), std::uint64_t{0},
+                         [](std::uint64_t sum, const auto& error) { return sum + error.second; });
+}
+
+Json describe(const Subject& subject) {
+  const Supervisor& process = subject.supervisor;
+  const std::optional<int> status = process.exit_status();
+  return object_of({{"ended", status                 ? fmt::format("exit {}", *status)
+                              : process.is_running() ? "running"
+                              : process.starts() > 0 ? "by a fault"
+                                                     : "not started"},
+                    {"exit_status", status ? Json(*status) : Json()},
+                    {"starts", process.starts()},
+                    {"connections", subject.connections},
+                    {"connections_lost", subject.connections_lost},
+                    {"produced", subject.publications.count()},
+                    {"published", subject.count_of(WireEvent::publish)},
+                    {"enqueued", subject.count_of(WireEvent::enqueued)},
+                    {"confirmed", subject.count_of(WireEvent::confirmed)},
+                    {"delivered", subject.count_of(WireEvent::delivered)},
+                    {"redelivered", subject.redelivered},
+                    {"acked", subject.count_of(WireEvent::acked)},
+                    {"processed", subject.processed},
+                    {"channel_errors", errors_of(subject)}});
+}
+
+/// Returns whether the marks leave nothing about this program to trust.
+bool note_evidence(const Subject& subject, const Marks& marks, std::vector<std::string>& notes) {
+  const auto note = [&](bool applies, std::string_view pattern, std::uint64_t count = 0) {
+    if (applies) {
+      notes.push_back(fmt::format(fmt::runtime(pattern), subject.name(), grouped(count)));
+    }
+    return applies;
+  };
+  const Publications& publications = subject.publications;
+  const bool has_silent_publisher =
+      note(!marks.produced && publications.count() > 0,
+           "Without marks.produced, a message that '{0}' meant to publish is counted only if it was seen on the wire.");
+  const bool has_silent_consumer = note(
+      !marks.processed && subject.count_of(WireEvent::delivered) > 0,
+      "Without marks.processed, the wire shows only that '{0}' acknowledged a message, and not that it did the work.");
+  const bool has_gaps =
+      note(marks.produced && publications.unmarked() > 0,
+           "{1} messages of '{0}' have no `produced` mark, and are judged by the wire alone.", publications.unmarked());
+  note(publications.merged_by_body() > 0,
+       "{1} publishes of '{0}' have no id, and were taken for resends because their bodies were equal. Give them a "
+       "message_id.",
+       publications.merged_by_body());
+  note(subject.stray_marks > 0, "{1} `processed` marks of '{0}' name no message that it was delivered.",
+       subject.stray_marks);
+  note(subject.uncounted > 0, "{1} messages of '{0}' went to marks.ignored_exchanges, and are not counted.",
+       subject.uncounted);
+  note(subject.missed_heartbeats > 0, "The broker closed {1} connections of '{0}' for missed heartbeats.",
+       subject.missed_heartbeats);
+  note(subject.supervisor.is_running() && !subject.program.spec.is_service(),
+       "'{0}' had not exited when the run ended. A service needs `restart_after`.");
+  return !has_silent_publisher && !has_silent_consumer && !has_gaps;
+}
+
+Json flow_of(const Subject& subject, const FateCounts& others) {
+  const std::uint64_t unprocessed = std::accumulate(others.begin(), others.end(), std::uint64_t{0});
+  Json flow{{"processed", subject.publications.count() - unprocessed}};
+  for (const Fate fate : {Fate::pending, Fate::unmodelled, Fate::failed, Fate::lost}) {
+    flow[name_of(fate)] = others[fate];
+  }
+  return flow;
+}
+
+void object_to_process(const Subject& subject, Objections& objections) {
+  const std::string& name = subject.name();
+  if (const std::optional<int> status = subject.supervisor.exit_status();
+      status.value_or(0) != 0 && !subject.program.spec.is_service()) {
+    objections.push_back({.kind = Kind::program_failed,
+                          .subject = name,
+                          .text = fmt::format("program '{}' failed with exit status {}", name, *status),
+                          .path = {"programs", name, "exit_status"},
+                          .expected = "0"});
+  }
+  if (const std::uint64_t errors = errors_of(subject); errors > 0) {
+    const auto commonest =
+        std::max_element(subject.errors.begin(), subject.errors.end(),
+                         [](const auto& one, const auto& other) { return one.second < other.second; });
+    objections.push_back(
+        {.kind = Kind::channel_error,
+         .subject = name,
+         .text = fmt::format("program '{}' caused {} {}", name,
+                             errors == 1 ? "a channel error:" : grouped(errors) + " channel errors, such as",
+                             commonest->first),
+         .path = {"programs", name, "channel_errors"},
+         .expected = "0",
+         .is_also_accepted_by = [](const NamedPaths& named) { return named.contains({"channel_errors"}); }});
+  }
+  const bool is_gone = !subject.program.is_present && subject.program.spec.is_service() && subject.has_subscribed;
+  if (is_gone) {
+    objections.push_back({.kind = Kind::client_gone,
+                          .subject = name,
+                          .text = fmt::format("service '{}' is gone for good", name),
+                          .path = {"messages", "processed"},
+                          .expected = "no service gone",
+                          .is_also_accepted_by = names_progress});
+  }
+}
+
+// The end of the time decides nothing against messages that are flowing, and nothing for those that are not.
+void object_to_time_limit(const std::deque<Subject>& subjects, const Json& result, Objections& objections) {
+  const Subject::Shared& shared = subjects.front().shared;
+  const double longest = std::min(5.0, to_seconds(shared.world.now()) / 4);
+  const Json& oldest = result["oldest_unfinished"];
+  std::string what = oldest["age_seconds"] > longest
+                         ? fmt::format("{} had been unfinished for {} s", oldest["message"].get<std::string>(),
+                                       rounded(oldest["age_seconds"]))
+                         : "";
+  for (const Subject& subject : subjects) {
+    const bool is_subscribed = !subject.program.subscriptions().empty() || subject.polls;
+    if (what.empty() && subject.program.is_present && !is_subscribed &&
+        to_seconds(shared.world.now() - shared.last_activity) > longest) {
+      what = fmt::format("'{}' was neither subscribed nor publishing", subject.name());
+    }
+  }
+  if (!what.empty()) {
+    objections.push_back({.kind = Kind::unfinished,
+                          .text = fmt::format("when the duration was over, {}", what),
+                          .path = {"outcome"},
+                          .expected = "drained",
+                          .is_also_accepted_by = names_progress,
+                          .is_undecided = true});
+  }
+}
+
+/// A fault that struck a misspelt name would test nothing.
+void check_targets_were_declared(World& world) {
+  const std::vector<std::string>& queues = world.cluster().accounts().names();
+  for (std::size_t index = 0; index < world.faults().size(); ++index) {
+    const Fault& fault = world.faults()[index];
+    for (const std::string& target : fault.spec().targets) {
+      if (fault.fired() > 0 && victim_of(fault.spec().kind) == Victim::queue &&
+          std::find(queues.begin(), queues.end(), target) == queues.end()) {
+        throw InputError(fmt::format("faults[{}]: no program declared a queue '{}'. {}", index, target,
+                                     suggestion(target, {queues.begin() + 1, queues.end()})));
+      }
+    }
+    const core::Broker& intact = world.cluster().bookkeeper().intact_topology().broker();
+    for (const std::string& target :
+         victim_of(fault.spec().kind) == Victim::exchange ? fault.spec().targets : std::vector<std::string>{}) {
+      const auto has_it = [&](const auto& vhost) {
+        return std::any_of(vhost.second.exchanges().begin(), vhost.second.exchanges().end(),
+                           [&](const auto& each) { return qualified_name(vhost.first, each.first) == target; });
+      };
+      if (fault.fired() > 0 && std::none_of(intact.vhosts().begin(), intact.vhosts().end(), has_it)) {
+        throw InputError(fmt::format("faults[{}]: no program declared an exchange '{}'", index, target));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void add_programs(Json& result, const std::deque<Subject>& subjects, const Biographer& biographer) {
+  const Subject::Shared& shared = subjects.front().shared;
+  const Ledger& ledger = shared.world.cluster().ledger();
+  std::uint64_t acked = 0;
+  for (const auto& [name, life] : biographer.lives()) {
+    acked += life.ending() && life.ending()->worst.fate == Fate::processed && !life.was_processed() ? 1 : 0;
+  }
+  result["messages"]["processed"] = result["messages"]["processed"].get<std::uint64_t>() - acked;
+  result["messages"]["acked"] = acked;
+
+  Json programs = Json::object();
+  std::vector<std::string> notes;
+  std::uint64_t errors = 0;
+  bool is_exact = true;
+  for (const Subject& subject : subjects) {
+    if (result.contains("plots") && subject.publications.count() > 0) {
+      result["plots"]["flows"][subject.name()] =
+          flow_of(subject, ledger.totals().unprocessed[shared.world.publishers().size() + programs.size()]);
+    }
+    append(programs, subject.name(), describe(subject));
+    errors += errors_of(subject);
+    is_exact &= note_evidence(subject, shared.world.scenario().marks, notes);
+  }
+  notes.insert(notes.end(), result["notes"].begin(), result["notes"].end());
+  result["notes"] = notes;
+  append(result,
+         {{"programs", std::move(programs)}, {"channel_errors", errors}, {"evidence", is_exact ? "marks" : "wire"}});
+}
+
+Objections objections_to(const std::deque<Subject>& subjects, const std::vector<std::uint64_t>& unmarked,
+                         const Json& result) {
+  World& world = subjects.front().shared.world;
+  check_targets_were_declared(world);
+  Objections objections;
+  for (std::size_t index = 0; index < subjects.size(); ++index) {
+    const Subject& subject = subjects[index];
+    object_to_process(subject, objections);
+    if (unmarked[index] > 0) {
+      objections.push_back(
+          {.kind = Kind::marks_unmatched,
+           .subject = subject.name(),
+           .text =
+               fmt::format("'{}' acknowledged {} messages, and printed no line for them that marks.processed matches",
+                           subject.name(), grouped(unmarked[index])),
+           .path = {"messages", "acked"},
+           .expected = "0",
+           .is_undecided = true});
+    }
+  }
+  if (world.outcome() == Outcome::time_limit) {
+    object_to_time_limit(subjects, result, objections);
+  }
+  return objections;
+}
+
+}  // namespace brokersim::test

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <deque>
+#include <set>
+#include <unordered_map>
+
+#include "sim/world/cluster/cluster.hpp"
+
+namespace brokersim::test {
+
+/// The id by which a `produced` mark names each message.
+using MarkedIds = std::unordered_map<Ticket, std::string>;
+
+/// The messages that one program has been delivered, and what shows that it finished them.
+class Receipts {
+ public:
+  /// One message on one leg, however often it came. It holds the ticket until the run ends.
+  struct Receipt {
+    Ticket ticket;
+    Leg leg;
+    const core::Content* content;
+    const core::Queue* queue;
+    std::uint32_t deliveries = 0;
+    std::uint32_t marks = 0;
+    bool no_ack = false;
+    bool is_acked = false;
+    /// The process that acknowledged it has ended.
+    bool is_orphan = false;
+    bool is_written_off = false;
+  };
+
+  /// `consumer` is the program's index among the ledger's consumers.
+  Receipts(Cluster& cluster, int consumer, const MarkedIds& marked);
+
+  Receipt& add(const core::Frame& delivery);
+  void on_lost(const core::Frame& delivery);
+  void on_acked(Receipt& receipt);
+  /// Returns whether the program has had a message with this id.
+  bool on_processed(const std::string& id);
+  void on_process_ended();
+
+  /// If the content passes on a message that the program has had, labels it so and returns that message's ticket, with
+  /// a hold for the publish.
+  std::optional<Ticket> pass_on(const core::Content& content, const core::VirtualHost& vhost);
+
+  /// Whether the running process has acknowledged a message whose `processed` mark is still to come.
+  [[nodiscard]] bool awaits_marks() const;
+  /// Settles what is open at the end of the run. Returns how many messages ought to have a `processed` mark, in queues
+  /// for which the program never printed one.
+  std::uint64_t conclude(bool may_go_on);
+
+ private:
+  [[nodiscard]] const Receipt* source_of(const core::Content& content) const;
+  [[nodiscard]] bool lacks_mark(const Receipt& receipt) const;
+  [[nodiscard]] bool owes_mark(const Receipt& receipt) const;
+  void write_off(Receipt& receipt);
+
+  Cluster& cluster_;
+  Ledger& ledger_;
+  const Marks& marks_;
+  int consumer_;
+  const MarkedIds& marked_;
+  std::deque<Receipt> all_;
+  std::map<std::pair<Ticket, Leg>, std::size_t> by_leg_;
+  std::unordered_map<std::string, std::vector<std::size_t>> by_id_;
+  std::set<std::size_t> unmarked_;
+  /// The queues from which the program has marked a message, or passed one on.
+  std::set<Account> telling_queues_;
+};
+
+/// Whether the queue lives only as long as one client does, as a queue for replies does.
+inline bool is_temporary(const core::Queue& queue) {
+  return queue.owner() != nullptr || queue.name().starts_with("amq.");
+}
+
+}  // namespace brokersim::test

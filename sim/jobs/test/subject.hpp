@@ -1,0 +1,72 @@
+#pragma once
+
+#include "sim/jobs/test/publications.hpp"
+#include "sim/jobs/test/supervisor.hpp"
+#include "sim/jobs/wire/witness.hpp"
+#include "sim/world/world.hpp"
+
+namespace brokersim::test {
+
+/// One program under test, and all that has been seen of it.
+struct Subject final : Supervisor::Listener {
+  /// What the subjects of one run have in common.
+  struct Shared {
+    World& world;
+    /// No fault strikes until every program has connected, and so is known to use this broker.
+    std::size_t unconnected;
+    /// No content is freed before the run ends, so that a late mark still finds its message.
+    std::vector<std::unique_ptr<core::Content>> contents{};
+    MarkedIds marked{};
+    /// When a program last did something that counts as work.
+    Time last_activity = 0;
+  };
+
+  Subject(Shared& of_all, std::size_t index);
+
+  [[nodiscard]] std::unique_ptr<wire::Witness> make_witness();
+  [[nodiscard]] const std::string& name() const { return program.spec.name; }
+  /// Tells the faults.
+  void count(WireEvent event, std::uint64_t times = 1);
+  [[nodiscard]] std::uint64_t count_of(WireEvent event) const { return events.at(static_cast<std::size_t>(event)); }
+  void note_activity() { shared.last_activity = shared.world.now(); }
+  void on_connected();
+  void note_progress() { fruitless_channels = fruitless_requeues = fruitless_starts = 0; }
+
+  void on_line(const std::string& line) override;
+  void on_process_ended(int exit_status, bool was_struck) override;
+
+  Shared& shared;
+  Program& program;
+  Publications publications;
+  Receipts receipts;
+  Supervisor supervisor;
+  std::uint16_t port = 0;
+
+  std::array<std::uint64_t, wire_event_names.size()> events{};
+  std::uint64_t connections = 0;
+  std::uint64_t connections_lost = 0;
+  std::uint64_t redelivered = 0;
+  std::uint64_t processed = 0;
+  std::uint64_t stray_marks = 0;
+  std::uint64_t uncounted = 0;
+  /// How often each error that the program caused closed a channel or a connection.
+  std::map<std::string, std::uint64_t> errors;
+  std::uint64_t missed_heartbeats = 0;
+  /// Why the broker last turned a connection away.
+  std::string refusal;
+  /// A consumer of direct replies does not count.
+  bool has_subscribed = false;
+  bool polls = false;
+  /// The deliveries that it has not settled.
+  std::multiset<const Receipts::Receipt*> unsettled;
+
+  // Since its last acknowledgement: channels that ended with deliveries unsettled, requeues, and failed starts.
+  std::uint64_t fruitless_channels = 0;
+  std::uint64_t fruitless_requeues = 0;
+  std::uint64_t fruitless_starts = 0;
+  Time first_fruitless_requeue = 0;
+  /// The queue of those deliveries.
+  const core::Queue* fruitless_queue = nullptr;
+};
+
+}  // namespace brokersim::test

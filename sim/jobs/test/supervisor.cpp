@@ -1,0 +1,135 @@
+#include "sim/jobs/test/supervisor.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <csignal>
+
+#include "sim/formats/input/safe_text.hpp"
+#include "sim/jobs/serve/server.hpp"
+
+namespace brokersim::test {
+namespace {
+
+/// A program that sees a terminal may colour its lines.
+std::string without_terminal_codes(std::string line) {
+  for (std::size_t start = line.find("\x1B["); start != std::string::npos; start = line.find("\x1B[", start)) {
+    const std::size_t last = line.find_first_not_of("0123456789;?", start + 2);
+    line.erase(start, last == std::string::npos ? last : last - start + 1);
+  }
+  std::erase(line, '\r');
+  return line;
+}
+
+}  // namespace
+
+Supervisor::Supervisor(Program& program, const Engine& engine, Listener& listener)
+    : program_(program), engine_(engine), listener_(listener) {
+  program.crash = [this](Time until) {
+    downtime_ = until - engine_.now();
+    if (child_) {
+      bury(true);
+    }
+  };
+  program.stop = [this](Time until) {
+    constexpr Time grace_period = 30 * second;
+    if (child_ && kill_at_ == never) {
+      child_->signal(SIGTERM);
+      downtime_ = until - engine_.now();
+      kill_at_ = engine_.now() + grace_period;
+    }
+  };
+  program.pause = [this](Time until) {
+    if (child_) {
+      child_->signal(SIGSTOP);
+      resume_at_ = resume_at_ == never ? until : std::max(resume_at_, until);
+    }
+  };
+}
+
+void Supervisor::start(std::uint16_t port) {
+  const ProgramSpec& spec = program_.spec;
+  const std::map<std::string, std::string> address{{"AMQP_URL", serve::url_of(port, spec.vhost)},
+                                                   {"AMQP_PORT", std::to_string(port)}};
+  serve::Child::Launch launch{spec.command, spec.environment, spec.directory, true};
+  for (const auto& [name, value] : address) {
+    for (std::string& word : launch.command) {
+      boost::replace_all(word, "${" + name + "}", value);
+    }
+    for (auto& [own_name, own_value] : launch.environment) {
+      boost::replace_all(own_value, "${" + name + "}", value);
+    }
+    launch.environment.emplace(name, value);
+  }
+  launch.environment.insert({{"NO_COLOR", "1"}, {"TERM", "dumb"}});
+  try {
+    child_.emplace(launch);
+  } catch (const InputError& error) {
+    throw InputError("program '" + spec.name + "': " + error.what());
+  }
+  port_ = port;
+  ++starts_;
+  started_at_ = engine_.now();
+  exit_status_.reset();
+  restart_at_ = never;
+  downtime_ = 0;
+}
+
+void Supervisor::read_output() {
+  constexpr std::size_t longest_line = std::size_t{1} << 20U;
+  unfinished_line_ += child_ ? child_->read_output() : "";
+  std::size_t start = 0;
+  for (std::size_t end = 0; (end = unfinished_line_.find('\n', start)) != std::string::npos; start = end + 1) {
+    take_line(unfinished_line_.substr(start, end - start));
+  }
+  unfinished_line_ = unfinished_line_.substr(start, longest_line);
+}
+
+void Supervisor::take_line(std::string line) {
+  constexpr std::size_t most_lines = 30;
+  constexpr std::size_t most_shown = 300;
+  line = without_terminal_codes(std::move(line));
+  listener_.on_line(line);
+  last_lines_.push_back(line.substr(0, most_shown));
+  if (last_lines_.size() > most_lines) {
+    last_lines_.pop_front();
+  }
+}
+
+void Supervisor::bury(bool was_struck) {
+  child_->kill();
+  read_output();
+  if (std::string rest = std::exchange(unfinished_line_, {}); !rest.empty() && !was_struck) {
+    take_line(std::move(rest));
+  }
+  const int status = child_->exit_status().value_or(0);
+  child_.reset();
+  exit_status_ = was_struck ? std::nullopt : std::optional(status);
+  resume_at_ = kill_at_ = never;
+  const std::optional<Time> restart_after = program_.spec.restart_after;
+  restart_at_ = restart_after && downtime_ < longest_span ? engine_.now() + std::max(*restart_after, downtime_) : never;
+  program_.is_present = will_start_again();
+  listener_.on_process_ended(status, was_struck);
+}
+
+void Supervisor::look() {
+  const Time now = engine_.now();
+  read_output();
+  if (child_ && (child_->exit_status() || now >= kill_at_)) {
+    bury(kill_at_ != never);
+  } else if (child_ && now >= resume_at_) {
+    resume_at_ = never;
+    child_->signal(SIGCONT);
+  } else if (now >= restart_at_) {
+    start(port_);
+  }
+}
+
+std::string Supervisor::last_output() const {
+  std::string text;
+  for (const std::string& line : last_lines_) {
+    text += "  " + escaped(without_passwords(line)) + "\n";
+  }
+  return text +
+         (unfinished_line_.empty() ? "" : "  " + escaped(without_passwords(unfinished_line_.substr(0, 300))) + "\n");
+}
+
+}  // namespace brokersim::test

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace brokersim::wire {
+
+/// Behind each consumer of this name stands a queue that goes when the consumer does. Its name starts with this one.
+inline constexpr std::string_view direct_reply_to = "amq.rabbitmq.reply-to";
+
+}  // namespace brokersim::wire

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "sim/scenario/scenario.hpp"
+
+namespace brokersim {
+
+/// Throws InputError unless the scenario has programs exactly when the command starts them.
+void check_audience(const Scenario& scenario, const DocumentNode& document);
+
+/// Real clients bring their own delays, so the broker takes only the time that the document asks for.
+void prepare_for_real_clients(Scenario& scenario, const DocumentNode& document, const std::filesystem::path& directory);
+
+}  // namespace brokersim
