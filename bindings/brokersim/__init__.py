@@ -8,9 +8,11 @@ from brokersim._core import InputError
 from brokersim._estimate import Estimate
 from brokersim._handler import Call, Failure
 from brokersim._hunt import Finding, Hunt
+from brokersim._programs import ProgramHunt, ProgramResult
 from brokersim._recommendation import Recommendation
 from brokersim._result import Result
 from brokersim._scenario import Scenario, compare, example, examples, load
+from brokersim._server import Server, serve
 from brokersim._settings import Settings
 from brokersim._story import Story
 from brokersim._sweep import Sweep
@@ -27,9 +29,12 @@ __all__ = [
     "Hunt",
     "InputError",
     "Message",
+    "ProgramHunt",
+    "ProgramResult",
     "Recommendation",
     "Result",
     "Scenario",
+    "Server",
     "Settings",
     "Story",
     "Sweep",
@@ -38,5 +43,6 @@ __all__ = [
     "example",
     "examples",
     "load",
+    "serve",
 ]
 __version__ = _core.version

@@ -56,7 +56,7 @@ def latency_frame(result: JsonObject) -> pd.DataFrame:
 
 def fates_frame(result: JsonObject) -> pd.DataFrame:
     counts = result["messages"]
-    rows = [{"fate": "processed", "messages": counts["processed"]}]
+    rows = [{"fate": fate, "messages": counts.get(fate, 0)} for fate in ("processed", "acked")]
     rows += [
         {"fate": "pending", "messages": it[motion], "motion": motion, "place": _place(it)}
         for it in result["pending_by_place"]

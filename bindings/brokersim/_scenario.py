@@ -10,7 +10,7 @@ from concurrent.futures import Executor
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
-from typing import SupportsIndex
+from typing import Literal, SupportsIndex, overload
 
 from brokersim import _core
 from brokersim._comparison import Comparison
@@ -19,6 +19,7 @@ from brokersim._executor import Plan, distribute
 from brokersim._handler import Adapter, Handler, split_functions
 from brokersim._hunt import Hunt
 from brokersim._json import JsonObject, encode
+from brokersim._programs import ProgramHunt, ProgramResult
 from brokersim._progress import Progress, keeping_partial_work, reporting
 from brokersim._result import Result
 from brokersim._scenario_html import scenario_html
@@ -201,6 +202,58 @@ class Scenario:
         with keeping_partial_work("hunt"), reporting(progress, self.name) as callback:
             search.run(callback)
         return Hunt(search.describe(), [self._of(source, self._files) for source in search.sources()])
+
+    @overload
+    def test(
+        self,
+        *,
+        hunt: Literal[False] = False,
+        explain: str | Iterable[str] = ...,
+        seed: SupportsIndex | None = None,
+        progress: Progress = None,
+    ) -> ProgramResult: ...
+    @overload
+    def test(
+        self,
+        *,
+        hunt: Literal[True],
+        explain: tuple[()] = ...,
+        seed: SupportsIndex | None = None,
+        progress: Progress = None,
+        **options: object,
+    ) -> ProgramHunt: ...
+    def test(
+        self,
+        *,
+        hunt: bool = False,
+        explain: str | Iterable[str] = (),
+        seed: SupportsIndex | None = None,
+        progress: Progress = None,
+        **options: object,
+    ) -> ProgramResult | ProgramHunt:
+        """Starts the scenario's `programs` against the simulated broker, under its faults.
+
+        `explain` names further messages, or their marks, whose stories are to be kept. With `hunt`, the programs run
+        many times and repeat whatever they do, with the options `kinds`, `budget`, `time_limit`, `max_downtime` and
+        `jobs` of `brokersim test --hunt`.
+        """
+        source = self._seeded(seed)._source
+        if not hunt:
+            if options:
+                raise TypeError(f"test takes {', '.join(options)} only with hunt=True")
+            with reporting(progress or False, self.name) as callback:
+                text, columns, output = _core.test_programs(
+                    source, [explain] if isinstance(explain, str) else list(explain), callback
+                )
+            return ProgramResult(text, self._files, source, columns, output)
+        if isinstance(kinds := options.get("kinds"), str):
+            options["kinds"] = _words(kinds)
+        search = _core.MomentHunt(source, encode(options, "test"))
+        with keeping_partial_work("hunt"), reporting(progress, self.name) as callback:
+            search.run(callback)
+        text = search.describe()
+        found = [self._of(search.source_of(index), self._files) for index in range(len(json.loads(text)["findings"]))]
+        return ProgramHunt(text, found, search.output())
 
     def _seeded(self, seed: SupportsIndex | None) -> Scenario:
         return self if seed is None else self._with("seed", seed, origin="seed=")

@@ -13,6 +13,11 @@ MOST_FOLDED_ROWS = 500
 
 
 def scenario_html(document: JsonObject, with_functions: Sequence[str]) -> str:
+    # A program's command and environment may hold secrets, and a notebook is passed around.
+    shown = [
+        {key: it for key, it in each.items() if key not in ("command", "env")} for each in document.get("programs", [])
+    ]
+    document = document | ({"programs": shown} if shown else {})
     lists = {key: value for key, value in document.items() if _is_table(value)}
     rest = {key: value for key, value in document.items() if key not in (*lists, "name", "description")}
     parts = [f"<h4>Scenario {_text(document['name'])}</h4>"]

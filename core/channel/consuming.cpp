@@ -124,6 +124,10 @@ void Channel::hold_back(Queue& queue) {
 
 void Channel::resume_deliveries() {
   if (global_prefetch_ == 0 || global_volume_ < global_prefetch_) {
+    // RabbitMQ wakes the queues in a random order, so that none starves the others. Here they take turns.
+    if (global_prefetch_ != 0 && !held_back_.empty()) {
+      std::rotate(held_back_.begin(), held_back_.begin() + 1, held_back_.end());
+    }
     for (Queue* queue : held_back_) {
       post(*queue, {.kind = Command::Kind::resume, .sender = this});
     }

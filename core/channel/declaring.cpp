@@ -111,15 +111,17 @@ void Channel::handle(const method::QueuePurge& method) {
 }
 
 void Channel::handle(const method::QueueDelete& method) {
-  std::uint64_t message_count = 0;
-  if (Queue* queue = vhost_.find_queue(without_line_breaks(queue_name(method.queue)))) {
+  Queue* queue = vhost_.find_queue(without_line_breaks(queue_name(method.queue)));
+  if (queue != nullptr) {
     check_access(*queue);
     queue->check_delete(method);
-    message_count = queue->ready();
-    vhost_.delete_queue(*queue);
   }
+  // The channel answers before it learns that its own consumers are cancelled.
   if (!method.no_wait) {
-    send({.method = Frame::Method::queue_delete_ok, .message_count = message_count});
+    send({.method = Frame::Method::queue_delete_ok, .message_count = queue != nullptr ? queue->ready() : 0});
+  }
+  if (queue != nullptr) {
+    vhost_.delete_queue(*queue);
   }
 }
 

@@ -56,7 +56,7 @@ int serve_command_until_it_ends(serve::Service& service, const std::vector<std::
     service.server().turn();
     return *status;
   }
-  child.signal(SIGTERM);
+  child.ask_to_stop();
   for (const auto end = std::chrono::steady_clock::now() + grace;
        !child.exit_status() && std::chrono::steady_clock::now() < end;) {
     service.server().turn();
@@ -112,7 +112,7 @@ Command serve_command() {
       "serve",
       "[FILE] [-- COMMAND]",
       "Be a broker for the tests of real AMQP clients, on loopback",
-      "brokersim serve --definitions-out declared.json -- sh -c 'echo $AMQP_URL'",
+      "brokersim serve --definitions-out declared.json -- python3 publish.py",
       0,
       1,
       declare,

@@ -98,7 +98,8 @@ Command test_command() {
       "test",
       "SCENARIO",
       "Run real programs under faults, and account for every message",
-      "brokersim test shop.yaml --hunt --out breach.yaml",
+      "echo 'programs: [{name: shop, command: python3 publish.py}]' > shop.yaml\n"
+      "brokersim test shop.yaml --report shop.html",
       1,
       1,
       declare,

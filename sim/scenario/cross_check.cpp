@@ -81,7 +81,26 @@ class CrossCheck {
     }
   }
 
-  void check_fault(const FaultSpec& fault, const DocumentNode& node) { check(fault, node); }
+  /// For a scenario whose clients have been checked before.
+  void check_fault(const FaultSpec& fault, const DocumentNode& node) {
+    for (const PublisherSpec& publisher : scenario_.publishers) {
+      clients_.add(publisher.name);
+      publishers_.add(publisher.name);
+    }
+    for (const ConsumerSpec& consumer : scenario_.consumers) {
+      (consumer.shovel ? shovels_ : clients_).add(consumer.name);
+      consumers_.add(consumer.name);
+    }
+    for (const ProgramSpec& program : scenario_.programs) {
+      for (NameList* role : {&clients_, &programs_, &publishers_, &consumers_}) {
+        role->add(program.name);
+      }
+    }
+    for (const DownstreamSpec& downstream : scenario_.downstreams) {
+      downstreams_.add(downstream.name);
+    }
+    check(fault, node);
+  }
 
   void run() {
     check_leaders();

@@ -21,7 +21,7 @@ bool has_keys_of_an_export(const DocumentNode& document) {
 
 bool looks_like_definitions(const DocumentNode& document) {
   const bool has_settings = has_any(document, {"broker", "network", "duration", "expect"});
-  return !has_any(document, {"publishers", "consumers", "definitions", "faults"}) &&
+  return !has_any(document, {"publishers", "programs", "consumers", "definitions", "faults"}) &&
          (!has_settings || has_keys_of_an_export(document)) &&
          has_any(document, {"users", "vhosts", "queues", "exchanges", "bindings", "policies"});
 }
@@ -38,7 +38,7 @@ TopologyFile read_topology_file(const std::filesystem::path& path) {
     throw;
   }
   if (documents.size() != 1 ||
-      !has_any(documents.front(), {"publishers", "faults", "queues", "exchanges", "bindings"})) {
+      !has_any(documents.front(), {"publishers", "programs", "faults", "queues", "exchanges", "bindings"})) {
     if (std::optional<DocumentNode> definitions = unwrap_definitions(documents)) {
       return {TopologyFile::Kind::unwrapped, std::move(*definitions)};
     }

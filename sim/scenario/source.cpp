@@ -233,7 +233,7 @@ void Source::set(const Path& path, DocumentNode value) {
   for (const std::string& part : path) {
     parent = node;
     if (parent->kind == DocumentNode::Kind::list ||
-        (parent->kind == DocumentNode::Kind::null && holds_a_list(parent->key))) {
+        (parent->kind == DocumentNode::Kind::null && holds_a_list(parent->key) && path.front() != "expect")) {
       parent->kind = DocumentNode::Kind::list;
       node = &item_of(*parent, part, where);
       // The override of an imported object inherits its settings, so that it can change one argument and keep the rest.

@@ -35,6 +35,12 @@ Deployment::Deployment(Engine& engine, const Scenario& scenario, TraceSink* trac
   for (const ProgramSpec& spec : scenario.programs) {
     programs.emplace_back(spec);
   }
+  if (scenario.audience != Audience::programs) {
+    start_clients();
+  }
+}
+
+void Deployment::start_clients() {
   // Consumers come first, so that those which start with the run are subscribed before anything is published.
   for (Consumer& consumer : consumers) {
     consumer.start();
@@ -117,7 +123,8 @@ std::uint64_t Deployment::usual_traffic() const {
 
 bool Deployment::has_recovered() const {
   return std::all_of(processes.all().begin(), processes.all().end(),
-                     [](const Process& process) { return process.has_recovered(); });
+                     [](const Process& process) { return process.has_recovered(); }) &&
+         std::all_of(programs.begin(), programs.end(), std::mem_fn(&Program::has_recovered));
 }
 
 }  // namespace brokersim

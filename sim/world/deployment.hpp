@@ -15,6 +15,9 @@ struct Deployment : Pinned {
   /// Throws InputError.
   Deployment(Engine& engine, const Scenario& scenario, TraceSink* trace);
 
+  /// With real programs, the described clients wait for this, and their times count from now.
+  void start_clients();
+
   /// Messages that are on their way: in publishers, sockets, queues and consumers, but not parked.
   [[nodiscard]] std::uint64_t backlog();
   /// By how much the backlog varies while messages flow: one message for each consumer channel.

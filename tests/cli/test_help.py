@@ -10,6 +10,8 @@ import pytest
 from fake_broker import FakeBroker
 
 EXPORT = Path(__file__).parents[1] / "sim/export.json"
+PUBLISHER = Path(__file__).parents[1] / "programs/pika_no_confirms/fixed.py"
+BANNER = r"brokersim is listening on \S+\nIt is a broker for tests, and stores nothing.\n"
 OVERVIEW = subprocess.check_output(["brokersim", "--help"], text=True)
 COMMANDS = re.findall(r"^  (?!brokersim)([a-z]+) ", OVERVIEW, re.MULTILINE)
 STRATEGIES = ("single,1", "batch,2", "batch,5", "async,2", "async,5")
@@ -27,13 +29,14 @@ brokersim() { command brokersim "$@" && echo "0 brokersim $*" >>ended || echo "$
 def run_example(tmp_path):
     def run(lines):
         shutil.copy(EXPORT, tmp_path)
+        shutil.copy(PUBLISHER, tmp_path / "publish.py")
         loads = [f"classic_persistent,{strategy},100\n" for strategy in STRATEGIES]
         (tmp_path / "loads.csv").write_text("queue,strategy,n,size_bytes\n" + "".join(loads))
         with FakeBroker() as broker:
             script = re.sub(r"amqp://\S+", f"{broker.url} --loads loads.csv --runs 1 --seconds 0.05", lines)
             done = subprocess.run(["bash", "-c", SHELL + script], cwd=tmp_path, capture_output=True, text=True)
             broker.shutdown()
-        assert (done.returncode, done.stderr) == (0, "")
+        assert (done.returncode, re.sub(BANNER, "", done.stderr)) == (0, "")
         ended = [line.split(" ", 1) for line in (tmp_path / "ended").read_text().splitlines()]
         assert ended == [["1" if command.startswith(STATUS_1) else "0", command] for _, command in ended]
         for name in re.findall(r"--(?:out|report|csv|prove) (\S+)", lines):

@@ -101,7 +101,7 @@ def _bands(result: JsonObject) -> list[Band]:
     counts: Counter[tuple[Node, Node, str]] = Counter()
     for name in [*(name for name in flows if name not in named), *named]:
         for fate in style.FATES:
-            counts[(0, name if name in named else others), (1, fate), fate] += flows[name][fate]
+            counts[(0, name if name in named else others), (1, fate), fate] += flows[name].get(fate, 0)
 
     fates = fates_frame(result).sort_values("messages", ascending=False, kind="stable")
     details = fates["cause"].fillna(fates["motion"] + " " + fates["place"])

@@ -74,6 +74,8 @@ def _counts(result: JsonObject, node: JsonObject) -> Counter[str]:
     if node["kind"] == "publisher":
         flow = result["plots"]["flows"][node["name"]]
         return Counter(lost=flow["lost"], failed=flow["failed"], produced=sum(flow.values()))
+    if node["kind"] == "consumer" and node["name"] in result.get("programs", {}):
+        return Counter(processed=result["programs"][node["name"]]["processed"])
     keys = {"queue": SHOWN_COUNTS[:4], "consumer": ("processed",)}.get(node["kind"], ())
     return Counter({key: result[node["kind"] + "s"][node["name"]][key] for key in keys})
 

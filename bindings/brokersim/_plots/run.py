@@ -4,6 +4,7 @@ from itertools import cycle
 
 from matplotlib.axes import Axes
 
+from brokersim._digest import finished_as
 from brokersim._json import JsonObject
 from brokersim._plots import series, style
 from brokersim._plots.faults import mark_faults
@@ -23,8 +24,9 @@ def plot_throughput(result: JsonObject, ax: Axes | None) -> Axes:
         if column == "confirmed" and not timeline[column].any():
             continue
         edges, rates = series.rate(timeline, column)
-        steps = ax.stairs(rates, edges, baseline=None, label=column, color=color, lw=width, ls=dashes, zorder=2)
-        entries.append((steps, column))
+        label = finished_as(result) if column == "processed" else column
+        steps = ax.stairs(rates, edges, baseline=None, label=label, color=color, lw=width, ls=dashes, zorder=2)
+        entries.append((steps, label))
         highest = max(highest, rates.max())
     if not timeline["sent"].any():
         style.announce(ax, "No message was sent")

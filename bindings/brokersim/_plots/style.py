@@ -19,7 +19,7 @@ from brokersim._text import number, printable
 BLUE, ORANGE, GREEN, RED, SKY, PURPLE, BLACK = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#000"
 GREY, GRID = "#808080", "#e5e5e5"
 SERIES: Final = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY)
-FATES: Final = {"processed": GREEN, "pending": SKY, "unmodelled": PURPLE, "failed": BLACK, "lost": RED}
+FATES: Final = {"processed": GREEN, "acked": BLUE, "pending": SKY, "unmodelled": PURPLE, "failed": BLACK, "lost": RED}
 DASHES: Final = ("-", "--", "-.", ":")
 
 RUN_SIZE = (9.0, 3.6)

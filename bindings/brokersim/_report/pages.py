@@ -120,6 +120,7 @@ def _details(result: JsonObject, digest: JsonObject) -> Html:
             section("Expectations", tables.expectations(result)),
             section("Publishers", tables.publishers(result, digest["publishers"])),
             section("Consumers", tables.consumers(result, digest["consumers"])),
+            section("Programs", tables.programs(result)),
             section("Queues", tables.queues(result, digest["queues"])),
             section("Duplicates", tables.duplicates(result)),
             section("Retries", tables.retries(result)),

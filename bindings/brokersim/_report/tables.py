@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 
+from brokersim._digest import finished_as
 from brokersim._json import JsonObject
 from brokersim._report.markup import MOST_ROWS, Cell, Html, bullets, folded, join, table
 from brokersim._text import number
@@ -22,6 +23,8 @@ def messages(result: JsonObject) -> Html:
         "reordered",
         "dead_lettered",
     )
+    if result["messages"].get("acked"):
+        keys = ("produced", *(["processed"] if result["messages"]["processed"] else []), "acked", *keys[2:])
     keys += ("not_produced",) if result["messages"]["not_produced"] else ()
     return table([key.replace("_", " ").capitalize() for key in keys], [[result["messages"][key] for key in keys]])
 
@@ -134,7 +137,14 @@ def consumers(result: JsonObject, names: list[str]) -> Html:
 def queues(result: JsonObject, names: list[str]) -> Html:
     keys = (*reversed(FATES), "duplicates", "dead_lettered", "ready", "unacked", "max_depth")
     rows = [[name, *(it[key] for key in keys)] for name, it in _in_order(result["queues"], names)]
-    return table(["Queue", *(key.replace("_", " ").capitalize() for key in keys)], rows, WORST_ROWS)
+    titles = (finished_as(result) if key == "processed" else key.replace("_", " ") for key in keys)
+    return table(["Queue", *(title.capitalize() for title in titles)], rows, WORST_ROWS)
+
+
+def programs(result: JsonObject) -> Html:
+    keys = ("ended", "starts", "connections", "published", "confirmed", "delivered", "acked", "channel_errors")
+    rows = [[name, *(it[key] for key in keys)] for name, it in result.get("programs", {}).items()]
+    return table(["Program", *(key.replace("_", " ").capitalize() for key in keys)], rows)
 
 
 def _in_order(figures: JsonObject, names: list[str]) -> list[tuple[str, JsonObject]]:

@@ -82,8 +82,9 @@ std::string duplicate_lines(const Json& story) {
 
 std::string tell(const Json& document) {
   const Json story = with_escaped_text(document);
-  return fmt::format("{} in {}, seed {}: {}\n\n", field(story, "message"), field(story, "name"), story["seed"].dump(),
-                     fate_with_detail(story)) +
+  return fmt::format("{}{} in {}, seed {}: {}\n\n", field(story, "message"),
+                     story.contains("id") ? " (" + field(story, "id") + ")" : "", field(story, "name"),
+                     story["seed"].dump(), fate_with_detail(story)) +
          step_lines(story) + fate_lines(story) + queue_lines(story) + duplicate_lines(story);
 }
 

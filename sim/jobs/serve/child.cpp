@@ -118,6 +118,12 @@ std::optional<int> Child::exit_status() {
   return exit_status_;
 }
 
+void Child::ask_to_stop() const {
+  if (id_ > 0) {
+    ::kill(id_, SIGTERM);
+  }
+}
+
 void Child::signal(int number) const {
   if (id_ > 0) {
     ::kill(terminal_ >= 0 ? -id_ : id_, number);

@@ -32,6 +32,8 @@ class Child : Pinned {
   [[nodiscard]] std::string read_output() const;
   /// As a shell gives it: 128 more than the number of a signal that ended it. Nothing while it runs.
   std::optional<int> exit_status();
+  /// Sends SIGTERM to the first process alone, as a container runtime does.
+  void ask_to_stop() const;
   /// Signals all its processes.
   void signal(int number) const;
   /// Kills all its processes, and waits until they are gone.

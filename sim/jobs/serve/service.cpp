@@ -13,7 +13,7 @@ Source source_to_serve(const std::filesystem::path& path) {
   DocumentNode document{.kind = DocumentNode::Kind::map};
   if (!path.empty()) {
     TopologyFile file = read_topology_file(path);
-    if (file.kind != TopologyFile::Kind::definitions && file.kind != TopologyFile::Kind::unwrapped) {
+    if (file.kind == TopologyFile::Kind::scenario || file.kind == TopologyFile::Kind::bare_lists) {
       return {std::move(file.document), path.parent_path(), path.stem().string()};
     }
     document.items.push_back(plain_scalar(path.filename().string(), path.string()));

@@ -47,6 +47,7 @@ class ConnectionWitness final : public wire::Witness {
 
   void on_opened(const Socket& socket) override {
     vhost_ = socket.connection().vhost;
+    process_ = subject_.supervisor.starts();
     subject_.on_connected();
   }
 
@@ -129,9 +130,7 @@ class ConnectionWitness final : public wire::Witness {
     subject_.receipts.on_acked(receipt);
     subject_.note_progress();
     // What a process sent just before it died is read only now.
-    if (!subject_.supervisor.is_running()) {
-      subject_.receipts.on_process_ended();
-    }
+    receipt.is_orphan = !subject_.supervisor.is_running() || subject_.supervisor.starts() != process_;
   }
 
   void on_arrived(core::Label label, const core::Frame& frame) override {
@@ -210,6 +209,7 @@ class ConnectionWitness final : public wire::Witness {
     channel.is_transactional |= call.as<method::TxSelect>() != nullptr;
     if (const auto* consume = call.as<method::Consume>()) {
       note_source(channel, consume->queue, subject_.has_subscribed);
+      subject_.subscribed_at = ledger_.now();
       subject_.note_activity();
     } else if (const auto* get = call.as<method::Get>()) {
       note_source(channel, get->queue, subject_.polls);
@@ -241,6 +241,7 @@ class ConnectionWitness final : public wire::Witness {
     const core::Queue* queue = vhost_->find_queue(name);
     has_such_a_source |= !name.starts_with("amq.rabbitmq.reply-to");
     if (queue != nullptr && !is_temporary(*queue)) {
+      subject_.has_lasting_queue |= !queue->declaration().auto_delete;
       channel.consumed.insert(queue);
       subject_.program.queues.insert(cluster_.accounts().of(*queue));
       cluster_.bookkeeper().add_consumed(cluster_.accounts().of(*queue));
@@ -345,6 +346,7 @@ class ConnectionWitness final : public wire::Witness {
     }
     doubt(std::exchange(published_, {}), std::nullopt);
     end_channels(false);
+    subject_.receipts.write_off_orphans();
     subject_.note_activity();
     if (cause != Cause::none && cause != Cause::uncommitted && cause != Cause::died_with_channel) {
       ++subject_.connections_lost;
@@ -357,6 +359,8 @@ class ConnectionWitness final : public wire::Witness {
   Cluster& cluster_;
   Ledger& ledger_;
   core::VirtualHost* vhost_ = nullptr;
+  /// Which start of the program the connection belongs to.
+  std::uint64_t process_ = 0;
   std::map<core::Label, ChannelState> channels_;
   std::vector<Publication*> published_;
   bool is_broken_ = false;

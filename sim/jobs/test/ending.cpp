@@ -48,6 +48,10 @@ std::string neglect_of(const Subject& subject, World& world) {
                       queue.name());
     }
   });
+  const auto& sockets = subject.program.sockets;
+  if (std::any_of(sockets.begin(), sockets.end(), [](const auto& each) { return each.first->is_blocked(); })) {
+    return "its connection is blocked by an alarm";
+  }
   if (!subject.unsettled.empty()) {
     return fmt::format("it holds {} deliveries that it does not settle", grouped(subject.unsettled.size()));
   }
@@ -68,7 +72,16 @@ std::string neglect_of(const Subject& subject, World& world) {
 /// Whether a running program may yet do something that changes a fate.
 bool may_have_more_to_do(const Subject& subject) {
   return !subject.program.spec.is_service() || (!subject.has_subscribed && !subject.polls) ||
-         subject.receipts.awaits_marks() || subject.publications.has_unfinished();
+         subject.receipts.awaited_marks() + subject.publications.unfinished() > 0;
+}
+
+/// An application subscribes to its queues one by one, so one with messages may just not have had its turn.
+bool may_subscribe_to_more(const Subject& subject, World& world) {
+  constexpr Time longest_gap = 3 * second;
+  bool has_unread_queue = false;
+  world.cluster().broker().for_each_queue(
+      [&](const core::Queue& queue) { has_unread_queue |= queue.ready() > 0 && queue.consumer_count() == 0; });
+  return has_unread_queue && world.now() - subject.subscribed_at < longest_gap;
 }
 
 /// A handler may take any time, so only the run's duration limits the wait for its mark or its acknowledgement.
@@ -107,7 +120,7 @@ std::optional<Ending> ending_of(const std::deque<Subject>& subjects, World& worl
       continue;
     }
     const std::string neglect = neglect_of(subject, world);
-    if (is_at_work(subject) ||
+    if (is_at_work(subject) || may_subscribe_to_more(subject, world) ||
         ((!neglect.empty() || may_have_more_to_do(subject)) &&
          std::min(quiet, now - subject.supervisor.started_at()) < subject.program.spec.patience)) {
       return std::nullopt;

@@ -55,22 +55,28 @@ bool note_evidence(const Subject& subject, const Marks& marks, std::vector<std::
   const bool has_silent_consumer = note(
       !marks.processed && subject.count_of(WireEvent::delivered) > 0,
       "Without marks.processed, the wire shows only that '{0}' acknowledged a message, and not that it did the work.");
-  const bool has_gaps =
-      note(marks.produced && publications.unmarked() > 0,
-           "{1} messages of '{0}' have no `produced` mark, and are judged by the wire alone.", publications.unmarked());
+  const bool has_gaps = note(marks.produced && publications.unmarked() > 0,
+                             "Messages of '{0}' without a `produced` mark are judged by the wire alone: {1} in all.",
+                             publications.unmarked());
   note(publications.merged_by_body() > 0,
        "{1} publishes of '{0}' have no id, and were taken for resends because their bodies were equal. Give them a "
        "message_id.",
        publications.merged_by_body());
-  note(subject.stray_marks > 0, "{1} `processed` marks of '{0}' name no message that it was delivered.",
+  note(subject.stray_marks > 0, "`processed` marks of '{0}' that name no message that it was delivered: {1} in all.",
        subject.stray_marks);
-  note(subject.uncounted > 0, "{1} messages of '{0}' went to marks.ignored_exchanges, and are not counted.",
+  note(subject.uncounted > 0, "What '{0}' published to marks.ignored_exchanges is not counted: {1} in all.",
        subject.uncounted);
-  note(subject.missed_heartbeats > 0, "The broker closed {1} connections of '{0}' for missed heartbeats.",
+  note(subject.missed_heartbeats > 0, "The broker closed connections of '{0}' for missed heartbeats: {1} in all.",
        subject.missed_heartbeats);
   note(subject.supervisor.is_running() && !subject.program.spec.is_service(),
        "'{0}' had not exited when the run ended. A service needs `restart_after`.");
   return !has_silent_publisher && !has_silent_consumer && !has_gaps;
+}
+
+/// The ledger counts as processed what was only acknowledged.
+void set_apart(Json& fates, std::uint64_t acked) {
+  fates["processed"] = fates["processed"].get<std::uint64_t>() - acked;
+  fates["acked"] = acked;
 }
 
 Json flow_of(const Subject& subject, const FateCounts& others) {
@@ -128,6 +134,9 @@ void object_to_time_limit(const std::deque<Subject>& subjects, const Json& resul
                          : "";
   for (const Subject& subject : subjects) {
     const bool is_subscribed = !subject.program.subscriptions().empty() || subject.polls;
+    if (what.empty() && subject.supervisor.is_running() && !subject.program.spec.is_service() && !is_subscribed) {
+      what = fmt::format("'{}' had not exited", subject.name());
+    }
     if (what.empty() && subject.program.is_present && !is_subscribed &&
         to_seconds(shared.world.now() - shared.last_activity) > longest) {
       what = fmt::format("'{}' was neither subscribed nor publishing", subject.name());
@@ -140,6 +149,31 @@ void object_to_time_limit(const std::deque<Subject>& subjects, const Json& resul
                           .expected = "drained",
                           .is_also_accepted_by = names_progress,
                           .is_undecided = true});
+  }
+}
+
+// Messages that came to harm are judged as such. Only those that are left over would pass unnoticed.
+void object_to_idleness(const std::deque<Subject>& subjects, const Json& result, Objections& objections) {
+  const Json& messages = result["messages"];
+  const auto has_finished_any = [](const Subject& subject) {
+    return subject.count_of(WireEvent::acked) + subject.processed > 0;
+  };
+  if (messages["parked"] == 0 || messages["processed"] != 0 || messages["acked"] != 0 ||
+      std::any_of(subjects.begin(), subjects.end(), has_finished_any)) {
+    return;
+  }
+  for (const Subject& subject : subjects) {
+    if (subject.program.spec.is_service() && (subject.has_subscribed || subject.polls)) {
+      const bool got_any = subject.count_of(WireEvent::delivered) > 0;
+      objections.push_back(
+          {.kind = got_any ? Kind::nothing_finished : Kind::unreachable_consumer,
+           .subject = subject.name(),
+           .text = fmt::format("service '{}' {} no message, and {} are left in other queues", subject.name(),
+                               got_any ? "finished" : "got", grouped(messages["parked"])),
+           .path = {"messages", "processed"},
+           .expected = "every service at work",
+           .is_also_accepted_by = names_progress});
+    }
   }
 }
 
@@ -174,25 +208,29 @@ void check_targets_were_declared(World& world) {
 void add_programs(Json& result, const std::deque<Subject>& subjects, const Biographer& biographer) {
   const Subject::Shared& shared = subjects.front().shared;
   const Ledger& ledger = shared.world.cluster().ledger();
-  std::uint64_t acked = 0;
+  std::vector<std::uint64_t> acked_by_publisher(ledger.names().publishers.size());
   for (const auto& [name, life] : biographer.lives()) {
-    acked += life.ending() && life.ending()->worst.fate == Fate::processed && !life.was_processed() ? 1 : 0;
+    acked_by_publisher[static_cast<std::size_t>(name.publisher)] +=
+        life.ending() && life.ending()->worst.fate == Fate::processed && !life.was_processed() ? 1 : 0;
   }
-  result["messages"]["processed"] = result["messages"]["processed"].get<std::uint64_t>() - acked;
-  result["messages"]["acked"] = acked;
+  const std::uint64_t acked = std::accumulate(acked_by_publisher.begin(), acked_by_publisher.end(), std::uint64_t{0});
+  set_apart(result["messages"], acked);
 
   Json programs = Json::object();
   std::vector<std::string> notes;
   std::uint64_t errors = 0;
   bool is_exact = true;
   for (const Subject& subject : subjects) {
-    if (result.contains("plots") && subject.publications.count() > 0) {
+    if (result.contains("plots")) {
       result["plots"]["flows"][subject.name()] =
           flow_of(subject, ledger.totals().unprocessed[shared.world.publishers().size() + programs.size()]);
     }
     append(programs, subject.name(), describe(subject));
     errors += errors_of(subject);
     is_exact &= note_evidence(subject, shared.world.scenario().marks, notes);
+  }
+  for (std::size_t publisher = 0; publisher < acked_by_publisher.size() && result.contains("plots"); ++publisher) {
+    set_apart(result["plots"]["flows"][ledger.names().publishers[publisher]], acked_by_publisher[publisher]);
   }
   notes.insert(notes.end(), result["notes"].begin(), result["notes"].end());
   result["notes"] = notes;
@@ -220,6 +258,7 @@ Objections objections_to(const std::deque<Subject>& subjects, const std::vector<
            .is_undecided = true});
     }
   }
+  object_to_idleness(subjects, result, objections);
   if (world.outcome() == Outcome::time_limit) {
     object_to_time_limit(subjects, result, objections);
   }

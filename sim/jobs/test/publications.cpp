@@ -148,8 +148,9 @@ bool Publications::is_unfinished(const Publication& publication) const {
   return !record.was_given_up && (publication.content == nullptr || (publication.is_in_doubt && !record.was_enqueued));
 }
 
-bool Publications::has_unfinished() const {
-  return std::any_of(all_.begin(), all_.end(), [&](const Publication& each) { return is_unfinished(each); });
+std::uint64_t Publications::unfinished() const {
+  return static_cast<std::uint64_t>(
+      std::count_if(all_.begin(), all_.end(), [&](const Publication& each) { return is_unfinished(each); }));
 }
 
 void Publications::conclude(std::optional<PendingState> state) {

@@ -37,8 +37,8 @@ class Publications {
   /// Until the program connects again, this is why its messages do not arrive. It is none after a new connection.
   void on_mishap(Cause cause);
 
-  /// Whether a message has reached no queue, and the program might yet see to that.
-  [[nodiscard]] bool has_unfinished() const;
+  /// Counts the messages that have reached no queue, and that the program might yet see to.
+  [[nodiscard]] std::uint64_t unfinished() const;
   /// Settles what is open at the end of the run. Without a `state`, the program will send nothing more.
   void conclude(std::optional<PendingState> state);
 

@@ -123,7 +123,7 @@ std::optional<Ticket> Receipts::pass_on(const core::Content& content, const core
 }
 
 bool Receipts::lacks_mark(const Receipt& receipt) const {
-  return marks_.processed && receipt.is_acked && receipt.marks == 0 && !receipt.is_written_off &&
+  return marks_.processed && receipt.is_acked && receipt.marks == 0 &&
          !ledger_.debt(receipt.ticket, receipt.leg).was_sent_onward;
 }
 
@@ -142,24 +142,29 @@ bool Receipts::owes_mark(const Receipt& receipt) const {
 }
 
 void Receipts::write_off(Receipt& receipt) {
-  receipt.is_written_off = true;
-  ledger_.drop(receipt.ticket, receipt.leg, receipt.no_ack ? Cause::auto_ack : Cause::early_ack, consumer_);
+  if (!std::exchange(receipt.is_written_off, true)) {
+    ledger_.drop(receipt.ticket, receipt.leg, receipt.no_ack ? Cause::auto_ack : Cause::early_ack, consumer_);
+  }
 }
 
 void Receipts::on_process_ended() {
   for (const std::size_t index : unmarked_) {
-    Receipt& receipt = all_[index];
-    receipt.is_orphan = receipt.is_acked;
-    if (lacks_mark(receipt) && owes_mark(receipt) && telling_queues_.contains(receipt.leg.account)) {
+    all_[index].is_orphan = all_[index].is_acked;
+  }
+}
+
+void Receipts::write_off_orphans() {
+  for (const std::size_t index : unmarked_) {
+    if (Receipt& receipt = all_[index]; receipt.is_orphan && lacks_mark(receipt) && owes_mark(receipt)) {
       write_off(receipt);
     }
   }
 }
 
-bool Receipts::awaits_marks() const {
-  return std::any_of(unmarked_.begin(), unmarked_.end(), [&](std::size_t index) {
+std::uint64_t Receipts::awaited_marks() const {
+  return static_cast<std::uint64_t>(std::count_if(unmarked_.begin(), unmarked_.end(), [&](std::size_t index) {
     return !all_[index].is_orphan && lacks_mark(all_[index]) && owes_mark(all_[index]);
-  });
+  }));
 }
 
 std::uint64_t Receipts::conclude(bool may_go_on) {

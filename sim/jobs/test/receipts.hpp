@@ -38,13 +38,15 @@ class Receipts {
   /// Returns whether the program has had a message with this id.
   bool on_processed(const std::string& id);
   void on_process_ended();
+  /// Call this once the broker has taken what a process sent before it ended.
+  void write_off_orphans();
 
   /// If the content passes on a message that the program has had, labels it so and returns that message's ticket, with
   /// a hold for the publish.
   std::optional<Ticket> pass_on(const core::Content& content, const core::VirtualHost& vhost);
 
-  /// Whether the running process has acknowledged a message whose `processed` mark is still to come.
-  [[nodiscard]] bool awaits_marks() const;
+  /// Counts the messages that the running process has acknowledged, and whose `processed` mark is still to come.
+  [[nodiscard]] std::uint64_t awaited_marks() const;
   /// Settles what is open at the end of the run. Returns how many messages ought to have a `processed` mark, in queues
   /// for which the program never printed one.
   std::uint64_t conclude(bool may_go_on);

@@ -8,7 +8,13 @@ Subject::Subject(Shared& of_all, std::size_t index)
       publications(shared.world.cluster(), static_cast<std::uint32_t>(shared.world.publishers().size() + index),
                    shared.marked),
       receipts(shared.world.cluster(), static_cast<int>(shared.world.consumers().size() + index), shared.marked),
-      supervisor(program, shared.world.cluster().engine(), *this) {}
+      supervisor(program, shared.world.cluster().engine(), *this) {
+  program.add_exposure = [this](Exposure& exposure) {
+    supervisor.read_output();
+    exposure.publishes += publications.unfinished();
+    exposure.deliveries += receipts.awaited_marks();
+  };
+}
 
 void Subject::count(WireEvent event, std::uint64_t times) {
   events.at(static_cast<std::size_t>(event)) += times;
@@ -22,11 +28,8 @@ void Subject::on_connected() {
   note_activity();
   supervisor.read_output();
   publications.on_mishap(Cause::none);
-  if (++connections == 1 && --shared.unconnected == 0) {
-    for (Fault& fault : shared.world.faults()) {
-      fault.arm();
-    }
-  }
+  ++connections;
+  shared.on_connected();
 }
 
 void Subject::on_line(const std::string& line) {

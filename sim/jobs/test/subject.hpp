@@ -12,8 +12,7 @@ struct Subject final : Supervisor::Listener {
   /// What the subjects of one run have in common.
   struct Shared {
     World& world;
-    /// No fault strikes until every program has connected, and so is known to use this broker.
-    std::size_t unconnected;
+    Callback on_connected;
     /// No content is freed before the run ends, so that a late mark still finds its message.
     std::vector<std::unique_ptr<core::Content>> contents{};
     MarkedIds marked{};
@@ -57,6 +56,9 @@ struct Subject final : Supervisor::Listener {
   /// A consumer of direct replies does not count.
   bool has_subscribed = false;
   bool polls = false;
+  /// It has consumed from a queue that outlives it, and so from more than those that its library keeps for itself.
+  bool has_lasting_queue = false;
+  Time subscribed_at = 0;
   /// The deliveries that it has not settled.
   std::multiset<const Receipts::Receipt*> unsettled;
 

@@ -32,7 +32,7 @@ Supervisor::Supervisor(Program& program, const Engine& engine, Listener& listene
   program.stop = [this](Time until) {
     constexpr Time grace_period = 30 * second;
     if (child_ && kill_at_ == never) {
-      child_->signal(SIGTERM);
+      child_->ask_to_stop();
       downtime_ = until - engine_.now();
       kill_at_ = engine_.now() + grace_period;
     }
@@ -84,11 +84,11 @@ void Supervisor::read_output() {
 }
 
 void Supervisor::take_line(std::string line) {
-  constexpr std::size_t most_lines = 30;
+  constexpr std::size_t most_lines = 80;
   constexpr std::size_t most_shown = 300;
   line = without_terminal_codes(std::move(line));
   listener_.on_line(line);
-  last_lines_.push_back(line.substr(0, most_shown));
+  last_lines_.push_back(boost::replace_all_copy(line.substr(0, most_shown), "\t", "    "));
   if (last_lines_.size() > most_lines) {
     last_lines_.pop_front();
   }

@@ -20,14 +20,15 @@ namespace {
 
 class Run : Pinned {
  public:
-  Run(const Scenario& scenario, const Options& options)
-      : options_(options),
+  Run(Scenario scenario, const Options& options)
+      : scenario_(std::move(scenario)),
+        options_(options),
 
-        world_(scenario, &biographer_),
+        world_(scenario_, &biographer_),
         plots_(world_),
-        shared_{world_, scenario.programs.size()},
+        shared_{world_, Callback::to<&Run::begin_if_ready>(this)},
         server_(world_.cluster()) {
-    for (std::size_t index = 0; index < scenario.programs.size(); ++index) {
+    for (std::size_t index = 0; index < scenario_.programs.size(); ++index) {
       Subject& subject = subjects_.emplace_back(shared_, index);
       const ProgramSpec& spec = subject.program.spec;
       const auto node = spec.node.empty() ? std::nullopt : std::optional(BrokerSpec::node_called(spec.node));
@@ -44,10 +45,10 @@ class Run : Pinned {
       if (world_.now() >= next_look) {
         next_look = world_.now() + between_looks;
         if (options_.progress) {
-          options_.progress(to_seconds(world_.now()) / to_seconds(world_.scenario().duration));
+          options_.progress(has_begun_ ? to_seconds(world_.now()) / to_seconds(scenario_.duration) : 0);
         }
         look_after_programs();
-        if (ending = shared_.unconnected == 0 ? ending_of(subjects_, world_) : std::nullopt; ending) {
+        if (ending = has_begun_ ? ending_of(subjects_, world_) : std::nullopt; ending) {
           break;
         }
       }
@@ -76,9 +77,10 @@ class Run : Pinned {
       const ProgramSpec& spec = subject.program.spec;
       const bool has_work_of_its_own =
           subject.count_of(WireEvent::publish) + subject.count_of(WireEvent::delivered) > 0;
-      const Time wait = subject.has_subscribed || subject.polls ? 50 * millisecond : 5 * second;
+      const Time wait = subject.has_lasting_queue ? 50 * millisecond : subject.has_subscribed ? 2 * second : 5 * second;
       return !spec.is_service() || spec.start ||
-             (subject.connections > 0 && (quiet >= wait || has_work_of_its_own || subject.supervisor.starts() > 1));
+             (subject.connections > 0 && (quiet >= wait || has_work_of_its_own || subject.supervisor.starts() > 1 ||
+                                          world_.now() - subject.supervisor.started_at() > spec.patience));
     });
   }
 
@@ -101,13 +103,51 @@ class Run : Pinned {
     }
     // The programs begin together, so that the first does not pass a fault's moment before the last has connected.
     is_gated_ &= !all_have_called;
+    begin_if_ready();
+    skip_idle_time();
+  }
+
+  /// No fault strikes until every program has connected, and so is known to use this broker. The scenario's times count
+  /// from here, however long the programs took to start.
+  void begin_if_ready() {
+    const auto has_connected = [](const Subject& subject) { return subject.connections > 0; };
+    const auto has_followed = [](const Subject& subject) { return follows_services(subject.program.spec); };
+    if (has_begun_ || !std::all_of(subjects_.begin(), subjects_.end(), has_connected) ||
+        (std::none_of(subjects_.begin(), subjects_.end(), has_followed) && !are_services_ready())) {
+      return;
+    }
+    has_begun_ = true;
+    scenario_.duration = std::min(scenario_.duration + world_.now(), longest_span);
+    world_.deployment().start_clients();
+    for (Fault& fault : world_.faults()) {
+      fault.arm();
+    }
+  }
+
+  /// Once no process is left, nobody waits in real time.
+  void skip_idle_time() {
+    const auto is_over = [](const Subject& subject) {
+      const auto is_open = [](const auto& each) { return each.first->is_open_at_broker(); };
+      return subject.connections > 0 && !subject.program.is_present &&
+             std::none_of(subject.program.sockets.begin(), subject.program.sockets.end(), is_open);
+    };
+    if (!has_begun_ || !std::all_of(subjects_.begin(), subjects_.end(), is_over)) {
+      return;
+    }
+    Engine& engine = world_.cluster().engine();
+    const Time duration = world_.scenario().duration;
+    const auto began = std::chrono::steady_clock::now();
+    for (Time next = engine.next_work();
+         next < duration && std::chrono::steady_clock::now() - began < std::chrono::milliseconds(50);
+         next = engine.next_work()) {
+      server_.advance(next - world_.now());
+    }
   }
 
   void check_that_it_connects(const Subject& subject) const {
     const Supervisor& process = subject.supervisor;
     const Time patience = subject.program.spec.patience;
-    const bool is_late = world_.now() >= world_.scenario().duration ||
-                         (process.starts() > 0 && world_.now() - process.started_at() > patience);
+    const bool is_late = process.starts() > 0 && world_.now() - process.started_at() > patience;
     if (subject.connections > 0 || (!is_late && !process.exit_status())) {
       return;
     }
@@ -150,7 +190,10 @@ class Run : Pinned {
     if (options_.trace != nullptr) {
       options_.trace->begin(world_.cluster().ledger().names());
       for (const TraceRow& row : biographer_.rows()) {
-        options_.trace->write(row);
+        // What is not counted has no number.
+        if (row.number != 0) {
+          options_.trace->write(row);
+        }
       }
     }
     return {result, result["verdict"]["status"] == "pass" ? "" : output_of_suspects(result)};
@@ -178,6 +221,9 @@ class Run : Pinned {
         const std::string name = life.ending() ? ledger.name_of(life.ending()->facts.kind, key.number) : "";
         if (!name.empty() && (name == message || (marks.contains(name) && marks.at(name) == message))) {
           stories.push_back(describe_story(world_, life));
+          if (marks.contains(name)) {
+            stories.back()["id"] = marks.at(name);
+          }
         }
       }
       if (stories.size() == told) {
@@ -201,6 +247,7 @@ class Run : Pinned {
     return text;
   }
 
+  Scenario scenario_;
   const Options& options_;
   Biographer biographer_;
   World world_;
@@ -209,6 +256,7 @@ class Run : Pinned {
   std::deque<Subject> subjects_;
   serve::Server server_;
   bool is_gated_ = true;
+  bool has_begun_ = false;
 };
 
 }  // namespace

@@ -27,6 +27,13 @@ struct Program : Pinned {
     return subscribed;
   }
 
+  /// Whether it is connected and, if it consumes, subscribed, or else gone for good.
+  [[nodiscard]] bool has_recovered() const {
+    const bool is_connected =
+        std::any_of(sockets.begin(), sockets.end(), [](const auto& each) { return each.first->is_sound(); });
+    return !is_present || (is_connected && (queues.empty() || !subscriptions().empty()));
+  }
+
   const ProgramSpec& spec;
   /// Each with the `connection_name` that its client gave.
   std::vector<std::pair<Socket*, std::string>> sockets;
@@ -47,6 +54,8 @@ struct Program : Pinned {
   std::function<void(Time)> crash;
   std::function<void(Time)> stop;
   std::function<void(Time)> pause;
+  /// Adds the messages that only the process has.
+  std::function<void(Exposure&)> add_exposure;
 };
 
 }  // namespace brokersim

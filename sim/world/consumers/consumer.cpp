@@ -20,7 +20,7 @@ Consumer::Consumer(Cluster& cluster, const ConsumerSpec& spec, int index, const 
 void Consumer::start() {
   const Time time = spec_.start.draw(dice_.with("start"));
   for (ConsumerInstance& instance : instances_) {
-    instance.start_at(time);
+    instance.start_at(instance.process().cluster().engine().now() + time);
   }
 }
 

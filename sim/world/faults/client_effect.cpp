@@ -104,8 +104,14 @@ void ClientEffect::strike(Program& program, Time until, Exposure& caught) const 
     return;
   }
   switch (action_) {
-    case Action::crash: program.crash(until); break;
-    case Action::stop: program.stop(until); break;
+    case Action::crash:
+      program.add_exposure(caught);
+      program.crash(until);
+      break;
+    case Action::stop:
+      program.add_exposure(caught);
+      program.stop(until);
+      break;
     case Action::pause: program.pause(until); break;
     case Action::reset: program.refused_until = std::max(program.refused_until, until); break;
     case Action::black_hole: program.silent_until = std::max(program.silent_until, until); break;

@@ -12,11 +12,13 @@ Publisher::Publisher(Cluster& cluster, const PublisherSpec& spec, std::uint32_t 
       declarations_(cluster, spec),
       due_timer_(engine_, Callback::to<&Publisher::on_due>(this)) {
   for (Process* process : processes) {
-    instances_.emplace_back(*this, *process, start_time_);
+    instances_.emplace_back(*this, *process);
   }
 }
 
 void Publisher::start() {
+  start_time_ += engine_.now();
+  workload_.postpone(engine_.now());
   for (PublisherInstance& instance : instances_) {
     instance.start();
   }

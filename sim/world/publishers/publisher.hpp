@@ -33,6 +33,7 @@ class Publisher : Pinned {
   };
 
   Publisher(Cluster& cluster, const PublisherSpec& spec, std::uint32_t index, const std::vector<Process*>& processes);
+  /// Its times count from now.
   void start();
 
   [[nodiscard]] const std::string& name() const { return spec_.name; }

@@ -6,13 +6,13 @@
 
 namespace brokersim {
 
-PublisherInstance::PublisherInstance(Publisher& publisher, Process& process, Time start)
+PublisherInstance::PublisherInstance(Publisher& publisher, Process& process)
     : publisher_(publisher),
       spec_(publisher.spec()),
       process_(process),
       engine_(process.cluster().engine()),
       ledger_(process.cluster().ledger()),
-      start_(start),
+
       awaits_confirms_(spec_.outbox && spec_.outbox->marks_on_confirm && spec_.confirm.strategy != Strategy::none),
       sweep_timer_(engine_, Callback::to<&PublisherInstance::sweep>(this)),
       age_timer_(engine_, Callback::to<&PublisherInstance::give_up_old>(this)) {
@@ -33,6 +33,7 @@ PublisherInstance::PublisherInstance(Publisher& publisher, Process& process, Tim
 }
 
 void PublisherInstance::start() {
+  start_ = publisher_.start_time();
   for (const auto& channel : channels_) {
     channel->start_at(start_);
   }

@@ -12,7 +12,7 @@ namespace brokersim {
 /// The messages of one publishing process, from when they are produced until a channel takes them, and its outbox.
 class PublisherInstance final : public ClientInstance {
  public:
-  PublisherInstance(Publisher& publisher, Process& process, Time start);
+  PublisherInstance(Publisher& publisher, Process& process);
   void start();
 
   [[nodiscard]] Publisher& publisher() const { return publisher_; }
@@ -69,7 +69,7 @@ class PublisherInstance final : public ClientInstance {
   Process& process_;
   Engine& engine_;
   Ledger& ledger_;
-  Time start_;
+  Time start_ = 0;
   /// Whether there is an outbox that a message leaves only with its confirm.
   bool awaits_confirms_;
   std::vector<std::unique_ptr<PublishingChannel>> channels_;

@@ -27,6 +27,11 @@ class Workload {
     const Time due = is_paced() ? next_due_ : now;
     return (issued_ >= count_ && due >= until_) || due >= end_;
   }
+  void postpone(Time span) {
+    start_ += span;
+    next_due_ += span;
+    until_ += until_ > 0 ? span : 0;
+  }
   /// No message falls due from `time` on, whatever the count.
   void end_at(Time time) { end_ = time; }
 

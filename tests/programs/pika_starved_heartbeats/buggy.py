@@ -1,0 +1,29 @@
+"""Renders a report for each order, which takes minutes."""
+
+import json
+import os
+import time
+
+import pika
+
+
+def render(order):
+    time.sleep(float(os.environ.get("LONG_WORK", 200)))
+    print("processed", order["id"], flush=True)
+
+
+def on_message(channel, method, properties, body):
+    render(json.loads(body))
+    channel.basic_ack(method.delivery_tag)
+
+
+while True:
+    try:
+        connection = pika.BlockingConnection(pika.URLParameters(os.environ["AMQP_URL"]))
+        channel = connection.channel()
+        channel.queue_declare("orders", durable=True)
+        channel.basic_qos(prefetch_count=1)
+        channel.basic_consume("orders", on_message)
+        channel.start_consuming()
+    except pika.exceptions.AMQPError:
+        time.sleep(1)
