@@ -3,9 +3,11 @@
 import select
 import subprocess
 import time
+from abc import ABC, abstractmethod
 
 from .broker import Broker, pass_fence
 from .client import Client
+from .endpoint import Endpoint
 from .wire import Fields
 
 _STARTUP_S = 120
@@ -22,57 +24,88 @@ class Interrupted(Exception):
 def record(broker: Broker, script: Fields, quiet_s: float) -> Fields:
     """The script with a fresh `expect` on every step."""
     with broker.management.temporary_vhost(broker.amqp.user) as vhost:
-        player = _Player(broker, vhost, quiet_s)
-        try:
-            return script | {"steps": [step | {"expect": player.play(step)} for step in script["steps"]]}
-        finally:
-            player.disconnect()
+        return _RealPlayer(broker, vhost, quiet_s).record(script)
 
 
-class _Player:
-    def __init__(self, broker: Broker, vhost: str, quiet_s: float) -> None:
-        self._broker = broker
+class Player(ABC):
+    """The clients of a script. A subclass does for its kind of broker what AMQP has no method for."""
+
+    def __init__(self, amqp: Endpoint, vhost: str) -> None:
+        self._amqp = amqp
         self._vhost = vhost
-        self._quiet_s = quiet_s
         self._clients: dict[str, Client] = {}
-        self._fence: Client | None = None
-        self._needs_fence = False
         self._log: list[Fields] = []
 
-    def play(self, step: Fields) -> list[Fields]:
+    def record(self, script: Fields) -> Fields:
+        try:
+            return script | {"steps": [step | {"expect": self._play(step)} for step in script["steps"]]}
+        finally:
+            self._disconnect()
+
+    def _play(self, step: Fields) -> list[Fields]:
         op = step["op"]
         fields = {key: value for key, value in step.items() if key not in ("op", "connection", "channel", "expect")}
-        self._needs_fence |= fields.get("arguments", {}).get("x-queue-type") == "quorum"
         if op == "sleep":
-            self._listen(fields.get("ms", 0) / 1000)
-        elif op in self._broker.commands:
+            self._sleep(fields.get("ms", 0))
+        elif op in ("broker.restart", "broker.crash"):
             self._bounce(op)
         elif op == "policy.set":
-            policy = {"apply-to": fields.pop("apply_to", "all"), "pattern": ""} | fields
-            self._broker.management.call("PUT", "policies", self._vhost, fields["name"], body=policy)
+            self._set_policy({"apply-to": fields.pop("apply_to", "all"), "pattern": ""} | fields)
         elif op == "policy.clear":
-            self._broker.management.call("DELETE", "policies", self._vhost, fields["name"])
+            self._clear_policy(fields["name"])
         elif op == "connection.drop":
             self._client_of(step).drop()
         else:
             self._client_of(step).send(step.get("channel", "main"), op, fields)
-        self._wait_for_quiet(self._quiet_s * (3 if op.startswith(_LINGERING) else 1))
+        self._wait_for_quiet(step)
         frames = self._log.copy()
         self._log.clear()
         return frames
 
-    def disconnect(self) -> None:
-        for client in self._clients.values():
-            client.drop()
-        if self._fence:
-            self._fence.drop()
-            self._fence = None
-
     def _client_of(self, step: Fields) -> Client:
         name = step.get("connection", "main")
         if name not in self._clients or not self._clients[name].is_open:
-            self._clients[name] = Client(self._broker.amqp, self._vhost, name, self._log)
+            self._clients[name] = Client(self._amqp, self._vhost, name, self._log)
         return self._clients[name]
+
+    def _disconnect(self) -> None:
+        for client in self._clients.values():
+            client.drop()
+
+    @abstractmethod
+    def _sleep(self, milliseconds: int) -> None: ...
+    @abstractmethod
+    def _bounce(self, op: str) -> None: ...
+    @abstractmethod
+    def _set_policy(self, policy: Fields) -> None: ...
+    @abstractmethod
+    def _clear_policy(self, name: str) -> None: ...
+    @abstractmethod
+    def _wait_for_quiet(self, step: Fields) -> None: ...
+
+
+class _RealPlayer(Player):
+    def __init__(self, broker: Broker, vhost: str, quiet_s: float) -> None:
+        super().__init__(broker.amqp, vhost)
+        self._broker = broker
+        self._quiet_s = quiet_s
+        self._fence: Client | None = None
+        self._needs_fence = False
+
+    def _sleep(self, milliseconds: int) -> None:
+        self._listen(milliseconds / 1000)
+
+    def _set_policy(self, policy: Fields) -> None:
+        self._broker.management.call("PUT", "policies", self._vhost, policy["name"], body=policy)
+
+    def _clear_policy(self, name: str) -> None:
+        self._broker.management.call("DELETE", "policies", self._vhost, name)
+
+    def _disconnect(self) -> None:
+        super()._disconnect()
+        if self._fence:
+            self._fence.drop()
+            self._fence = None
 
     def _listen(self, seconds: float, *, interruptible: bool = True) -> None:
         end = time.monotonic() + seconds
@@ -85,7 +118,9 @@ class _Player:
             for client in select.select(clients, [], [], min(left, 0.1))[0]:
                 client.receive()
 
-    def _wait_for_quiet(self, quiet_s: float) -> None:
+    def _wait_for_quiet(self, step: Fields) -> None:
+        self._needs_fence |= step.get("arguments", {}).get("x-queue-type") == "quorum"
+        quiet_s = self._quiet_s * (3 if step["op"].startswith(_LINGERING) else 1)
         for client in self._clients.values():
             client.catch_up()
         while True:
@@ -114,7 +149,7 @@ class _Player:
         self._listen(_RECOVERY_S)
         if any(client.is_open for client in self._clients.values()):
             raise OSError(f"connections outlived the command for {op}, so it did not stop this broker")
-        self.disconnect()
+        self._disconnect()
 
     def _wait_for_startup(self) -> None:
         deadline = time.monotonic() + _STARTUP_S

@@ -31,22 +31,23 @@ class Judge:
             if self.broker.interrupted.is_set():
                 raise Interrupted
             # brokersim explains a malformed step better than the codec would.
-            if (checked := self._simulate(case.path)).outcome == "failed":
+            if (checked := simulate(self.brokersim, case.path)).outcome == "failed":
                 return checked
             recording = self.out / f"{case.name}.json"
             script = {key: value for key, value in case.script.items() if key != "permit_transient_queues"}
             write_script(record(self.broker, script | self.description, quiet_s), recording)
-            return self._simulate(recording)
+            return simulate(self.brokersim, recording)
         except Interrupted:
             return Verdict("skipped", "interrupted")
         except Exception as error:  # The codec raises all sorts, and one case must not end the run.
             return Verdict("failed", f"{type(error).__name__}: {error}")
 
-    def _simulate(self, path: Path) -> Verdict:
-        command = [self.brokersim, "script", str(path.resolve())]
-        result = subprocess.run(command, capture_output=True, text=True, check=False, start_new_session=True)
-        # Later mismatches mostly follow from the first.
-        first_line = result.stderr.partition("\n")[0]
-        if result.returncode == 0:
-            return Verdict("passed")
-        return Verdict("differs" if result.returncode == 1 else "failed", first_line)
+
+def simulate(brokersim: str, path: Path) -> Verdict:
+    command = [brokersim, "script", str(path.resolve())]
+    result = subprocess.run(command, capture_output=True, text=True, check=False, start_new_session=True)
+    # Later mismatches mostly follow from the first.
+    first_line = result.stderr.partition("\n")[0]
+    if result.returncode == 0:
+        return Verdict("passed")
+    return Verdict("differs" if result.returncode == 1 else "failed", first_line)

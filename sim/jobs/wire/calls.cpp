@@ -3,7 +3,6 @@
 #include <amqp_framing.h>
 
 #include "sim/jobs/wire/decode.hpp"
-#include "sim/jobs/wire/direct_reply.hpp"
 #include "sim/jobs/wire/endpoint.hpp"
 
 namespace brokersim::wire {
@@ -77,31 +76,6 @@ void Endpoint::handle(core::Label channel, const ChannelMethod& method) {
   socket_->set_up(channel, method);
 }
 
-// A server asks in this way whether the client that wants a reply is still there.
-void Endpoint::handle(core::Label channel, const core::method::QueueDeclare& method) {
-  const bool is_alive =
-      method.queue == direct_reply_to || socket_->connection().vhost->find_queue(method.queue) != nullptr;
-  if (!method.queue.starts_with(direct_reply_to)) {
-    socket_->set_up(channel, method);
-  } else if (!method.no_wait) {
-    encode(
-        channel,
-        {.method = core::Frame::Method::queue_declare_ok, .consumer_count = is_alive ? 1U : 0U, .text = method.queue});
-  }
-}
-
-void Endpoint::handle(core::Label channel, const core::method::Consume& method) {
-  if (method.queue.starts_with(direct_reply_to) && method.no_ack) {
-    core::VirtualHost& vhost = *socket_->connection().vhost;
-    const std::size_t known = vhost.all_queues().size();
-    cluster_.broker().administer(cluster_.engine().now(), [&] {
-      vhost.declare_queue({.queue = method.queue, .auto_delete = true, .arguments = {{"x-queue-type", {"classic"}}}});
-    });
-    cluster_.adopt_queues(vhost, known, socket_->node());
-  }
-  socket_->set_up(channel, method);
-}
-
 void Endpoint::carry_out(core::Label channel, const Call& call) {
   const bool is_open = socket_->open_channel_at(channel) != nullptr;
   if (call.as<ConnectionClose>() != nullptr) {
@@ -111,16 +85,21 @@ void Endpoint::carry_out(core::Label channel, const Call& call) {
   } else if (stage_ == Stage::closing) {
     return;
   } else if (const auto* refusal = call.as<Refusal>(); refusal != nullptr && (channel == 0 || is_open)) {
-    socket_->refuse(channel, refusal->error);
+    is_error_unspoken_ = refusal->error.code() == unspoken;
+    socket_->refuse(channel, is_error_unspoken_ ? core::AmqpError(core::ReplyCode::frame_error, refusal->error.what())
+                                                : refusal->error);
   } else if (call.as<UpdateSecret>() != nullptr) {
     say(0, update_secret_ok);
   } else if (call.as<ChannelOpen>() != nullptr) {
     socket_->reopen_channel(channel);
+    told_[channel] = {};
     amqp_channel_open_ok_t answer{};
     say(channel, AMQP_CHANNEL_OPEN_OK_METHOD, &answer);
   } else if (!is_open) {
     if (call.as<core::method::ChannelClose>() != nullptr) {
       say(channel, AMQP_CHANNEL_CLOSE_OK_METHOD);
+    } else if (call.as<ChannelCloseOk>() != nullptr && !std::exchange(told_[channel].awaits_close_ok, false)) {
+      socket_->refuse(channel, {core::ReplyCode::channel_error, "expected 'channel.open'"});
     }
     return;
   } else if (const auto* flow = call.as<Flow>(); flow != nullptr && !flow->is_active) {

@@ -8,30 +8,47 @@ namespace {
 
 namespace method = core::method;
 
-/// What comes before the table of a method: two reserved bytes, so many short strings, and perhaps a byte of flags.
-struct TablePlace {
-  std::size_t strings;
-  std::size_t flag_bytes;
-};
+using core::ReplyCode;
 
-bool has_sound_table(MethodId id, std::string_view fields) {
-  TablePlace place{};
+/// Gives nothing for a method that no client sends. RabbitMQ does not look at the texts of a publish.
+std::optional<std::string_view> layout_of(MethodId id) {
   switch (id) {
-    case AMQP_CONNECTION_START_OK_METHOD: return begins_with_table(fields);
-    case AMQP_QUEUE_DECLARE_METHOD: place = {1, 1}; break;
+    case AMQP_CONNECTION_CLOSE_OK_METHOD:
+    case AMQP_CHANNEL_CLOSE_OK_METHOD:
+    case AMQP_TX_SELECT_METHOD:
+    case AMQP_TX_COMMIT_METHOD:
+    case AMQP_TX_ROLLBACK_METHOD: return "";
+    case AMQP_CHANNEL_FLOW_METHOD:
+    case AMQP_BASIC_RECOVER_METHOD:
+    case AMQP_BASIC_RECOVER_ASYNC_METHOD:
+    case AMQP_CONFIRM_SELECT_METHOD: return "1";
+    case AMQP_CONNECTION_START_OK_METHOD: return "FuSu";
+    case AMQP_CONNECTION_TUNE_OK_METHOD: return "242";
+    case AMQP_CONNECTION_OPEN_METHOD: return "uu1";
+    case update_secret: return "Su";
+    case AMQP_CONNECTION_CLOSE_METHOD:
+    case AMQP_CHANNEL_CLOSE_METHOD: return "2u22";
+    case AMQP_CHANNEL_OPEN_METHOD: return "u";
+    case AMQP_ACCESS_REQUEST_METHOD:
+    case AMQP_BASIC_CANCEL_METHOD: return "u1";
+    case AMQP_EXCHANGE_DELETE_METHOD:
+    case AMQP_QUEUE_PURGE_METHOD:
+    case AMQP_QUEUE_DELETE_METHOD:
+    case AMQP_BASIC_GET_METHOD: return "2u1";
+    case AMQP_QUEUE_DECLARE_METHOD: return "2u1F";
     case AMQP_EXCHANGE_DECLARE_METHOD:
-    case AMQP_BASIC_CONSUME_METHOD: place = {2, 1}; break;
+    case AMQP_BASIC_CONSUME_METHOD: return "2uu1F";
     case AMQP_QUEUE_BIND_METHOD:
     case AMQP_EXCHANGE_BIND_METHOD:
-    case AMQP_EXCHANGE_UNBIND_METHOD: place = {3, 1}; break;
-    case AMQP_QUEUE_UNBIND_METHOD: place = {3, 0}; break;
-    default: return id != AMQP_CONNECTION_START_METHOD;
+    case AMQP_EXCHANGE_UNBIND_METHOD: return "2uuu1F";
+    case AMQP_QUEUE_UNBIND_METHOD: return "2uuuF";
+    case AMQP_BASIC_QOS_METHOD: return "421";
+    case AMQP_BASIC_PUBLISH_METHOD: return "2ss1";
+    case AMQP_BASIC_ACK_METHOD:
+    case AMQP_BASIC_NACK_METHOD:
+    case AMQP_BASIC_REJECT_METHOD: return "81";
+    default: return std::nullopt;
   }
-  std::size_t offset = 2;
-  for (std::size_t index = 0; index < place.strings && offset < fields.size(); ++index) {
-    offset += 1 + number_in(fields.substr(offset), 1);
-  }
-  return begins_with_table(fields.substr(std::min(offset + place.flag_bytes, fields.size())));
 }
 
 std::string text(amqp_bytes_t bytes) { return std::string(text_of(bytes)); }
@@ -153,23 +170,35 @@ Method method_of(MethodId id, const void* decoded) {
     case AMQP_TX_COMMIT_METHOD: return method::TxCommit{};
     case AMQP_TX_ROLLBACK_METHOD: return method::TxRollback{};
 
-    default: return Refusal{{core::ReplyCode::command_invalid, "unimplemented method"}};
+    default: return UpdateSecret{};
   }
 }
 
 }  // namespace
 
 Call decode_method(std::string_view payload, Pool& pool) {
-  const auto id = static_cast<MethodId>(payload.size() < sizeof(MethodId) ? 0 : number_in(payload, sizeof(MethodId)));
-  const std::string_view fields = payload.substr(std::min(payload.size(), sizeof(MethodId)));
-  if (id == update_secret) {
-    return {id, UpdateSecret{}};
+  constexpr std::size_t longest_quote = 255;
+  const auto id = static_cast<MethodId>(number_in(payload, sizeof(MethodId)));
+  const std::string_view fields = payload.substr(sizeof(MethodId));
+  const std::optional<std::string_view> layout = layout_of(id);
+  if (!layout && (amqp_method_name(id) != nullptr || id == update_secret_ok)) {
+    return {id, Refusal{{ReplyCode::command_invalid, "unimplemented method"}}};
+  }
+  if (!layout) {
+    return {id, Refusal{{unspoken, "unknown method"}}};
+  }
+  switch (flaw_in(fields, *layout)) {
+    case Flaw::none: break;
+    case Flaw::wrong_length:
+      return {id, Refusal{{ReplyCode::frame_error, "cannot decode " + erlang_binary(fields.substr(0, longest_quote))}}};
+    case Flaw::bad_table: return {id, Refusal{{unspoken, "cannot decode a table"}}};
+    case Flaw::too_deep: return {id, Refusal{too_deep()}};
+    case Flaw::bad_text: return {0, Refusal{{ReplyCode::frame_error, "Malformed UTF-8 in shortstr"}}};
   }
   pool.recycle();
   void* decoded = nullptr;
-  if (!has_sound_table(id, fields) ||
-      amqp_decode_method(id, pool.get(), bytes_of(fields), &decoded) != AMQP_STATUS_OK) {
-    return {id, Refusal{{core::ReplyCode::frame_error, "cannot decode the method"}}};
+  if (id != update_secret && amqp_decode_method(id, pool.get(), bytes_of(fields), &decoded) != AMQP_STATUS_OK) {
+    throw std::logic_error("a sound method cannot be decoded");
   }
   return {id, method_of(id, decoded)};
 }

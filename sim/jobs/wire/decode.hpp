@@ -9,7 +9,11 @@ namespace brokersim::wire {
 inline constexpr MethodId update_secret = 0x000A'0046;
 inline constexpr MethodId update_secret_ok = 0x000A'0047;
 
-/// Reads the payload of a method frame. What cannot be read, or is not for a client to send, is a `Refusal`.
+/// The code of an error for which RabbitMQ closes the socket without a word.
+inline constexpr core::ReplyCode unspoken = core::ReplyCode::none;
+
+/// Reads the payload of a method frame, which must hold an id. What cannot be read, or is not for a client to send, is
+/// a `Refusal`.
 Call decode_method(std::string_view payload, Pool& pool);
 
 }  // namespace brokersim::wire

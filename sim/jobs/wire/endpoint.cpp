@@ -12,7 +12,9 @@ Endpoint::Endpoint(Frontage& frontage, Program& program, std::optional<core::Nod
       program_(program),
       node_(node),
       witness_(std::move(witness)),
-      on_news_(std::move(on_news)) {}
+      on_news_(std::move(on_news)) {
+  tuning_.frame_max = smallest_frame_max();
+}
 
 Endpoint::~Endpoint() {
   if (socket_ != nullptr && is_finished()) {
@@ -41,6 +43,10 @@ void Endpoint::receive(std::string_view bytes) {
   }
 }
 
+std::uint32_t Endpoint::smallest_frame_max() const {
+  return cluster_.scenario().broker.release.version() == core::Version::v3_13 ? 4096 : 8192;
+}
+
 std::size_t Endpoint::read_frames(std::string_view bytes) {
   constexpr std::size_t protocol_header_bytes = 8;
   std::string_view rest = bytes;
@@ -60,15 +66,18 @@ std::size_t Endpoint::read_frames(std::string_view bytes) {
     method_under_way_ = 0;
     try {
       if (is_out_of_step_) {
-        throw core::AmqpError(
-            core::ReplyCode::frame_error,
-            fmt::format("type {}: {{frame_too_large,{},{}}}", type, size, tuning_.frame_max - frame_head_bytes - 1));
+        throw core::AmqpError(core::ReplyCode::frame_error,
+                              fmt::format("{}: {{frame_too_large,{},{}}}", describe_frame(type, {}), size,
+                                          tuning_.frame_max - frame_head_bytes - 1));
       }
       const std::string_view payload = rest.substr(frame_head_bytes, size);
-      is_out_of_step_ = rest[frame_head_bytes + size] != frame_end;
+      const char last = rest[frame_head_bytes + size];
+      is_out_of_step_ = last != frame_end;
       rest.remove_prefix(frame_head_bytes + size + 1);
       if (is_out_of_step_) {
-        throw core::AmqpError(core::ReplyCode::frame_error, fmt::format("type {}: invalid_frame_end_marker", type));
+        throw core::AmqpError(core::ReplyCode::frame_error,
+                              fmt::format("{}: {{invalid_frame_end_marker,{}}}", describe_frame(type, payload),
+                                          static_cast<unsigned char>(last)));
       }
       read_frame(type, channel, payload);
     } catch (const core::AmqpError& error) {

@@ -88,6 +88,13 @@ class Endpoint final : private Socket::Owner, private Speaker {
     std::string reply_tag;
   };
 
+  /// What the broker has told a channel.
+  struct Told {
+    /// Every publish up to this one has its confirm.
+    std::uint64_t confirmed = 0;
+    bool awaits_close_ok = false;
+  };
+
   /// Bytes of the output that are on their way through the socket.
   struct Staged {
     std::size_t size;
@@ -97,6 +104,7 @@ class Endpoint final : private Socket::Owner, private Speaker {
   };
 
   // In endpoint.cpp.
+  [[nodiscard]] std::uint32_t smallest_frame_max() const;
   /// Returns how many of the bytes it has used.
   std::size_t read_frames(std::string_view bytes);
   void end(Ending how);
@@ -122,11 +130,17 @@ class Endpoint final : private Socket::Owner, private Speaker {
   // In inbound.cpp. `read_frame` and what it calls throw core::AmqpError.
   void read_frame(std::uint8_t type, core::Label channel, std::string_view payload);
   void read_method(core::Label channel, Call call);
+  void read_content(core::Label channel, ChannelState& state, std::uint8_t type, std::string_view payload);
   void read_header(Arriving& arriving, std::string_view payload);
-  void note_reply_consumer(ChannelState& state, Call& call);
   void finish_publish(core::Label channel, ChannelState& state);
   void send(const Request& request);
   void send(core::Label channel, Call call);
+
+  // In direct_reply.cpp.
+  /// Puts the queue behind a reply consumer in the place of its name, or refuses the call.
+  void screen_reply_names(ChannelState& state, Call& call);
+  void handle(core::Label channel, const core::method::QueueDeclare& method);
+  void handle(core::Label channel, const core::method::Consume& method);
 
   // In calls.cpp: what happens when a request has reached the broker.
   [[nodiscard]] std::vector<Errand> errands(const Request& request) const override;
@@ -134,11 +148,10 @@ class Endpoint final : private Socket::Owner, private Speaker {
   void carry_out(core::Label channel, const Call& call);
   template <typename ChannelMethod>
   void handle(core::Label channel, const ChannelMethod& method);
-  void handle(core::Label channel, const core::method::QueueDeclare& method);
-  void handle(core::Label channel, const core::method::Consume& method);
 
   // In outbound.cpp.
   void encode(core::Label channel, const core::Frame& frame) override;
+  void encode_confirm(core::Label channel, core::Frame frame);
   void encode_content(FrameWriter& writer, const core::Frame& frame);
   /// Sends a method that the broker's channels do not know.
   void say(core::Label channel, MethodId id, void* fields = nullptr);
@@ -163,6 +176,8 @@ class Endpoint final : private Socket::Owner, private Speaker {
   /// Nobody can tell where the next frame begins.
   bool is_out_of_step_ = false;
   bool is_closed_in_order_ = false;
+  /// The error that is being carried out closes the socket without a frame.
+  bool is_error_unspoken_ = false;
 
   core::Table client_properties_;
   std::string user_;
@@ -171,6 +186,7 @@ class Endpoint final : private Socket::Owner, private Speaker {
   /// The start of a frame whose rest has not come.
   std::string input_;
   std::unordered_map<core::Label, ChannelState> channels_;
+  std::unordered_map<core::Label, Told> told_;
   /// By the tag of their request. Tag 0 only shows that the client is alive.
   std::unordered_map<std::uint64_t, Call> calls_;
   std::uint64_t call_count_ = 0;

@@ -1,5 +1,10 @@
 #include "sim/jobs/wire/fields.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 
 namespace brokersim::wire {
@@ -23,50 +28,73 @@ bool skip(std::string_view& bytes, std::size_t count) {
   return has_them;
 }
 
-bool skip_fields(std::string_view& outer, bool have_keys, std::size_t depth);
+Flaw flaw_in_table(std::string_view bytes, bool has_keys, std::size_t depth);
 
-bool skip_value(std::string_view& bytes, std::size_t depth) {
+Flaw skip_value(std::string_view& bytes, std::size_t depth) {
+  const auto bad_unless = [](bool is_sound) { return is_sound ? Flaw::none : Flaw::bad_table; };
+  // Erlang has no infinity and no NaN. Their exponents are all ones.
+  const auto is_finite = [&](std::uint64_t exponent) {
+    return bytes.size() >= 2 && (number_in(bytes, 2) & exponent) != exponent;
+  };
   const char kind = bytes.empty() ? '?' : bytes.front();
   skip(bytes, 1);
   switch (kind) {
-    case 'V': return true;
+    case 'V': return Flaw::none;
     case 't':
     case 'b':
-    case 'B': return skip(bytes, 1);
+    case 'B': return bad_unless(skip(bytes, 1));
     case 's':
-    case 'u': return skip(bytes, 2);
+    case 'u': return bad_unless(skip(bytes, 2));
     case 'I':
-    case 'i':
-    case 'f': return skip(bytes, 4);
-    case 'D': return skip(bytes, 5);
+    case 'i': return bad_unless(skip(bytes, 4));
+    case 'f': return bad_unless(is_finite(0x7F80) && skip(bytes, 4));
+    case 'D': return bad_unless(skip(bytes, 5));
     case 'l':
     case 'L':
-    case 'd':
-    case 'T': return skip(bytes, 8);
+    case 'T': return bad_unless(skip(bytes, 8));
+    case 'd': return bad_unless(is_finite(0x7FF0) && skip(bytes, 8));
     case 'S':
-    case 'x': return take_sized(bytes).has_value();
+    case 'x': return bad_unless(take_sized(bytes).has_value());
     case 'A':
-    case 'F': return skip_fields(bytes, kind == 'F', depth + 1);
-    default: return false;
+    case 'F': {
+      const std::optional<std::string_view> inner = take_sized(bytes);
+      return inner ? flaw_in_table(*inner, kind == 'F', depth + 1) : Flaw::bad_table;
+    }
+    default: return Flaw::bad_table;
   }
 }
 
-bool skip_fields(std::string_view& outer, bool have_keys, std::size_t depth) {
-  const std::optional<std::string_view> inner = take_sized(outer);
-  if (!inner || depth > deepest_table) {
-    return false;
+Flaw flaw_in_table(std::string_view bytes, bool has_keys, std::size_t depth) {
+  Flaw flaw = depth > deepest_table ? Flaw::too_deep : Flaw::none;
+  while (flaw == Flaw::none && !bytes.empty()) {
+    flaw = has_keys && !skip(bytes, 1 + number_in(bytes, 1)) ? Flaw::bad_table : skip_value(bytes, depth);
   }
-  for (std::string_view bytes = *inner; !bytes.empty();) {
-    if ((have_keys && !skip(bytes, 1 + number_in(bytes, 1))) || !skip_value(bytes, depth)) {
+  return flaw;
+}
+
+// RabbitMQ lets surrogates pass.
+bool is_utf8(std::string_view text) {
+  constexpr std::array<std::uint32_t, 5> least{0, 0, 0x80, 0x800, 0x1'0000};
+  while (!text.empty()) {
+    const auto first = static_cast<unsigned char>(text.front());
+    const auto size = static_cast<std::size_t>(std::countl_one(first));
+    if (size == 1 || size > 4 || size > text.size()) {
       return false;
     }
+    std::uint32_t point = first & (0x7FU >> size);
+    for (std::size_t index = 1; index < size; ++index) {
+      const auto next = static_cast<unsigned char>(text[index]);
+      if (next >> 6U != 2) {
+        return false;
+      }
+      point = (point << 6U) | (next & 0x3FU);
+    }
+    if (point < least[size] || point > 0x10'FFFF) {
+      return false;
+    }
+    text.remove_prefix(std::max<std::size_t>(size, 1));
   }
   return true;
-}
-
-// A NaN would break the order of bindings.
-core::Value real_value(double number) {
-  return std::isnan(number) ? core::Value{std::string("NaN")} : core::Value{number};
 }
 
 core::Value value_of(const amqp_field_value_t& field) {
@@ -83,8 +111,8 @@ core::Value value_of(const amqp_field_value_t& field) {
     case AMQP_FIELD_KIND_I64: return integer(value.i64);
     case AMQP_FIELD_KIND_U64:
     case AMQP_FIELD_KIND_TIMESTAMP: return integer(value.u64);
-    case AMQP_FIELD_KIND_F32: return real_value(value.f32);
-    case AMQP_FIELD_KIND_F64: return real_value(value.f64);
+    case AMQP_FIELD_KIND_F32: return {double{value.f32}};
+    case AMQP_FIELD_KIND_F64: return {value.f64};
     case AMQP_FIELD_KIND_DECIMAL: return {value.decimal.value / std::pow(10.0, value.decimal.decimals)};
     case AMQP_FIELD_KIND_UTF8:
     case AMQP_FIELD_KIND_BYTES: return {std::string(text_of(value.bytes))};
@@ -128,7 +156,40 @@ amqp_field_value_t encodable(const core::Value& value, Pool& pool) {
 
 }  // namespace
 
-bool begins_with_table(std::string_view bytes) { return skip_fields(bytes, true, 1); }
+Flaw flaw_in(std::string_view bytes, std::string_view layout) {
+  Flaw flaw = Flaw::none;
+  for (const char kind : layout) {
+    if (kind == 'S' || kind == 'F') {
+      const std::optional<std::string_view> inner = take_sized(bytes);
+      if (!inner) {
+        return Flaw::wrong_length;
+      }
+      flaw = flaw == Flaw::none && kind == 'F' ? flaw_in_table(*inner, true, 1) : flaw;
+      continue;
+    }
+    const bool is_text = kind == 's' || kind == 'u';
+    const std::string_view field = bytes;
+    if (bytes.empty() || !skip(bytes, is_text ? 1 + number_in(bytes, 1) : static_cast<std::size_t>(kind - '0'))) {
+      return Flaw::wrong_length;
+    }
+    if (flaw == Flaw::none && kind == 'u' && !is_utf8(field.substr(1, number_in(field, 1)))) {
+      flaw = Flaw::bad_text;
+    }
+  }
+  return bytes.empty() ? flaw : Flaw::wrong_length;
+}
+
+std::string erlang_binary(std::string_view bytes) {
+  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; };
+  if (!bytes.empty() && std::all_of(bytes.begin(), bytes.end(), is_plain)) {
+    return fmt::format("<<\"{}\">>", bytes);
+  }
+  std::string numbers;
+  for (const char byte : bytes) {
+    numbers += fmt::format("{}{}", numbers.empty() ? "" : ",", static_cast<unsigned char>(byte));
+  }
+  return "<<" + numbers + ">>";
+}
 
 core::Table table_of(const amqp_table_t& table) {
   core::Table fields;

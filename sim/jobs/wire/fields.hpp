@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "core/amqp/error.hpp"
 #include "core/amqp/value.hpp"
 #include "core/support/pinned.hpp"
 
@@ -41,9 +42,19 @@ inline std::uint64_t number_in(std::string_view bytes, std::size_t size) {
   return number;
 }
 
-/// Whether the bytes begin with a table that is whole, and nested no deeper than `deepest_table`. rabbitmq-c would
-/// recurse without a limit.
-bool begins_with_table(std::string_view bytes);
+/// What keeps fields from being read. RabbitMQ answers each in its own way.
+enum class Flaw : std::uint8_t { none, wrong_length, bad_table, too_deep, bad_text };
+
+/// The layout has a letter for each field: a digit for so many bytes, `s` for a short string, `u` for one that must be
+/// UTF-8, `S` for a long string, and `F` for a table. rabbitmq-c ignores spare bytes, and recurses without a limit.
+Flaw flaw_in(std::string_view bytes, std::string_view layout);
+
+inline core::AmqpError too_deep() {
+  return {core::ReplyCode::frame_error, "tables are nested more than " + std::to_string(deepest_table) + " deep"};
+}
+
+/// The bytes as RabbitMQ's errors quote them.
+std::string erlang_binary(std::string_view bytes);
 
 /// The broker compares values, so all widths of a number are alike here, and so are text and bytes.
 core::Table table_of(const amqp_table_t& table);

@@ -18,6 +18,12 @@ void put_number(char* place, std::uint64_t number, std::size_t size) {
 
 }  // namespace
 
+std::string describe_frame(std::uint8_t type, std::string_view payload) {
+  constexpr std::size_t quoted = 16;
+  return "type " + std::to_string(type) + (payload.size() > quoted ? ", first 16" : ", all") +
+         " octets = " + erlang_binary(payload.substr(0, quoted));
+}
+
 void FrameWriter::frame(FrameType type, std::string_view start, std::string_view rest) {
   std::array<char, frame_head_bytes> head{static_cast<char>(type)};
   put_number(&head[1], channel_, 2);
@@ -39,7 +45,8 @@ void FrameWriter::method(MethodId id, void* fields) {
 
 void FrameWriter::method(const core::Frame& frame, MethodId cause) {
   const auto short_text = [](std::string_view text) { return bytes_of(text.substr(0, 255)); };
-  const amqp_bytes_t text = short_text(frame.text);
+  const std::string cut = frame.text.size() > 255 ? std::string(frame.text.substr(0, 252)) + "..." : "";
+  const amqp_bytes_t text = bytes_of(cut.empty() ? frame.text : cut);
   const core::Content* content = frame.message.content;
   const amqp_bytes_t exchange = content != nullptr ? short_text(content->exchange()) : text;
   const amqp_bytes_t key = content != nullptr ? short_text(content->routing_keys().front()) : text;

@@ -13,6 +13,9 @@ inline constexpr char frame_end = '\xCE';
 /// A content header has its class, a weight and the size of the body, and then the properties.
 inline constexpr std::size_t header_head_bytes = 12;
 
+/// How RabbitMQ's errors describe a frame.
+std::string describe_frame(std::uint8_t type, std::string_view payload);
+
 /// Appends the frames of one channel to a buffer.
 class FrameWriter {
  public:

@@ -3,6 +3,7 @@
 #include <amqp_framing.h>
 #include <fmt/format.h>
 
+#include "sim/jobs/wire/decode.hpp"
 #include "sim/jobs/wire/endpoint.hpp"
 
 namespace brokersim::wire {
@@ -32,12 +33,11 @@ std::optional<std::pair<std::string, std::string>> credentials_in(const StartOk&
     return {{"guest", "guest"}};
   }
   if (login.mechanism == "PLAIN") {
-    const std::size_t user = response.find('\0');
-    const std::size_t password = user == std::string::npos ? user : response.find('\0', user + 1);
-    if (password == std::string::npos) {
+    if (!response.starts_with('\0') || std::count(response.begin(), response.end(), '\0') != 2) {
       return std::nullopt;
     }
-    return {{response.substr(user + 1, password - user - 1), response.substr(password + 1)}};
+    const std::size_t password = response.rfind('\0');
+    return {{response.substr(1, password - 1), response.substr(password + 1)}};
   }
   // The response is a table without its length.
   const std::size_t size = response.size();
@@ -45,26 +45,17 @@ std::optional<std::pair<std::string, std::string>> credentials_in(const StartOk&
       std::string{0, static_cast<char>(size >> 16U), static_cast<char>(size >> 8U), static_cast<char>(size)} + response;
   amqp_table_t decoded{};
   std::size_t offset = 0;
-  if (login.mechanism != "AMQPLAIN" || !begins_with_table(table) ||
+  if (login.mechanism != "AMQPLAIN" || flaw_in(table, "F") != Flaw::none ||
       amqp_decode_table(bytes_of(table), pool.get(), &decoded, &offset) != AMQP_STATUS_OK) {
     return std::nullopt;
   }
   const core::Table fields = table_of(decoded);
-  return {{core::find_as<std::string>(fields, "LOGIN").value_or(""),
-           core::find_as<std::string>(fields, "PASSWORD").value_or("")}};
-}
-
-void check_tuning(const char* name, std::uint32_t value, std::uint32_t least, std::uint32_t most) {
-  if (value == 0 || value > most) {
-    throw core::AmqpError(core::ReplyCode::not_allowed,
-                          fmt::format("negotiated {} = {}{} is higher than the maximum allowed value ({})", name, value,
-                                      value == 0 ? " (no limit)" : "", most));
+  const auto user = core::find_as<std::string>(fields, "LOGIN");
+  const auto password = core::find_as<std::string>(fields, "PASSWORD");
+  if (!user || !password) {
+    return std::nullopt;
   }
-  if (value < least) {
-    throw core::AmqpError(
-        core::ReplyCode::not_allowed,
-        fmt::format("negotiated {} = {} is lower than the minimum allowed value ({})", name, value, least));
-  }
+  return {{*user, *password}};
 }
 
 }  // namespace
@@ -74,7 +65,10 @@ void Endpoint::greet(std::string_view protocol_header) {
   constexpr std::string_view ours = "AMQP\0\0\x09\x01"sv;
   stage_ = Stage::start_ok;
   if (protocol_header != ours && protocol_header != "AMQP\x01\x01\0\x09"sv) {
-    output_ += ours;
+    // Since 4.0, RabbitMQ offers AMQP 1.0 with SASL. A client that asks for just that must not take this for a yes.
+    constexpr std::string_view newer = "AMQP\x03\x01\0\0"sv;
+    const bool is_old = cluster_.scenario().broker.release.version() == core::Version::v3_13;
+    output_ += is_old || protocol_header == newer ? ours : newer;
     stage(0, 0);
     end(Ending::close);
     return;
@@ -93,10 +87,14 @@ void Endpoint::shake_hands(const Call& call) {
     tune(*tuning);
   } else if (const auto* opening = call.as<ConnectionOpen>(); opening != nullptr && stage_ == Stage::open) {
     open(opening->vhost);
+  } else if (stage_ != Stage::closing) {
+    const auto* refusal = call.as<Refusal>();
+    const bool is_unreadable = refusal != nullptr && refusal->error.code() != core::ReplyCode::command_invalid;
+    throw core::AmqpError(is_unreadable ? unspoken : core::ReplyCode::channel_error,
+                          "unexpected method in connection state opening");
   } else if (call.as<ConnectionClose>() != nullptr) {
     say(0, AMQP_CONNECTION_CLOSE_OK_METHOD);
-    end(Ending::close);
-  } else if (stage_ != Stage::closing || call.as<ConnectionCloseOk>() != nullptr) {
+  } else if (call.as<ConnectionCloseOk>() != nullptr) {
     end(Ending::close);
   }
 }
@@ -128,9 +126,11 @@ void Endpoint::log_in(const StartOk& login) {
 }
 
 void Endpoint::tune(const TuneOk& tuning) {
-  check_tuning("frame_max", tuning.frame_max,
-               cluster_.scenario().broker.release.version() == core::Version::v3_13 ? 4096 : 8192, largest_frame);
-  check_tuning("channel_max", tuning.channel_max, 1, most_channels);
+  if (tuning.frame_max < smallest_frame_max() || tuning.frame_max > largest_frame || tuning.channel_max == 0 ||
+      tuning.channel_max > most_channels) {
+    end(Ending::close);
+    return;
+  }
   tuning_ = tuning;
   stage_ = Stage::open;
 }
@@ -164,9 +164,12 @@ void Endpoint::open(const std::string& vhost) {
   witness_->on_opened(*socket_);
 }
 
-// Until a client has logged in, RabbitMQ tells it of no error but that of its login.
+// Until a client has logged in and tuned the connection, RabbitMQ tells it of no error but that of its login.
 void Endpoint::turn_away(const core::AmqpError& error, MethodId cause) {
-  if (stage_ == Stage::closing || (error.closes_connection() && error.code() != core::ReplyCode::not_allowed)) {
+  if (stage_ == Stage::closing) {
+    return;
+  }
+  if (error.code() == unspoken || (stage_ != Stage::open && error.code() != core::ReplyCode::access_refused)) {
     end(Ending::close);
     return;
   }

@@ -14,61 +14,69 @@ namespace {
 using core::AmqpError;
 using core::ReplyCode;
 
-AmqpError unexpected(const char* expected, std::uint8_t type) {
-  const char* got = type == method_frame ? "method" : type == header_frame ? "content header" : "content body";
-  return {ReplyCode::unexpected_frame, fmt::format("expected {}, got {} frame instead", expected, got)};
+/// RabbitMQ keeps an expiration as a number, so a sign and leading zeros go. Gives nothing if there are none.
+std::optional<std::string> tidied_expiration(const std::string& text) {
+  const std::size_t digits = text.starts_with('+') ? 1 : 0;
+  if (text.size() == digits || text.find_first_not_of("0123456789", digits) != std::string::npos) {
+    return std::nullopt;
+  }
+  const std::size_t start = std::min(text.find_first_not_of('0', digits), text.size() - 1);
+  return start > 0 ? std::optional(text.substr(start)) : std::nullopt;
 }
 
 }  // namespace
 
 void Endpoint::read_frame(std::uint8_t type, core::Label channel, std::string_view payload) {
-  if (type == heartbeat_frame && payload.empty()) {
-    if (channel != 0) {
-      throw AmqpError(ReplyCode::unexpected_frame, "type 8: unexpected_frame");
-    }
-    return;
+  const bool is_known = (type == method_frame && payload.size() >= sizeof(MethodId)) ||
+                        (type == header_frame && payload.size() >= header_head_bytes) || type == body_frame ||
+                        (type == heartbeat_frame && payload.empty());
+  if (!is_known) {
+    throw AmqpError(ReplyCode::frame_error, describe_frame(type, payload) + ": unknown_frame");
   }
-  if (type != method_frame && type != header_frame && type != body_frame) {
-    throw AmqpError(ReplyCode::frame_error, fmt::format("type {}: unknown_frame", type));
+  if (channel == 0 ? type == header_frame || type == body_frame : type == heartbeat_frame || socket_ == nullptr) {
+    throw AmqpError(ReplyCode::unexpected_frame, describe_frame(type, payload));
   }
   const auto found = channels_.find(channel);
-  std::optional<Arriving>* arriving = found != channels_.end() ? &found->second.arriving : nullptr;
-  if (arriving != nullptr && *arriving && !has_finished_sending_) {
-    Arriving& message = **arriving;
-    if (type != (message.properties ? body_frame : header_frame)) {
-      method_under_way_ = message.properties ? 0 : AMQP_BASIC_PUBLISH_METHOD;
-      throw unexpected(message.properties ? "content body" : "content header for class 60", type);
-    }
-    if (type == header_frame) {
-      read_header(message, payload);
-    } else {
-      message.received += payload.size();
-      message.body += message.size <= cluster_.broker().limits().max_message_size ? payload : "";
-    }
-    if (message.received >= message.size) {
-      finish_publish(channel, found->second);
-    }
+  if (found != channels_.end() && found->second.arriving && !has_finished_sending_) {
+    read_content(channel, found->second, type, payload);
   } else if (type == method_frame) {
     read_method(channel, decode_method(payload, frontage_.pool));
-  } else if (arriving != nullptr || channel == 0) {
-    throw unexpected("method frame", type);
+  } else if (type != heartbeat_frame) {
+    throw AmqpError(ReplyCode::unexpected_frame, "expected method frame, got non method frame instead");
+  }
+}
+
+void Endpoint::read_content(core::Label channel, ChannelState& state, std::uint8_t type, std::string_view payload) {
+  Arriving& message = *state.arriving;
+  method_under_way_ = AMQP_BASIC_PUBLISH_METHOD;
+  if (message.properties && type != body_frame) {
+    throw AmqpError(ReplyCode::unexpected_frame, "expected content body, got non content body frame instead");
+  }
+  if (message.properties) {
+    message.received += payload.size();
+    const std::uint64_t most = cluster_.broker().limits().max_message_size;
+    message.body += std::max(message.size, message.received) <= most ? payload : "";
+  } else if (type != header_frame || number_in(payload.substr(2), 2) != 0) {
+    throw AmqpError(ReplyCode::unexpected_frame,
+                    "expected content header for class 60, got non content header frame instead");
   } else {
-    throw AmqpError(ReplyCode::channel_error, "expected 'channel.open'");
+    read_header(message, payload);
+  }
+  // A body that is longer than announced never ends.
+  if (message.received == message.size) {
+    finish_publish(channel, state);
   }
 }
 
 void Endpoint::read_header(Arriving& arriving, std::string_view payload) {
-  method_under_way_ = AMQP_BASIC_PUBLISH_METHOD;
-  if (payload.size() >= header_head_bytes && number_in(payload, 2) != AMQP_BASIC_CLASS) {
+  if (number_in(payload, 2) != AMQP_BASIC_CLASS) {
     throw AmqpError(
         ReplyCode::unexpected_frame,
         fmt::format("expected content header for class 60, got one for class {} instead", number_in(payload, 2)));
   }
-  arriving.encoded_properties = payload.substr(std::min(payload.size(), header_head_bytes));
+  method_under_way_ = 0;
+  arriving.encoded_properties = payload.substr(header_head_bytes);
   arriving.properties = decode_properties(arriving.encoded_properties, frontage_.pool);
-  if (!arriving.properties) {
-    throw AmqpError(ReplyCode::frame_error, "cannot decode the properties");
-  }
   arriving.size = number_in(payload.substr(4), 8);
 }
 
@@ -76,38 +84,47 @@ void Endpoint::read_method(core::Label channel, Call call) {
   method_under_way_ = call.id;
   const bool is_of_connection = call.id >> 16U == AMQP_CONNECTION_CLASS;
   if (socket_ == nullptr) {
-    channel == 0 ? shake_hands(call) : end(Ending::close);
+    shake_hands(call);
   } else if (stage_ == Stage::closing && channel == 0 && call.as<ConnectionCloseOk>() != nullptr) {
     end(Ending::close);
   } else if (channel == 0 && call.as<ConnectionClose>() != nullptr) {
     has_finished_sending_ = true;
-    send(0, std::move(call));
+    frontage_.settle();
+    is_closed_in_order_ ? say(0, AMQP_CONNECTION_CLOSE_OK_METHOD) : send(0, std::move(call));
   } else if (has_finished_sending_) {
     return;
   } else if (const auto* refusal = call.as<Refusal>();
-             refusal != nullptr && refusal->error.code() == ReplyCode::frame_error) {
+             refusal != nullptr && refusal->error.code() != ReplyCode::command_invalid) {
+    if (channel == 0 && refusal->error.code() != unspoken) {
+      method_under_way_ = 0;
+      throw AmqpError(ReplyCode::internal_error, refusal->error.what());
+    }
     throw refusal->error;
   } else if (channel == 0) {
     if (call.as<UpdateSecret>() == nullptr) {
       throw AmqpError(ReplyCode::channel_error, "unexpected method in connection state running");
     }
     send(0, std::move(call));
-  } else if (channel > tuning_.channel_max) {
+  } else if (call.as<ChannelOpen>() != nullptr && channels_.size() >= tuning_.channel_max &&
+             !channels_.contains(channel)) {
+    // RabbitMQ limits how many channels there are, and not their numbers.
     method_under_way_ = 0;
-    throw AmqpError(
-        ReplyCode::not_allowed,
-        fmt::format("number of channels opened has reached the negotiated channel_max ({})", tuning_.channel_max));
+    throw AmqpError(ReplyCode::not_allowed,
+                    fmt::format("number of channels opened ({0}) has reached the negotiated channel_max ({0})",
+                                tuning_.channel_max));
   } else if (call.as<ChannelOpen>() != nullptr) {
     if (!channels_.try_emplace(channel).second) {
       throw AmqpError(ReplyCode::channel_error, "second 'channel.open' seen");
     }
     socket_->expect_channel(channel);
+    told_.try_emplace(channel);
     send(channel, std::move(call));
   } else if (const auto found = channels_.find(channel); found == channels_.end()) {
     // When both sides close a channel at once, each still answers the other.
-    if (call.as<ChannelCloseOk>() == nullptr) {
+    if (call.as<ChannelCloseOk>() == nullptr || !told_.contains(channel)) {
       throw AmqpError(ReplyCode::channel_error, "expected 'channel.open'");
     }
+    send(channel, std::move(call));
   } else if (is_of_connection) {
     throw AmqpError(ReplyCode::command_invalid, "unimplemented method");
   } else if (auto* start = std::get_if<PublishStart>(&call.method)) {
@@ -120,32 +137,12 @@ void Endpoint::read_method(core::Label channel, Call call) {
           .channel = channel,
           .tag = settle->delivery_tag});
   } else {
-    note_reply_consumer(found->second, call);
+    screen_reply_names(found->second, call);
     if (call.as<core::method::ChannelClose>() != nullptr || call.as<ChannelCloseOk>() != nullptr) {
       channels_.erase(found);
     }
     send(channel, std::move(call));
   }
-}
-
-void Endpoint::note_reply_consumer(ChannelState& state, Call& call) {
-  if (const auto* cancel = call.as<core::method::Cancel>();
-      cancel != nullptr && cancel->consumer_tag == state.reply_tag) {
-    state.reply_queue.clear();
-  }
-  auto* consume = std::get_if<core::method::Consume>(&call.method);
-  if (consume == nullptr || consume->queue != direct_reply_to) {
-    return;
-  }
-  if (!state.reply_queue.empty() || !consume->no_ack) {
-    const char* reason = state.reply_queue.empty() ? "reply consumer cannot acknowledge" : "reply consumer already set";
-    call.method = Refusal{{ReplyCode::precondition_failed, reason}};
-    return;
-  }
-  const std::string number = std::to_string(++frontage_.reply_queues);
-  consume->queue = state.reply_queue = std::string(direct_reply_to) + "." + number;
-  consume->consumer_tag = state.reply_tag =
-      consume->consumer_tag.empty() ? "amq.ctag-reply-" + number : consume->consumer_tag;
 }
 
 void Endpoint::finish_publish(core::Label channel, ChannelState& state) {
@@ -164,12 +161,16 @@ void Endpoint::finish_publish(core::Label channel, ChannelState& state) {
       refuse(ReplyCode::precondition_failed, "fast reply consumer does not exist");
     } else {
       reply_to->second = {state.reply_queue};
-      message.encoded_properties = with_reply_to(message.encoded_properties, state.reply_queue, frontage_.pool);
+      message.encoded_properties = with_text(message.encoded_properties, "reply_to", state.reply_queue, frontage_.pool);
     }
   }
+  if (const auto tidied = tidied_expiration(core::find_as<std::string>(properties, "expiration").value_or(""))) {
+    message.encoded_properties = with_text(message.encoded_properties, "expiration", *tidied, frontage_.pool);
+  }
+  // RabbitMQ counts a reply as routed even if its consumer has gone.
+  message.start.mandatory &= !message.start.exchange.empty() || !is_reply_queue(message.start.routing_key);
   std::function<void()> after_confirm;
-  const bool is_control = frontage_.control && message.start.exchange == control_exchange;
-  if (is_control) {
+  if (frontage_.control && message.start.exchange == control_exchange) {
     frontage_.settle();
     try {
       after_confirm = socket_->open_channel_at(channel) != nullptr
@@ -178,13 +179,16 @@ void Endpoint::finish_publish(core::Label channel, ChannelState& state) {
     } catch (const UserError& error) {
       refuse(ReplyCode::precondition_failed, error.what());
     }
+    // It must be confirmed, and reach no queue. No policy gives the default exchange an alternate.
+    message.start = {.routing_key = "amq.control"};
+    properties.erase("headers");
   }
   auto content = std::make_unique<core::Content>(
       std::move(message.start.exchange), std::move(message.start.routing_key), std::move(properties),
       std::move(message.body), core::Origin{user_, std::move(message.encoded_properties)});
   const auto size = static_cast<std::uint32_t>(std::min<std::uint64_t>(message.received, UINT32_MAX));
   send({.kind = Request::Kind::publish,
-        .mandatory = message.start.mandatory && !is_control,
+        .mandatory = message.start.mandatory,
         .channel = channel,
         .message = witness_->admit(std::move(content), size)});
   if (after_confirm) {

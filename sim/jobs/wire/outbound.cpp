@@ -25,12 +25,39 @@ void Endpoint::encode(core::Label channel, const core::Frame& frame) {
   if (frame.method == Is::channel_close || frame.method == Is::connection_close) {
     witness_->on_error(channel, frame);
   }
+  if (frame.method == Is::channel_close) {
+    told_[channel].awaits_close_ok = true;
+  }
+  if (frame.method == Is::connection_close && is_error_unspoken_) {
+    end(Ending::close);
+    return;
+  }
+  if (frame.method == Is::ack || frame.method == Is::nack) {
+    encode_confirm(channel, frame);
+    return;
+  }
   const std::size_t from = output_.size();
   FrameWriter writer(output_, channel);
   writer.method(frame, cause);
   if (frame.message.content != nullptr) {
     encode_content(writer, frame);
   }
+  stage(from, channel, frame);
+}
+
+// RabbitMQ says `multiple` in every nack, but in an ack only if publishes come in a burst. For the next tag in order,
+// both forms mean the same.
+void Endpoint::encode_confirm(core::Label channel, core::Frame frame) {
+  std::uint64_t& confirmed = told_[channel].confirmed;
+  const bool is_next = frame.tag == confirmed + 1;
+  confirmed = is_next || frame.multiple ? frame.tag : confirmed;
+  constexpr std::size_t ack_tail = 14;  // Its id, its fields and the end of its frame.
+  const std::string_view unwritten = std::string_view(output_).substr(written_);
+  const bool follows_ack = unwritten.size() >= ack_tail && number_in(unwritten.substr(unwritten.size() - ack_tail),
+                                                                     sizeof(MethodId)) == AMQP_BASIC_ACK_METHOD;
+  frame.multiple &= !is_next || follows_ack || frame.method == core::Frame::Method::nack;
+  const std::size_t from = output_.size();
+  FrameWriter(output_, channel).method(frame, 0);
   stage(from, channel, frame);
 }
 

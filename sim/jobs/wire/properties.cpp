@@ -3,6 +3,7 @@
 #include <amqp.h>
 #include <amqp_framing.h>
 
+#include <algorithm>
 #include <array>
 
 #include "core/amqp/wire_size.hpp"
@@ -35,22 +36,25 @@ constexpr std::array<Property<std::uint8_t>, 2> octets{
     {{"delivery_mode", AMQP_BASIC_DELIVERY_MODE_FLAG, &Properties::delivery_mode},
      {"priority", AMQP_BASIC_PRIORITY_FLAG, &Properties::priority}}};
 
-bool has_sound_headers(std::string_view encoded) {
-  constexpr std::uint64_t more_flags = 1;
-  const std::uint64_t flags = encoded.size() < 2 ? more_flags : number_in(encoded, 2);
-  std::size_t offset = 2;
-  for (const amqp_flags_t earlier : {AMQP_BASIC_CONTENT_TYPE_FLAG, AMQP_BASIC_CONTENT_ENCODING_FLAG}) {
-    offset += (flags & earlier) != 0 && offset < encoded.size() ? 1 + number_in(encoded.substr(offset), 1) : 0;
+Flaw flaw_in_properties(std::string_view encoded) {
+  constexpr std::string_view kinds = "ssF11ssss8ssss";
+  const std::uint64_t flags = encoded.size() < 2 ? 0 : number_in(encoded, 2);
+  std::string layout = "2";
+  for (std::size_t index = 0; index < kinds.size(); ++index) {
+    if ((flags & (0x8000U >> index)) != 0) {
+      layout += kinds[index];
+    }
   }
-  return (flags & more_flags) == 0 && ((flags & AMQP_BASIC_HEADERS_FLAG) == 0 ||
-                                       begins_with_table(encoded.substr(std::min(offset, encoded.size()))));
+  return flaw_in(encoded, layout);
 }
 
 Properties* decoded(std::string_view encoded, Pool& pool) {
   pool.recycle();
   void* properties = nullptr;
-  const int status = amqp_decode_properties(AMQP_BASIC_CLASS, pool.get(), bytes_of(encoded), &properties);
-  return status == AMQP_STATUS_OK ? static_cast<Properties*>(properties) : nullptr;
+  if (amqp_decode_properties(AMQP_BASIC_CLASS, pool.get(), bytes_of(encoded), &properties) != AMQP_STATUS_OK) {
+    throw std::logic_error("sound properties cannot be decoded");
+  }
+  return static_cast<Properties*>(properties);
 }
 
 /// `size` is about what the properties take. Integers may take twice what `wire_size_of` reckons.
@@ -67,11 +71,13 @@ std::string encoded_form(Properties& properties, std::size_t size) {
 
 }  // namespace
 
-std::optional<core::Table> decode_properties(std::string_view encoded, Pool& pool) {
-  const Properties* it = has_sound_headers(encoded) ? decoded(encoded, pool) : nullptr;
-  if (it == nullptr) {
-    return std::nullopt;
+core::Table decode_properties(std::string& encoded, Pool& pool) {
+  if (const Flaw flaw = flaw_in_properties(encoded); flaw != Flaw::none) {
+    throw flaw == Flaw::too_deep ? too_deep()
+                                 : core::AmqpError(core::ReplyCode::internal_error, "cannot decode the properties");
   }
+  encoded[1] = static_cast<char>(static_cast<unsigned char>(encoded[1]) & 0xFCU);
+  const Properties* it = decoded(encoded, pool);
   core::Table properties;
   for (const auto& [name, flag, field] : texts) {
     if ((it->_flags & flag) != 0) {
@@ -120,9 +126,10 @@ std::string encode_properties(const core::Table& properties, Pool& pool) {
   return encoded_form(it, core::wire_size_of(properties));
 }
 
-std::string with_reply_to(std::string_view encoded, std::string_view reply_to, Pool& pool) {
+std::string with_text(std::string_view encoded, std::string_view name, std::string_view text, Pool& pool) {
   Properties& it = *decoded(encoded, pool);
-  it.reply_to = bytes_of(reply_to);
+  it.*std::find_if(texts.begin(), texts.end(), [&](const auto& each) { return each.name == name; })->field =
+      bytes_of(text);
   return encoded_form(it, encoded.size());
 }
 
