@@ -6,6 +6,7 @@ consumer:
       channel: shared
       buffer: unbounded
       after_close: discard
+      first_reconnect_after: 0s
       reconnect_interval: 2s
       heartbeat: {lower_of_broker_and: 120s}
       # py-amqp takes a cancel for a connection error.

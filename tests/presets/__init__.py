@@ -1,0 +1,1 @@
+"""Compare the presets with their real libraries. docs/accuracy.md is the manual."""
