@@ -16,7 +16,20 @@ WORLD = [
     "faults/",
     "",
 ]
-JOBS = ["parallel/", "script/", "estimate/", "explain/", "sweep/", "hunt/", "calibration/", "show/", "audit/", "wire/", "serve/", "test/"]
+JOBS = [
+    "parallel/",
+    "script/",
+    "estimate/",
+    "explain/",
+    "sweep/",
+    "hunt/",
+    "calibration/",
+    "show/",
+    "audit/",
+    "wire/",
+    "serve/",
+    "test/",
+]
 # A file is in the first layer that its path starts with, and may include that layer and those before it.
 LAYERS = [
     "core/",

@@ -9,6 +9,8 @@ std::string_view advice_to_consumer(Cause cause) {
   switch (cause) {
     case Cause::auto_ack: return "consume with acknowledgements, and send each when the work is done";
     case Cause::early_ack: return "acknowledge a message only when its work is done";
+    case Cause::failure_acked:
+      return "reject a message whose work has failed, and give its queue a dead-letter exchange";
     case Cause::republish_lost: return "wait for the confirm of what it publishes before it acknowledges the delivery";
     case Cause::republish_unroutable:
       return "publish with mandatory and confirms before it acknowledges, and bind a queue for that key";
@@ -24,6 +26,7 @@ std::string_view advice_to_publisher(Cause cause) {
     case Cause::unroutable:
     case Cause::route_removed:
       return "declare and bind a durable queue before it publishes, or publish with mandatory and act on the return";
+    case Cause::uncommitted: return "commit the transaction, and publish again if the commit fails";
     case Cause::not_persistent: return "publish with delivery_mode 2";
     case Cause::channel_error: return "mend what the broker refused, and use confirms so that it learns of a refusal";
     default: return text_of(cause).retry_helps ? "use confirms, and publish again whatever is not confirmed" : "";

@@ -124,7 +124,9 @@ std::uint64_t Deployment::usual_traffic() const {
 bool Deployment::has_recovered() const {
   return std::all_of(processes.all().begin(), processes.all().end(),
                      [](const Process& process) { return process.has_recovered(); }) &&
-         std::all_of(programs.begin(), programs.end(), std::mem_fn(&Program::has_recovered));
+         std::all_of(programs.begin(), programs.end(), [&](const Program& program) {
+           return program.silent_until <= ledger.now() && program.has_recovered();
+         });
 }
 
 }  // namespace brokersim

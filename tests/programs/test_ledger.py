@@ -173,3 +173,110 @@ def test_the_scenarios_times_count_from_when_the_programs_are_ready():
 def test_a_publisher_that_is_cut_short_is_no_pass():
     endless = program("shop", "while True: publish('x'); connection.sleep(0.05)")
     assert objections(result_of(endless, marks=None, duration="500ms")) == ["unfinished"]
+
+
+@pytest.mark.parametrize(("last_try", "fates"), [("print('processed', body[8:11])", (5, 0)), ("pass", (0, 5))])
+def test_a_message_that_is_published_again_for_a_retry_must_be_finished_in_the_end(last_try, fates):
+    code = f"""
+    def handle(tag, body, properties):
+        if not properties.headers:
+            publish(body, headers={{"try": 2}})
+        else:
+            {last_try}
+        channel.basic_ack(tag)
+    serve(handle)
+    """
+    assert counts(result_of(shop(), service("biller", code, patience="2s")), "processed", "lost") == fates
+
+
+def test_a_message_that_waits_for_another_try_is_no_pass():
+    def dead_letters_to(key, **more):
+        return {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": key, **more}
+
+    queues = [
+        {"name": "work", "arguments": dead_letters_to("wait")},
+        {"name": "wait", "arguments": dead_letters_to("work", **{"x-message-ttl": 3_600_000})},
+    ]
+    code = "serve(lambda t, body, _: channel.basic_reject(t, False) if 'o-3' in body else channel.basic_ack(t), 'work')"
+    result = result_of(shop(key="work"), service("biller", code), queues=queues, marks=None)
+    assert objections(result) == ["unfinished"]
+
+
+def test_an_ack_that_is_never_committed_is_no_ack():
+    code = "channel.tx_select(); serve(lambda tag, body, _: (print('processed', body[8:11]), channel.basic_ack(tag)))"
+    assert objections(result_of(shop(1), service("biller", code, patience="2s")))[0] == "stalled"
+
+
+def test_a_publish_that_is_never_committed_is_lost_for_that():
+    code = "channel.tx_select(); publish('a'); channel.close()"
+    assert result_of(program("shop", code), marks=None)["lost_by_cause"] == {"uncommitted": 1}
+
+
+def test_a_returned_message_that_goes_to_a_fallback_is_not_lost():
+    code = """
+    channel.confirm_delivery()
+    print("produced 1")
+    try:
+        channel.basic_publish("", "nowhere", "1", mandatory=True)
+    except pika.exceptions.UnroutableError:
+        publish("1")
+    """
+    assert counts(result_of(program("shop", code)), "produced", "parked", "lost") == (1, 1, 0)
+
+
+def test_another_messages_id_in_a_body_misleads_nobody():
+    code = """
+    for n in range(1, 7):
+        print("produced", n)
+        if n != 3:
+            publish(f'{{"quantity": 3, "id": {n}}}')
+    """
+    result = result_of(program("shop", code), biller())
+    assert [(it["cause"], it["count"], it["example_id"]) for it in result["causes"]] == [("never_published", 1, "3")]
+
+
+def test_a_resend_among_equal_messages_is_undecided():
+    code = """
+    for n in range(5):
+        try:
+            channel.queue_declare("orders", passive=True)
+        except pika.exceptions.AMQPError:
+            channel = pika.BlockingConnection(pika.URLParameters(os.environ["AMQP_URL"])).channel()
+        publish("hello")
+    """
+    assert objections(result_of(program("shop", code), marks=None, faults=[RESET])) == ["marks_unmatched"]
+
+
+def test_an_event_about_a_message_does_not_stand_in_for_its_mark():
+    code = """
+    def handle(tag, body, _):
+        publish("received " + body[8:11], "bills")
+        if "o-3" not in body:
+            print("processed", body[8:11])
+        channel.basic_ack(tag)
+    serve(handle)
+    """
+    assert objections(result_of(shop(), service("biller", code))) == ["marks_unmatched"]
+
+
+def test_work_that_failed_and_was_acknowledged_is_lost_for_that():
+    code = "serve(lambda t, body, _: (print('failed' if 'o-3' in body else 'done', body[8:11]), channel.basic_ack(t)))"
+    marks = {"produced": "^produced (.*)", "processed": "^done (.*)", "failed": "^failed (.*)"}
+    result = result_of(shop(), service("biller", code), marks=marks)
+    assert (result["messages"]["produced"], result["lost_by_cause"]) == (5, {"failure_acked": 1})
+
+
+def test_a_consumer_that_exits_with_work_left_is_gone():
+    half = program("biller", "serve(lambda tag, *_: (channel.basic_ack(tag), tag == 2 and sys.exit()))")
+    assert objections(result_of(shop(), half, marks=None)) == ["client_gone"]
+
+
+def test_a_service_that_publishes_at_once_does_not_pass_its_moment_before_another_has_connected():
+    slow = biller() | {"command": ["sh", "-c", 'sleep 1; exec "$@"', "sh", *biller()["command"]]}
+    eager = shop() | {"restart_after": "50ms", "patience": "3s"}
+    assert result_of(eager, slow, faults=[RESET])["faults"][0]["fired"] == 1
+
+
+def test_patterns_that_match_nothing_are_no_pass():
+    result = result_of(shop(), biller(), marks={"produced": "^made (.*)", "processed": "^done (.*)"})
+    assert objections(result) == ["marks_unmatched"]

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from pairs import IN_PYTHON, scenario_of, worst_of
+from snippets import biller, program, scenario
 
 
 @pytest.mark.parametrize("pair", IN_PYTHON)
@@ -28,3 +29,9 @@ def test_a_hunt_passes_a_sound_program_but_not_when_it_was_cut_short():
     assert hunt.passed
     assert set(hunt.to_dict()["tried"]["kinds"]) == {"connection_reset", "broker_restart", "broker_kill"}
     assert sound.test(hunt=True, budget=1).to_dict()["verdict"]["status"] == "undecided"
+
+
+def test_a_hunt_holds_a_quick_service_up_to_find_transient_messages():
+    code = "for n in range(3): print('produced', f'o-{n}'); publish(f'{{\"id\": \"o-{n}\"}}', delivery_mode=1)"
+    hunt = scenario(program("shop", code), biller()).test(hunt=True, kinds="broker_restart", jobs=2)
+    assert "not_persistent" in [finding.cause for finding in hunt.findings]

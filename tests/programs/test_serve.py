@@ -153,3 +153,24 @@ def test_it_starts_from_an_export_and_a_taken_port_is_named():
         assert depth(connect(url), queue["name"]) == 0
         done = launch("serve", "--port", broker.port)
     assert (done.returncode, "Address already in use" in done.stderr) == (2, True)
+
+
+def test_a_route_beyond_the_limit_closes_only_its_channel():
+    chain = [{"name": f"x{n}", "type": "fanout"} for n in range(1100)]
+    links = [{"source": f"x{n}", "destination": f"x{n + 1}", "destination_type": "exchange"} for n in range(1099)]
+    with brokersim.serve(brokersim.Scenario(exchanges=chain, bindings=links)) as broker:
+        other = connect(broker.url)
+        with pytest.raises(pika.exceptions.ChannelClosedByBroker, match="1,000 exchanges"):
+            connect(broker.url).basic_publish("x0", "", b"x")
+        other.queue_declare("q")
+
+
+def test_a_channel_that_deletes_its_own_queue_hears_of_that_before_the_cancel(broker):
+    channel = connect(broker.url)
+    channel.queue_declare("q")
+    channel.basic_consume("q", print)
+    order = []
+    channel._impl.add_on_cancel_callback(lambda _: order.append("cancel"))
+    channel._impl.queue_delete("q", callback=lambda _: order.append("delete-ok"))
+    channel.queue_declare("fence")
+    assert order == ["delete-ok", "cancel"]

@@ -336,3 +336,17 @@ def test_workers_are_added_ten_seconds_apart_while_they_are_busy():
 def test_workers_that_share_a_channel_cannot_vary():
     with pytest.raises(brokersim.InputError, match="channel: per_worker"):
         run(backlog(max_concurrency=2, channel="shared"))
+
+
+def test_queues_that_share_a_prefetch_take_turns():
+    names = ["a", "b", "c"]
+    consumer = {"queue": names, "prefetch": 1, "global_prefetch": True, "handler": {"time": "10ms"}, "start": "1s"}
+    result = run(
+        {
+            "duration": "2s",
+            "queues": [{"name": name} for name in names],
+            "publishers": [{"name": f"to-{name}", "routing_key": name, "count": 200} for name in names],
+            "consumers": [{"name": "worker", **consumer}],
+        }
+    )
+    assert [result["queues"][name]["processed"] for name in names] == pytest.approx([30, 30, 30], abs=2)

@@ -36,7 +36,7 @@ class ConnectionWitness final : public wire::Witness {
     std::map<std::uint64_t, Publication*> unconfirmed;
     /// The receipt is null for a message that is not counted.
     std::map<std::uint64_t, Receipt*> unsettled;
-    std::map<std::uint64_t, Receipt*> acked_in_transaction;
+    std::vector<Request> uncommitted;
     std::set<const core::Queue*> consumed;
   };
 
@@ -82,7 +82,7 @@ class ConnectionWitness final : public wire::Witness {
   void on_taking(const Request& request) override {
     ChannelState& channel = channels_[request.channel];
     if (request.kind == Request::Kind::settle) {
-      settle(channel, request);
+      channel.is_transactional ? channel.uncommitted.push_back(request) : settle(channel, request);
       return;
     }
     const core::Message& message = request.message;
@@ -105,11 +105,6 @@ class ConnectionWitness final : public wire::Witness {
       return;
     }
     const bool is_ack = request.outcome == method::Outcome::ack;
-    if (is_ack && channel.is_transactional) {
-      const auto end = request.tag == 0 ? channel.unsettled.end() : channel.unsettled.upper_bound(request.tag);
-      channel.acked_in_transaction.insert(
-          request.multiple ? channel.unsettled.begin() : channel.unsettled.lower_bound(request.tag), end);
-    }
     for (Receipt* receipt : take_up_to(channel.unsettled, request.tag, request.multiple)) {
       if (receipt == nullptr) {
         continue;
@@ -119,7 +114,7 @@ class ConnectionWitness final : public wire::Witness {
         subject_.first_fruitless_requeue =
             subject_.fruitless_requeues++ == 0 ? ledger_.now() : subject_.first_fruitless_requeue;
         subject_.fruitless_queue = receipt->queue;
-      } else if (is_ack && !channel.is_transactional) {
+      } else if (is_ack) {
         acknowledge(*receipt);
       }
     }
@@ -214,17 +209,11 @@ class ConnectionWitness final : public wire::Witness {
     } else if (const auto* get = call.as<method::Get>()) {
       note_source(channel, get->queue, subject_.polls);
     } else if (call.as<method::TxCommit>() != nullptr) {
-      for (Receipt* receipt : take_up_to(channel.acked_in_transaction, 0, true)) {
-        if (receipt != nullptr) {
-          acknowledge(*receipt);
-        }
+      for (const Request& settlement : std::exchange(channel.uncommitted, {})) {
+        settle(channel, settlement);
       }
     } else if (call.as<method::TxRollback>() != nullptr) {
-      for (const auto& [tag, receipt] : std::exchange(channel.acked_in_transaction, {})) {
-        if (channel.unsettled.emplace(tag, receipt).second && receipt != nullptr) {
-          subject_.unsettled.insert(receipt);
-        }
-      }
+      channel.uncommitted.clear();
     } else if (call.as<method::Recover>() != nullptr) {
       settle(channel, {.outcome = method::Outcome::requeue, .multiple = true});
     } else if (call.as<method::Cancel>() != nullptr) {

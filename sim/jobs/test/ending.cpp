@@ -27,7 +27,8 @@ std::string loop_of(const Subject& subject, const World& world) {
                        subject.missed_heartbeats > 0 ? ", as it misses its heartbeats while it works" : "");
   }
   if (queue != nullptr && subject.fruitless_requeues >= most_requeues &&
-      world.now() - subject.first_fruitless_requeue >= longest_requeueing && queue->settings().message_ttl == never) {
+      world.now() - subject.first_fruitless_requeue >= longest_requeueing &&
+      queue->settings().message_ttl >= world.scenario().duration) {
     return fmt::format("it has requeued {} deliveries of '{}' in a row", grouped(subject.fruitless_requeues),
                        queue->name());
   }

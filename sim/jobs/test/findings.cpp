@@ -70,6 +70,8 @@ bool note_evidence(const Subject& subject, const Marks& marks, std::vector<std::
        subject.missed_heartbeats);
   note(subject.supervisor.is_running() && !subject.program.spec.is_service(),
        "'{0}' had not exited when the run ended. A service needs `restart_after`.");
+  note(subject.supervisor.starts() > 0 && !subject.program.is_present && !subject.supervisor.exit_status(),
+       "A fault ended '{0}' for good. What it had yet to produce is not counted.");
   return !has_silent_publisher && !has_silent_consumer && !has_gaps;
 }
 
@@ -112,15 +114,20 @@ void object_to_process(const Subject& subject, Objections& objections) {
          .expected = "0",
          .is_also_accepted_by = [](const NamedPaths& named) { return named.contains({"channel_errors"}); }});
   }
-  const bool is_gone = !subject.program.is_present && subject.program.spec.is_service() && subject.has_subscribed;
-  if (is_gone) {
-    objections.push_back({.kind = Kind::client_gone,
-                          .subject = name,
-                          .text = fmt::format("service '{}' is gone for good", name),
-                          .path = {"messages", "processed"},
-                          .expected = "no service gone",
-                          .is_also_accepted_by = names_progress});
-  }
+  World& world = subject.shared.world;
+  world.cluster().broker().for_each_queue([&](const core::Queue& queue) {
+    if (!subject.program.is_present && queue.ready() > 0 && queue.consumer_count() == 0 &&
+        subject.program.queues.contains(world.cluster().accounts().of(queue))) {
+      objections.push_back(
+          {.kind = Kind::client_gone,
+           .subject = name,
+           .text = fmt::format("program '{}' has ended, with {} left in queue '{}'", name, grouped(queue.ready()),
+                               queue.name()),
+           .path = {"messages", "processed"},
+           .expected = "no consumer gone with work left",
+           .is_also_accepted_by = accepted_by_progress_of(world.cluster().accounts().name_of(queue), name)});
+    }
+  });
 }
 
 // The end of the time decides nothing against messages that are flowing, and nothing for those that are not.
@@ -174,6 +181,39 @@ void object_to_idleness(const std::deque<Subject>& subjects, const Json& result,
            .expected = "every service at work",
            .is_also_accepted_by = names_progress});
     }
+  }
+}
+
+// A message that waits for another try is in no queue that anyone reads, and is not parked for all that.
+void object_to_waiting_retries(const std::deque<Subject>& subjects, Objections& objections) {
+  Cluster& cluster = subjects.front().shared.world.cluster();
+  const auto is_consumed = [&](const core::Queue* queue) {
+    return std::any_of(subjects.begin(), subjects.end(), [&](const Subject& subject) {
+      return subject.program.queues.contains(cluster.accounts().of(*queue));
+    });
+  };
+  std::string what;
+  cluster.broker().for_each_copy([&](const core::Queue& queue, const core::Entry& entry, core::Place /*place*/) {
+    const auto& address = queue.settings().dead_letters;
+    const Leg source = cluster.ledger().paths().source_of(*entry.message.content);
+    if (!what.empty() || !address || entry.expiry == never || source.account == unrouted || is_consumed(&queue)) {
+      return;
+    }
+    const core::Content& letter =
+        entry.message.content->dead_lettered(queue.name(), core::DeathReason::expired, *address, 0);
+    const std::vector<core::Queue*>& targets = queue.vhost().route(letter).queues;
+    if (std::any_of(targets.begin(), targets.end(), is_consumed)) {
+      what = fmt::format("{} was still waiting in '{}' for another try", cluster.ledger().name_of(entry.message.ticket),
+                         queue.name());
+    }
+  });
+  if (!what.empty()) {
+    objections.push_back({.kind = Kind::unfinished,
+                          .text = "when the run ended, " + what,
+                          .path = {"messages", "parked"},
+                          .expected = "0",
+                          .is_also_accepted_by = names_progress,
+                          .is_undecided = true});
   }
 }
 
@@ -246,19 +286,31 @@ Objections objections_to(const std::deque<Subject>& subjects, const std::vector<
   for (std::size_t index = 0; index < subjects.size(); ++index) {
     const Subject& subject = subjects[index];
     object_to_process(subject, objections);
+    if (subject.publications.ambiguous() > 0) {
+      objections.push_back(
+          {.kind = Kind::marks_unmatched,
+           .subject = subject.name(),
+           .text = fmt::format(
+               "messages of '{}' are alike, so a resend cannot be told from a new one. Give each a message_id",
+               subject.name()),
+           .path = {"messages", "produced"},
+           .expected = "messages that can be told apart",
+           .is_undecided = true});
+    }
     if (unmarked[index] > 0) {
       objections.push_back(
           {.kind = Kind::marks_unmatched,
            .subject = subject.name(),
-           .text =
-               fmt::format("'{}' acknowledged {} messages, and printed no line for them that marks.processed matches",
-                           subject.name(), grouped(unmarked[index])),
+           .text = fmt::format(
+               "'{}' printed no line that marks.processed matches for {} of the messages that it acknowledged",
+               subject.name(), grouped(unmarked[index])),
            .path = {"messages", "acked"},
            .expected = "0",
            .is_undecided = true});
     }
   }
   object_to_idleness(subjects, result, objections);
+  object_to_waiting_retries(subjects, objections);
   if (world.outcome() == Outcome::time_limit) {
     object_to_time_limit(subjects, result, objections);
   }

@@ -36,7 +36,7 @@ std::string account_of_hunt(const Json& document) {
     for (const Json& fault : finding["faults"]) {
       lines.push_back("under: " + one_line(parse_json(fault.dump(), "the hunt", false)));
     }
-    if (finding["prevented_by"] != "") {
+    if (!word(finding["prevented_by"]).empty()) {
       lines.push_back("why: " + word(finding["meaning"]));
       lines.push_back("prevented by: " + word(finding["prevented_by"]));
     }
@@ -44,8 +44,8 @@ std::string account_of_hunt(const Json& document) {
     text += section(fmt::format("{}. {}", ++number, word(finding["text"])), lines);
   }
   const Json& tried = hunt["tried"];
-  std::vector<std::string> lines{fmt::format("{} schedules of one fault or none, in {} runs: {}",
-                                             count(tried["schedules"]), count(tried["runs"]),
+  std::vector<std::string> lines{fmt::format("{} schedules in {} runs: {}", count(tried["schedules"]),
+                                             count(tried["runs"]),
                                              counts_of(tried, {"passed", "breached", "undecided"}))};
   for (const auto& [kind, times] : tried["kinds"].items()) {
     lines.push_back(fmt::format("{}: {}", kind, count(times)));

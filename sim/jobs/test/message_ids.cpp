@@ -6,19 +6,22 @@
 namespace brokersim::test {
 namespace {
 
-bool has_word(std::string_view text, std::string_view word) {
-  // Index -1 wraps round, and so is beyond the text too.
-  const auto continues_at = [&](std::size_t index) {
-    return index < text.size() &&
-           (std::isalnum(static_cast<unsigned char>(text[index])) != 0 || text[index] == '-' || text[index] == '_');
-  };
-  for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
-    if (!continues_at(at - 1) && !continues_at(at + word.size())) {
-      return true;
-    }
-  }
-  return false;
+// Index -1 wraps round, and so is beyond the text too.
+bool is_in_word(std::string_view text, std::size_t index) {
+  return index < text.size() &&
+         (std::isalnum(static_cast<unsigned char>(text[index])) != 0 || text[index] == '-' || text[index] == '_');
 }
+
+std::size_t find_word(std::string_view text, std::string_view word, std::size_t from = 0, bool may_go_on = false) {
+  std::size_t at = text.find(word, from);
+  while (at != std::string_view::npos &&
+         (is_in_word(text, at - 1) || (!may_go_on && is_in_word(text, at + word.size())))) {
+    at = text.find(word, at + 1);
+  }
+  return at;
+}
+
+bool has_word(std::string_view text, std::string_view word) { return find_word(text, word) != std::string_view::npos; }
 
 }  // namespace
 
@@ -33,9 +36,32 @@ std::vector<std::string> ids_of(const core::Content& content) {
   return ids;
 }
 
-bool mentions(const core::Content& content, const std::string& id) {
+void Identities::learn_key(const core::Content& content, const std::string& id) {
+  const std::string& body = content.body();
+  const std::size_t at = find_word(body, id);
+  if (knows_key() || at == std::string::npos || find_word(body, id, at + 1) != std::string::npos) {
+    return;
+  }
+  std::size_t start = at;
+  while (start > 0 && !is_in_word(body, start - 1)) {
+    --start;
+  }
+  const std::size_t end_of_word = start;
+  while (is_in_word(body, start - 1)) {
+    --start;
+  }
+  key_ = start < end_of_word ? body.substr(start, at - start) : "";
+}
+
+bool Identities::mentions(const core::Content& content, const std::string& id) const {
   const std::vector<std::string> ids = ids_of(content);
-  if (std::find(ids.begin(), ids.end(), id) != ids.end() || has_word(content.body(), id)) {
+  if (std::find(ids.begin(), ids.end(), id) != ids.end()) {
+    return true;
+  }
+  if (knows_key() && find_word(content.body(), key_, 0, true) != std::string::npos) {
+    return has_word(content.body(), key_ + id);
+  }
+  if (has_word(content.body(), id)) {
     return true;
   }
   const core::Table properties = content.delivered_properties(0);

@@ -28,9 +28,19 @@ std::string cause_in(const Json& result) {
 
 bool has_failed(const Json& result) { return result["verdict"]["status"] == "fail"; }
 
-bool has_missed_its_moment(const Json& result) {
-  return std::any_of(result["faults"].begin(), result["faults"].end(),
-                     [](const Json& fault) { return fault["fired"] == 0; });
+/// The figure of a program that counts each `WireEvent`.
+constexpr std::array counted_as{"published", "enqueued", "confirmed", "delivered", "acked", "acked"};
+
+/// A moment that came, but before every program had connected, leaves a doubt instead.
+bool moment_never_came(const DocumentNode& faults, const Json& result) {
+  if (faults.items.empty() || result["faults"][0]["fired"] != 0) {
+    return false;
+  }
+  const DocumentNode& fault = faults.items.front();
+  const DocumentNode& moment = fault.find("when")->items.front();
+  const auto event = std::find(wire_event_names.begin(), wire_event_names.end(), moment.key) - wire_event_names.begin();
+  const Json& program = result["programs"][fault.find("when")->text_of("program", fault.text_of("target"))];
+  return program[counted_as.at(static_cast<std::size_t>(event))] < std::stoull(moment.text);
 }
 
 /// A fault on a node costs more time, and matters less at which moment it comes.
@@ -65,7 +75,8 @@ MomentHunt::MomentHunt(const Source& source, const DocumentNode& options)
 
 // Each event is struck early in the traffic, then at its first and its last time.
 std::vector<MomentHunt::Schedule> MomentHunt::plan(const Json& calm) const {
-  constexpr std::array counted_as{"published", "enqueued", "confirmed", "delivered", "acked", "acked"};
+  const bool has_services =
+      std::any_of(scenario_.programs.begin(), scenario_.programs.end(), std::mem_fn(&ProgramSpec::is_service));
   std::vector<Schedule> schedules;
   if (!scenario_.faults.empty()) {
     schedules.push_back({*source_.document().find("faults"), "as written"});
@@ -93,6 +104,13 @@ std::vector<MomentHunt::Schedule> MomentHunt::plan(const Json& calm) const {
           }
           schedules.push_back({parse_json(Json::array({fault}).dump(), "the hunt", false),
                                name_of(kind) + (is_on_node ? "" : " of " + program.name)});
+          if (is_on_node && static_cast<WireEvent>(event) == WireEvent::enqueued && has_services &&
+              !program.is_service()) {
+            // Quick services leave nothing in the queues for the fault to meet, unless they are held up.
+            const Json pause{
+                {"kind", "consumer_pause"}, {"when", {{"publish", 1}, {"program", program.name}}}, {"for", "1s"}};
+            schedules.push_back({parse_json(Json::array({fault, pause}).dump(), "the hunt", false), name_of(kind)});
+          }
         }
       }
     }
@@ -148,7 +166,7 @@ std::vector<MomentHunt::Attempt> MomentHunt::attempt_together(const std::vector<
 void MomentHunt::record(const Schedule& schedule, Attempt attempt) {
   const Json& result = attempt.first.result;
   tally_["runs"] += attempt.runs;
-  if (!has_failed(result) && has_missed_its_moment(result) && schedule.family != "as written") {
+  if (!has_failed(result) && schedule.family != "as written" && moment_never_came(schedule.faults, result)) {
     ++tally_["dropped"];
     return;
   }

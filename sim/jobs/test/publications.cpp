@@ -5,15 +5,18 @@
 namespace brokersim::test {
 namespace {
 
+/// A search through earlier messages goes back this far.
+constexpr std::size_t farthest_back = 1000;
+
 std::size_t hash_of_body(const core::Content& content) { return std::hash<std::string>{}(content.body()); }
 
 }  // namespace
 
-Publications::Publications(Cluster& cluster, std::uint32_t publisher, MarkedIds& marked)
+Publications::Publications(Cluster& cluster, std::uint32_t publisher, Identities& identities)
     : cluster_(cluster),
       ledger_(cluster.ledger()),
       publisher_(publisher),
-      marked_(marked),
+      identities_(identities),
       unaddressed_kind_(ledger_.add_kind(publisher, classes_.front())) {}
 
 std::uint32_t Publications::kind_of(const core::Content& content, core::VirtualHost& vhost) {
@@ -43,7 +46,9 @@ Publications::Publication& Publications::attach(Publication& publication, const 
   const std::uint32_t kind = ledger_[publication.ticket].kind = kind_of(content, vhost);
   publication.content = &content;
   publication.is_in_doubt = false;
-  by_ids_[{kind, ids_of(content)}] = by_content_[{kind, ids_of(content), hash_of_body(content)}] = &publication;
+  Publication*& latest = by_content_[{kind, ids_of(content), hash_of_body(content)}];
+  publication.has_twin |= latest != nullptr && latest != &publication;
+  latest = &publication;
   return publication;
 }
 
@@ -52,44 +57,69 @@ Publications::Publication* Publications::recognise(const core::Content& content,
   if (const auto same = by_content_.find({kind_of(content, vhost), ids, hash_of_body(content)});
       same != by_content_.end()) {
     Publication& earlier = *same->second;
-    const bool is_named = content.property("message_id") != nullptr || marked_.contains(earlier.ticket);
+    const bool is_named = content.property("message_id") != nullptr || identities_.marks.contains(earlier.ticket);
     if (is_named || earlier.is_in_doubt) {
       merged_by_body_ += !is_named && ids.empty() ? 1 : 0;
+      ambiguous_ += !is_named && earlier.has_twin ? 1 : 0;
       return &attach(earlier, content, vhost);
     }
   }
-  const auto announced = std::find_if(unsent_.begin(), unsent_.end(), [&](const Publication* each) {
-    const std::string& id = marked_.at(each->ticket);
+  const auto announces = [&](const Publication* each) {
+    const std::string& id = identities_.marks.at(each->ticket);
     // A message whose own id has a mark belongs to that mark, whatever else it mentions.
     const bool has_own =
         std::any_of(ids.begin(), ids.end(), [&](const std::string& own) { return by_mark_.contains(own); });
-    return has_own ? std::find(ids.begin(), ids.end(), id) != ids.end() : mentions(content, id);
-  });
+    return has_own ? std::find(ids.begin(), ids.end(), id) != ids.end() : identities_.mentions(content, id);
+  };
+  const auto announced = std::find_if(unsent_.begin(), unsent_.end(), announces);
   if (announced == unsent_.end()) {
     return nullptr;
+  }
+  if (!identities_.knows_key() && ids.empty() && by_mark_.size() - unsent_.size() < farthest_back &&
+      std::count_if(announced, unsent_.end(), announces) == 1) {
+    identities_.learn_key(content, identities_.marks.at((*announced)->ticket));
   }
   Publication& publication = **announced;
   unsent_.erase(announced);
   return &attach(publication, content, vhost);
 }
 
-Publications::Publication& Publications::add(const core::Content& content, core::VirtualHost& vhost) {
-  constexpr std::size_t longest_look_back = 1000;
-  const std::uint32_t kind = kind_of(content, vhost);
-  const std::vector<std::string> ids = ids_of(content);
-  // A resend may differ from the first try, by a time in its body or by a fresh id.
-  if (const auto same = by_ids_.find({kind, ids}); !ids.empty() && same != by_ids_.end() && same->second->is_in_doubt) {
-    return attach(*same->second, content, vhost);
+// A resend may differ from the first try: by a time in its body, by a fresh id, or by going to a fallback address.
+bool Publications::is_resend(const core::Content& content, const Publication& earlier,
+                             const core::VirtualHost& vhost) const {
+  const auto reply_queue_of = [](const core::Content& of) {
+    const core::Value* name = of.property("reply_to");
+    return name != nullptr && name->as<std::string>()->starts_with("amq.") ? name->as<std::string>() : nullptr;
+  };
+  const std::string* old_reply_queue = reply_queue_of(content) != nullptr ? reply_queue_of(*earlier.content) : nullptr;
+  const bool lost_its_reply = old_reply_queue != nullptr && vhost.find_queue(*old_reply_queue) == nullptr;
+  if (!earlier.is_in_doubt && !lost_its_reply) {
+    return false;
   }
+  const auto mark = identities_.marks.find(earlier.ticket);
+  const bool is_marked = mark != identities_.marks.end();
+  const std::vector<std::string> ids = ids_of(content);
+  return (is_marked && is_distinctive(mark->second) && identities_.mentions(content, mark->second)) ||
+         (!ids.empty() && old_reply_queue == nullptr && ids == ids_of(*earlier.content)) ||
+         ((is_marked || old_reply_queue != nullptr) && content.body() == earlier.content->body());
+}
+
+Publications::Publication& Publications::add(const core::Content& content, core::VirtualHost& vhost) {
+  const std::uint32_t kind = kind_of(content, vhost);
+  // A marked message that also goes to a second address is owed there too, under the same mark.
   std::string mark;
-  for (std::size_t back = 1; mark.empty() && !by_mark_.empty() && back <= std::min(all_.size(), longest_look_back);
-       ++back) {
+  for (std::size_t back = 1; back <= std::min(all_.size(), farthest_back); ++back) {
     Publication& earlier = all_[all_.size() - back];
-    if (const auto id = marked_.find(earlier.ticket);
-        id != marked_.end() && is_distinctive(id->second) && mentions(content, id->second)) {
-      if (ledger_[earlier.ticket].kind == kind && (earlier.is_in_doubt || content.property("reply_to") != nullptr)) {
-        return attach(earlier, content, vhost);
-      }
+    if (earlier.content == nullptr) {
+      continue;
+    }
+    if (is_resend(content, earlier, vhost)) {
+      return attach(earlier, content, vhost);
+    }
+    if (const auto id = identities_.marks.find(earlier.ticket);
+        mark.empty() && id != identities_.marks.end() && ledger_[earlier.ticket].kind != kind &&
+        (is_distinctive(id->second) ? identities_.mentions(content, id->second)
+                                    : content.body() == earlier.content->body())) {
       mark = id->second;
     }
   }
@@ -97,7 +127,7 @@ Publications::Publication& Publications::add(const core::Content& content, core:
   if (mark.empty()) {
     unmarked_.push_back(&publication);
   } else {
-    marked_[publication.ticket] = mark;
+    identities_.marks[publication.ticket] = mark;
   }
   return publication;
 }
@@ -119,16 +149,20 @@ void Publications::on_produced(const std::string& id) {
     return;
   }
   // The mark may come after its publish.
-  const auto published = std::find_if(unmarked_.begin(), unmarked_.end(),
-                                      [&](const Publication* each) { return mentions(*each->content, id); });
+  const auto published = std::find_if(unmarked_.begin(), unmarked_.end(), [&](const Publication* each) {
+    return identities_.mentions(*each->content, id);
+  });
   if (published != unmarked_.end()) {
     publication = *published;
+    if (unmarked_.size() == 1) {
+      identities_.learn_key(*publication->content, id);
+    }
     unmarked_.erase(published);
   } else {
     publication = unsent_.emplace_back(&produce(unaddressed_kind_));
     publication->mishap = mishap_;
   }
-  marked_[publication->ticket] = id;
+  identities_.marks[publication->ticket] = id;
 }
 
 void Publications::on_failed(const std::string& id) {

@@ -16,12 +16,14 @@ class Publications {
     const core::Content* content = nullptr;
     /// The program has reason to publish it again.
     bool is_in_doubt = false;
+    /// An earlier message was just like it, so a later one need not be its resend.
+    bool has_twin = false;
     /// What kept it from the broker, if it is never published.
     Cause mishap = Cause::none;
   };
 
   /// `publisher` is the program's index among the ledger's publishers.
-  Publications(Cluster& cluster, std::uint32_t publisher, MarkedIds& marked);
+  Publications(Cluster& cluster, std::uint32_t publisher, Identities& identities);
 
   /// Gives the message that the content repeats, or that a mark has announced; null if there is none.
   Publication* recognise(const core::Content& content, core::VirtualHost& vhost);
@@ -45,6 +47,8 @@ class Publications {
   [[nodiscard]] std::uint64_t count() const { return all_.size(); }
   /// Publishes without an id that were taken for resends, because their bodies were equal.
   [[nodiscard]] std::uint64_t merged_by_body() const { return merged_by_body_; }
+  /// Those of them that may as well have been new messages.
+  [[nodiscard]] std::uint64_t ambiguous() const { return ambiguous_; }
   [[nodiscard]] std::uint64_t unmarked() const { return unmarked_.size(); }
   /// Whether marks and publishes are both there, and not one of them fits another.
   [[nodiscard]] bool fits_no_mark() const {
@@ -56,11 +60,13 @@ class Publications {
   Publication& produce(std::uint32_t kind);
   Publication& attach(Publication& publication, const core::Content& content, core::VirtualHost& vhost);
   [[nodiscard]] bool is_unfinished(const Publication& publication) const;
+  [[nodiscard]] bool is_resend(const core::Content& content, const Publication& earlier,
+                               const core::VirtualHost& vhost) const;
 
   Cluster& cluster_;
   Ledger& ledger_;
   std::uint32_t publisher_;
-  MarkedIds& marked_;
+  Identities& identities_;
   /// Each exchange and routing key has its kind. The first is for messages that have no address yet.
   std::deque<MessageClass> classes_{{.name = "default"}};
   std::uint32_t unaddressed_kind_;
@@ -68,13 +74,13 @@ class Publications {
   std::deque<Publication> all_;
   std::unordered_map<Ticket, Publication*> by_ticket_;
   std::unordered_map<std::string, Publication*> by_mark_;
-  /// By kind and ids, and by kind, ids and a hash of the body.
-  std::map<std::pair<std::uint32_t, std::vector<std::string>>, Publication*> by_ids_;
+  /// By kind, ids and a hash of the body.
   std::map<std::tuple<std::uint32_t, std::vector<std::string>, std::size_t>, Publication*> by_content_;
   std::list<Publication*> unsent_;
   std::list<Publication*> unmarked_;
   Cause mishap_ = Cause::none;
   std::uint64_t merged_by_body_ = 0;
+  std::uint64_t ambiguous_ = 0;
 };
 
 }  // namespace brokersim::test

@@ -10,12 +10,12 @@ constexpr std::size_t longest_look_back = 1000;
 
 }  // namespace
 
-Receipts::Receipts(Cluster& cluster, int consumer, const MarkedIds& marked)
+Receipts::Receipts(Cluster& cluster, int consumer, Identities& identities)
     : cluster_(cluster),
       ledger_(cluster.ledger()),
       marks_(cluster.scenario().marks),
       consumer_(consumer),
-      marked_(marked) {}
+      identities_(identities) {}
 
 Receipts::Receipt& Receipts::add(const core::Frame& delivery) {
   const Ticket ticket = delivery.message.ticket;
@@ -26,12 +26,20 @@ Receipts::Receipt& Receipts::add(const core::Frame& delivery) {
     all_.push_back({ticket, leg, delivery.message.content, delivery.queue});
     unmarked_.insert(place->second);
     std::vector<std::string> ids = ids_of(*delivery.message.content);
-    ids.push_back(marked_.contains(ticket) ? marked_.at(ticket) : ledger_.name_of(ticket));
+    ids.push_back(identities_.marks.contains(ticket) ? identities_.marks.at(ticket) : ledger_.name_of(ticket));
     for (const std::string& id : std::set(ids.begin(), ids.end())) {
       by_id_[id].push_back(place->second);
     }
   }
   Receipt& receipt = all_[place->second];
+  // A copy that has come round again, as for a retry, has to be finished or passed on in its turn.
+  if (Debt& debt = ledger_.debt(ticket, leg);
+      std::exchange(receipt.content, delivery.message.content) != delivery.message.content && !debt.is_processed) {
+    debt.was_sent_onward = receipt.is_acked = false;
+    receipt.marks = 0;
+    receipt.deliveries = 0;
+    unmarked_.insert(place->second);
+  }
   ++receipt.deliveries;
   receipt.no_ack = delivery.no_ack;
   ledger_.note(Event::delivered, ticket, leg.account, consumer_);
@@ -57,10 +65,10 @@ bool Receipts::on_processed(const std::string& id) {
   std::vector<std::size_t>& candidates = by_id_[id];
   const auto is_unmarked = [&](std::size_t index) { return all_[index].marks == 0; };
   const auto is_marked_otherwise = [&](std::size_t index) {
-    return marked_.contains(all_[index].ticket) && marked_.at(all_[index].ticket) != id && !is_distinctive(id);
+    return identities_.marks.contains(all_[index].ticket) && (!candidates.empty() || !is_distinctive(id));
   };
   const auto fits = [&](std::size_t index) {
-    return !is_marked_otherwise(index) && mentions(*all_[index].content, id);
+    return !is_marked_otherwise(index) && identities_.mentions(*all_[index].content, id);
   };
   auto chosen = std::find_if(candidates.begin(), candidates.end(), is_unmarked);
   if (chosen == candidates.end()) {
@@ -70,6 +78,9 @@ bool Receipts::on_processed(const std::string& id) {
   if (chosen == candidates.end()) {
     if (const auto found = std::find_if(unmarked_.begin(), unmarked_.end(), fits); found != unmarked_.end()) {
       candidates.push_back(*found);
+      if (!identities_.knows_key() && std::count_if(unmarked_.begin(), unmarked_.end(), fits) == 1) {
+        identities_.learn_key(*all_[*found].content, id);
+      }
     }
     if (candidates.empty()) {
       return false;
@@ -80,22 +91,33 @@ bool Receipts::on_processed(const std::string& id) {
   ++receipt.marks;
   unmarked_.erase(*chosen);
   telling_queues_.insert(receipt.leg.account);
+  marked_queues_.insert(receipt.leg.account);
   ledger_.succeed(receipt.ticket, receipt.leg, consumer_, ledger_.debt(receipt.ticket, receipt.leg).was_sent_onward);
   return true;
 }
 
-const Receipts::Receipt* Receipts::source_of(const core::Content& content) const {
-  const Receipt* source = nullptr;
+bool Receipts::on_failed(const std::string& id) {
+  const std::vector<std::size_t>& candidates = by_id_[id];
+  if (!candidates.empty()) {
+    Receipt& receipt = all_[candidates.back()];
+    receipt.has_failed = true;
+    ledger_.fail(receipt.ticket, receipt.leg, consumer_, false);
+  }
+  return !candidates.empty();
+}
+
+Receipts::Receipt* Receipts::source_of(const core::Content& content) {
+  Receipt* source = nullptr;
   for (const std::string& id : ids_of(content)) {
     if (const auto found = by_id_.find(id); source == nullptr && found != by_id_.end() && !found->second.empty()) {
       source = &all_[found->second.back()];
     }
   }
   for (std::size_t back = 1; source == nullptr && back <= std::min(all_.size(), longest_look_back); ++back) {
-    const Receipt& receipt = all_[all_.size() - back];
-    const auto mark = marked_.find(receipt.ticket);
-    if (mark != marked_.end()
-            ? is_distinctive(mark->second) && mentions(content, mark->second)
+    Receipt& receipt = all_[all_.size() - back];
+    const auto mark = identities_.marks.find(receipt.ticket);
+    if (mark != identities_.marks.end()
+            ? is_distinctive(mark->second) && identities_.mentions(content, mark->second)
             : !receipt.is_acked && !content.body().empty() && content.body() == receipt.content->body()) {
       source = &receipt;
     }
@@ -105,7 +127,7 @@ const Receipts::Receipt* Receipts::source_of(const core::Content& content) const
 }
 
 std::optional<Ticket> Receipts::pass_on(const core::Content& content, const core::VirtualHost& vhost) {
-  const Receipt* source = source_of(content);
+  Receipt* source = source_of(content);
   if (source == nullptr || &source->queue->vhost() != &vhost) {
     return std::nullopt;
   }
@@ -118,6 +140,7 @@ std::optional<Ticket> Receipts::pass_on(const core::Content& content, const core
     ledger_.timeline().add(Timeline::processed, ledger_.now(), -1);
   }
   ledger_.send_onward(source->ticket, source->leg, consumer_);
+  source->was_moved |= content.body() == source->content->body();
   telling_queues_.insert(source->leg.account);
   return source->ticket;
 }
@@ -132,7 +155,7 @@ bool Receipts::lacks_mark(const Receipt& receipt) const {
 bool Receipts::owes_mark(const Receipt& receipt) const {
   const Record& record = ledger_[receipt.ticket];
   const bool is_described = ledger_.kind(record.kind).publisher < cluster_.scenario().publishers.size();
-  if (marks_.produced && !marked_.contains(receipt.ticket) && !is_described) {
+  if (!identities_.marks.empty() && !identities_.marks.contains(receipt.ticket) && !is_described) {
     return false;
   }
   const auto has_mark = [](const Debt& debt) { return debt.has_succeeded; };
@@ -143,7 +166,11 @@ bool Receipts::owes_mark(const Receipt& receipt) const {
 
 void Receipts::write_off(Receipt& receipt) {
   if (!std::exchange(receipt.is_written_off, true)) {
-    ledger_.drop(receipt.ticket, receipt.leg, receipt.no_ack ? Cause::auto_ack : Cause::early_ack, consumer_);
+    ledger_.drop(receipt.ticket, receipt.leg,
+                 receipt.no_ack       ? Cause::auto_ack
+                 : receipt.has_failed ? Cause::failure_acked
+                                      : Cause::early_ack,
+                 consumer_);
   }
 }
 
@@ -163,7 +190,7 @@ void Receipts::write_off_orphans() {
 
 std::uint64_t Receipts::awaited_marks() const {
   return static_cast<std::uint64_t>(std::count_if(unmarked_.begin(), unmarked_.end(), [&](std::size_t index) {
-    return !all_[index].is_orphan && lacks_mark(all_[index]) && owes_mark(all_[index]);
+    return !all_[index].is_orphan && !all_[index].has_failed && lacks_mark(all_[index]) && owes_mark(all_[index]);
   }));
 }
 
@@ -180,6 +207,10 @@ std::uint64_t Receipts::conclude(bool may_go_on) {
   for (const std::size_t index : unmarked_) {
     Receipt& receipt = all_[index];
     if (!lacks_mark(receipt)) {
+      // What it published may be a mere event about a message whose work it then skipped.
+      const bool is_only_named = receipt.is_acked && !receipt.was_moved && !receipt.has_failed &&
+                                 ledger_.debt(receipt.ticket, receipt.leg).was_sent_onward;
+      doubtful += is_only_named && marked_queues_.contains(receipt.leg.account) && !may_go_on ? 1 : 0;
       continue;
     }
     if (const bool owes = owes_mark(receipt); !owes || silent_queues.contains(receipt.leg.account)) {

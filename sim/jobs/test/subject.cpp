@@ -6,8 +6,8 @@ Subject::Subject(Shared& of_all, std::size_t index)
     : shared(of_all),
       program(shared.world.deployment().programs[index]),
       publications(shared.world.cluster(), static_cast<std::uint32_t>(shared.world.publishers().size() + index),
-                   shared.marked),
-      receipts(shared.world.cluster(), static_cast<int>(shared.world.consumers().size() + index), shared.marked),
+                   shared.identities),
+      receipts(shared.world.cluster(), static_cast<int>(shared.world.consumers().size() + index), shared.identities),
       supervisor(program, shared.world.cluster().engine(), *this) {
   program.add_exposure = [this](Exposure& exposure) {
     supervisor.read_output();
@@ -28,7 +28,7 @@ void Subject::on_connected() {
   note_activity();
   supervisor.read_output();
   publications.on_mishap(Cause::none);
-  ++connections;
+  subscribed_at = ++connections == 1 ? shared.world.now() : subscribed_at;
   shared.on_connected();
 }
 
@@ -44,7 +44,7 @@ void Subject::on_line(const std::string& line) {
   if (const std::string id = id_by(marks.produced); !id.empty()) {
     publications.on_produced(id);
   }
-  if (const std::string id = id_by(marks.failed); !id.empty()) {
+  if (const std::string id = id_by(marks.failed); !id.empty() && !receipts.on_failed(id)) {
     publications.on_failed(id);
   }
   if (const std::string id = id_by(marks.processed); !id.empty()) {

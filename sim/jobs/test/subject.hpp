@@ -15,7 +15,7 @@ struct Subject final : Supervisor::Listener {
     Callback on_connected;
     /// No content is freed before the run ends, so that a late mark still finds its message.
     std::vector<std::unique_ptr<core::Content>> contents{};
-    MarkedIds marked{};
+    Identities identities{};
     /// When a program last did something that counts as work.
     Time last_activity = 0;
   };
@@ -58,6 +58,7 @@ struct Subject final : Supervisor::Listener {
   bool polls = false;
   /// It has consumed from a queue that outlives it, and so from more than those that its library keeps for itself.
   bool has_lasting_queue = false;
+  /// When it last subscribed, or else first connected.
   Time subscribed_at = 0;
   /// The deliveries that it has not settled.
   std::multiset<const Receipts::Receipt*> unsettled;

@@ -27,6 +27,8 @@ Supervisor::Supervisor(Program& program, const Engine& engine, Listener& listene
     downtime_ = until - engine_.now();
     if (child_) {
       bury(true);
+      // The broker has yet to find its sockets closed, and must not take it for recovered meanwhile.
+      program_.silent_until = std::max(program_.silent_until, engine_.now() + 100 * millisecond);
     }
   };
   program.stop = [this](Time until) {

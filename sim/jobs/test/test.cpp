@@ -32,8 +32,9 @@ class Run : Pinned {
       Subject& subject = subjects_.emplace_back(shared_, index);
       const ProgramSpec& spec = subject.program.spec;
       const auto node = spec.node.empty() ? std::nullopt : std::optional(BrokerSpec::node_called(spec.node));
-      subject.port = server_.listen(0, {subject.program, node, [&subject] { return subject.make_witness(); },
-                                        [this, &spec] { return is_gated_ && follows_services(spec); }});
+      subject.port = server_.listen(
+          0, {subject.program, node, [&subject] { return subject.make_witness(); },
+              [this, &spec] { return !spec.start && (spec.is_service() ? holds_services_ : holds_others_); }});
     }
     check_expectations();
   }
@@ -70,46 +71,65 @@ class Run : Pinned {
     check_written(known, blank);
   }
 
-  /// A service that has connected and stays quiet for a while does not mean to subscribe.
+  /// An application subscribes to its queues one by one, and may begin with its library's own.
   [[nodiscard]] bool are_services_ready() const {
-    const Time quiet = world_.now() - shared_.last_activity;
     return std::all_of(subjects_.begin(), subjects_.end(), [&](const Subject& subject) {
-      const ProgramSpec& spec = subject.program.spec;
-      const bool has_work_of_its_own =
-          subject.count_of(WireEvent::publish) + subject.count_of(WireEvent::delivered) > 0;
       const Time wait = subject.has_lasting_queue ? 50 * millisecond : subject.has_subscribed ? 2 * second : 5 * second;
-      return !spec.is_service() || spec.start ||
-             (subject.connections > 0 && (quiet >= wait || has_work_of_its_own || subject.supervisor.starts() > 1 ||
-                                          world_.now() - subject.supervisor.started_at() > spec.patience));
+      const bool is_at_work = subject.count_of(WireEvent::publish) + subject.count_of(WireEvent::delivered) > 0 ||
+                              subject.supervisor.starts() > 1;
+      const bool is_overdue = world_.now() - subject.supervisor.started_at() > subject.program.spec.patience;
+      return !subject.program.spec.is_service() || subject.program.spec.start ||
+             (subject.connections > 0 && (is_at_work || is_overdue || world_.now() - subject.subscribed_at >= wait));
     });
   }
 
   void look_after_programs() {
-    constexpr Time longest_gate = 5 * second;
-    const Time now = world_.now();
-    bool all_have_called = true;
     for (Subject& subject : subjects_) {
       const ProgramSpec& spec = subject.program.spec;
       if (subject.supervisor.starts() == 0 &&
-          (follows_services(spec) ? are_services_ready() : now >= spec.start.value_or(0))) {
+          (follows_services(spec) ? are_services_ready() : world_.now() >= spec.start.value_or(0))) {
         subject.supervisor.start(subject.port);
       }
       subject.supervisor.look();
       check_that_it_connects(subject);
-      if (is_gated_ && follows_services(spec)) {
-        const bool has_waited = subject.supervisor.starts() > 0 && now - subject.supervisor.started_at() > longest_gate;
-        all_have_called &= has_waited || server_.has_caller(subject.port);
-      }
     }
-    // The programs begin together, so that the first does not pass a fault's moment before the last has connected.
-    is_gated_ &= !all_have_called;
+    open_gate(holds_services_, true);
+    open_gate(holds_others_, false);
     begin_if_ready();
     skip_idle_time();
   }
 
-  /// No fault strikes until every program has connected, and so is known to use this broker. The scenario's times count
-  /// from here, however long the programs took to start.
+  [[nodiscard]] bool has_called(const Subject& subject) const {
+    return subject.connections > 0 || server_.has_caller(subject.port);
+  }
+
+  /// Programs that start together are let in together, so that the first does not pass a fault's moment before the last
+  /// has called. The wait is shorter than the usual timeouts of a handshake.
+  void open_gate(bool& is_shut, bool is_for_services) {
+    constexpr Time longest_wait = 5 * second;
+    is_shut = is_shut && std::any_of(subjects_.begin(), subjects_.end(), [&](const Subject& subject) {
+                const bool has_waited =
+                    subject.supervisor.starts() > 0 && world_.now() - subject.supervisor.started_at() > longest_wait;
+                return subject.program.spec.is_service() == is_for_services && !subject.program.spec.start &&
+                       !has_waited && !has_called(subject);
+              });
+  }
+
+  /// No fault strikes until every program has called, and so is known to use this broker. The scenario's times count
+  /// from when the programs are ready, however long they took to start.
   void begin_if_ready() {
+    const auto arm = [&](bool has_moment) {
+      for (Fault& fault : world_.faults()) {
+        if (fault.spec().when.has_value() == has_moment) {
+          fault.arm();
+        }
+      }
+    };
+    if (!is_armed_ &&
+        std::all_of(subjects_.begin(), subjects_.end(), [&](const Subject& each) { return has_called(each); })) {
+      is_armed_ = true;
+      arm(true);
+    }
     const auto has_connected = [](const Subject& subject) { return subject.connections > 0; };
     const auto has_followed = [](const Subject& subject) { return follows_services(subject.program.spec); };
     if (has_begun_ || !std::all_of(subjects_.begin(), subjects_.end(), has_connected) ||
@@ -119,9 +139,7 @@ class Run : Pinned {
     has_begun_ = true;
     scenario_.duration = std::min(scenario_.duration + world_.now(), longest_span);
     world_.deployment().start_clients();
-    for (Fault& fault : world_.faults()) {
-      fault.arm();
-    }
+    arm(false);
   }
 
   /// Once no process is left, nobody waits in real time.
@@ -148,7 +166,8 @@ class Run : Pinned {
     const Supervisor& process = subject.supervisor;
     const Time patience = subject.program.spec.patience;
     const bool is_late = process.starts() > 0 && world_.now() - process.started_at() > patience;
-    if (subject.connections > 0 || (!is_late && !process.exit_status())) {
+    if (subject.connections > 0 || (!process.exit_status() && server_.has_caller(subject.port)) ||
+        (!is_late && !process.exit_status())) {
       return;
     }
     const std::string when = process.exit_status()
@@ -202,7 +221,7 @@ class Run : Pinned {
   void add_stories(Json& result) {
     Ledger& ledger = world_.cluster().ledger();
     std::map<std::string, std::string> marks;
-    for (const auto& [ticket, id] : shared_.marked) {
+    for (const auto& [ticket, id] : shared_.identities.marks) {
       marks[ledger.name_of(ticket)] = id;
     }
     for (Json& cause : result["causes"]) {
@@ -255,7 +274,9 @@ class Run : Pinned {
   Subject::Shared shared_;
   std::deque<Subject> subjects_;
   serve::Server server_;
-  bool is_gated_ = true;
+  bool holds_services_ = true;
+  bool holds_others_ = true;
+  bool is_armed_ = false;
   bool has_begun_ = false;
 };
 
