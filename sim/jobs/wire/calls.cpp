@@ -73,7 +73,11 @@ void Endpoint::carry_out(Socket& socket, const Request& request) {
 
 template <typename ChannelMethod>
 void Endpoint::handle(core::Label channel, const ChannelMethod& method) {
+  constexpr bool gives_up = std::is_same_v<ChannelMethod, core::method::ChannelClose> ||
+                            std::is_same_v<ChannelMethod, core::method::TxRollback>;
+  cluster_.bookkeeper().set_circumstance({.abandoned = gives_up ? Cause::uncommitted : Cause::bystander});
   socket_->set_up(channel, method);
+  cluster_.bookkeeper().set_circumstance({});
 }
 
 void Endpoint::carry_out(core::Label channel, const Call& call) {

@@ -186,6 +186,13 @@ void Endpoint::finish_publish(core::Label channel, ChannelState& state) {
   auto content = std::make_unique<core::Content>(
       std::move(message.start.exchange), std::move(message.start.routing_key), std::move(properties),
       std::move(message.body), core::Origin{user_, std::move(message.encoded_properties)});
+  try {
+    socket_->connection().vhost->route(*content);
+  } catch (const UserError& error) {
+    // The route is beyond the simulator's limits, which is no reason to end the other connections.
+    send(channel, {AMQP_BASIC_PUBLISH_METHOD, Refusal{{ReplyCode::precondition_failed, error.what()}}});
+    return;
+  }
   const auto size = static_cast<std::uint32_t>(std::min<std::uint64_t>(message.received, UINT32_MAX));
   send({.kind = Request::Kind::publish,
         .mandatory = message.start.mandatory,
