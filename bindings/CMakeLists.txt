@@ -7,4 +7,6 @@ target_compile_definitions(_core PRIVATE BROKERSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE brokersim_sim)
 # Static libraries stay private, so that they cannot clash with the copies in other modules.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+# See standard_error.cpp.
+target_link_options(_core PRIVATE LINKER:--wrap=stderr)
 set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN")

@@ -36,14 +36,11 @@ need_to_link(libpcre2-dev PCRE2_LIBRARY)
 find_library(YAML_CPP_STATIC NAMES libyaml-cpp.a yaml-cpp)
 find_library(YAML_CPP_SHARED yaml-cpp)
 need_to_link(libyaml-cpp-dev YAML_CPP_SHARED)
-# Debian's archives of these two are not position-independent, so the Python module takes the shared libraries and the
-# wheel carries them.
+# Debian's archive is not position-independent, so the Python module takes the shared library and the wheel carries it.
 set(YAML_CPP_LIBRARY "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>,${YAML_CPP_SHARED},${YAML_CPP_STATIC}>")
 
-find_library(RABBITMQ_STATIC NAMES librabbitmq.a rabbitmq)
-find_library(RABBITMQ_SHARED rabbitmq)
-need_to_link(librabbitmq-dev RABBITMQ_SHARED)
-set(RABBITMQ_LIBRARY "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>,${RABBITMQ_SHARED},${RABBITMQ_STATIC}>")
+find_library(RABBITMQ_LIBRARY NAMES librabbitmq.a rabbitmq)
+need_to_link(librabbitmq-dev RABBITMQ_LIBRARY)
 
 if(BROKERSIM_MEASURE)
   set(OPENSSL_USE_STATIC_LIBS ON)

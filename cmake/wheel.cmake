@@ -10,11 +10,6 @@ if(yaml_cpp_file MATCHES "(libyaml-cpp\\.so\\.[0-9]+\\.[0-9]+)")
   install(FILES ${yaml_cpp_file} DESTINATION brokersim RENAME ${CMAKE_MATCH_1} ${in_wheel})
 endif()
 
-file(REAL_PATH ${RABBITMQ_SHARED} rabbitmq_file)
-if(rabbitmq_file MATCHES "(librabbitmq\\.so\\.[0-9]+)")
-  install(FILES ${rabbitmq_file} DESTINATION brokersim RENAME ${CMAKE_MATCH_1} ${in_wheel})
-endif()
-
 function(install_notice file name)
   if(NOT EXISTS "${file}")
     message(WARNING "The wheel lacks the copyright notice of ${name}; add it before you pass the wheel on.")

@@ -20,6 +20,7 @@ STATUS_1 = ("brokersim audit", "brokersim hunt", "brokersim run breach.yaml", "b
 # Stands in for RabbitMQ's own tool, and notes how each command ended.
 SHELL = """
 set -e
+export PYTHONWARNINGS="ignore:BlockingConnection is deprecated"
 rabbitmqctl() { cp export.json "$2"; }
 brokersim() { command brokersim "$@" && echo "0 brokersim $*" >>ended || echo "$? brokersim $*" >>ended; }
 """

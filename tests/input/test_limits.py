@@ -111,8 +111,9 @@ def numeric_keys(reference):
 def test_every_numeric_key_refuses_nonsense_and_handles_zero_and_the_tiny(command):
     keys = list(numeric_keys(command("keys").stdout))
     assert len(keys) > 70
-    scenario = jobs()
     for path, unit in keys:
+        is_real = path.startswith("programs") or ".when." in path
+        scenario = jobs(programs=[{"name": "shop", "command": ["true"]}]) if is_real else jobs()
         for number in ("-1e10", "nan", "inf", "1e999", "9223372036854775808"):
             with pytest.raises(brokersim.InputError, match="expected"):
                 scenario.set(path, number + unit).run()

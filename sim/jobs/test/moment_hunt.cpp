@@ -31,6 +31,11 @@ bool has_failed(const Json& result) { return result["verdict"]["status"] == "fai
 /// The figure of a program that counts each `WireEvent`.
 constexpr std::array counted_as{"published", "enqueued", "confirmed", "delivered", "acked", "acked"};
 
+/// What a program sends shows how far it has got. After a delivery that is left to chance, and so is a finding's
+/// return.
+constexpr std::array surest_first{WireEvent::publish, WireEvent::enqueued,  WireEvent::ack,
+                                  WireEvent::acked,   WireEvent::confirmed, WireEvent::delivered};
+
 /// A moment that came, but before every program had connected, leaves a doubt instead.
 bool moment_never_came(const DocumentNode& faults, const Json& result) {
   if (faults.items.empty() || result["faults"][0]["fired"] != 0) {
@@ -84,11 +89,12 @@ std::vector<MomentHunt::Schedule> MomentHunt::plan(const Json& calm) const {
   for (std::size_t round = 0; round < 3; ++round) {
     for (const FaultKind kind : options_.kinds) {
       for (const ProgramSpec& program : scenario_.programs) {
-        for (std::size_t event = 0; event < counted_as.size(); ++event) {
+        for (const WireEvent moment : surest_first) {
+          const auto event = static_cast<std::size_t>(moment);
           const std::uint64_t total = calm["programs"][program.name][counted_as.at(event)];
           const std::array<std::uint64_t, 3> counts{std::min<std::uint64_t>(3, total), 1, total};
           if (total == 0 || (round > 0 && counts.at(round) == counts[0]) ||
-              !is_worth_trying(kind, program, static_cast<WireEvent>(event), round)) {
+              !is_worth_trying(kind, program, moment, round)) {
             continue;
           }
           Json fault{{"kind", name_of(kind)}};
@@ -104,8 +110,7 @@ std::vector<MomentHunt::Schedule> MomentHunt::plan(const Json& calm) const {
           }
           schedules.push_back({parse_json(Json::array({fault}).dump(), "the hunt", false),
                                name_of(kind) + (is_on_node ? "" : " of " + program.name)});
-          if (is_on_node && static_cast<WireEvent>(event) == WireEvent::enqueued && has_services &&
-              !program.is_service()) {
+          if (is_on_node && moment == WireEvent::enqueued && has_services && !program.is_service()) {
             // Quick services leave nothing in the queues for the fault to meet, unless they are held up.
             const Json pause{
                 {"kind", "consumer_pause"}, {"when", {{"publish", 1}, {"program", program.name}}}, {"for", "1s"}};
