@@ -32,6 +32,7 @@ struct Objection {
     expectation,
     fault_never_fired,
     load_cut_short,
+    alarm_untested,
     marks_unmatched,
     unfinished,
   };

@@ -159,7 +159,8 @@ Growths Probe::run(std::set<std::size_t> doubts, bool is_filling, const Progress
     const Backlogs later(longer, healed_, window / 2);
     longer.run(progress);
 
-    const bool has_watermark = scenario_.broker.memory_alarm || scenario_.broker.disk_alarm;
+    const bool has_watermark =
+        scenario_.broker.memory_alarm || scenario_.broker.disk_alarm || scenario_.broker.resources.is_given();
     const bool met_alarm = has_watermark && longer.cluster().alarms().times_raised() > 0;
     if (Growths behind_alarm = met_alarm ? growth_behind_alarm(later) : Growths{}; !behind_alarm.empty()) {
       return behind_alarm;

@@ -7,6 +7,7 @@
 #include "sim/results/notes.hpp"
 #include "sim/results/profile_use.hpp"
 #include "sim/results/remedy.hpp"
+#include "sim/results/resources.hpp"
 
 namespace brokersim {
 namespace {
@@ -234,11 +235,10 @@ Json describe_world(World& world, Detail detail) {
     add_clients(result, world, ledger, detail);
   }
   if (detail >= Detail::actors) {
-    const ResourceAlarms& alarms = world.cluster().alarms();
-    append(result,
-           {{"downstreams", describe_downstreams(world)},
-            {"alarms", object_of({{"raised", alarms.times_raised()}, {"seconds", to_seconds(alarms.time_on())}})},
-            {"queues", describe_queues(world.cluster())}});
+    append(result, {{"downstreams", describe_downstreams(world)},
+                    {"alarms", describe_alarms(world)},
+                    {"resources", describe_resources(world)},
+                    {"queues", describe_queues(world.cluster())}});
   }
   if (detail >= Detail::speeds) {
     append(result, "faults", describe_faults(world));

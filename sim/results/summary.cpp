@@ -7,6 +7,7 @@
 
 #include "sim/formats/output/json_object.hpp"
 #include "sim/formats/output/text.hpp"
+#include "sim/results/resources.hpp"
 #include "sim/results/screen.hpp"
 #include "sim/results/summary_lines.hpp"
 #include "sim/results/worst_first.hpp"
@@ -156,8 +157,8 @@ std::string totals_of(const Json& result) {
       fmt::format("\n  {} produced{}{}\n  {} confirmed, {} duplicates, {} reordered, {} dead-lettered\n",
                   count(messages["produced"]), fates.empty() ? "" : ": ", fates, count(messages["confirmed"]),
                   count(messages["duplicates"]), count(messages["reordered"]), count(messages["dead_lettered"]));
-  if (const std::string alarms = alarm_line(result); !alarms.empty()) {
-    text += "  " + alarms + "\n";
+  for (const std::string& line : {resource_line(result), alarm_line(result)}) {
+    text += line.empty() ? "" : "  " + line + "\n";
   }
   return text + fmt::format("  {} after {} {}s, seed {}\n", word(result["outcome"]), number(result["virtual_seconds"]),
                             result.contains("programs") ? "" : "virtual ", result["seed"].dump());
@@ -231,6 +232,7 @@ Json digest_of(const Json& result) {
                     {"like_the_headline", like_the_headline(result)},
                     {"problems", members_of(further_problems(result))},
                     {"alarms", alarm_line(result)},
+                    {"resources", resource_line(result)},
                     {"notes", members_of(fold(result["notes"]))},
                     {"assumed", assumed_lines(result)},
                     {"publishers", names_of(worst_publishers(result))},

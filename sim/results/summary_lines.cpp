@@ -67,9 +67,15 @@ std::string alarm_line(const Json& result) {
   if (alarms["raised"] == 0) {
     return "";
   }
-  return fmt::format("{} memory or disk alarm{} blocked publishing for {} s{}", count(alarms["raised"]),
+  const Json first = alarms.value("first", Json());
+  const std::string beginning =
+      first.is_null() || first["cause"] == "fault" || result["resources"].is_null()
+          ? ""
+          : fmt::format(", first for {} on {} at {} s, with {} messages queued", word(first["cause"]),
+                        word(first["node"]), number(first["at"]), count(first["depth"]));
+  return fmt::format("{} memory or disk alarm{} blocked publishing for {} s{}{}", count(alarms["raised"]),
                      alarms["raised"] == 1 ? "" : "s", number(alarms["seconds"]),
-                     alarms["raised"] == 1 ? "" : " in all");
+                     alarms["raised"] == 1 ? "" : " in all", beginning);
 }
 
 std::vector<std::string> pending_lines(const Json& result) {

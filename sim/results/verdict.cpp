@@ -6,6 +6,7 @@
 #include "sim/results/harm.hpp"
 #include "sim/results/idle_consumers.hpp"
 #include "sim/results/overload.hpp"
+#include "sim/results/resources.hpp"
 #include "sim/results/undecided.hpp"
 
 namespace brokersim {
@@ -33,6 +34,7 @@ const char* name_of(Objection::Kind kind) {
     case expectation: return "expectation";
     case fault_never_fired: return "fault_never_fired";
     case load_cut_short: return "load_cut_short";
+    case alarm_untested: return "alarm_untested";
   }
   return "";
 }
@@ -142,6 +144,7 @@ void judge_as_it_ended(World& world, Json& result, Objections further) {
   Hearing hearing(world, result, result);
   hearing.hear(harm_in(world));
   hearing.hear(untested_in(world));
+  hearing.hear(untested_alarms_in(world));
   hearing.hear(std::move(further));
   hearing.conclude(result);
 }
@@ -161,6 +164,7 @@ Json run_and_judge(World& world, const Judging& judging) {
   play_out(harm, world, result, judging.detail, hearing.met(), still_busy);
   hearing.hear(std::move(harm));
   hearing.hear(untested_in(world));
+  hearing.hear(untested_alarms_in(world));
   if (!names_progress(hearing.met())) {
     hearing.hear(overload.judge(hearing.has_failed(), still_busy));
     hearing.hear(idle_consumers_in(world, still_busy));

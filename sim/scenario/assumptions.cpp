@@ -43,6 +43,7 @@ class Assumptions {
     if (has_quorum) {
       note({}, document_, schema_, {"broker", "fsync"});
     }
+    collect_resources();
     collect_publishers();
     collect_consumers();
     for (std::size_t index = 0; index < scenario_.faults.size(); ++index) {
@@ -58,6 +59,30 @@ class Assumptions {
  private:
   static const Key& key_in(const Keys& keys, std::string_view name) {
     return *std::find_if(keys.begin(), keys.end(), [&](const Key& key) { return key.name == name; });
+  }
+
+  void collect_resources() {
+    const ResourceSpec& resources = scenario_.broker.resources;
+    if (!resources.is_given()) {
+      return;
+    }
+    const core::Version version = scenario_.broker.release.version();
+    if (!resources.memory_limit(version)) {
+      scenario_.assumptions.emplace_back("broker.memory", "unlimited");
+    } else if (!resources.watermark && !resources.relative_watermark) {
+      scenario_.assumptions.emplace_back("broker.memory_high_watermark_relative",
+                                         fmt::to_string(resources.watermark_share(version)));
+    }
+    note({}, document_, schema_, {"broker", "idle_memory"});
+    if (!resources.disk_free) {
+      scenario_.assumptions.emplace_back("broker.disk_free", "unlimited");
+    } else if (!resources.disk_free_limit && !resources.relative_disk_free_limit) {
+      scenario_.assumptions.emplace_back("broker.disk_free_limit", "50MB");
+    }
+    if (version != core::Version::v4_2) {
+      scenario_.notes.push_back(fmt::format(
+          "Memory and disk use follow rules that were measured on RabbitMQ 4.2, and {} may differ.", name_of(version)));
+    }
   }
 
   void collect_publishers() {

@@ -38,6 +38,9 @@ core::BrokerConfig BrokerSpec::limits() const {
   limits.max_message_size = max_message_size.value_or(limits.max_message_size);
   limits.default_delivery_limit = default_delivery_limit.value_or(limits.default_delivery_limit);
   limits.has_khepri = has_khepri.value_or(limits.has_khepri);
+  limits.permits_transient_queues = permits_transient_queues.value_or(limits.permits_transient_queues);
+  limits.permits_global_prefetch = permits_global_prefetch.value_or(limits.permits_global_prefetch);
+  limits.permits_master_locator = permits_master_locator.value_or(limits.permits_master_locator);
   return limits;
 }
 
@@ -51,7 +54,7 @@ std::vector<std::string> BrokerSpec::node_names() const {
 
 Keys keys_of(BrokerSpec& broker) {
   using Leaders = decltype(broker.leaders);
-  return {
+  Keys keys{
       key("nodes", broker.nodes, integer(1, core::most_nodes), "1", "They are called `node1` and so on."),
       key("leaders", broker.leaders, Format<Leaders>{"mapping", read_leaders}, unset,
           {"The node of a queue, or of its first leader, as in `{billing: node2}`.", "`node1`"}),
@@ -83,7 +86,16 @@ Keys keys_of(BrokerSpec& broker) {
           {"For at-least-once dead letters without a confirm.", "3min"}),
       key("max_message_size", broker.max_message_size, size(), unset, {"", "16MiB, or 128MiB in 3.13"}),
       key("default_delivery_limit", broker.default_delivery_limit, integer(-1, largest_int), unset,
-          {"For quorum queues that set none; -1 for no limit.", "20, or none in 3.13"})};
+          {"For quorum queues that set none; -1 for no limit.", "20, or none in 3.13"}),
+      key("default_queue_type", broker.default_queue_type, choice<core::QueueType>({"classic", "quorum", "stream"}),
+          unset, {"For vhosts that have no default of their own.", "`classic`"}),
+      key("permit_transient_queues", broker.permits_transient_queues, flag(), unset,
+          {"The deprecated feature `transient_nonexcl_queues`.", "true before 4.3"}),
+      key("permit_global_prefetch", broker.permits_global_prefetch, flag(), unset,
+          {"The deprecated feature `global_qos`.", "true before 4.3"}),
+      key("permit_master_locator", broker.permits_master_locator, flag(), unset,
+          {"The deprecated feature `queue_master_locator`.", "true before 4.3"})};
+  return joined(std::move(keys), keys_of(broker.resources));
 }
 
 void choose_version(BrokerSpec& broker, const Topology& topology, std::vector<std::string>& notes) {

@@ -9,6 +9,7 @@
 #include "sim/scenario/distribution.hpp"
 #include "sim/scenario/profile.hpp"
 #include "sim/scenario/release.hpp"
+#include "sim/scenario/resource_spec.hpp"
 #include "sim/scenario/topology.hpp"
 
 namespace brokersim {
@@ -35,6 +36,7 @@ struct BrokerSpec {
   Time net_ticktime = 0;
   Time boot_time = 0;
   Time send_timeout = 0;
+  ResourceSpec resources;
   std::optional<Watermark> memory_alarm;
   std::optional<Watermark> disk_alarm;
   std::optional<Time> consumer_timeout;
@@ -42,6 +44,10 @@ struct BrokerSpec {
   std::optional<Time> dead_letter_retry_interval;
   std::optional<std::uint32_t> max_message_size;
   std::optional<std::int64_t> default_delivery_limit;
+  std::optional<core::QueueType> default_queue_type;
+  std::optional<bool> permits_transient_queues;
+  std::optional<bool> permits_global_prefetch;
+  std::optional<bool> permits_master_locator;
 
   /// The configuration of the simulated version, with the scenario's overrides.
   [[nodiscard]] core::BrokerConfig limits() const;

@@ -62,10 +62,14 @@ Scenario read_scenario(const Source& source, Audience audience) {
   const DocumentNode document = with_client_defaults(source, scenario.notes);
   check_size_of_classes(document);
   read_keys(document, keys_of(scenario));
+  if (const DocumentNode* broker = document.find("broker")) {
+    check_resources(scenario.broker.resources, *broker);
+  }
   check_audience(scenario, document);
   check_size(scenario, document);
   const std::optional<Source> provisioned = with_provisioned_topology(source);
-  scenario.topology = read_topology(source.definitions(), &(provisioned ? *provisioned : source).document());
+  scenario.topology = read_topology(source.definitions(), &(provisioned ? *provisioned : source).document(),
+                                    scenario.broker.default_queue_type);
   choose_version(scenario.broker, scenario.topology, scenario.notes);
   if (const std::string file = scenario.broker.profile.file; !file.empty()) {
     scenario.broker.profile = read_profile(source.attachment(file), file);

@@ -13,6 +13,7 @@
 #include "sim/formats/input/syntax_hints.hpp"
 #include "sim/scenario/definitions.hpp"
 #include "sim/scenario/presets/spring_files.hpp"
+#include "sim/scenario/rabbitmq_conf.hpp"
 #include "sim/scenario/schema.hpp"
 #include "sim/scenario/secrets.hpp"
 #include "sim/scenario/topology.hpp"
@@ -59,7 +60,8 @@ std::vector<DocumentNode*> file_names_in(DocumentNode& document) {
   const auto inside = [](DocumentNode* parent, std::string_view key) {
     return parent != nullptr ? parent->find(key) : nullptr;
   };
-  std::vector<DocumentNode*> names{inside(document.find("broker"), "profile")};
+  std::vector<DocumentNode*> names{inside(document.find("broker"), "profile"),
+                                   inside(document.find("broker"), "config")};
   for (DocumentNode* clients : {document.find("publishers"), document.find("consumers")}) {
     for (std::size_t index = 0; clients != nullptr && index < clients->items.size(); ++index) {
       names.push_back(clients->items[index].find("spring_config"));
@@ -87,6 +89,9 @@ void check_key_path(const Path& path, const Location& where) {
 }
 
 DocumentNode read_attachment(const std::filesystem::path& directory, const DocumentNode& name) {
+  if (name.key == "config") {
+    return read_rabbitmq_conf(directory, name.text);
+  }
   if (name.key != "spring_config") {
     return {.kind = DocumentNode::Kind::scalar, .text = read_file(directory / name.text)};
   }

@@ -52,6 +52,8 @@ struct Topology {
   /// The vhost of whatever names none: the only one that the definitions use, or else "/".
   std::string default_vhost = "/";
   std::map<std::string, core::QueueType> default_queue_types;
+  /// The vhosts that have their default type from the node.
+  std::vector<std::string> vhosts_with_node_default;
   std::vector<Exchange> exchanges;
   std::vector<Queue> queues;
   std::vector<Binding> bindings;
@@ -76,8 +78,9 @@ struct Topology {
 /// The name in results: with the vhost, unless that is "/".
 std::string qualified_name(const std::string& vhost, const std::string& name);
 
-/// Either argument may be null.
-Topology read_topology(const DocumentNode* definitions, const DocumentNode* scenario);
+/// Either document may be null. `node_default` is the queue type for vhosts that have no default of their own.
+Topology read_topology(const DocumentNode* definitions, const DocumentNode* scenario,
+                       std::optional<core::QueueType> node_default = {});
 /// The scenario's keys that `read_topology` reads.
 Keys topology_keys();
 

@@ -57,13 +57,18 @@ class Reader {
   Reader(const DocumentNode* definitions, const DocumentNode* scenario)
       : definitions_(definitions), scenario_(scenario) {}
 
-  Topology read() {
+  Topology read(std::optional<core::QueueType> node_default) {
     read_vhosts();
     topology_.exchanges = read_objects<Topology::Exchange>("exchanges");
     topology_.queues = read_objects<Topology::Queue>("queues");
     topology_.policies = read_objects<Topology::Policy>("policies");
     const std::vector<DocumentNode> parameters = read_parameters();
     check_size(topology_);
+    for (const std::string& vhost : node_default ? topology_.vhost_names() : std::vector<std::string>{}) {
+      if (topology_.default_queue_types.try_emplace(vhost, node_default.value_or(core::QueueType::classic)).second) {
+        topology_.vhosts_with_node_default.push_back(vhost);
+      }
+    }
     connect(read_objects<Topology::Binding>("bindings"));
     if (definitions_ != nullptr) {
       keep_live_types(topology_, *definitions_);
@@ -102,7 +107,7 @@ class Reader {
             fmt::format("The default_queue_type {} of vhost '{}' has no effect: RabbitMQ reads it only in `metadata`.",
                         outside, name));
       }
-      if (!type.empty()) {
+      if (!type.empty() && type != "undefined") {
         topology_.default_queue_types[name] = core::queue_type_of({.arguments = {{"x-queue-type", {type}}}});
       }
     };
@@ -301,8 +306,9 @@ class Reader {
 
 }  // namespace
 
-Topology read_topology(const DocumentNode* definitions, const DocumentNode* scenario) {
-  return Reader(definitions, scenario).read();
+Topology read_topology(const DocumentNode* definitions, const DocumentNode* scenario,
+                       std::optional<core::QueueType> node_default) {
+  return Reader(definitions, scenario).read(node_default);
 }
 
 DocumentNode override_for(const DocumentNode& imported) {

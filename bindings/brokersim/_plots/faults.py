@@ -11,6 +11,7 @@ from brokersim._plots.style import (
     DASHES,
     GREY,
     ORANGE,
+    RED,
     RUN_SIZE,
     LegendEntry,
     announce,
@@ -42,6 +43,17 @@ def mark_faults(ax: Axes, faults: list[JsonObject]) -> list[LegendEntry]:
         times = [at for at, _ in strikes]
         lines = ax.vlines(times, bottom, bottom + height, GREY, transform=transform, linewidth=0.8, ls=dashes, zorder=1)
         entries.append((lines, _label(kind, group)))
+    return entries
+
+
+def mark_alarms(ax: Axes, alarms: JsonObject) -> list[LegendEntry]:
+    """A band for each alarm that the backlog raised. One that a fault raised is marked as that fault."""
+    entries: list[LegendEntry] = []
+    for cause, color in (("memory", RED), ("disk", ORANGE)):
+        spans = [(period["at"], period["for"]) for period in alarms.get("periods", []) if period["cause"] == cause]
+        if spans:
+            bands = ax.broken_barh(spans, (0, 1), transform=ax.get_xaxis_transform(), color=color, alpha=0.2, zorder=0)
+            entries.append((bands, f"{cause} alarm"))
     return entries
 
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from brokersim._digest import finished_as
 from brokersim._json import JsonObject
 from brokersim._plots import series, style
-from brokersim._plots.faults import mark_faults
+from brokersim._plots.faults import mark_alarms, mark_faults
 from brokersim._plots.time_axis import run_axes
 
 # Wide lines go under narrow ones, because in a healthy run they coincide.
@@ -80,6 +80,7 @@ def plot_backlog(result: JsonObject, ax: Axes | None) -> Axes:
         entries.append((line, style.literal(str(name), 48)))
     if not highest:
         style.announce(ax, "No backlog built up")
+    entries += mark_alarms(ax, result["alarms"])
     return style.finish(ax, entries + mark_faults(ax, result["faults"]), highest)
 
 

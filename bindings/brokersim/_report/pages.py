@@ -108,6 +108,7 @@ def _ledger(result: JsonObject, digest: JsonObject) -> Html:
             section("Messages", join([tables.messages(result), tag("p", ending)])),
             section("No way on", tables.stoppages(result)),
             section("Causes", tables.causes(result)),
+            section("Memory and disk", tag("p", digest["resources"]) if digest["resources"] else Html()),
             section("Memory and disk alarms", tag("p", f"{digest['alarms']}.") if digest["alarms"] else Html()),
             section("Pending at the end", tables.pending(digest["places"])),
         ]

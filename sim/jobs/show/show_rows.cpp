@@ -5,7 +5,7 @@
 #include "sim/formats/input/yaml_text.hpp"
 #include "sim/formats/output/json_object.hpp"
 #include "sim/scenario/presets/library.hpp"
-#include "sim/scenario/presets/rules.hpp"
+#include "sim/scenario/rabbitmq_conf.hpp"
 
 namespace brokersim::presets {
 
@@ -18,9 +18,10 @@ Origin Rows::origin_of(const Location& where) const {
     return {"set", source.starts_with("--") ? source.substr(0, source.find(' ')) : source};
   }
   const auto is_in = [&](const DocumentNode* file) { return file != nullptr && file->where.source == where.source; };
-  return {is_in(&source_.document())     ? "scenario"
-          : is_in(source_.definitions()) ? "definitions"
-                                         : "spring",
+  return {is_in(&source_.document())            ? "scenario"
+          : is_in(source_.definitions())        ? "definitions"
+          : is_in_rabbitmq_conf(source_, where) ? "config"
+                                                : "spring",
           fmt::format("{}:{}", source, where.line)};
 }
 
@@ -42,7 +43,8 @@ void Rows::add(const Path& owner, const std::string& key, const DocumentNode& wr
 std::string duration_text(Time time) { return yaml::span(time, {.largest = hour}); }
 
 Origin origin_of_limit(const Rows& rows, const Source& source, const Scenario& scenario, std::string_view key) {
-  const DocumentNode* given = value_at(source.document(), fmt::format("broker.{}", key));
+  const DocumentNode broker = configured_broker(source);
+  const DocumentNode* given = broker.find(key);
   return given != nullptr ? rows.origin_of(given->where)
                           : Origin{"version", name_of(scenario.broker.release.version())};
 }

@@ -27,11 +27,11 @@ std::string flow_text(const Json& value) {
 std::string origin_text(const Json& row) {
   const std::string kind = row["origin"];
   const std::string where = row["where"].is_null() ? "" : row["where"];
-  std::string text = kind == "scenario" || kind == "set" ? where
-                     : kind == "version"                 ? "RabbitMQ " + where
-                     : kind == "spring"                  ? "Spring " + where
-                     : kind == "connection"              ? "the connection of " + where
-                                                         : kind + (where.empty() ? "" : " " + where);
+  std::string text = kind == "scenario" || kind == "config" || kind == "set" ? where
+                     : kind == "version"                                     ? "RabbitMQ " + where
+                     : kind == "spring"                                      ? "Spring " + where
+                     : kind == "connection"                                  ? "the connection of " + where
+                                            : kind + (where.empty() ? "" : " " + where);
   return row["remark"].is_null() ? text : text + ": " + row["remark"].get<std::string>();
 }
 

@@ -104,14 +104,19 @@ class TopologyRows {
     const bool is_quorum = queue.type() == core::QueueType::quorum;
     const bool follows_vhost =
         !arguments.contains("x-queue-type") && topology_.default_queue_types.contains(vhost.name());
+    const std::vector<std::string>& plain_vhosts = topology_.vhosts_with_node_default;
+    const bool follows_node =
+        follows_vhost && std::find(plain_vhosts.begin(), plain_vhosts.end(), vhost.name()) != plain_vhosts.end();
     rows_.add(owner, "type",
               is_quorum                                  ? "quorum"
               : queue.type() == core::QueueType::classic ? "classic"
                                                          : "stream",
-              follows_vhost || !written.type_after_import.empty()
+              follows_node ? origin_of_limit(rows_, source_, scenario_, "default_queue_type")
+              : follows_vhost || !written.type_after_import.empty()
                   ? Origin{"definitions", source_.definitions_path().string()}
                   : origin_of(owner, "arguments", "x-queue-type"),
               !written.is_modelled ? "not modelled"
+              : follows_node       ? "the node's default type"
               : follows_vhost      ? "the vhost's default type"
                                    : "");
     add_key(owner, "durable", written.declaration.durable);

@@ -7,14 +7,14 @@
 #include "sim/scenario/broker_spec.hpp"
 #include "sim/scenario/presets/library.hpp"
 #include "sim/scenario/presets/spring_applications.hpp"
+#include "sim/scenario/rabbitmq_conf.hpp"
 
 namespace brokersim {
 namespace {
 
-Time proposed_heartbeat(const DocumentNode& document) {
+Time proposed_heartbeat(const Source& source) {
   BrokerSpec broker;
-  const DocumentNode* given = document.find("broker");
-  read_keys(given != nullptr ? *given : DocumentNode{}, keys_of(broker));
+  read_keys(configured_broker(source), keys_of(broker));
   return broker.heartbeat;
 }
 
@@ -29,7 +29,7 @@ class ClientDefaults {
       return;
     }
     const std::string name = presets::names()[formats::read_choice(*preset, presets::names())];
-    presets::Defaults defaults{.broker_heartbeat = proposed_heartbeat(source_.document())};
+    presets::Defaults defaults{.broker_heartbeat = proposed_heartbeat(source_)};
     applications_.add_rules(client, is_consumer, defaults);
     for (DocumentNode& rule : presets::rules_of(name, is_consumer ? "consumer" : "publisher")) {
       defaults.rules.push_back(std::move(rule));
@@ -84,6 +84,10 @@ DocumentNode without_bindings(const DocumentNode& document) {
 
 DocumentNode with_client_defaults(const Source& source, std::vector<std::string>& notes) {
   DocumentNode document = without_bindings(source.document());
+  if (DocumentNode* broker = document.find("broker")) {
+    *broker = configured_broker(source);
+    note_unapplied_settings(source, notes);
+  }
   ClientDefaults defaults(source, notes);
   std::set<std::string> connections;
   for (const std::string_view role : {"publishers", "consumers"}) {

@@ -84,7 +84,10 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   [[nodiscard]] std::uint32_t unread_publishes(core::Label connection, core::Label channel) const override {
     return sockets_[connection]->unread_publishes(channel);
   }
-  [[gnu::flatten]] void observe(const core::Observation& observation) override { bookkeeper_.observe(observation); }
+  [[gnu::flatten]] void observe(const core::Observation& observation) override {
+    resource_alarms_.observe(observation);
+    bookkeeper_.observe(observation);
+  }
   void stored(core::NodeId node, core::Queue& queue, std::uint64_t position) override;
 
   [[nodiscard]] bool is_replicated() const { return machines_.size() > 1; }

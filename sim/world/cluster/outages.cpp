@@ -150,6 +150,7 @@ void Cluster::start_nodes() {
   for (Machine* machine : starting) {
     machine->is_up = true;
     broker_.start(now, machine->id);
+    resource_alarms_.on_started(machine->id);
   }
   spread_partition();
   if (!starting.empty()) {
