@@ -133,7 +133,8 @@ class Assumptions {
         scenario_.assumptions.emplace_back(to_string({"consumers", consumer.name, "handler", "on_failure"}),
                                            name_of(consumer.ending_of(*undecided).action));
       }
-      if (consumer.ack == AckMode::no_ack) {
+      // Without a prefetch, the buffer decides how many deliveries the broker keeps in memory.
+      if (consumer.ack == AckMode::no_ack || (consumer.prefetch == 0 && scenario_.broker.resources.is_given())) {
         note(prefix, node, keys, {"buffer"});
       }
       const bool can_fail = std::any_of(handlers.begin(), handlers.end(), std::mem_fn(&HandlerSpec::can_fail));

@@ -3,7 +3,7 @@
 A page's blocks run in order, in one scratch folder that has the checkout's examples, `export.json` and `timings.csv`.
 
 - `yaml` or `json`: a scenario or a script, which must be valid. If its first line is `# NAME.yaml`, it is written to
-  that file instead, for a later command.
+  that file instead, for a later command. So is a `conf` block.
 - `sh`: commands of brokersim, which may find a breach and may not complain.
 - `console`: the same after `$`, each with its output. A line `...` stands for any lines.
 - `python` and `pycon`: code and doctests, with the names of the page's earlier blocks.
@@ -26,7 +26,7 @@ import brokersim
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-LANGUAGES = {"yaml", "json", "sh", "console", "python", "pycon"}
+LANGUAGES = {"yaml", "json", "conf", "sh", "console", "python", "pycon"}
 BLOCK = re.compile(r"^(?:<!-- ([^\n]*) -->\n)? *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 
 
@@ -54,7 +54,7 @@ def check_session(session):
 
 
 def check_document(comment, language, text):
-    if name := re.match(r"# (\S+\.ya?ml)\n", text):
+    if name := re.match(r"# (\S+\.(?:ya?ml|conf))\n", text):
         Path(name[1]).write_text(text, encoding="utf-8")
         return
     if whole := re.fullmatch(r"part of (\S+)", comment):
@@ -82,7 +82,7 @@ def test_the_examples_do_what_the_page_says(page):
     names = {"brokersim": brokersim}
     for comment, language, text in blocks_to_run(page):
         match language:
-            case "yaml" | "json":
+            case "yaml" | "json" | "conf":
                 check_document(comment, language, text)
             case "sh":
                 for command in re.findall(r"(?:.*\\\n)*.+", text):

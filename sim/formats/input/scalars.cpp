@@ -80,9 +80,10 @@ std::optional<bool> flag_of(const std::string& text) {
 }
 
 const Units& size_units() {
-  static const Units units{{"", 1},        {"b", 1},       {"byte", 1},     {"bytes", 1},    {"kb", 1e3},
-                           {"mb", 1e6},    {"gb", 1e9},    {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30},
-                           {"ki", 0x1p10}, {"mi", 0x1p20}, {"gi", 0x1p30}};
+  static const Units units{{"", 1},         {"b", 1},        {"byte", 1},     {"bytes", 1},
+                           {"kb", 1e3},     {"mb", 1e6},     {"gb", 1e9},     {"kib", 0x1p10},
+                           {"mib", 0x1p20}, {"gib", 0x1p30}, {"ki", 0x1p10},  {"mi", 0x1p20},
+                           {"gi", 0x1p30},  {"tb", 1e12},    {"tib", 0x1p40}, {"ti", 0x1p40}};
   return units;
 }
 
