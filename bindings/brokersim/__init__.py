@@ -1,6 +1,7 @@
 """A simulator of RabbitMQ's reliability: how fast a system goes, and which messages it loses, duplicates or strands."""
 
 from brokersim import _core
+from brokersim._audit import Audit, audit
 from brokersim._broker import Broker, BrokerError, Message
 from brokersim._calibration import Calibration, calibrate
 from brokersim._comparison import Comparison
@@ -18,6 +19,7 @@ from brokersim._story import Story
 from brokersim._sweep import Sweep
 
 __all__ = [
+    "Audit",
     "Broker",
     "BrokerError",
     "Calibration",
@@ -38,6 +40,7 @@ __all__ = [
     "Settings",
     "Story",
     "Sweep",
+    "audit",
     "calibrate",
     "compare",
     "example",

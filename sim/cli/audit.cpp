@@ -1,10 +1,11 @@
-#include <algorithm>
+#include "sim/jobs/audit/audit.hpp"
+
+#include <boost/algorithm/string.hpp>
 #include <optional>
 
 #include "sim/cli/command.hpp"
 #include "sim/jobs/audit/baseline.hpp"
 #include "sim/jobs/audit/proof.hpp"
-#include "sim/jobs/audit/report.hpp"
 
 namespace brokersim::cli {
 namespace {
@@ -12,6 +13,9 @@ namespace {
 using audit::Severity;
 
 void declare_audit(options::options_description_easy_init add) {
+  add("to", takes_many("TARGET"), "list what stops a move to quorum, to a version such as 4.2, or to quorum,4.2");
+  add("queues,queue", takes_many("NAMES"), "move only these; commas separate them, and * stands for any text");
+  declare_set(add);
   add("fail-on", takes("LEVEL")->default_value("high"),
       "exit with 1 from this severity up: high, medium, low or never");
   add("baseline", takes("FILE"), "accept the findings whose ids it lists");
@@ -33,15 +37,25 @@ std::optional<Severity> read_threshold(const std::string& level) {
   return std::nullopt;
 }
 
+std::vector<std::string> queues_in(const Invocation& invocation) {
+  std::vector<std::string> names;
+  for (const std::string& given : invocation.texts("queues")) {
+    std::vector<std::string> parts;
+    for (const std::string& part : boost::split(parts, given, boost::is_any_of(","))) {
+      names.push_back(boost::trim_copy(part));
+    }
+  }
+  return names;
+}
+
 ExitStatus execute_audit(const Invocation& invocation) {
   const std::optional<Severity> threshold = read_threshold(invocation.text("fail-on"));
-  const audit::AuditedFile file =
-      audit::read_audited_file(invocation.files.front(), invocation.text_or_empty("broker-version"));
-  const audit::IdleBroker broker(file.topology, file.broker);
-  audit::Findings findings = audit::find_risks(broker);
-  audit::Report report{file, findings, {}};
+  audit::Audit job({invocation.files.front(), invocation.text_or_empty("broker-version"), invocation.texts("to"),
+                    queues_in(invocation), invocation.texts("set")});
+  audit::Findings& findings = job.findings();
+  audit::Report report = job.report();
   Console console(invocation.has("json"));
-  console.protect(file.inputs);
+  console.protect(report.file.inputs);
   if (invocation.has("baseline")) {
     console.protect({invocation.text("baseline")});
     report.stale = audit::apply_baseline(invocation.text("baseline"), findings);
@@ -58,10 +72,7 @@ ExitStatus execute_audit(const Invocation& invocation) {
     }
   }
   console.print(invocation.has("json") ? json_text_of(report) : text_of(report, invocation.has("all")));
-  const bool fails = threshold && std::any_of(findings.begin(), findings.end(), [&](const audit::Finding& finding) {
-                       return !finding.accepted && finding.severity <= *threshold;
-                     });
-  return fails ? breach : success;
+  return threshold && audit::reaches(findings, *threshold) ? breach : success;
 }
 
 }  // namespace
@@ -71,7 +82,8 @@ Command audit_command() {
           "FILE",
           "Find where a definitions file or a scenario can lose, loop or strand messages",
           "rabbitmqctl export_definitions definitions.json\n"
-          "brokersim audit definitions.json --prove proofs",
+          "brokersim audit definitions.json --prove proofs\n"
+          "brokersim audit definitions.json --to quorum,4.2",
           1,
           1,
           declare_audit,

@@ -1,5 +1,9 @@
 #include "sim/scenario/install.hpp"
 
+#include <fmt/format.h>
+
+#include "sim/scenario/queue_refusals.hpp"
+
 namespace brokersim {
 namespace {
 
@@ -18,6 +22,31 @@ void check_name(const std::string& name, bool is_imported) {
   if (!is_imported && (name.empty() || name.starts_with("amq."))) {
     throw core::AmqpError(core::ReplyCode::access_refused, "a name must not be empty or start with 'amq.'");
   }
+}
+
+/// Changing the type of many queues at once is refused for many reasons, which the user wants in one go.
+void refuse_queues_together(const Topology& topology) {
+  std::map<std::string, std::vector<QueueRefusal>> by_cause;
+  const Topology::Queue* first = nullptr;
+  std::size_t count = 0;
+  for (const Topology::Queue& queue : topology.queues) {
+    core::method::QueueDeclare declaration = stored_declaration(topology, queue);
+    for (QueueRefusal& refusal : take_out_refused(declaration, {})) {
+      first = count++ == 0 ? &queue : first;
+      by_cause[refusal.cause].push_back(std::move(refusal));
+    }
+  }
+  if (count < 2) {
+    return;
+  }
+  std::string text;
+  for (const auto& [cause, refusals] : by_cause) {
+    text += (text.empty() ? "" : "; ") + refusals.front().error +
+            (refusals.size() > 1 ? fmt::format(" (and for {} more)", refusals.size() - 1) : "");
+  }
+  throw InputError(first->where,
+                   "RabbitMQ would refuse this: " + text +
+                       ". `brokersim audit FILE --to quorum` lists all that stops a move to quorum queues");
 }
 
 }  // namespace
@@ -42,9 +71,14 @@ void install(const Topology& topology, core::Broker& broker) {
       vhost.declare_exchange(exchange.declaration);
     }
   });
-  declare_each(topology.queues, broker, [](core::VirtualHost& vhost, const Topology::Queue& queue) {
+  declare_each(topology.queues, broker, [&](core::VirtualHost& vhost, const Topology::Queue& queue) {
     check_name(queue.declaration.queue, queue.is_imported);
-    vhost.declare_queue(queue.declaration, queue.is_modelled);
+    try {
+      vhost.declare_queue(queue.declaration, queue.is_modelled);
+    } catch (const core::AmqpError&) {
+      refuse_queues_together(topology);
+      throw;
+    }
   });
   declare_each(topology.bindings, broker,
                [](core::VirtualHost& vhost, const Topology::Binding& binding) { vhost.bind(binding.declaration); });

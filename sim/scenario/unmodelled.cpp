@@ -3,6 +3,7 @@
 #include "core/queue/arguments.hpp"
 #include "core/routing/exchange.hpp"
 #include "sim/scenario/federation.hpp"
+#include "sim/scenario/queue_refusals.hpp"
 
 namespace brokersim {
 namespace {
@@ -16,10 +17,7 @@ void find_unmodelled(Topology& topology, const std::vector<DocumentNode>& parame
     topology.unmodelled.push_back({kind, qualified_name(vhost, name), effect});
   };
   for (Topology::Queue& queue : topology.queues) {
-    const auto default_type = topology.default_queue_types.find(queue.vhost);
-    const core::method::QueueDeclare declared = core::completed(
-        queue.declaration,
-        default_type != topology.default_queue_types.end() ? default_type->second : core::QueueType::classic);
+    const core::method::QueueDeclare declared = stored_declaration(topology, queue);
     const bool is_stream = core::queue_type_of(declared) == core::QueueType::stream;
     if (is_stream || core::find_as<std::string>(declared.arguments, "x-internal-purpose") == "federation") {
       queue.is_modelled = false;

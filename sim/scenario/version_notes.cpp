@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/queue/arguments.hpp"
+#include "sim/scenario/queue_refusals.hpp"
 
 namespace brokersim {
 namespace {
@@ -13,10 +14,7 @@ template <typename Predicate>
 Names queues_where(const Topology& topology, Predicate holds) {
   Names names;
   for (const Topology::Queue& queue : topology.queues) {
-    const auto default_type = topology.default_queue_types.find(queue.vhost);
-    const bool has_default = default_type != topology.default_queue_types.end();
-    if (!queue.is_inferred &&
-        holds(core::completed(queue.declaration, has_default ? default_type->second : core::QueueType::classic))) {
+    if (!queue.is_inferred && holds(stored_declaration(topology, queue))) {
       names.push_back(fmt::format("queue '{}'", qualified_name(queue.vhost, queue.declaration.queue)));
     }
   }

@@ -1,12 +1,15 @@
 #include "sim/jobs/audit/audited_file.hpp"
 
 #include <set>
+#include <sstream>
 
 #include "sim/jobs/audit/import_screen.hpp"
 #include "sim/scenario/definitions.hpp"
 #include "sim/scenario/live_broker.hpp"
 #include "sim/scenario/other_kinds.hpp"
+#include "sim/scenario/presets/defaults.hpp"
 #include "sim/scenario/scenario.hpp"
+#include "sim/scenario/schema.hpp"
 #include "sim/scenario/wrappings.hpp"
 
 namespace brokersim::audit {
@@ -40,8 +43,7 @@ std::vector<Topology::Refusal> refusals_of_imports(const Source& source, const s
   return screen_import(definitions, {release_for(definitions, release), definitions.find("vhosts") != nullptr});
 }
 
-AuditedFile read_scenario_file(DocumentNode document, const std::filesystem::path& path, const std::string& release) {
-  const Source source(std::move(document), path.parent_path(), path.stem().string());
+AuditedFile read_scenario_file(const Source& source, const std::filesystem::path& path, const std::string& release) {
   Scenario scenario = read_scenario(source);
   if (source.definitions() != nullptr) {
     scenario.topology.refusals = refusals_of_imports(source, release.empty() ? scenario.broker.version : release);
@@ -76,8 +78,8 @@ AuditedFile read_export(TopologyFile given, const std::filesystem::path& path, c
   }
   std::vector<Topology::Refusal> refusals =
       screen_import(definitions, {release_for(definitions, release), given.kind != TopologyFile::Kind::bare_lists});
-  definitions = as_on_the_broker(std::move(definitions));
-  file.topology = read_topology(&definitions, nullptr);
+  file.definitions = std::make_shared<const DocumentNode>(as_on_the_broker(std::move(definitions)));
+  file.topology = read_topology(file.definitions.get(), nullptr);
   file.topology.refusals = std::move(refusals);
   return file;
 }
@@ -96,30 +98,89 @@ InputError nothing_to_audit(const std::filesystem::path& path) {
                     how_to_export);
 }
 
-}  // namespace
+Source assigned(Source source, const std::vector<std::string>& assignments) {
+  for (const std::string& assignment : assignments) {
+    source.assign(assignment, "--set");
+  }
+  return source;
+}
 
-AuditedFile read_audited_file(const std::filesystem::path& path, const std::string& release) {
-  TopologyFile given = read_topology_file(path);
-  const auto is_there = [&](const std::string& key) { return given.document.find(key) != nullptr; };
-  if (!is_there("definitions") && std::none_of(topology_lists().begin(), topology_lists().end(), is_there)) {
-    throw nothing_to_audit(path);
-  }
-  AuditedFile file = given.kind == TopologyFile::Kind::scenario
-                         ? read_scenario_file(std::move(given.document), path, release)
-                         : read_export(std::move(given), path, release);
-  if (has_nothing_to_audit(file.topology)) {
-    throw nothing_to_audit(path);
-  }
+void choose_rules(AuditedFile& file, const std::string& release) {
   file.notes = file.topology.notes;
   if (!release.empty()) {
     file.broker.version = release;
   }
   choose_version(file.broker, file.topology, file.notes);
-  if (file.broker.release.version() == core::Version::v3_13) {
-    file.notes.emplace_back(
-        "From 4.0 on, a quorum queue that sets no delivery limit has one of 20. `--broker-version 4.2` shows what an "
-        "upgrade would put at risk.");
+}
+
+}  // namespace
+
+bool names_its_release(const AuditedFile& file) {
+  return !file.broker.version.empty() || core::match_version(file.topology.exported_by);
+}
+
+std::string release_of(const AuditedFile& file) {
+  if (!names_its_release(file)) {
+    return core::name_of(core::default_version);
   }
+  return file.broker.version.empty() ? file.topology.exported_by : file.broker.version;
+}
+
+Series series_of(const AuditedFile& file) {
+  Series series;
+  std::istringstream text(release_of(file));
+  (text >> series.first).ignore() >> series.second;
+  return series;
+}
+
+GivenFile::GivenFile(std::filesystem::path path) : path_(std::move(path)), given_(read_topology_file(path_)) {
+  const auto is_there = [&](const std::string& key) { return given_.document.find(key) != nullptr; };
+  if (!is_there("definitions") && std::none_of(topology_lists().begin(), topology_lists().end(), is_there)) {
+    throw nothing_to_audit(path_);
+  }
+  if (given_.kind == TopologyFile::Kind::scenario) {
+    source_.emplace(std::move(given_.document), path_.parent_path(), path_.stem().string());
+  }
+}
+
+AuditedFile GivenFile::read(const std::string& release, const std::vector<std::string>& assignments) const {
+  AuditedFile file = source_ ? read_scenario_file(assigned(*source_, assignments), path_, release)
+                             : read_export(given_, path_, release);
+  if (has_nothing_to_audit(file.topology)) {
+    throw nothing_to_audit(path_);
+  }
+  if (!source_ && !assignments.empty()) {
+    file = changed(std::move(file), assignments);
+  }
+  choose_rules(file, release);
+  return file;
+}
+
+std::optional<AuditedFile> GivenFile::imports() const {
+  if (!source_ || source_->definitions() == nullptr) {
+    return std::nullopt;
+  }
+  AuditedFile file = read_export({TopologyFile::Kind::bare_lists, *source_->definitions()}, path_, "");
+  for (const std::filesystem::path& input : source_->inputs()) {
+    file.inputs.push_back(input);
+  }
+  choose_rules(file, "");
+  return file;
+}
+
+AuditedFile GivenFile::changed(AuditedFile file, const std::vector<std::string>& assignments) const {
+  const Source source = assigned(
+      source_ ? *source_ : Source({.document = {.kind = DocumentNode::Kind::map}, .definitions = file.definitions}),
+      assignments);
+  Scenario example;
+  check_key_names(source.document(), keys_of(example));
+  if (const DocumentNode* broker = source.document().find("broker")) {
+    read_changes(*broker, keys_of(file.broker));
+  }
+  const std::optional<Source> provisioned = with_provisioned_topology(source);
+  std::vector<Topology::Refusal> refusals = std::move(file.topology.refusals);
+  file.topology = read_topology(source.definitions(), &(provisioned ? *provisioned : source).document());
+  file.topology.refusals = std::move(refusals);
   return file;
 }
 

@@ -41,16 +41,6 @@ struct Subject {
   }
 };
 
-/// The severity is medium if any of the keys decides what becomes of messages.
-Severity severity_of_changing(const core::Table& definition) {
-  static const std::set<std::string> keys{"alternate-exchange", "delivery-limit", "expires",  "max-length",
-                                          "max-length-bytes",   "message-ttl",    "overflow", "consumer-timeout"};
-  const bool matters = std::any_of(definition.begin(), definition.end(), [](const auto& entry) {
-    return keys.contains(entry.first) || entry.first.starts_with("dead-letter-");
-  });
-  return matters ? Severity::medium : Severity::low;
-}
-
 class PolicyCheck {
  public:
   PolicyCheck(const Survey& survey, const std::vector<Subject>& subjects, const core::Policy& policy)

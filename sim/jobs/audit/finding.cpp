@@ -23,7 +23,8 @@ std::string percent_encoded(const std::string& name) {
 }  // namespace
 
 std::string Finding::id() const {
-  return rule->name + (":" + percent_encoded(vhost())) + ":" + percent_encoded(object);
+  return rule->name + (":" + percent_encoded(vhost())) + ":" +
+         percent_encoded(cause.empty() ? object : object + "/" + cause);
 }
 
 Findings find_risks(const IdleBroker& broker) {
@@ -45,6 +46,20 @@ Findings find_risks(const IdleBroker& broker) {
   std::set<std::string> ids;
   std::erase_if(findings, [&](const Finding& finding) { return !ids.insert(finding.id()).second; });
   return findings;
+}
+
+bool reaches(const Findings& findings, Severity severity) {
+  return std::any_of(findings.begin(), findings.end(),
+                     [&](const Finding& finding) { return !finding.accepted && finding.severity <= severity; });
+}
+
+Severity severity_of_changing(const core::Table& definition) {
+  static const std::set<std::string> keys{"alternate-exchange", "delivery-limit", "expires",  "max-length",
+                                          "max-length-bytes",   "message-ttl",    "overflow", "consumer-timeout"};
+  const bool matters = std::any_of(definition.begin(), definition.end(), [](const auto& entry) {
+    return keys.contains(entry.first) || entry.first.starts_with("dead-letter-");
+  });
+  return matters ? Severity::medium : Severity::low;
 }
 
 bool is_set(const core::Queue& queue, const std::string& policy_key) {

@@ -15,7 +15,14 @@ struct Finding {
   std::string object;
   std::string message;
   /// Ways to show the finding, the most telling first. There are none if the simulator cannot show an effect.
-  std::vector<Experiment> experiments;
+  std::vector<Experiment> experiments{};
+
+  /// In a move: the argument, property or policy behind the finding, if one object can have several of a rule.
+  std::string cause{};
+  /// A fix for this cause, in place of the rule's.
+  std::string remedy{};
+  /// The move fails on this. Otherwise the finding is a silent change.
+  bool blocks = false;
 
   bool accepted = false;
   /// After proving, one of these is set: the proof's file name, or the reason why there is no proof.
@@ -25,7 +32,8 @@ struct Finding {
   bool proof_is_edited = false;
 
   [[nodiscard]] const std::string& vhost() const { return survey->vhost().name(); }
-  /// `rule:vhost:object`, as one word.
+  [[nodiscard]] std::string fix() const { return remedy.empty() ? rule->fix : remedy; }
+  /// `rule:vhost:object`, as one word. A cause follows the object after a slash.
   [[nodiscard]] std::string id() const;
 };
 
@@ -47,6 +55,10 @@ void check_shovels(const IdleBroker& broker, Findings& findings);
 /// the broker.
 Findings find_risks(const IdleBroker& broker);
 
+/// Whether a finding that is not accepted has this severity or a worse one.
+bool reaches(const Findings& findings, Severity severity);
+/// The severity is medium if any of the keys decides what becomes of messages, and else low.
+Severity severity_of_changing(const core::Table& definition);
 /// Whether an argument or a policy sets this key, so that its value is no default.
 bool is_set(const core::Queue& queue, const std::string& policy_key);
 /// The name that a finding about this policy has as its object.

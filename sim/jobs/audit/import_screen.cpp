@@ -11,6 +11,7 @@
 #include "sim/formats/input/safe_text.hpp"
 #include "sim/scenario/live_broker.hpp"
 #include "sim/scenario/policy_keys.hpp"
+#include "sim/scenario/queue_refusals.hpp"
 #include "sim/scenario/size_limits.hpp"
 
 namespace brokersim::audit {
@@ -224,12 +225,17 @@ class Screen {
     return flag->text == "true";
   }
 
-  [[nodiscard]] std::string refusal_of_queue(const core::method::QueueDeclare& declared,
-                                             const std::string& vhost) const {
+  [[nodiscard]] core::method::QueueDeclare completed_in(const std::string& vhost,
+                                                        const core::method::QueueDeclare& declared) const {
     const auto type = default_types_.find(vhost);
-    const core::method::QueueDeclare complete = core::completed(
+    return core::completed(
         declared,
         core::queue_type_of({.arguments = {{"x-queue-type", {type != default_types_.end() ? type->second : ""}}}}));
+  }
+
+  [[nodiscard]] std::string refusal_of_queue(const core::method::QueueDeclare& declared,
+                                             const std::string& vhost) const {
+    const core::method::QueueDeclare complete = completed_in(vhost, declared);
     if (const core::Value* age = core::find(complete.arguments, "x-max-age"); age != nullptr && !is_an_age(*age)) {
       return "invalid arg 'x-max-age': expected a number with one of the units Y, M, D, h, m and s";
     }
@@ -250,11 +256,17 @@ class Screen {
       skipped_.emplace("queue", queue.text_of("vhost", "/"), declared.queue);
     }
     const std::string vhost = queue.text_of("vhost");
-    std::string reason = refusal_of_queue(declared, vhost);
+    const std::string reason = refusal_of_queue(declared, vhost);
     if (reason.empty()) {
       return;
     }
-    objections.reasons.push_back(std::move(reason));
+    objections.reasons.push_back(reason);
+    core::method::QueueDeclare complete = completed_in(vhost, declared);
+    for (const QueueRefusal& further : take_out_refused(complete, limits_)) {
+      if (further.error != reason) {
+        objections.reasons.push_back(further.error);
+      }
+    }
     // The valid arguments are kept, and the queue's type is tried first. The others are sorted, so a dead-letter
     // exchange comes before its routing key.
     core::Table given = std::exchange(declared.arguments, {});

@@ -10,21 +10,6 @@ using Group = std::vector<const Finding*>;
 
 std::string object_of(const Finding& finding) { return qualified_name(finding.vhost(), finding.object); }
 
-/// The items with commas between them, folded before the right margin.
-std::string folded(const std::string& opening, const std::vector<std::string>& items) {
-  constexpr std::size_t margin = 118;
-  std::string text;
-  std::string line = opening;
-  for (const std::string& item : items) {
-    if (line.size() + item.size() > margin && &item != &items.front()) {
-      text += line + "\n";
-      line = "     ";
-    }
-    line += " " + escaped(item) + (&item == &items.back() ? "" : ",");
-  }
-  return text + line + "\n";
-}
-
 std::string describe(const Group& group, bool lists_all) {
   constexpr std::size_t most_names = 8;
   const Finding& first = *group.front();
@@ -120,7 +105,26 @@ std::string tally(const Findings& findings) {
 
 }  // namespace
 
+std::string folded(const std::string& opening, const std::vector<std::string>& items) {
+  constexpr std::size_t margin = 118;
+  std::string text;
+  std::string line = opening;
+  for (const std::string& item : items) {
+    if (line.size() - (line.rfind('\n') + 1) + item.size() > margin && &item != &items.front()) {
+      text += line + "\n";
+      line = "     ";
+    }
+    line += " " + escaped(item) + (&item == &items.back() ? "" : ",");
+  }
+  return text + line + "\n";
+}
+
 std::string text_of(const Report& report, bool lists_all) {
+  const std::string stale =
+      report.stale.empty() ? "" : "\n" + folded("Stale in the baseline, no longer found:", report.stale);
+  if (report.is_only_a_move()) {
+    return text_of(*report.move, true, lists_all) + stale + describe_proofs(report.findings);
+  }
   std::string text = escaped(report.file.inputs.front().string()) + ":";
   for (const auto& [name, count] : report.file.counts) {
     text += " " + name + " " + std::to_string(count) + ",";
@@ -130,10 +134,8 @@ std::string text_of(const Report& report, bool lists_all) {
     text += escaped(note) + "\n";
   }
   text += describe_findings(report.findings, lists_all) + unmodelled_text(report.file.topology);
-  if (!report.stale.empty()) {
-    text += "\n" + folded("Stale in the baseline, no longer found:", report.stale);
-  }
-  return text + describe_proofs(report.findings) + tally(report.findings);
+  return text + stale + describe_proofs(report.findings) + tally(report.findings) +
+         (report.move != nullptr ? "\n" + text_of(*report.move, false, lists_all) : "");
 }
 
 }  // namespace brokersim::audit
