@@ -13,7 +13,7 @@ namespace {
 /// Federation and shovels declare queues for themselves.
 bool is_the_users(const Topology::Queue& queue) {
   return !queue.declaration.arguments.contains("x-internal-purpose") &&
-         !(queue.is_inferred && (queue.declaration.durable || queue.declaration.queue.starts_with("(shovel ")));
+         !(queue.is_inferred && queue.declaration.queue.starts_with("(shovel "));
 }
 
 /// Of an exclusive queue, an export has only the bindings.
