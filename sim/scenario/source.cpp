@@ -248,7 +248,9 @@ void Source::set(const Path& path, DocumentNode value) {
       continue;
     }
     node = parent->find(part);
-    if (node == nullptr && value.kind == DocumentNode::Kind::null) {
+    const bool leads_to_imports = parent == &parts_.document && path.size() > 2 && parts_.definitions &&
+                                  parts_.definitions->find(part) != nullptr;
+    if (node == nullptr && value.kind == DocumentNode::Kind::null && !leads_to_imports) {
       check_key_path(path, where);
       return;
     }

@@ -54,7 +54,8 @@ STORE = """{Vhosts, Policies} = list_to_tuple(rabbit_json:decode(base64:decode("
  || [V, C, N, P] <- Policies], ok."""
 READ = """base64:encode_to_string(iolist_to_binary(rabbit_json:encode([
  [element(2, amqqueue:get_name(Q)), element(4, amqqueue:get_name(Q)), rabbit_policy:name(Q), rabbit_policy:name_op(Q),
-  maps:from_list(rabbit_policy:effective_definition(Q))] || Q <- rabbit_amqqueue:list()])))."""
+  case rabbit_policy:effective_definition(Q) of undefined -> #{}; Keys -> maps:from_list(Keys) end]
+ || Q <- rabbit_amqqueue:list()])))."""
 CLEAR = """[rabbit_vhost:delete(V, <<"x">>) || V <- rabbit_vhost:list_names(), binary:match(V, <<"moved">>) =:= {0, 5}],
 ok."""
 
@@ -76,7 +77,9 @@ def random_export():
         for n in range(300)
     ]
     policies = [{"name": f"p{n}"} | policy(KEYS, n) for n in range(24)]
-    parameters = [{"name": f"o{n}", "component": "operator_policy", "value": policy(OPERATOR_KEYS, n)} for n in range(12)]
+    parameters = [
+        {"name": f"o{n}", "component": "operator_policy", "value": policy(OPERATOR_KEYS, n)} for n in range(12)
+    ]
     return {"rabbit_version": "3.13.7", "queues": queues, "policies": policies, "parameters": parameters}
 
 

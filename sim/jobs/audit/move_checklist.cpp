@@ -81,7 +81,8 @@ Checklist checklist_of(const Move& move) {
                       "quorum_queue.property_equivalence.relaxed_checks_on_redeclaration.");
     if (move.after().broker.limits().permits_global_prefetch) {
       list.emplace_back("global-qos",
-                        "A channel with a global prefetch (basic.qos with global) cannot consume from a quorum queue.");
+                        "A channel with a global prefetch (basic.qos with global) cannot consume from a quorum queue: "
+                        "the broker closes its connection.");
     }
     list.emplace_back("exclusive-consumer",
                       "A quorum queue does not keep a consumer exclusive. Use x-single-active-consumer.");

@@ -42,13 +42,18 @@ std::string describe_cause(const std::vector<const Finding*>& group, bool lists_
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const auto& [message, findings] = lines[index];
     std::vector<std::string> objects;
+    objects.reserve(findings.size());
     for (const Finding* finding : findings) {
       objects.push_back(qualified_name(finding->vhost(), finding->object));
     }
     const std::string& cause = findings.front()->cause;
-    if (index >= most_messages && !lists_all && !cause.empty()) {
+    if (lists_all) {
+      for (std::size_t each = 0; each < findings.size(); ++each) {
+        text += fmt::format("    {}\n      id: {}\n", escaped(objects[each] + ": " + message), findings[each]->id());
+      }
+    } else if (index >= most_messages && !cause.empty()) {
       others.push_back(fmt::format("{} ({})", cause, counted(objects.size(), "queue")));
-    } else if (index >= most_messages && !lists_all) {
+    } else if (index >= most_messages) {
       others.insert(others.end(), objects.begin(), objects.end());
     } else if (objects.size() == 1) {
       text += "    " + escaped(objects.front() + ": " + message) + "\n";
