@@ -82,13 +82,13 @@ Command audit_command() {
           "FILE",
           "Find where a definitions file or a scenario can lose, loop or strand messages",
           "rabbitmqctl export_definitions definitions.json\n"
-          "brokersim audit definitions.json --prove proofs\n"
-          "brokersim audit definitions.json --to quorum,4.2",
+          "brokersim audit definitions.json --prove proofs",
           1,
           1,
           declare_audit,
           execute_audit,
-          "It reads the exchanges, queues, bindings and policies, needs no load, and gives a fix for each finding."};
+          "It reads the exchanges, queues, bindings and policies, needs no load, and gives a fix for each finding. "
+          "With --to, it lists what stops a migration."};
 }
 
 }  // namespace brokersim::cli

@@ -51,7 +51,7 @@ def test_every_refusal_of_every_queue_is_listed_with_what_is_ready(tmp_path):
     assert "5 blockers" in done.stdout.splitlines()[0]
     assert "Ready to move (1): c" in done.stdout
     assert "x-queue-leader-locator" in done.stdout
-    assert AWKWARD_BLOCKERS < set(launch("audit", path, "--to", "quorum", "--all").stdout.split())
+    assert set(launch("audit", path, "--to", "quorum", "--all").stdout.split()) > AWKWARD_BLOCKERS
     assert {"global-qos", "redeclaration"} < set(move["checklist"])
 
 
