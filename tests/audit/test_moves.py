@@ -113,6 +113,7 @@ def test_what_was_wrong_before_does_not_stop_the_move(tmp_path):
     assert launch("audit", path).returncode == 1
     assert launch("audit", path, "--to", "quorum").returncode == 0
     assert statuses(move_of(path, "--to", "quorum")) == {"ttl": "ready", "bad": "refused_already"}
+    assert "An import refuses 'bad' already" in as_json("audit", path, "--to", "quorum")["notes"][0]
 
 
 @pytest.fixture
@@ -136,6 +137,14 @@ def test_each_version_has_its_own_list(old_broker):
     assert "consumer-timeout-changes:/:mirrored" in ids(far["changes"])
     assert "go through 4.2" in far["checklist"]["upgrade-path"]
     assert "khepri_db" in far["checklist"]["metadata-store"]
+
+
+def test_the_configuration_can_permit_what_a_version_refuses(old_broker, tmp_path):
+    config = tmp_path / "rabbitmq.conf"
+    config.write_text("deprecated_features.permit.transient_nonexcl_queues = true\nmax_message_size = 134217728\n")
+    move = move_of(old_broker, "--to", "4.3", "--set", f"broker.config={config}")
+    assert ids(move["blockers"]) == {"mirroring-removed:/:ha", "plugin-removed:/:later"}
+    assert not {"max-message-size", "transient-queues"} & set(move["checklist"])
 
 
 def test_a_queue_that_becomes_quorum_misses_no_mirrors(old_broker):

@@ -8,6 +8,7 @@
 #include "sim/scenario/live_broker.hpp"
 #include "sim/scenario/other_kinds.hpp"
 #include "sim/scenario/presets/defaults.hpp"
+#include "sim/scenario/rabbitmq_conf.hpp"
 #include "sim/scenario/scenario.hpp"
 #include "sim/scenario/schema.hpp"
 #include "sim/scenario/wrappings.hpp"
@@ -174,12 +175,13 @@ AuditedFile GivenFile::changed(AuditedFile file, const std::vector<std::string>&
       assignments);
   Scenario example;
   check_key_names(source.document(), keys_of(example));
-  if (const DocumentNode* broker = source.document().find("broker")) {
-    read_changes(*broker, keys_of(file.broker));
+  if (source.document().find("broker") != nullptr) {
+    read_changes(configured_broker(source), keys_of(file.broker));
   }
   const std::optional<Source> provisioned = with_provisioned_topology(source);
   std::vector<Topology::Refusal> refusals = std::move(file.topology.refusals);
-  file.topology = read_topology(source.definitions(), &(provisioned ? *provisioned : source).document());
+  file.topology = read_topology(source.definitions(), &(provisioned ? *provisioned : source).document(),
+                                file.broker.default_queue_type);
   file.topology.refusals = std::move(refusals);
   return file;
 }

@@ -82,6 +82,15 @@ void Move::write_notes() {
       notes.push_back(note);
     }
   }
+  std::vector<std::string> invalid;
+  invalid.reserve(before_.topology.refusals.size());
+  for (const Topology::Refusal& refusal : before_.topology.refusals) {
+    invalid.push_back(qualified_name(refusal.vhost, refusal.object));
+  }
+  if (!invalid.empty()) {
+    notes.push_back("An import refuses " + some_of(invalid) +
+                    " already, so the move is judged without what is refused there.");
+  }
   if (after_.broker.limits().has_mirroring) {
     notes.push_back(
         fmt::format("More changes with RabbitMQ 4, such as a default delivery limit. `--to {}4.2` shows it.",
