@@ -25,6 +25,7 @@ JOBS = [
     "hunt/",
     "calibration/",
     "show/",
+    "limit/",
     "audit/",
     "wire/",
     "serve/",

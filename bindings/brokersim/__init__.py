@@ -9,6 +9,7 @@ from brokersim._core import InputError
 from brokersim._estimate import Estimate
 from brokersim._handler import Call, Failure
 from brokersim._hunt import Finding, Hunt
+from brokersim._limit import Limit
 from brokersim._programs import ProgramHunt, ProgramResult
 from brokersim._recommendation import Recommendation
 from brokersim._result import Result
@@ -30,6 +31,7 @@ __all__ = [
     "Finding",
     "Hunt",
     "InputError",
+    "Limit",
     "Message",
     "ProgramHunt",
     "ProgramResult",

@@ -19,6 +19,7 @@ from brokersim._executor import Plan, distribute
 from brokersim._handler import Adapter, Handler, split_functions
 from brokersim._hunt import Hunt
 from brokersim._json import JsonObject, encode
+from brokersim._limit import Limit
 from brokersim._programs import ProgramHunt, ProgramResult
 from brokersim._progress import Progress, keeping_partial_work, reporting
 from brokersim._result import Result
@@ -172,6 +173,29 @@ class Scenario:
             else:
                 distribute(plan, sweep, executor, callback)
         return Sweep(sweep.describe(), [*self._files, *_inputs_of(sweep)])
+
+    def limit(
+        self,
+        *,
+        max: str | None = None,
+        min: str | None = None,
+        low: object = None,
+        high: object = None,
+        seeds: SupportsIndex = 5,
+        seed: SupportsIndex | None = None,
+        jobs: SupportsIndex | None = None,
+        progress: Progress = None,
+    ) -> Limit:
+        """Finds the highest value of the path `max`, or the lowest of the path `min`, that passes on `seeds` seeds.
+
+        `low` and `high` narrow the range, and are written as the key's values are. After Ctrl-C it warns, and returns
+        what had been tried.
+        """
+        least, most = ("" if end is None else str(json.loads(encode(end, "limit"))) for end in (low, high))
+        question = _core.Limit(self._seeded(seed)._source, max or "", min or "", least, most, _count("seeds", seeds))
+        with keeping_partial_work("search"), reporting(progress, self.name) as callback:
+            question.run(_count("jobs", jobs), callback)
+        return Limit(question.describe(), self._files)
 
     def hunt(
         self,

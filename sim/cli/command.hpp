@@ -51,6 +51,7 @@ struct Command {
 Command run_command();
 Command compare_command();
 Command sweep_command();
+Command limit_command();
 Command hunt_command();
 Command serve_command();
 Command test_command();

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from brokersim import _core
 from brokersim._digest import digest_of
 from brokersim._json import JsonObject
-from brokersim._report import pictures, story, sweep, tables
+from brokersim._report import limit, pictures, story, sweep, tables
 from brokersim._report.markup import Html, bullets, folded, for_notebook, join, page, section, tag
 from brokersim._text import number
 
@@ -15,6 +15,7 @@ def render(document: JsonObject) -> str:
         "runs": _comparison,
         "steps": story.in_full,
         "cells": sweep.in_full,
+        "seeks": limit.in_full,
     }
     body = next((show for key, show in kinds.items() if key in document), _run)(document)
     return page(document["name"], body, tag("footer", f"Simulated by brokersim {_core.version}."))
@@ -24,6 +25,8 @@ def display(document: JsonObject) -> str | None:
     """What Jupyter shows. Nothing for a kind of document that has only its text."""
     if "cells" in document or "over_seeds" in document:
         return for_notebook(sweep.overview(document))
+    if "seeks" in document:
+        return for_notebook(limit.in_brief(document))
     if "steps" in document:
         return for_notebook(story.in_brief(document))
     if "runs" in document:

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "sim/jobs/limit/search.hpp"
+
+namespace brokersim::limit {
+
+/// An answer with its evidence and its words, as `limit --json` prints it.
+Json account_of(const Trials& trials, const Answer& answer, bool seeks_highest);
+
+/// Puts an account into text for a person.
+std::string summarize(const Json& account);
+
+/// Whether the account has a value that passes and nothing that contradicts it.
+bool is_sound(const Json& account);
+
+}  // namespace brokersim::limit

@@ -1,0 +1,263 @@
+#include "sim/jobs/limit/search.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace brokersim::limit {
+namespace {
+
+/// The search goes by one seed, and gives the others only to the value that it ends on. If one of them fails there, the
+/// search goes on by that seed. While an overload is what bounds it, it goes by the steady load, and runs nothing.
+class Search {
+ public:
+  Search(Trials& trials, Range range, bool seeks_highest)
+      : trials_(trials), start_(range.start), harder_{seeks_highest ? 1 : -1}, easier_{-harder_.sign} {
+    harder_.end = seeks_highest ? range.high : range.low;
+    easier_.end = seeks_highest ? range.low : range.high;
+    seeds_.resize(trials.seeds());
+    std::iota(seeds_.begin(), seeds_.end(), 0);
+  }
+
+  Answer run() {
+    try_out({start_});
+    while (step()) {
+    }
+    const auto [passing, beyond] = bracket();
+    if (!passing) {
+      return {.kind = has_any(Status::fail) ? Answer::Kind::nothing_passes : Answer::Kind::undecided,
+              .beyond = in_order().front(),
+              .obstacle = easier_.obstacle};
+    }
+    if (beyond) {
+      probe_around(*passing, *beyond);
+    }
+    return conclude(*passing, beyond);
+  }
+
+ private:
+  struct Direction {
+    Rung sign;
+    Rung end = 0;
+    int steps = 0;
+    std::string obstacle{};
+  };
+
+  [[nodiscard]] const Trial& at(Rung rung) const { return trials_.all().at(rung); }
+  [[nodiscard]] double value_on(Rung rung) const { return trials_.dial().quantity().value_on(rung); }
+  [[nodiscard]] bool is_harder(Rung one, Rung other) const { return (one - other) * harder_.sign > 0; }
+  [[nodiscard]] bool is_confirmed(Rung rung) const {
+    return at(rung).status == Status::pass && at(rung).runs.size() == seeds_.size();
+  }
+  [[nodiscard]] bool has_any(Status status) const {
+    return std::ranges::any_of(trials_.all(), [&](const auto& each) { return each.second.status == status; });
+  }
+  [[nodiscard]] double ratio_of(Rung one, Rung other) const {
+    return value_on(std::max(one, other)) / value_on(std::min(one, other));
+  }
+
+  /// The values so far, the easiest first.
+  [[nodiscard]] std::vector<Rung> in_order() const {
+    std::vector<Rung> rungs;
+    for (const auto& [rung, trial] : trials_.all()) {
+      rungs.push_back(rung);
+    }
+    std::ranges::sort(rungs, [&](Rung one, Rung other) { return is_harder(other, one); });
+    return rungs;
+  }
+
+  /// The last value that passes before one fails, and the value after it.
+  [[nodiscard]] std::pair<std::optional<Rung>, std::optional<Rung>> bracket() const {
+    std::optional<Rung> passing;
+    std::optional<Rung> beyond;
+    for (const Rung rung : in_order()) {
+      if (at(rung).status == Status::pass) {
+        passing = rung;
+        beyond.reset();
+      } else if (passing) {
+        beyond = beyond.value_or(rung);
+        if (at(rung).status == Status::fail) {
+          break;
+        }
+      }
+    }
+    return {passing, beyond};
+  }
+
+  /// Gives false when there is nothing more to learn.
+  bool step() {
+    const auto [passing, beyond] = bracket();
+    const Rung easiest = in_order().front();
+    if ((!passing || at(easiest).status == Status::fail) && widen(easier_, easiest, most_steps)) {
+      return true;
+    }
+    if (!passing) {
+      // The question may have been asked the wrong way round, or the scenario's value may be too slight to test.
+      return widen(harder_, in_order().back(), most_steps / 2);
+    }
+    if (!beyond && widen(harder_, *passing, most_steps)) {
+      return true;
+    }
+    if (beyond && narrow(*passing, *beyond)) {
+      return true;
+    }
+    if (is_confirmed(*passing)) {
+      return false;
+    }
+    trials_.run({*passing}, seeds_);
+    lead_with_failure_of(*passing);
+    return true;
+  }
+
+  void try_out(const std::vector<Rung>& rungs) {
+    trials_.run(rungs, {seeds_.front()});
+    for (const Rung rung : rungs) {
+      // On one seed, a fault may meet nothing by luck.
+      if (at(rung).status == Status::untested) {
+        trials_.run({rung}, seeds_);
+      }
+    }
+  }
+
+  void lead_with_failure_of(Rung rung) {
+    if (const Trial& trial = at(rung); trial.status == Status::fail && trial.problem) {
+      const auto failing = std::ranges::find(seeds_, trial.problem->seed - trials_.as_written().seed);
+      std::rotate(seeds_.begin(), failing, failing + 1);
+    }
+  }
+
+  /// The value that is `factor` times beyond `from`, or the nearest to it that is in range and can be run.
+  Rung reach(Direction& direction, Rung from, double factor) {
+    const double wanted = direction.sign > 0 ? value_on(from) * factor : value_on(from) / factor;
+    const Rung far = std::max<Rung>(1, std::abs(trials_.dial().quantity().rung_near(wanted) - from));
+    Rung blocked = from + direction.sign * std::min(far, std::abs(direction.end - from));
+    std::string obstacle = blocked == from ? "" : trials_.obstacle_to(blocked);
+    if (obstacle.empty()) {
+      return blocked;
+    }
+    while (std::abs(blocked - from) > 1) {
+      const Rung middle = std::midpoint(from, blocked);
+      std::string found = trials_.obstacle_to(middle);
+      (found.empty() ? from : blocked) = middle;
+      obstacle = found.empty() ? obstacle : found;
+    }
+    direction.end = from;
+    direction.obstacle = obstacle;
+    return from;
+  }
+
+  // The steps are of 2, 4, 8 times and so on, so that six reach two million times the scenario's value.
+  bool widen(Direction& direction, Rung from, int most) {
+    if (from == direction.end || direction.steps >= most) {
+      return false;
+    }
+    const Rung next = reach(direction, from, std::pow(2, ++direction.steps));
+    if (next != from) {
+      try_out({next});
+    }
+    return next != from;
+  }
+
+  /// Near its capacity, the verdict on a large system takes millions of messages, and is not worth the last percent.
+  [[nodiscard]] bool is_close_enough(Rung passing, Rung beyond) const {
+    constexpr double heavy_work = 3e6;
+    constexpr double coarse = 1.04;
+    const bool is_heavy = std::ranges::any_of(trials_.all(), [](const auto& trial) {
+      return std::ranges::any_of(trial.second.runs, [](const auto& run) { return run.second.work > heavy_work; });
+    });
+    return std::abs(beyond - passing) == 1 || (is_heavy && ratio_of(passing, beyond) <= coarse);
+  }
+
+  // Two values at a time keep two cores busy.
+  bool narrow(Rung passing, Rung beyond) {
+    if (is_close_enough(passing, beyond)) {
+      return false;
+    }
+    const Rung gap = beyond - passing;
+    std::vector<Rung> between{passing + (gap + harder_.sign) / 3, beyond - (gap + harder_.sign) / 3};
+    if (trials_.dial().quantity().is_whole() && std::min(passing, beyond) > 0 && ratio_of(passing, beyond) > 4) {
+      const double factor = std::cbrt(value_on(beyond) / value_on(passing));
+      between = {std::llround(value_on(passing) * factor), std::llround(value_on(beyond) / factor)};
+    }
+    std::erase_if(between, [&](Rung rung) { return trials_.all().contains(rung); });
+    if (at(beyond).is_overloaded()) {
+      trials_.measure(between);
+    } else if (!at(passing).runs.contains(seeds_.front())) {
+      try_out({passing});
+      return true;
+    } else {
+      try_out(between);
+    }
+    return !between.empty();
+  }
+
+  /// Tries values on both sides of a boundary, which should agree with it.
+  void probe_around(Rung passing, Rung beyond) {
+    std::vector<Rung> probes;
+    for (const double factor : {1.25, 2.0}) {
+      for (const Rung rung : {reach(easier_, passing, factor), reach(harder_, beyond, factor)}) {
+        // A value that was tried on the way here serves as well.
+        const auto serves = [&](const auto& each) {
+          const bool is_on_that_side = is_harder(rung, passing) ? is_harder(each.first, beyond)  //
+                                                                : is_harder(passing, each.first);
+          return is_on_that_side && ratio_of(each.first, rung) < 1.15 &&
+                 (each.second.is_overloaded() || each.second.runs.contains(seeds_.front()));
+        };
+        if (rung != passing && rung != beyond && std::ranges::none_of(trials_.all(), serves)) {
+          probes.push_back(rung);
+        }
+      }
+    }
+    try_out(probes);
+    // Close to the boundary, chance decides. Further out, a value that passes on every seed contradicts it.
+    for (const Rung rung : in_order()) {
+      if (is_harder(rung, beyond) && ratio_of(rung, beyond) > 1.08 && at(rung).status == Status::pass) {
+        trials_.run({rung}, seeds_);
+      }
+    }
+    if (!at(beyond).runs.empty() && at(beyond).runs.begin()->second.work < light_work) {
+      trials_.run({beyond}, seeds_, false);
+    }
+  }
+
+  Answer conclude(Rung passing, std::optional<Rung> beyond) {
+    using enum Answer::Kind;
+    for (const Rung rung : in_order()) {
+      if (is_harder(passing, rung) && at(rung).status == Status::fail) {
+        return {not_monotonic, passing, rung};
+      }
+      if (beyond && at(*beyond).status == Status::fail && is_harder(rung, *beyond) && is_confirmed(rung)) {
+        return {not_monotonic, rung, beyond};
+      }
+    }
+    const bool is_least = trials_.dial().quantity().is_whole() && harder_.sign < 0 && passing == 1;
+    Answer answer{.kind = !beyond                              ? (is_least ? least_possible : everything_passes)
+                          : at(*beyond).status == Status::fail ? boundary
+                                                               : undecided,
+                  .passing = passing,
+                  .beyond = beyond,
+                  .obstacle = beyond ? "" : harder_.obstacle};
+    // The verdict on an overload is already one on a load that goes on.
+    const std::optional<Problem> problem = beyond ? at(*beyond).problem : std::nullopt;
+    if (answer.kind == boundary && problem && problem->kind != "overload" &&
+        at(passing).runs.at(0).sample.outcome == "time_limit") {
+      answer.in_longer_run = trials_.problem_in_longer_run(passing);
+    }
+    return answer;
+  }
+
+  static constexpr int most_steps = 6;
+  static constexpr double light_work = 1e6;
+
+  Trials& trials_;
+  Rung start_;
+  Direction harder_;
+  Direction easier_;
+  /// The indexes of the seeds. The search goes by the first.
+  std::vector<std::size_t> seeds_;
+};
+
+}  // namespace
+
+Answer search(Trials& trials, Range range, bool seeks_highest) { return Search(trials, range, seeks_highest).run(); }
+
+}  // namespace brokersim::limit

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sim/world/world.hpp"
+
+namespace brokersim::limit {
+
+/// How a scenario's load compares with its capacity, at the place where that is worst.
+struct SteadyLoad {
+  /// The consumer or the publisher.
+  std::string subject;
+  /// The load as a share of the capacity.
+  double utilisation = 0;
+  /// Empty unless the load is too much, and `expect` does not accept that.
+  std::string overload;
+};
+
+/// Runs the scenario without faults, with even arrivals and with each handler's mean time. That leaves chance nowhere
+/// to hide a slight overload, and costs the same at any rate. Gives nothing if there is no steady load to measure.
+std::optional<SteadyLoad> measure_steady_load(const Scenario& scenario, const Progress& progress);
+
+/// About how many messages the publishers with a rate or a count produce.
+double expected_messages(const Scenario& scenario);
+
+}  // namespace brokersim::limit
