@@ -23,7 +23,7 @@ Json unless_empty(const std::string& text) { return text.empty() ? Json() : Json
 class Accountant {
  public:
   Accountant(const Trials& trials, const Answer& answer, bool seeks_highest)
-      : trials_(trials), answer_(answer), seeks_highest_(seeks_highest), path_(to_string(trials.dial().path())) {}
+      : trials_(trials), answer_(answer), seeks_highest_(seeks_highest), path_(trials.dial().name()) {}
 
   [[nodiscard]] Json describe() const {
     constexpr std::array kinds{"boundary",      "least_possible", "everything_passes", "nothing_passes",
@@ -123,7 +123,7 @@ class Accountant {
     }
     if (const Trial::Run* run = breaching_run()) {
       for (const Json& check : run->details["checks"]) {
-        if (check["passed"] == false && check["actual"].is_number() && !check.contains("implied")) {
+        if (check["passed"] == false && check["actual"].is_number() && !check.value("implied", false)) {
           return check["path"];
         }
       }

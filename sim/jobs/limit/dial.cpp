@@ -99,7 +99,7 @@ bool can_read(const Quantity& quantity, const DocumentNode& node) {
 }  // namespace
 
 Dial::Dial(Source source, const std::string& path, const std::string& origin)
-    : source_(std::move(source)), origin_(origin + " " + path) {
+    : source_(std::move(source)), name_(path), origin_(origin + " " + path) {
   const DocumentNode mark = plain_scalar("1", origin_);
   path_ = parse_path(path, mark.where);
   if (path_.front() == "seed" || path_.front() == "expect") {
@@ -115,7 +115,6 @@ Dial::Dial(Source source, const std::string& path, const std::string& origin)
       quantities.push_back(*quantity);
     }
   }
-  // A key that takes only some names, as `arguments` does, has no type of its own.
   if (quantities.empty() && is_known) {
     throw mark.error("this key takes no number, time, size or rate; `sweep --vary` tries values of any kind");
   }

@@ -13,6 +13,8 @@ class Dial {
   /// Throws InputError if the path names no key that takes a number.
   Dial(Source source, const std::string& path, const std::string& origin);
 
+  /// The path as the user wrote it.
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] const Quantity& quantity() const { return quantity_; }
   /// The values that the scenario has, for the places that have one.
@@ -38,6 +40,7 @@ class Dial {
   [[nodiscard]] std::string text_for(const Setting& setting, double value) const;
 
   Source source_;
+  std::string name_;
   std::string origin_;
   Path path_;
   Quantity quantity_ = *Quantity::of_type("number");

@@ -31,10 +31,25 @@ std::string what_breaks(const Json& account) {
   return summary::section(account["status"] == "boundary" ? "What breaks first, at " + label : "At " + label, lines);
 }
 
+/// A search crowds its values around the limit. Of those that agree with both their neighbours, a few are enough.
+std::vector<Json> worth_showing(const Json& tried) {
+  constexpr double apart = 1.15;
+  std::vector<Json> shown;
+  for (std::size_t index = 0; index < tried.size(); ++index) {
+    const Json& trial = tried[index];
+    const bool is_inside = index > 0 && index + 1 < tried.size() && tried[index - 1]["status"] == trial["status"] &&
+                           tried[index + 1]["status"] == trial["status"];
+    if (!is_inside || trial["value"].get<double>() >= apart * shown.back()["value"].get<double>()) {
+      shown.push_back(trial);
+    }
+  }
+  return shown;
+}
+
 std::string values_tried(const Json& account) {
   const bool shows_load = account["figure"] == "utilisation";
   summary::Rows rows{{"value", "result", "seeds passed", shows_load ? "load of capacity" : account["figure"]}};
-  for (const Json& trial : account["tried"]) {
+  for (const Json& trial : worth_showing(account["tried"])) {
     const Json& runs = trial["runs"];
     const auto passed = std::count_if(runs.begin(), runs.end(), [](const Json& run) { return run["passed"] == true; });
     const Json& figure = trial["figure"];
