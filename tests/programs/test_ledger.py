@@ -224,12 +224,15 @@ def test_a_returned_message_that_goes_to_a_fallback_is_not_lost():
     assert counts(result_of(program("shop", code)), "produced", "parked", "lost") == (1, 1, 0)
 
 
-def test_another_messages_id_in_a_body_misleads_nobody():
-    code = """
+@pytest.mark.parametrize("marks_come_first", [False, True])
+def test_another_messages_id_in_a_body_misleads_nobody(marks_come_first):
+    code = f"""
+    for n in range(1, 7) if {marks_come_first} else []:
+        print("produced", n, flush=True)
     for n in range(1, 7):
         print("produced", n)
         if n != 3:
-            publish(f'{{"quantity": 3, "id": {n}}}')
+            publish(f'{{{{"quantity": 3, "id": {{n}}}}}}')
     """
     result = result_of(program("shop", code), biller())
     assert [(it["cause"], it["count"], it["example_id"]) for it in result["causes"]] == [("never_published", 1, "3")]

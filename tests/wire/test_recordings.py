@@ -13,10 +13,13 @@ CASES = {str(case.name): case for case in find_cases([Path(__file__).parents[1] 
 
 @pytest.fixture(scope="module")
 def outages(request):
-    """These cases spend most of their time waiting, so several are played at once."""
+    """These cases spend most of their time waiting, so several are played at once.
+
+    All end before the next test begins, as pytest changes the environment then, which breaks a thread's `exec`.
+    """
     chosen = [item.callspec.id for item in request.session.items if item.name.startswith("test_an_outage[")]
     with ThreadPoolExecutor(8) as pool:
-        yield {name: pool.submit(replay_served, CASES[name]) for name in chosen}
+        return {name: pool.submit(replay_served, CASES[name]) for name in chosen}
 
 
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if not case.bounces])

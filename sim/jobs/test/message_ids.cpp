@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 namespace brokersim::test {
 namespace {
@@ -36,7 +37,7 @@ std::vector<std::string> ids_of(const core::Content& content) {
   return ids;
 }
 
-void Identities::learn_key(const core::Content& content, const std::string& id) {
+void Identities::learn_key(const core::Content& content, const std::string& id, bool is_the_only_fit) {
   const std::string& body = content.body();
   const std::size_t at = find_word(body, id);
   if (knows_key() || at == std::string::npos || find_word(body, id, at + 1) != std::string::npos) {
@@ -50,7 +51,8 @@ void Identities::learn_key(const core::Content& content, const std::string& id) 
   while (is_in_word(body, start - 1)) {
     --start;
   }
-  key_ = start < end_of_word ? body.substr(start, at - start) : "";
+  const std::string key = start < end_of_word ? body.substr(start, at - start) : "";
+  key_ = is_the_only_fit || std::exchange(guessed_key_, key) == key ? key : "";
 }
 
 bool Identities::mentions(const core::Content& content, const std::string& id) const {

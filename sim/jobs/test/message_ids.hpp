@@ -21,14 +21,16 @@ class Identities {
   /// other messages too, so where it has the key that ids are known to follow, only that counts.
   [[nodiscard]] bool mentions(const core::Content& content, const std::string& id) const;
   [[nodiscard]] bool knows_key() const { return !key_.empty(); }
-  /// Takes note of the word before the id, as in `id": "`. No other id may fit the message.
-  void learn_key(const core::Content& content, const std::string& id);
+  /// Takes note of the word before the id, as in `id": "`. If other ids fit the message too, the word counts only
+  /// once it has stood before two different ids in a row.
+  void learn_key(const core::Content& content, const std::string& id, bool is_the_only_fit = true);
 
   /// The id by which a `produced` mark names each message.
   std::unordered_map<Ticket, std::string> marks;
 
  private:
   std::string key_;
+  std::string guessed_key_;
 };
 
 /// A bare number may stand in a message by chance, so it identifies nothing unless it is expected.

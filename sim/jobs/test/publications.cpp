@@ -75,9 +75,9 @@ Publications::Publication* Publications::recognise(const core::Content& content,
   if (announced == unsent_.end()) {
     return nullptr;
   }
-  if (!identities_.knows_key() && ids.empty() && by_mark_.size() - unsent_.size() < farthest_back &&
-      std::count_if(announced, unsent_.end(), announces) == 1) {
-    identities_.learn_key(content, identities_.marks.at((*announced)->ticket));
+  if (!identities_.knows_key() && ids.empty() && by_mark_.size() - unsent_.size() < farthest_back) {
+    identities_.learn_key(content, identities_.marks.at((*announced)->ticket),
+                          std::count_if(announced, unsent_.end(), announces) == 1);
   }
   Publication& publication = **announced;
   unsent_.erase(announced);
