@@ -67,6 +67,8 @@ class Broker : Pinned {
   /// Deletes what is left of the transient queues of a node that is down. Its start does that too.
   void delete_transient_queues(Time now, NodeId node);
   void start(Time now, NodeId node = 0);
+  /// All nodes follow the rules of another version from now on.
+  void upgrade(Time now, const BrokerConfig& limits);
   /// The host must call this again whenever a queue has moved to another node.
   void set_partition(Time now, const Partition& partition);
 

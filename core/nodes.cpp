@@ -121,6 +121,20 @@ void Broker::start(Time now, NodeId node) {
   }
 }
 
+void Broker::upgrade(Time now, const BrokerConfig& limits) {
+  runtime_.now = now;
+  runtime_.limits = limits;
+  for (auto& [name, vhost] : vhosts_) {
+    vhost.apply_policies();
+  }
+  for_each_queue([](Queue& queue) {
+    if (!queue.deleted()) {
+      queue.on_upgrade();
+    }
+  });
+  drain_mailbox();
+}
+
 void Broker::set_partition(Time now, const Partition& partition) {
   runtime_.now = now;
   runtime_.partition = partition;

@@ -44,6 +44,7 @@ class VirtualHost : Pinned {
   [[nodiscard]] PolicyTarget policy_target(std::string_view queue, QueueType type) const;
   void set_policy(Policy policy);
   bool clear_policy(const std::string& name);
+  void apply_policies();
 
   /// Routes from the content's own exchange. The route is valid until the topology changes.
   const Route& route(const Content& content) {
@@ -68,7 +69,6 @@ class VirtualHost : Pinned {
     content.cached_route() = find_route(find_exchange(content.exchange()), content);
   }
   void unbind_everywhere(const std::string& destination, bool is_exchange, bool deletes_abandoned = true);
-  void apply_policies();
   Queue& adopt(std::unique_ptr<Queue> queue);
 
   Runtime& runtime_;

@@ -14,6 +14,7 @@ WORLD = [
     "consumers/",
     "deployment.",
     "faults/",
+    "changes/",
     "",
 ]
 JOBS = [

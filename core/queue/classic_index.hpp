@@ -19,6 +19,12 @@ class ClassicIndex : Pinned {
 
   /// Entries come in the order of their sequence numbers.
   void add(const Entry& entry);
+  /// Like `add`, for an entry that no crash can take. Nothing may wait to be written.
+  void add_written(const Entry& entry) {
+    adopt(entry);
+    end_.entries = entry.sequence + 1;
+    flushed_ = recovered_ = end_;
+  }
   void remove(const Entry& entry);
   void flush();
   void note_activity() { last_activity_ = runtime_.now; }

@@ -133,6 +133,27 @@ void ClassicQueue::enqueue(const Command& command) {
   }
 }
 
+void ClassicQueue::add_to_backlog(const Message& message) {
+  const Entry entry{message, next_sequence_++, expiry_of(message), 0, 0};
+  observe(Kind::enqueued, message);
+  if (is_stored(message)) {
+    index_.add_written(entry);
+  }
+  backlog_.append(entry);
+  record_depth(backlog_.size(), 0);
+  if (backlog_.size() == 1) {
+    drop_expired();
+  }
+}
+
+// Nothing may be left in the buffer of one version of the index when the other takes over.
+void ClassicQueue::on_upgrade() {
+  if (!is_down()) {
+    index_.flush();
+    configure(current_settings());
+  }
+}
+
 void ClassicQueue::store(const Entry& entry, const Command& command) {
   if (!is_stored(entry.message)) {
     confirm(command);

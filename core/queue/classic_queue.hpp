@@ -28,6 +28,8 @@ class ClassicQueue final : public Queue {
   void check_delete(const method::QueueDelete& method) const override;
 
   void touch() override;
+  void add_to_backlog(const Message& message) override;
+  void on_upgrade() override;
   void written(Position position) override;
   [[nodiscard]] std::uint64_t unjournaled_entries() const override { return index_.unjournaled_entries(); }
   void secured(Position position) override { index_.secured(position); }

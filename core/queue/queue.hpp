@@ -92,6 +92,10 @@ class Queue : Pinned {
   /// Called when a client declares the queue again.
   virtual void touch() {}
   void set_policy(Table definition);
+  /// Takes a message that has been on its disk since before the run.
+  virtual void add_to_backlog(const Message& /*message*/) {}
+  /// Called when the broker has the rules of another version.
+  virtual void on_upgrade() {}
   /// Tells the host of a message's new route. Call this before any copy is forwarded.
   void announce_reroute(const Message& message, const Content& letter, const Route& route) const {
     runtime_.host.observe(

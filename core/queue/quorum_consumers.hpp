@@ -18,6 +18,7 @@ class QuorumConsumers {
   /// The consumers that stand by to replace the single active consumer.
   [[nodiscard]] const std::vector<Consumer*>& waiting() const { return waiting_; }
 
+  void set_yielding(bool yields) { yields_ = yields; }
   void add(Consumer& consumer);
   void cancel(Consumer& consumer);
   void remove_waiting_of(const Channel& channel) { remove(waiting_, channel); }

@@ -30,6 +30,10 @@ class QuorumQueue final : public Queue {
   void check_get() const override;
   void check_delete(const method::QueueDelete& method) const override;
 
+  void add_to_backlog(const Message& message) override {
+    enqueue({.kind = Command::Kind::enqueue, .message = message});
+  }
+  void on_upgrade() override;
   void written(Position position) override;
   void stop(std::optional<Position> surviving) override;
   void start() override;

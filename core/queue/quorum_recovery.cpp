@@ -158,6 +158,17 @@ void QuorumQueue::start() {
   advance();
 }
 
+// What is queued keeps its order.
+void QuorumQueue::on_upgrade() {
+  const QuorumBacklog old = std::exchange(backlog_, QuorumBacklog(runtime_.limits));
+  old.for_each([&](const Entry& entry) { backlog_.append_without_priority(entry); });
+  if (delays_.size() == 0) {
+    delays_ = QuorumDelays(runtime_.limits);
+  }
+  consumers_.set_yielding(runtime_.limits.single_consumer_yields);
+  settings_ = current_settings();
+}
+
 void QuorumQueue::list_senders(std::set<const Sender*>& senders) const {
   log_.for_each([&](const Command& command) { senders.insert(command.sender); });
   checkouts_.for_each([&](std::uint64_t /*number*/, const Checkout& held) { senders.insert(held.channel); });

@@ -75,7 +75,7 @@ void Backlogs::look() {
   for (std::size_t index = 0; index < place_of_.size(); ++index) {
     const Feed& feed = world_.feeds()[index];
     const Consumer& consumer = feed.consumer();
-    if (!consumer.is_present() || feed.is_jammed()) {
+    if (!feed.is_attended() || feed.is_jammed()) {
       continue;
     }
     const std::size_t place = place_of_[index];
@@ -90,7 +90,7 @@ void Backlogs::look() {
       // A batch that is filling waits for messages, and not for a worker.
       const std::size_t batch = consumer.spec().batch.size;
       level.backlog += subscription.buffered(feed) / batch * batch;
-      level.is_busy &= !subscription.has_free_worker();
+      level.is_busy &= !subscription.has_free_worker() || subscription.instance().process().is_retired();
     });
     level.is_waiting = level.backlog > 0;
   }

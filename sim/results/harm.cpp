@@ -160,7 +160,8 @@ void add_consumers_that_cannot_go_on(Objections& objections, const World& world,
   };
   std::map<Account, Standing> queues;
   for (const Feed& feed : world.feeds()) {
-    if (const Shovel* shovel = feed.consumer().shovel(); shovel != nullptr && shovel->deleted_at() != never) {
+    if (const Shovel* shovel = feed.consumer().shovel();
+        (shovel != nullptr && shovel->deleted_at() != never) || feed.use() == Feed::Use::later) {
       continue;
     }
     Standing& standing = queues[feed.account()];
@@ -174,7 +175,7 @@ void add_consumers_that_cannot_go_on(Objections& objections, const World& world,
       !std::all_of(publishers.begin(), publishers.end(), std::mem_fn(&Publisher::is_exhausted));
   const Time half_time = world.now() / 2;
   const bool is_left_to_itself =
-      world.outcome() == Outcome::time_limit &&
+      world.outcome() == Outcome::time_limit && !world.changes().has_step_coming() &&
       std::all_of(world.faults().begin(), world.faults().end(),
                   [&](const Fault& fault) { return fault.over_at() < half_time; }) &&
       std::all_of(world.publishers().begin(), world.publishers().end(), [&](const Publisher& publisher) {
@@ -188,10 +189,12 @@ void add_consumers_that_cannot_go_on(Objections& objections, const World& world,
   for (const auto& [account, standing] : fullest_first) {
     const std::string& queue = ledger.names().queues[account];
     const std::uint64_t waiting = waiting_in(account);
-    const bool has_more_coming = is_load_going_on && ledger.totals().queues[account].copies > 0;
+    const bool has_more_coming = is_load_going_on && world.changes().is_still_fed(account);
     if (standing.present == nullptr && standing.departed != nullptr && (waiting > 0 || has_more_coming)) {
       const std::string& name = standing.departed->consumer().name();
-      const std::string why = standing.departed->departure().why;
+      const std::string why = !standing.departed->is_in_use()              ? "a planned change moved it away"
+                              : standing.departed->consumer().is_retired() ? "a planned change stopped it"
+                                                                           : standing.departed->departure().why;
       objections.push_back({.kind = Kind::client_gone,
                             .subject = name,
                             .text = fmt::format("consumer '{}' is gone for good, with {} queue '{}'{}", name,

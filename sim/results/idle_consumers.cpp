@@ -73,7 +73,9 @@ Objections idle_consumers_in(World& world, const Progress& progress) {
     const bool is_excused =
         shovel != nullptr && (shovel->deleted_at() != never ||
                               (!shovel->spec().is_written && ledger.totals().queues[feed.account()].copies == 0));
-    if (!fruitful.contains(feed.account()) && feed.is_modelled() && !is_excused) {
+    const bool is_unused =
+        !feed.is_in_use() || feed.consumer().is_retired() || (shovel != nullptr && shovel->spec().step);
+    if (!fruitful.contains(feed.account()) && feed.is_modelled() && !is_excused && !is_unused) {
       idle.push_back(&feed);
     }
   }
@@ -100,7 +102,8 @@ Objections idle_consumers_in(World& world, const Progress& progress) {
   std::erase_if(idle, [&](const Feed* feed) {
     const auto is_reachable = [&](const Feed* each) { return routes.lead_to(each->account()); };
     const std::vector<Feed*>& all = feed->consumer().feeds();
-    if (feed->index() == 0 && std::none_of(all.begin(), all.end(), is_reachable)) {
+    if (feed == *std::find_if(all.begin(), all.end(), std::mem_fn(&Feed::is_in_use)) &&
+        std::none_of(all.begin(), all.end(), is_reachable)) {
       object(Objection::Kind::unreachable_consumer, *feed,
              "consumer '{}' can get no message, as nothing in the scenario leads to its queue '{}'");
     }

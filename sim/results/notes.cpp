@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/formats/output/text.hpp"
+#include "sim/results/changes.hpp"
 #include "sim/results/shovels.hpp"
 
 namespace brokersim {
@@ -106,7 +107,7 @@ void note_clients(World& world, std::vector<std::string>& notes) {
   for (const Publisher& publisher : world.publishers()) {
     const PublisherSpec& spec = publisher.spec();
     const Workload& workload = publisher.workload();
-    if (spec.count && workload.issued() < *spec.count) {
+    if (spec.count && workload.issued() < *spec.count && !spec.backlog_of) {
       notes.push_back(fmt::format("Publisher '{}' had produced {} of its {} messages when the run ended.", spec.name,
                                   grouped(workload.produced()), grouped(*spec.count)));
     }
@@ -127,7 +128,7 @@ void note_clients(World& world, std::vector<std::string>& notes) {
     consumer.for_each_subscription([&](const Subscription& subscription) { held += subscription.held().size(); });
     if (!consumer.instances().front().subscriptions().front().has_started()) {
       notes.push_back(fmt::format("Consumer '{}' never started.", consumer.name()));
-    } else if (!consumer.is_present()) {
+    } else if (!consumer.is_present() && !consumer.is_retired()) {
       notes.push_back(fmt::format("Consumer '{}' died and never came back.", consumer.name()));
     } else if (held > 0) {
       notes.push_back(fmt::format("Consumer '{}' holds {} deliveries that it never settles.", consumer.name(), held));
@@ -208,6 +209,7 @@ void note_topology(World& world, std::vector<std::string>& notes) {
 
 std::vector<std::string> notes_on(World& world) {
   std::vector<std::string> notes;
+  note_changes(world, notes);
   note_clients(world, notes);
   note_errors(world, notes);
   note_faults(world, notes);

@@ -15,6 +15,7 @@ using NamedPaths = std::set<Path>;
 struct Objection {
   /// From worst to mildest.
   enum class Kind : std::uint8_t {
+    change_refused,
     lost,
     failed,
     livelock,
@@ -31,6 +32,7 @@ struct Objection {
     unmodelled,
     expectation,
     fault_never_fired,
+    change_not_done,
     load_cut_short,
     alarm_untested,
     marks_unmatched,

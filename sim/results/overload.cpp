@@ -104,6 +104,11 @@ bool OverloadWatch::counts(const Backlogs::Place& place, Time moment) const {
 }
 
 bool OverloadWatch::was_disturbed(Time from, Time to) const {
+  for (const Change& step : world_.changes().steps()) {
+    if (step.began_at() <= to && step.ended_at() >= from - recovery_from(step.spec().downtime, world_.scenario())) {
+      return true;
+    }
+  }
   return std::any_of(world_.faults().begin(), world_.faults().end(), [&](const Fault& fault) {
     return fault.fired() > 0 && fault.strikes().front().at <= to &&
            fault.over_at() + recovery_from(fault.strikes().back().downtime, world_.scenario()) >= from;

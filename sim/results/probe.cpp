@@ -84,6 +84,12 @@ Probe::Probe(World& world, const Backlogs& backlogs, Time moment, const std::set
   const double most_messages = is_brief ? 50'000 : 3'000'000;
   longest_ = std::clamp(most_messages / messages_per_second_, to_seconds(moment), to_seconds(longest_span));
   keep_recurring_faults();
+  // What counts is whether the system keeps up once all steps are done.
+  for (const Change& step : world.changes().steps()) {
+    if (step.ended_at() != never) {
+      healed_ = std::max(healed_, step.ended_at() + recovery_from(step.spec().downtime, scenario_));
+    }
+  }
 }
 
 void Probe::keep_up(const std::set<std::size_t>& loads) {

@@ -24,6 +24,9 @@ Extent extent_of(World& world) {
   }
   double clients = 0;
   for (const PublisherSpec& publisher : scenario.publishers) {
+    if (publisher.backlog_of) {
+      break;
+    }
     const Strategy strategy = publisher.confirm.strategy;
     extent.window.cover(strategy == Strategy::none || strategy == Strategy::single ? 0 : publisher.confirm.window);
     clients += publisher.instances;

@@ -3,8 +3,19 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <deque>
 
+#include "sim/scenario/topology_change.hpp"
+
 namespace brokersim {
 namespace {
+
+/// A step that the broker refuses leads nowhere.
+void try_out(const ChangeSpec& change, Cluster& cluster) {
+  try {
+    carry_out(change, cluster.broker().vhost(change.vhost), cluster.broker().limits());
+  } catch (const core::AmqpError&) {
+    return;
+  }
+}
 
 class ReachTracer {
  public:
@@ -12,7 +23,8 @@ class ReachTracer {
   ReachTracer(const Scenario& scenario, Cluster& cluster) : scenario_(scenario), cluster_(cluster) {
     for (const ConsumerSpec& consumer : scenario.consumers) {
       for (const std::string& queue : consumer.queues) {
-        consumers_[cluster.broker().vhost(consumer.vhost).find_queue(queue)].push_back(&consumer);
+        consumers_[cluster.accounts().of(cluster.accounts().called(cluster.broker().vhost(consumer.vhost), queue))]
+            .push_back(&consumer);
       }
     }
     for (const Topology::Binding& binding : scenario.topology.bindings) {
@@ -24,13 +36,14 @@ class ReachTracer {
     }
   }
 
-  std::vector<Reach> trace() {
-    std::vector<Reach> all;
+  /// Adds to what an earlier trace has found.
+  std::vector<Reach> trace(std::vector<Reach> all = {}) {
+    all.resize(scenario_.publishers.size());
     for (const PublisherSpec& publisher : scenario_.publishers) {
-      reach_ = &all.emplace_back();
+      reach_ = &all[static_cast<std::size_t>(&publisher - scenario_.publishers.data())];
       for (class_index_ = 0; class_index_ < publisher.classes.size(); ++class_index_) {
         vhost_ = &cluster_.broker().vhost(publisher.vhost);
-        trace(publisher.classes[class_index_]);
+        trace(publisher.classes[class_index_], publisher.backlog_of);
       }
     }
     return all;
@@ -56,9 +69,14 @@ class ReachTracer {
     bool is_spare = false;
   };
 
-  void trace(const MessageClass& message) {
+  void trace(const MessageClass& message, const std::optional<std::string>& backlog_of) {
     message_ = &message;
     publish(unrouted, Kind::publish, message.exchange, message.routing_key, message.headers);
+    if (backlog_of) {
+      reach_->routes.push_back({unrouted, Kind::publish, class_index_, "", vhost_->name()});
+      enter(departures_.front(), vhost_->find_queue(*backlog_of), {});
+      departures_.pop_front();
+    }
     for (; !departures_.empty(); departures_.pop_front()) {
       route(departures_.front());
     }
@@ -168,14 +186,14 @@ class ReachTracer {
         }
       }
     }
-    for (const ConsumerSpec* consumer : consumers_[queue]) {
+    for (const ConsumerSpec* consumer : consumers_[account]) {
       if (consumer->shovel) {
         shovel_onward(account, *consumer->shovel, *departure.content);
       }
     }
     // What a handler publishes depends on the class alone.
     if (handled_.insert(account).second) {
-      for (const ConsumerSpec* consumer : consumers_[queue]) {
+      for (const ConsumerSpec* consumer : consumers_[account]) {
         const HandlerSpec& handler = consumer->handler_for(message_->name);
         publish_onward(account, Kind::handler_publish, handler.publish);
         publish_onward(account, Kind::failure_republish, consumer->ending_of(handler).publish);
@@ -206,7 +224,7 @@ class ReachTracer {
 
   const Scenario& scenario_;
   Cluster& cluster_;
-  std::map<const core::Queue*, std::vector<const ConsumerSpec*>> consumers_;
+  std::map<Account, std::vector<const ConsumerSpec*>> consumers_;
   /// The headers that the broker sets in a dead letter and that some binding reads.
   std::set<std::string> death_headers_;
 
@@ -230,14 +248,49 @@ std::vector<Reach> reach_of(World& world) {
   const bool lacks_bindings = std::any_of(scenario.faults.begin(), scenario.faults.end(), [](const FaultSpec& fault) {
     return fault.kind == FaultKind::binding_added;
   });
-  return lacks_bindings ? reach_of(scenario) : ReachTracer(scenario, world.cluster()).trace();
+  return lacks_bindings || !scenario.changes.empty() ? reach_of(scenario)
+                                                     : ReachTracer(scenario, world.cluster()).trace();
 }
 
 std::vector<Reach> reach_of(const Scenario& scenario) {
   Engine engine;
   Ledger ledger(engine);
   Cluster cluster(engine, scenario, ledger);
-  return ReachTracer(scenario, cluster).trace();
+  add_planned_routes(cluster);
+  ReachTracer tracer(scenario, cluster);
+  std::vector<Reach> reaches = tracer.trace();
+  // A policy, or a queue that is declared anew, may send dead letters elsewhere.
+  using enum ChangeSpec::Kind;
+  std::set<std::pair<std::string, std::string>> deleted;
+  bool has_replaced = false;
+  for (const ChangeSpec& change : scenario.changes) {
+    core::VirtualHost& vhost = cluster.broker().vhost(change.vhost);
+    if (change.kind == set_policy || change.kind == clear_policy) {
+      try_out(change, cluster);
+      reaches = tracer.trace(std::move(reaches));
+    } else if (change.kind == delete_queue) {
+      deleted.emplace(change.vhost, change.name);
+    } else if (core::Queue* old = vhost.find_queue(change.name);
+               change.kind == declare_queue && deleted.contains({change.vhost, change.name}) && old != nullptr) {
+      vhost.delete_queue(*old);
+      try_out(change, cluster);
+      has_replaced = true;
+    }
+  }
+  if (has_replaced) {
+    add_planned_routes(cluster);
+    reaches = tracer.trace(std::move(reaches));
+  }
+  return reaches;
+}
+
+void add_planned_routes(Cluster& cluster) {
+  using enum ChangeSpec::Kind;
+  for (const ChangeSpec& change : cluster.scenario().changes) {
+    if (change.kind == declare_queue || change.kind == declare_exchange || change.kind == bind) {
+      try_out(change, cluster);
+    }
+  }
 }
 
 }  // namespace brokersim

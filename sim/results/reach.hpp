@@ -55,5 +55,7 @@ struct Reach {
 std::vector<Reach> reach_of(World& world);
 /// This overload needs no world, so it works at any time. The accounts are those of any world of this scenario.
 std::vector<Reach> reach_of(const Scenario& scenario);
+/// Adds all that the planned changes will declare and bind to a cluster that is never run, and removes nothing.
+void add_planned_routes(Cluster& cluster);
 
 }  // namespace brokersim

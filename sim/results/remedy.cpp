@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/results/changes.hpp"
 #include "sim/results/program_remedy.hpp"
 #include "sim/results/shovels.hpp"
 
@@ -122,6 +123,9 @@ const ConsumerSpec* careless_forwarder(const Scenario& scenario) {
 
 std::string remedy_for(const World& world, const Ledger& ledger, Fate fate, Cause cause,
                        const Totals::Casualties& example) {
+  if (std::string remedy = remedy_in_changes(world, cause, example); !remedy.empty()) {
+    return remedy;
+  }
   if (std::string remedy = remedy_in_shovel(world, ledger, cause, example); !remedy.empty()) {
     return remedy;
   }

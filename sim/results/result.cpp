@@ -2,6 +2,7 @@
 
 #include "sim/formats/output/format_version.hpp"
 #include "sim/formats/output/json_object.hpp"
+#include "sim/results/changes.hpp"
 #include "sim/results/clients.hpp"
 #include "sim/results/names.hpp"
 #include "sim/results/notes.hpp"
@@ -177,6 +178,9 @@ Json describe_waits(const World& world) {
 void add_clients(Json& result, const World& world, const Ledger& ledger, Detail detail) {
   Json publishers = Json::object();
   for (const auto& publisher : world.publishers()) {
+    if (publisher.spec().backlog_of) {
+      break;
+    }
     const Ledger::Arrivals& arrivals = ledger.arrivals(static_cast<std::uint32_t>(publishers.size()));
     append(publishers, publisher.name(), describe_publisher(publisher, arrivals, world.length(), detail));
   }
@@ -242,6 +246,9 @@ Json describe_world(World& world, Detail detail) {
   }
   if (detail >= Detail::speeds) {
     append(result, "faults", describe_faults(world));
+  }
+  if (detail >= Detail::actors && !scenario.changes.empty()) {
+    append(result, "changes", describe_changes(world));
   }
   if (detail == Detail::all) {
     append(result, {{"not_modelled", describe_unmodelled(scenario.topology)},

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "sim/formats/output/json_object.hpp"
+#include "sim/results/reach.hpp"
 
 namespace brokersim {
 namespace {
@@ -20,7 +21,7 @@ class RouteMapper {
   Json map() {
     for (const PublisherSpec& publisher : world_.scenario().publishers) {
       for (const MessageClass& message : publisher.classes) {
-        follow(publisher.name, publisher.vhost, message);
+        follow(publisher.name, publisher.vhost, message, publisher.backlog_of);
       }
     }
     follow_programs();
@@ -68,11 +69,16 @@ class RouteMapper {
     }
   }
 
-  void follow(const std::string& publisher, const std::string& vhost, const MessageClass& message) {
+  void follow(const std::string& publisher, const std::string& vhost, const MessageClass& message,
+              const std::optional<std::string>& backlog_of = {}) {
     vhost_ = &world_.cluster().broker().vhost(vhost);
     message_ = &message;
     seen_.clear();
     hops_.push_back({node("publisher", publisher), "publish", message.exchange, message.routing_key, message.headers});
+    if (backlog_of) {
+      enter_queue(hops_.front(), *backlog_of, "publish", "");
+      hops_.pop_front();
+    }
     for (; !hops_.empty(); hops_.pop_front()) {
       follow(hops_.front());
     }
@@ -208,6 +214,13 @@ class RouteMapper {
 
 }  // namespace
 
-Json map_routes(World& world) { return RouteMapper(world).map(); }
+Json map_routes(World& world) {
+  if (world.scenario().changes.empty()) {
+    return RouteMapper(world).map();
+  }
+  World unrun(world.scenario());
+  add_planned_routes(unrun.cluster());
+  return RouteMapper(unrun).map();
+}
 
 }  // namespace brokersim

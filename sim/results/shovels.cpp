@@ -75,7 +75,7 @@ void note_shovel(const Consumer& consumer, std::vector<std::string>& notes) {
         "Shovel '{}' failed {}{}: {}.", name, shovel.failures() == 1 ? "once" : grouped(shovel.failures()) + " times",
         shovel.spec().reconnect_delay == 0 ? ", and did not start again" : "", shovel.last_failure()));
   }
-  if (shovel.deleted_at() != never) {
+  if (shovel.deleted_at() != never && !shovel.spec().step) {
     notes.push_back(fmt::format("Shovel '{}' deleted itself at {:g} s, when it had moved {}.", name,
                                 to_seconds(shovel.deleted_at()), grouped(consumer.statistics().processed)));
   }

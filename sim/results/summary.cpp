@@ -182,6 +182,7 @@ std::string summarize_run(const Json& result) {
                               {Weight::findings, 1, [&](std::size_t /*shown*/) { return totals_of(result); }},
                               list_part(Weight::caveats, "No way on", stoppage_lines(result)),
                               causes_part(result["causes"]),
+                              list_part(Weight::caveats, "Changes", change_lines(result)),
                               list_part(Weight::figures, "Pending", pending_lines(result), oldest_lines(result)),
                               publishers_part(result),
                               consumers_part(result),
@@ -239,6 +240,7 @@ Json digest_of(const Json& result) {
                     {"consumers", names_of(worst_consumers(result))},
                     {"queues", names_of(worst_queues(result))},
                     {"places", figures_of(worst_places(result))},
+                    {"changes", change_lines(result)},
                     {"faults", figures_of(worst_faults(result))}});
 }
 

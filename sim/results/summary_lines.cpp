@@ -164,6 +164,21 @@ std::vector<std::string> fault_lines(const Json& result) {
   return lines_of(fold(lines, wordings));
 }
 
+std::vector<std::string> change_lines(const Json& result) {
+  std::vector<std::string> lines;
+  for (const Json& change : result.value("changes", Json::array())) {
+    const Json& began = change["began_seconds"];
+    const Json& ended = change["ended_seconds"];
+    const std::string time = began.is_null()   ? "never"
+                             : ended.is_null() ? fmt::format("from {} s, unfinished", number(began))
+                             : ended == began  ? fmt::format("at {} s", number(began))
+                                               : fmt::format("from {} to {} s", number(began), number(ended));
+    const std::string remark = change["status"] == "refused" ? "refused" : word(change["effect"]);
+    lines.push_back(fmt::format("{}: {}{}", time, word(change["text"]), remark.empty() ? "" : "; " + remark));
+  }
+  return lines;
+}
+
 std::vector<std::string> unmodelled_lines(const Json& result) {
   std::map<std::string, std::vector<std::string>> names;
   for (const Json& item : result["not_modelled"]) {

@@ -37,6 +37,7 @@ std::vector<std::string> pending_lines(const Json& result);
 std::vector<std::string> stoppage_lines(const Json& result);
 std::vector<std::string> retry_lines(const Json& result);
 std::vector<std::string> fault_lines(const Json& result);
+std::vector<std::string> change_lines(const Json& result);
 std::vector<std::string> unmodelled_lines(const Json& result);
 std::vector<std::string> assumed_lines(const Json& result);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/formats/output/json_object.hpp"
+#include "sim/results/changes.hpp"
 #include "sim/results/harm.hpp"
 #include "sim/results/idle_consumers.hpp"
 #include "sim/results/overload.hpp"
@@ -15,6 +16,8 @@ namespace {
 const char* name_of(Objection::Kind kind) {
   using enum Objection::Kind;
   switch (kind) {
+    case change_refused: return "change_refused";
+    case change_not_done: return "change_not_done";
     case lost: return "lost";
     case failed: return "failed";
     case livelock: return "livelock";
@@ -45,6 +48,11 @@ Path normal_path(const Path& written, const Scenario& scenario, const Json& resu
     const auto named = std::find_if(scenario.faults.begin(), scenario.faults.end(),
                                     [&](const FaultSpec& fault) { return fault.name == path[1]; });
     path[1] = named != scenario.faults.end() ? std::to_string(named - scenario.faults.begin()) : path[1];
+  }
+  if (path.size() > 1 && path.front() == "changes") {
+    const auto named = std::find_if(scenario.changes.begin(), scenario.changes.end(),
+                                    [&](const ChangeSpec& change) { return change.label == path[1]; });
+    path[1] = named != scenario.changes.end() ? std::to_string(named - scenario.changes.begin()) : path[1];
   }
   return path;
 }
@@ -165,6 +173,7 @@ Json run_and_judge(World& world, const Judging& judging) {
   hearing.hear(std::move(harm));
   hearing.hear(untested_in(world));
   hearing.hear(untested_alarms_in(world));
+  hearing.hear(objections_to_changes(world));
   if (!names_progress(hearing.met())) {
     hearing.hear(overload.judge(hearing.has_failed(), still_busy));
     hearing.hear(idle_consumers_in(world, still_busy));

@@ -46,6 +46,14 @@ class Assumptions {
     collect_resources();
     collect_publishers();
     collect_consumers();
+    for (std::size_t index = 0; index < scenario_.changes.size(); ++index) {
+      const ChangeSpec& change = scenario_.changes[index];
+      if (change.restarts_nodes() &&
+          document_.find("changes")->items[index].find(name_of(change.kind))->find("for") == nullptr) {
+        scenario_.assumptions.emplace_back(fmt::format("changes[{}].{}.for", index, name_of(change.kind)),
+                                           yaml::span(change.downtime));
+      }
+    }
     for (std::size_t index = 0; index < scenario_.faults.size(); ++index) {
       if (const Time downtime = scenario_.faults[index].downtime.center;
           downtime > 0 && document_.find("faults")->items[index].find("for") == nullptr) {
@@ -57,6 +65,8 @@ class Assumptions {
   }
 
  private:
+  [[nodiscard]] bool is_disturbed() const { return !scenario_.faults.empty() || !scenario_.changes.empty(); }
+
   static const Key& key_in(const Keys& keys, std::string_view name) {
     return *std::find_if(keys.begin(), keys.end(), [&](const Key& key) { return key.name == name; });
   }
@@ -109,8 +119,8 @@ class Assumptions {
         return key == "on_return"       ? has_returns
                : key == "on_timeout"    ? publisher.confirm.timeout.has_value()
                : key == "on_nack"       ? confirms
-               : key == "on_disconnect" ? confirms && !scenario_.faults.empty()
-                                        : !concerns_connection(key) || !scenario_.faults.empty();
+               : key == "on_disconnect" ? confirms && is_disturbed()
+                                        : !concerns_connection(key) || is_disturbed();
       });
     }
   }
@@ -139,8 +149,13 @@ class Assumptions {
       }
       const bool can_fail = std::any_of(handlers.begin(), handlers.end(), std::mem_fn(&HandlerSpec::can_fail));
       // Without any fault, a slow or failing handler can still lose its channel or its connection.
-      const bool can_close = !scenario_.faults.empty() || can_fail || consumer.handler.time.center > second;
-      const bool is_stopped = is_stopped_by(scenario_.faults, consumer.name);
+      const bool can_close = is_disturbed() || can_fail || consumer.handler.time.center > second;
+      const bool is_stopped =
+          is_stopped_by(scenario_.faults, consumer.name) ||
+          std::any_of(scenario_.changes.begin(), scenario_.changes.end(), [&](const ChangeSpec& change) {
+            return change.name == consumer.name &&
+                   (change.kind == ChangeSpec::Kind::scale_consumer || change.kind == ChangeSpec::Kind::move_consumer);
+          });
       if (is_stopped) {
         note(prefix, node, keys, {consumer.on_stop == OnStop::exit ? "on_stop" : "grace_period"});
       }

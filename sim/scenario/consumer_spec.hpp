@@ -89,6 +89,9 @@ struct MissingQueueSpec {
 struct ConsumerSpec : ClientSpec {
   /// There is at least one, and none comes twice.
   std::vector<std::string> queues;
+  /// This many at the end of `queues`, and of the instances, are not in use until a planned change says so.
+  std::size_t later_queues = 0;
+  std::uint32_t later_instances = 0;
   bool polls = false;
   Distribution poll_interval;
   std::uint16_t prefetch = 0;

@@ -74,6 +74,15 @@ class CrossCheck {
         internal_exchanges_.emplace(exchange.vhost, exchange.declaration.exchange);
       }
     }
+    for (const ChangeSpec& change : scenario.changes) {
+      if (change.kind == ChangeSpec::Kind::declare_queue) {
+        queues_[change.vhost].add(change.name);
+        qualified_queues_.add(qualified_name(change.vhost, change.name));
+      } else if (change.kind == ChangeSpec::Kind::declare_exchange) {
+        exchanges_[change.vhost].add(change.name);
+        own_exchanges_.add(qualified_name(change.vhost, change.name));
+      }
+    }
     fault_nodes_.add("leader");
     fault_nodes_.add("random");
     if (scenario.broker.nodes > 1) {

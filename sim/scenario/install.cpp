@@ -18,12 +18,6 @@ void declare_each(const std::vector<Object>& objects, core::Broker& broker, Decl
   }
 }
 
-void check_name(const std::string& name, bool is_imported) {
-  if (!is_imported && (name.empty() || name.starts_with("amq."))) {
-    throw core::AmqpError(core::ReplyCode::access_refused, "a name must not be empty or start with 'amq.'");
-  }
-}
-
 /// Changing the type of many queues at once is refused for many reasons, which the user wants in one go.
 void refuse_queues_together(const Topology& topology) {
   std::map<std::string, std::vector<QueueRefusal>> by_cause;
@@ -51,6 +45,12 @@ void refuse_queues_together(const Topology& topology) {
 
 }  // namespace
 
+void check_declarable(const std::string& name) {
+  if (name.empty() || name.starts_with("amq.")) {
+    throw core::AmqpError(core::ReplyCode::access_refused, "a name must not be empty or start with 'amq.'");
+  }
+}
+
 void install(const Topology& topology, core::Broker& broker) {
   for (const std::string& name : topology.vhost_names()) {
     broker.vhost(name).declare_exchange(
@@ -64,15 +64,17 @@ void install(const Topology& topology, core::Broker& broker) {
   declare_each(topology.exchanges, broker, [](core::VirtualHost& vhost, const Topology::Exchange& exchange) {
     // An import skips the built-in exchanges, whatever it says about them.
     const bool is_built_in = vhost.find_exchange(exchange.declaration.exchange) != nullptr;
-    if (!is_built_in) {
-      check_name(exchange.declaration.exchange, exchange.is_imported);
+    if (!is_built_in && !exchange.is_imported) {
+      check_declarable(exchange.declaration.exchange);
     }
     if (!is_built_in || !exchange.is_imported) {
       vhost.declare_exchange(exchange.declaration);
     }
   });
   declare_each(topology.queues, broker, [&](core::VirtualHost& vhost, const Topology::Queue& queue) {
-    check_name(queue.declaration.queue, queue.is_imported);
+    if (!queue.is_imported) {
+      check_declarable(queue.declaration.queue);
+    }
     try {
       vhost.declare_queue(queue.declaration, queue.is_modelled);
     } catch (const core::AmqpError&) {

@@ -50,7 +50,10 @@ Json schema_of_value(const Key& key) {
   section["type"] = Json::array({"object", "null"});
   if (key.fallback == unset) {
     section.erase("type");
-    section["anyOf"] = Json::array({{{"type", "object"}}, schema_of_type("off")});
+    const std::size_t short_form = key.type.find(" or mapping");
+    section["anyOf"] =
+        Json::array({{{"type", "object"}},
+                     schema_of_type(short_form != std::string::npos ? key.type.substr(0, short_form) : "off")});
   }
   return section;
 }

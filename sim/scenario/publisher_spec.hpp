@@ -77,6 +77,8 @@ struct PublisherSpec : ClientSpec {
   std::vector<MessageClass> classes;
   /// The order of classes, which repeats. It is empty if the shares decide.
   std::vector<Run> order;
+  /// If set, this is no client, but the messages that this queue holds at the start. Such entries come last.
+  std::optional<std::string> backlog_of;
 };
 
 Keys keys_of(PublisherSpec& publisher);

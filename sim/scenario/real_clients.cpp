@@ -5,7 +5,7 @@ namespace {
 
 void leave_out_described_clients(Scenario& scenario) {
   if (!scenario.publishers.empty() || !scenario.consumers.empty()) {
-    scenario.notes.emplace_back("The publishers, consumers and shovels of this file do not run here.");
+    scenario.notes.emplace_back("The publishers, consumers, backlogs and shovels of this file are left out here.");
   }
   scenario.publishers.clear();
   scenario.consumers.clear();

@@ -28,13 +28,17 @@ core::BrokerConfig Release::limits() const {
   return limits;
 }
 
-bool is_older(const std::string& release, const std::array<int, 3>& other) {
+std::array<int, 3> Release::numbers() const {
   std::array<int, 3> parts{};
-  std::istringstream text(release);
+  std::istringstream text(name());
   for (int& part : parts) {
     (text >> part).ignore();
   }
-  return core::match_version(release) && parts < other;
+  return parts;
+}
+
+bool is_older(const std::string& release, const std::array<int, 3>& other) {
+  return core::match_version(release) && Release(release).numbers() < other;
 }
 
 std::string Release::note() const {

@@ -16,6 +16,9 @@ class Release {
   explicit Release(std::string name);
 
   [[nodiscard]] core::Version version() const { return match_.version; }
+  [[nodiscard]] std::string name() const { return name_.empty() ? core::name_of(match_.version) : name_; }
+  /// The major, minor and patch number; 0 for one that is not given.
+  [[nodiscard]] std::array<int, 3> numbers() const;
   [[nodiscard]] core::BrokerConfig limits() const;
   /// Returns a sentence for the user if the release is only approximated, or else an empty text.
   [[nodiscard]] std::string note() const;

@@ -3,6 +3,8 @@
 #include "core/queue/settings.hpp"
 #include "sim/formats/input/yaml_text.hpp"
 #include "sim/scenario/assumptions.hpp"
+#include "sim/scenario/backlog.hpp"
+#include "sim/scenario/change_plan.hpp"
 #include "sim/scenario/cross_check.hpp"
 #include "sim/scenario/presets/defaults.hpp"
 #include "sim/scenario/real_clients.hpp"
@@ -41,11 +43,13 @@ void add_shovel(Scenario& scenario, const ShovelSpec& shovel) {
   }
 }
 
-/// A whole number of minutes or hours, which leaves at least half a minute or hour after the last recorded arrival.
-Time default_duration(const std::vector<PublisherSpec>& publishers) {
+/// A whole number of minutes or hours, which leaves at least half a minute or hour after the last recorded arrival
+/// or planned change.
+Time default_duration(const Scenario& scenario) {
+  const std::vector<PublisherSpec>& publishers = scenario.publishers;
   const bool is_endless = std::any_of(publishers.begin(), publishers.end(),
                                       [](const PublisherSpec& each) { return !each.count && !each.until; });
-  Time last = 0;
+  Time last = end_of_changes(scenario);
   for (const PublisherSpec& publisher : publishers) {
     if (publisher.rate && publisher.rate->shape == Arrivals::Shape::recorded && publisher.count.value_or(0) > 0) {
       last = std::max(last, publisher.start.center + publisher.rate->times[publisher.count.value_or(1) - 1]);
@@ -74,6 +78,7 @@ Scenario read_scenario(const Source& source, Audience audience) {
   if (const std::string file = scenario.broker.profile.file; !file.empty()) {
     scenario.broker.profile = read_profile(source.attachment(file), file);
   }
+  check_changes(scenario, document);
   cross_check(scenario, document);
   for (const auto& [consumer, function] : source.handlers()) {
     install_function(scenario, consumer, function);
@@ -93,8 +98,10 @@ Scenario read_scenario(const Source& source, Audience audience) {
       add_shovel(scenario, shovel);
     }
   }
+  prepare_clients_for_changes(scenario);
+  add_backlogs(scenario);
   if (document.find("duration") == nullptr) {
-    scenario.duration = audience == Audience::programs ? 2 * minute : default_duration(scenario.publishers);
+    scenario.duration = audience == Audience::programs ? 2 * minute : default_duration(scenario);
     scenario.assumptions.emplace_back("duration", scenario.duration == minute ? "60s" : yaml::span(scenario.duration));
   }
   if (audience != Audience::described) {

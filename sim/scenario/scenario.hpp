@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/scenario/broker_spec.hpp"
+#include "sim/scenario/change_spec.hpp"
 #include "sim/scenario/consumer_spec.hpp"
 #include "sim/scenario/fault_spec.hpp"
 #include "sim/scenario/program_spec.hpp"
@@ -56,6 +57,7 @@ struct Scenario {
   std::vector<ProgramSpec> programs;
   Marks marks;
   std::vector<FaultSpec> faults;
+  std::vector<ChangeSpec> changes;
   std::optional<std::vector<Expectation>> expectations;
   /// Paths and values of the defaults that a verdict can depend on.
   std::vector<std::pair<std::string, std::string>> assumptions;

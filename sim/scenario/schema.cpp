@@ -65,6 +65,7 @@ Keys keys_of(Scenario& scenario) {
       list("programs", scenario.programs, "Real programs, which only [`brokersim test`](testing.md) starts."),
       section("marks", scenario.marks, "Lines of the programs' output. The first group of each is a message's id."),
       list("faults", scenario.faults, "What goes wrong. Each needs `at`, `every` or `when`."),
+      list("changes", scenario.changes, "[Planned steps](migration.md), each with one thing to do."),
       key("expect", scenario.expectations, Format<std::vector<Expectation>>{"mapping", read_expectations}, unset,
           "Paths in the result, each with a value, `min` or `max`. It sets the exit status.")};
   return joined(joined(settings, topology_keys()), actors);

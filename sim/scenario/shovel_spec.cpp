@@ -1,5 +1,8 @@
 #include "sim/scenario/shovel_spec.hpp"
 
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 #include <cmath>
 #include <set>
@@ -10,11 +13,6 @@
 
 namespace brokersim {
 namespace {
-
-const std::vector<std::string>& shovel_ack_modes() {
-  static const std::vector<std::string> names{"on-confirm", "on-publish", "no-ack"};
-  return names;
-}
 
 std::string percent_decoded(const std::string& text) {
   std::string plain;
@@ -107,7 +105,8 @@ void check_shovel(const DocumentNode& value, const ShovelSpec& shovel) {
 std::string ShovelSpec::client_name() const { return "shovel/" + qualified_name(vhost, name); }
 
 std::string ShovelSpec::path_of(const std::string& key) const {
-  return to_string(Path{"parameters", name, "value", key});
+  return step ? fmt::format("changes[{}].shovel.{}", *step, boost::replace_all_copy(key, "-", "_"))
+              : to_string(Path{"parameters", name, "value", key});
 }
 
 std::string ShovelSpec::source_queue() const {
@@ -131,6 +130,11 @@ core::Table ShovelSpec::properties_for(core::Table delivered) const {
     }
   }
   return delivered;
+}
+
+const std::vector<std::string>& shovel_ack_modes() {
+  static const std::vector<std::string> names{"on-confirm", "on-publish", "no-ack"};
+  return names;
 }
 
 const std::string& name_of(ShovelSpec::AckMode mode) { return shovel_ack_modes().at(static_cast<std::size_t>(mode)); }

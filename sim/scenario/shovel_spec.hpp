@@ -47,6 +47,8 @@ struct ShovelSpec {
   core::Table publish_properties;
   std::string node;
   Time start = 0;
+  /// The index of the planned change that starts the shovel. Such a shovel runs until its source is empty.
+  std::optional<std::size_t> step;
 
   /// The shovel's name among the consumers.
   [[nodiscard]] std::string client_name() const;
@@ -61,6 +63,7 @@ struct ShovelSpec {
   [[nodiscard]] core::Table properties_for(core::Table delivered) const;
 };
 
+const std::vector<std::string>& shovel_ack_modes();
 const std::string& name_of(ShovelSpec::AckMode mode);
 
 /// The keys of the parameter's `value`.

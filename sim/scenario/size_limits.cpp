@@ -38,7 +38,8 @@ const std::vector<DocumentNode>& limited_items(const DocumentNode& list) {
   static const std::map<std::string_view, std::size_t> longest{
       {"bindings", 1'000'000}, {"queues", 200'000}, {"exchanges", 200'000}, {"publishers", 50'000},
       {"consumers", 50'000},   {"classes", 10'000}, {"faults", 10'000},     {"programs", 100},
-      {"downstreams", 10'000}, {"vhosts", 10'000},  {"policies", 50'000},   {"parameters", 50'000}};
+      {"downstreams", 10'000}, {"vhosts", 10'000},  {"policies", 50'000},   {"parameters", 50'000},
+      {"changes", 10'000}};
   check_length(list, longest.at(list.key));
   return items_of(list);
 }

@@ -26,7 +26,7 @@ constexpr const char* not_a_scenario =
 
 bool holds_a_list(const std::string& key) {
   static const std::set<std::string> keys{"exchanges", "queues",  "bindings", "policies",    "parameters", "publishers",
-                                          "consumers", "classes", "faults",   "downstreams", "programs"};
+                                          "consumers", "classes", "faults",   "downstreams", "programs",   "changes"};
   return keys.contains(key);
 }
 

@@ -7,9 +7,16 @@
 #include "core/amqp/methods.hpp"
 #include "core/policy.hpp"
 #include "sim/formats/input/keys.hpp"
+#include "sim/scenario/distribution.hpp"
 #include "sim/scenario/shovel_spec.hpp"
 
 namespace brokersim {
+
+/// The messages that a queue holds when a run starts.
+struct BacklogSpec {
+  std::uint64_t messages = 0;
+  std::optional<Distribution> size;
+};
 
 /// Exchanges, queues, bindings and policies: those of a definitions file, changed by those of a scenario.
 struct Topology {
@@ -28,6 +35,8 @@ struct Topology {
     std::string type_after_import{};
     /// An internal exchange or an exclusive queue, of which the export has at most the bindings.
     bool is_inferred = false;
+    /// Queues only.
+    BacklogSpec backlog{};
   };
 
   using Exchange = Object<core::method::ExchangeDeclare>;

@@ -45,9 +45,24 @@ Keys own_keys(Topology::Binding& binding) {
 
 Keys own_keys(Topology::Policy& policy) { return policy_keys(policy.declaration, "apply-to"); }
 
-Key vhost_key(std::string& vhost) {
-  return key("vhost", vhost, formats::text(), unset, {"", "the only vhost of the definitions, or `/`"});
+Keys backlog_keys(BacklogSpec& backlog) {
+  return {key("messages", backlog.messages, formats::integer(0, 40'000'000), required, "How many."),
+          key("size", backlog.size, formats::random_size(), unset,
+              {"Of each body.", "that of the messages that are published to the queue, or else 1KiB"})};
 }
+
+Key backlog_key(BacklogSpec& backlog) {
+  const auto read = [&backlog](const DocumentNode& node) {
+    const Keys keys = backlog_keys(backlog);
+    node.kind == DocumentNode::Kind::map ? read_keys(node, keys) : keys.front().read(node);
+  };
+  return {
+      "backlog", "integer or mapping", unset, {"Persistent messages that it holds at the start.", "none"}, read, [] {
+        BacklogSpec example;
+        return backlog_keys(example);
+      }};
+}
+
 Key remove_key() { return {"remove", "boolean", unset, "Takes the imported object away.", read_flag}; }
 
 template <typename Object>
@@ -73,8 +88,13 @@ void check_argument_names(const DocumentNode& entry, const std::vector<std::stri
 
 }  // namespace
 
+Key vhost_key(std::string& vhost) {
+  return key("vhost", vhost, formats::text(), unset, {"", "the only vhost of the definitions, or `/`"});
+}
+
 Keys keys_of(Topology::Exchange& exchange) { return joined(own_keys(exchange), {vhost_key(exchange.vhost)}); }
-Keys keys_of(Topology::Queue& queue) { return joined(own_keys(queue), {vhost_key(queue.vhost)}); }
+Keys declaration_keys(Topology::Queue& queue) { return joined(own_keys(queue), {vhost_key(queue.vhost)}); }
+Keys keys_of(Topology::Queue& queue) { return joined(declaration_keys(queue), {backlog_key(queue.backlog)}); }
 Keys keys_of(Topology::Binding& binding) { return joined(own_keys(binding), {vhost_key(binding.vhost)}); }
 Keys keys_of(Topology::Policy& policy) { return joined(own_keys(policy), {vhost_key(policy.vhost)}); }
 

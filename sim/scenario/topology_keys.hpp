@@ -9,6 +9,9 @@ Keys keys_of(Topology::Exchange& exchange);
 Keys keys_of(Topology::Queue& queue);
 Keys keys_of(Topology::Binding& binding);
 Keys keys_of(Topology::Policy& policy);
+/// The keys of a queue without its backlog.
+Keys declaration_keys(Topology::Queue& queue);
+Key vhost_key(std::string& vhost);
 /// Adds the keys that only a scenario has.
 Keys with_scenario_keys(Keys shared);
 Keys parameter_keys();

@@ -29,6 +29,14 @@ struct Entry {
   bool is_override = false;
 };
 
+/// A backlog alone leaves an imported queue as the live broker has it.
+bool only_fills_queue(const DocumentNode& entry) {
+  return entry.find("backlog") != nullptr &&
+         std::all_of(entry.items.begin(), entry.items.end(), [](const DocumentNode& item) {
+           return item.key == "name" || item.key == "vhost" || item.key == "backlog";
+         });
+}
+
 /// Declares the keys once for a whole list, because that costs more than reading an object.
 template <typename Object>
 class ObjectReader : Pinned {
@@ -162,7 +170,8 @@ class Reader {
         entries.push_back({&item, false});
       } else if (Entry& entry = entries[place->second]; entry.is_imported) {
         note_dropped_arguments(place->first, *entry.node, item);
-        entry = {&overlaid(*entry.node, item), false, removes, true};
+        const bool is_unchanged = list == "queues" && only_fills_queue(item);
+        entry = {&overlaid(*entry.node, item), is_unchanged, removes, !is_unchanged};
       } else if (list != "bindings") {
         throw item.error(
             fmt::format("'{}' is in {} twice; the first is on line {}", place->first, list, entry.node->where.line));

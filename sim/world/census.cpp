@@ -10,7 +10,7 @@ std::vector<PendingState> World::states_by_account() {
   std::vector<PendingState> states(cluster().accounts().names().size(), PendingState::parked);
   for (const Feed& feed : feeds()) {
     PendingState& state = states[feed.account()];
-    if (feed.consumer().is_present() && state != PendingState::moving) {
+    if (feed.is_attended() && state != PendingState::moving) {
       state = is_over || feed.is_jammed() ? PendingState::stuck : PendingState::moving;
     }
   }

@@ -15,7 +15,7 @@ bool has_work(const Feed& feed) {
     has_deliveries |= std::any_of(subscription.held().begin(), subscription.held().end(),
                                   [&](const Delivery& delivery) { return delivery.feed == &feed; });
   });
-  return feed.consumer().is_present() && (has_deliveries || feed.queue().ready() + feed.queue().unacked() > 0);
+  return feed.is_attended() && (has_deliveries || feed.queue().ready() + feed.queue().unacked() > 0);
 }
 
 std::string complaint_of(Cluster& cluster, const PublisherInstance& instance) {
@@ -101,10 +101,11 @@ void World::list_waits() {
 }
 
 bool World::fault_may_end_loop() const {
-  return std::any_of(faults_.begin(), faults_.end(), [&](const Fault& fault) {
-    return (fault.is_pending() && (!fault.spec().every || traits_of(fault.spec().kind).may_end_loops)) ||
-           (fault.over_at() > now() && fault.over_at() < forever);
-  });
+  return operator_.has_step_coming() || operator_.next_fruitful_look() != never ||
+         std::any_of(faults_.begin(), faults_.end(), [&](const Fault& fault) {
+           return (fault.is_pending() && (!fault.spec().every || traits_of(fault.spec().kind).may_end_loops)) ||
+                  (fault.over_at() > now() && fault.over_at() < forever);
+         });
 }
 
 bool World::only_loops_are_left() {

@@ -91,7 +91,7 @@ std::uint64_t Deployment::backlog() {
   }
   std::vector<bool> is_consumed(ledger.names().queues.size());
   for (const Feed& feed : shared.feeds) {
-    is_consumed[feed.account()] = is_consumed[feed.account()] || feed.consumer().is_present();
+    is_consumed[feed.account()] = is_consumed[feed.account()] || feed.is_attended();
   }
   for (const Program& program : programs) {
     for (const Account account : program.queues) {

@@ -111,7 +111,8 @@ Outcome World::simulate(Time until, const Progress& progress) {
 }
 
 Time World::next_awakening() {
-  Time earliest = std::min(cluster().broker().next_timeout(), cluster().alarms().next_change());
+  Time earliest =
+      std::min({cluster().broker().next_timeout(), cluster().alarms().next_change(), operator_.next_fruitful_look()});
   for (const Consumer& consumer : consumers()) {
     if (consumer.spec().polls) {
       consumer.for_each_subscription(

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "sim/world/changes/operator.hpp"
 #include "sim/world/deployment.hpp"
 #include "sim/world/faults/fault.hpp"
 
@@ -55,6 +56,7 @@ class World : Pinned {
   [[nodiscard]] const std::deque<Downstream>& downstreams() const { return deployment_.shared.downstreams; }
   [[nodiscard]] const std::deque<Fault>& faults() const { return faults_; }
   std::deque<Fault>& faults() { return faults_; }
+  [[nodiscard]] const Operator& changes() const { return operator_; }
   [[nodiscard]] const std::deque<Program>& programs() const { return deployment_.programs; }
   Deployment& deployment() { return deployment_; }
   /// Copies that wait in a queue at the end and have a TTL.
@@ -92,6 +94,7 @@ class World : Pinned {
 
   Engine engine_;
   Deployment deployment_;
+  Operator operator_{deployment_};
   std::deque<Fault> faults_;
   std::uint64_t events_ = 0;
   /// After this many futile handler calls in a row, the world next checks for a livelock.

@@ -1,4 +1,4 @@
-"""Faults on a time axis."""
+"""Faults and planned changes on a time axis."""
 
 from collections import defaultdict
 from itertools import cycle
@@ -12,6 +12,8 @@ from brokersim._plots.style import (
     GREY,
     ORANGE,
     RED,
+
+    PURPLE,
     RUN_SIZE,
     LegendEntry,
     announce,
@@ -22,6 +24,7 @@ from brokersim._plots.time_axis import run_axes
 
 # More full-height lines than this would hide the data, so they become ticks along the top.
 MOST_LINES = 25
+MOST_LABELS = 12
 
 
 def mark_faults(ax: Axes, faults: list[JsonObject]) -> list[LegendEntry]:
@@ -55,6 +58,38 @@ def mark_alarms(ax: Axes, alarms: JsonObject) -> list[LegendEntry]:
             bands = ax.broken_barh(spans, (0, 1), transform=ax.get_xaxis_transform(), color=color, alpha=0.2, zorder=0)
             entries.append((bands, f"{cause} alarm"))
     return entries
+
+def mark_events(ax: Axes, result: JsonObject) -> list[LegendEntry]:
+    return mark_faults(ax, result["faults"]) + _mark_changes(ax, _changes_begun(result))
+
+
+def _changes_begun(result: JsonObject) -> list[tuple[float, float, str]]:
+    """The start, length and text of each step."""
+    return [
+        (began, max(0.0, (result["virtual_seconds"] if ended is None else ended) - began), text)
+        for it in result.get("changes", [])
+        for began, ended in [(it["began_seconds"], it["ended_seconds"])]
+        for text in [literal(it["text"], 44) + (" (refused)" if it["status"] == "refused" else "")]
+        if began is not None
+    ]
+
+
+def _mark_changes(ax: Axes, changes: list[tuple[float, float, str]]) -> list[LegendEntry]:
+    """Each step has a line, which a few steps can afford to label."""
+    if not changes:
+        return []
+    transform = ax.get_xaxis_transform()
+    top = 1.0 if len(changes) <= MOST_LINES else 0.03
+    spans = [(began, length) for began, length, _ in changes if length > 0]
+    ax.broken_barh(spans, (0, top), transform=transform, color=PURPLE, alpha=0.1, linewidth=0, zorder=0)
+    lines = ax.vlines([it[0] for it in changes], 0, top, PURPLE, transform=transform, linewidth=0.8, ls=":", zorder=1)
+    left, right = ax.get_xlim()
+    free_from = left
+    for began, _, text in sorted(changes) if len(changes) <= MOST_LABELS else []:
+        place = max(began, free_from)
+        free_from = place + (right - left) / 45
+        ax.text(place, 0.98, text, transform=transform, rotation=90, va="top", fontsize="x-small", color=PURPLE)
+    return [(lines, "planned change" if len(changes) == 1 else f"{len(changes):,} planned changes")]
 
 
 def figure_size(result: JsonObject) -> tuple[float, float]:

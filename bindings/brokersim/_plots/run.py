@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from brokersim._digest import finished_as
 from brokersim._json import JsonObject
 from brokersim._plots import series, style
-from brokersim._plots.faults import mark_alarms, mark_faults
+
+from brokersim._plots.faults import mark_alarms, mark_events
 from brokersim._plots.time_axis import run_axes
 
 # Wide lines go under narrow ones, because in a healthy run they coincide.
@@ -30,7 +31,7 @@ def plot_throughput(result: JsonObject, ax: Axes | None) -> Axes:
         highest = max(highest, rates.max())
     if not timeline["sent"].any():
         style.announce(ax, "No message was sent")
-    return style.finish(ax, entries + mark_faults(ax, result["faults"]), highest)
+    return style.finish(ax, entries + mark_events(ax, result), highest)
 
 
 def plot_loss(result: JsonObject, ax: Axes | None) -> Axes:
@@ -48,7 +49,7 @@ def plot_loss(result: JsonObject, ax: Axes | None) -> Axes:
     if not messages["lost"] and not messages["failed"]:
         # A running total of duplicates leaves the lower right free.
         style.announce(ax, no_loss(result), in_corner=messages["duplicates"] > 0)
-    return style.finish(ax, entries + mark_faults(ax, result["faults"]), highest)
+    return style.finish(ax, entries + mark_events(ax, result), highest)
 
 
 def backlog_size(result: JsonObject) -> tuple[float, float]:
@@ -81,7 +82,8 @@ def plot_backlog(result: JsonObject, ax: Axes | None) -> Axes:
     if not highest:
         style.announce(ax, "No backlog built up")
     entries += mark_alarms(ax, result["alarms"])
-    return style.finish(ax, entries + mark_faults(ax, result["faults"]), highest)
+
+    return style.finish(ax, entries + mark_events(ax, result), highest)
 
 
 def no_loss(result: JsonObject) -> str:

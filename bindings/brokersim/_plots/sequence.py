@@ -50,7 +50,7 @@ def _lane_label(lane: JsonObject, longest: int) -> str:
 
 
 def _band(ax: Axes, row: int, step: JsonObject) -> None:
-    color = {"fault": style.ORANGE, "bystander": style.PURPLE}.get(step["event"], style.GREY)
+    color = {"fault": style.ORANGE, "bystander": style.PURPLE, "change": style.SKY}.get(step["event"], style.GREY)
     ax.axhspan(row - 0.4, row + 0.4, color=color, alpha=0.25, linewidth=0)
     text = ("fault: " if step["event"] == "fault" else "") + style.literal(step["label"], 100)
     ax.text(0.5, row, text, transform=ax.get_yaxis_transform(), ha="center", va="center", fontsize="small")

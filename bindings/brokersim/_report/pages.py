@@ -55,7 +55,8 @@ def _run(result: JsonObject) -> Html:
 
 
 def _faults(digest: JsonObject) -> Html:
-    return section("Faults", tables.faults(digest["faults"]))
+    changes = bullets(digest["changes"], 2 * tables.WORST_ROWS)
+    return join([section("Changes", changes), section("Faults", tables.faults(digest["faults"]))])
 
 
 def _notes(digest: JsonObject) -> Html:

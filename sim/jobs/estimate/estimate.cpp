@@ -86,15 +86,20 @@ std::string table_of(const Json& rows, const std::vector<std::string>& columns, 
 }  // namespace
 
 Json estimate(const Source& source) {
-  const Scenario scenario = read_scenario(source);
+  Scenario scenario = read_scenario(source);
+  if (!scenario.changes.empty()) {
+    throw source.document().find("changes")->error("changes: an estimate is for a system that stays as it is");
+  }
+  std::erase_if(scenario.publishers, [](const PublisherSpec& publisher) { return publisher.backlog_of.has_value(); });
   Engine engine;
   Deployment deployment(engine, scenario, nullptr);
-  Json result{{"format_version", format_version},
-              {"name", scenario.name},
-              {"paths", Json::array()},
-              {"queues", Json::array()},
-              {"not_estimated", Json::array()},
-              {"notes", {"It leaves out faults, protocol errors, timeouts and the end of the run. `run` has them."}}};
+  Json result{
+      {"format_version", format_version},
+      {"name", scenario.name},
+      {"paths", Json::array()},
+      {"queues", Json::array()},
+      {"not_estimated", Json::array()},
+      {"notes", {"It leaves out faults, backlogs, protocol errors, timeouts and the end of the run. `run` has them."}}};
   add_paths(deployment, result);
   add_queues(deployment, result);
   return result;

@@ -8,6 +8,7 @@
 
 #include "sim/formats/output/text.hpp"
 #include "sim/jobs/explain/strikes.hpp"
+#include "sim/results/changes.hpp"
 
 namespace brokersim {
 namespace {
@@ -115,10 +116,15 @@ class Narrator {
         add_entry(entry);
       }
     }
-    story["faults"] = add_faults(ending_.worst.fate == Fate::pending ? world_.now() : last);
+    last = ending_.worst.fate == Fate::pending ? world_.now() : last;
+    story["faults"] = add_faults(last);
+    add_changes(last);
     std::stable_sort(steps_.begin(), steps_.end(), [](const Json& left, const Json& right) {
-      return std::pair(left["seconds"].get<double>(), !left["event"].get<std::string>().starts_with("fault")) <
-             std::pair(right["seconds"].get<double>(), !right["event"].get<std::string>().starts_with("fault"));
+      const auto rank = [](const Json& step) {
+        const std::string event = step["event"];
+        return std::pair(step["seconds"].get<double>(), !event.starts_with("fault") && event != "change");
+      };
+      return rank(left) < rank(right);
     });
     story["lanes"] = lanes_;
     story["steps"] = steps_;
@@ -190,7 +196,14 @@ class Narrator {
 
   void add_entry(const Biography::Entry& entry) {
     const Happening& what = entry.what;
-    const Phrase phrase = phrase_for(what);
+    Phrase phrase = phrase_for(what);
+    if (kind_.is_backlog && entry.time == 0 && (what.event == Event::produced || what.event == Event::enqueued)) {
+      return;
+    }
+    if (kind_.is_backlog && what.event == Event::routed) {
+      phrase = {Party::publisher, Party::queue, "in the backlog",
+                "It is in the backlog of {queue} when the run starts."};
+    }
     const std::string consumer = what.consumer < 0 ? "" : names_.consumers[static_cast<std::size_t>(what.consumer)];
     const bool is_resend = what.event == Event::sent && std::exchange(was_sent_, true);
     std::string text = fmt::format(
@@ -235,6 +248,20 @@ class Narrator {
       const double until = to_seconds(fold.until);
       add_step(fold.time, "repeated", fmt::format("{} more such steps, until {:.3f} s", grouped(total), until),
                fmt::format("So it goes on until {:.6f} s: {}.", until, fmt::join(parts, ", ")));
+    }
+  }
+
+  /// Tells the steps that acted on the message's queues in its life, and the earlier one that it was lost through.
+  void add_changes(Time last) {
+    const Change* culprit = step_behind(world_, ending_.worst.cause, ending_.worst.debt.account, last);
+    for (const Change& step : world_.changes().steps()) {
+      const auto is_told_queue = [&](Account account) { return told_.contains(account); };
+      const bool concerns_it =
+          step.spec().restarts_nodes() || std::any_of(step.queues().begin(), step.queues().end(), is_told_queue);
+      if (&step == culprit || (concerns_it && step.status() != Change::Status::refused && step.began_at() <= last &&
+                               step.ended_at() >= ending_.facts.produced_at)) {
+        add_step(step.began_at(), "change", step.spec().text(), "Planned change: " + step.spec().text() + ".");
+      }
     }
   }
 

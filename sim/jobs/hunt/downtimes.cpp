@@ -43,6 +43,9 @@ void add_handler_limits(std::vector<Time>& limits, const Scenario& scenario) {
 
 void add_heartbeats(std::vector<Time>& limits, const Scenario& scenario) {
   const auto add = [&](const ClientSpec& client) {
+    if (client.instances == 0) {
+      return;
+    }
     // The broker may take until the third heartbeat to notice.
     const auto heartbeat = static_cast<double>(std::min(client.heartbeat.value_or(scenario.broker.heartbeat), day));
     const auto margin = static_cast<double>(std::min(client.heartbeat_check_margin.value_or(0), day));

@@ -201,7 +201,7 @@ Source source_of(const Finding& finding, const System& system, const Source& sou
   const Scenario& written = system.scenario();
   Trial trial = finding.trial;
   for (std::size_t place = 0; place < written.publishers.size(); ++place) {
-    if (finding.keeps_all_clients && !finding.publishers.contains(place)) {
+    if ((finding.keeps_all_clients || written.publishers[place].backlog_of) && !finding.publishers.contains(place)) {
       trial.counts[written.publishers[place].name] = 0;
     }
   }

@@ -170,14 +170,21 @@ class Likeness::Painter {
                        static_cast<int>(route.kind), exchange_text(route.vhost, route.exchange), targets);
   }
 
+  [[nodiscard]] std::string backlog_text(const PublisherSpec& backlog) const {
+    return is_rough_ ? "backlog"
+                     : fmt::format("backlog({},{})", backlog.count.value_or(0), backlog.classes.front().size.center);
+  }
+
   std::string publisher_text(std::size_t place) {
     const PublisherSpec& publisher = system_.scenario().publishers[place];
-    std::string text = client_text(publisher, "publishers") + fmt::format(" of {}\n", publisher.classes.size());
+    std::string text = (publisher.backlog_of ? backlog_text(publisher) : client_text(publisher, "publishers")) +
+                       fmt::format(" of {}\n", publisher.classes.size());
     std::optional<std::size_t> latest_class;
     for (const Reach::Route& route : system_.reach(place).routes) {
       const std::string step = route_text(publisher, route);
       if (!step.empty() && std::exchange(latest_class, route.message_class) != route.message_class) {
-        text += "class " + class_text(publisher, publisher.classes[route.message_class].name);
+        text +=
+            publisher.backlog_of ? "" : "class " + class_text(publisher, publisher.classes[route.message_class].name);
       }
       text += step;
     }

@@ -71,6 +71,9 @@ class PathFinder {
 }  // namespace
 
 std::vector<Slice> paths_of(const System& system) {
+  if (!system.scenario().changes.empty() && !system.scenario().publishers.empty()) {
+    return {system.whole()};
+  }
   std::vector<Slice> paths;
   for (std::size_t publisher = 0; publisher < system.scenario().publishers.size(); ++publisher) {
     std::vector<Slice> own = PathFinder(system, publisher).find();

@@ -35,6 +35,9 @@ std::vector<FaultSpec> client_aims(Victim victim, const Scenario& scenario, cons
   std::vector<FaultSpec> aims;
   std::size_t clients = 0;
   const auto add = [&](const ClientSpec& client) {
+    if (client.lives_in_node) {
+      return;
+    }
     ++clients;
     aims.push_back({.targets = {client.name}});
     for (std::uint32_t instance = 1; client.instances > 1 && instance <= 2; ++instance) {
@@ -46,7 +49,7 @@ std::vector<FaultSpec> client_aims(Victim victim, const Scenario& scenario, cons
   }
   if (victim != Victim::publisher) {
     for (const ConsumerSpec& consumer : scenario.consumers) {
-      if (consumers.contains(consumer.name) && !consumer.shovel) {
+      if (consumers.contains(consumer.name)) {
         add(consumer);
       }
     }

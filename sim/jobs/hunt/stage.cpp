@@ -70,6 +70,9 @@ void Stage::learn(World& calm) {
     is_endless_ |= is_cut;
 
     Supply& supply = supplies_[spec.name] = {.start = spec.start.center, .most = count};
+    if (spec.backlog_of) {
+      continue;
+    }
     const double seconds = to_seconds(std::max(publisher.statistics().last_sent_at - supply.start, millisecond));
     supply.per_second = spec.rate ? std::max(spec.rate->mean_per_second(count), is_cut ? spec.rate->per_second : 0)
                                   : static_cast<double>(issued) / seconds;
@@ -97,7 +100,10 @@ void Stage::prepare(bool is_thorough, const Progress& beat) {
   for (std::uint64_t size = first_size; 2 * size <= total && !brief_.moments; size *= 2) {
     Load load{full_.counts, std::make_unique<Moments>(bystanders_)};
     for (auto& [publisher, count] : load.counts) {
-      count = std::min(count, std::max(least_of_each, count * size / total));
+      // A load that ended before the planned changes would leave them untested.
+      if (judge_.base().changes.empty() || supplies_.at(publisher).per_second == 0) {
+        count = std::min(count, std::max(least_of_each, count * size / total));
+      }
     }
     const Verdict verdict = judge_.run({{}, load.counts, judge_.base().duration}, beat, {.trace = load.moments.get()});
     load.moments->end();

@@ -50,6 +50,7 @@ System::System(Scenario scenario)
       reaches_(brokersim::reach_of(scenario_)),
       accounts_(cluster_.accounts().names().size()) {
   Accounts& accounts = cluster_.accounts();
+  add_planned_routes(cluster_);
   cluster_.broker().for_each_queue([&](const core::Queue& queue) {
     accounts_[accounts.of(queue)] = {accounts.name_of(queue), &queue};
   });
@@ -67,7 +68,7 @@ System::System(Scenario scenario)
     }
     consumed_.emplace_back();
     for (const std::string& queue : consumer.queues) {
-      consumed_.back().push_back(accounts.of(*vhosts_.at(consumer.vhost)->find_queue(queue)));
+      consumed_.back().push_back(accounts.of(accounts.called(*vhosts_.at(consumer.vhost), queue)));
       accounts_[consumed_.back().back()].consumers.push_back(place);
     }
   }
@@ -265,10 +266,17 @@ void System::add_clients(const Slice& slice, Scenario& part) const {
 }
 
 Scenario System::scenario_of(const Slice& slice) const {
-  if (slice.publishers.size() == reaches_.size() && slice.queues.size() + 1 == accounts_.size()) {
+  // Planned changes may name anything, so only publishers can be left out then.
+  if (!scenario_.changes.empty() ||
+      (slice.publishers.size() == reaches_.size() && slice.queues.size() + 1 == accounts_.size())) {
     Scenario whole = scenario_;
+    whole.publishers.clear();
+    copy_items(scenario_.publishers, slice.publishers, whole.publishers);
     whole.faults.clear();
     whole.assumptions.clear();
+    if (!scenario_.changes.empty()) {
+      drop_foreign_expectations(whole);
+    }
     return whole;
   }
   Scenario part = frame_;

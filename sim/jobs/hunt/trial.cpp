@@ -131,13 +131,22 @@ Source source_for(const Source& source, const Scenario& written, const Trial& tr
   for (std::size_t index = 0; index < written.publishers.size(); ++index) {
     const PublisherSpec& publisher = written.publishers[index];
     const auto count = trial.counts.find(publisher.name);
-    if (count != trial.counts.end() && (publisher.count != count->second || publisher.until)) {
+    if (count != trial.counts.end() && !publisher.backlog_of && (publisher.count != count->second || publisher.until)) {
       DocumentNode& node = parts.document.find("publishers")->items[index];
       put(node, entry("count", std::to_string(count->second)));
       std::erase_if(node.items, [](const DocumentNode& item) { return item.key == "until"; });
     }
   }
   Source changed(std::move(parts));
+  for (const PublisherSpec& publisher : written.publishers) {
+    const auto count = trial.counts.find(publisher.name);
+    if (publisher.backlog_of && count != trial.counts.end() && publisher.count != count->second) {
+      DocumentNode backlog{.kind = DocumentNode::Kind::map,
+                           .items = {entry("messages", std::to_string(count->second)),
+                                     entry("size", std::to_string(publisher.classes.front().size.center))}};
+      changed.set({"queues", qualified_name(publisher.vhost, *publisher.backlog_of), "backlog"}, std::move(backlog));
+    }
+  }
   // The duration is always set, as its default depends on the publishers and the faults.
   changed.set({"duration"}, entry("", time_text(trial.duration)));
   changed.set({"faults"}, trial.faults.empty() ? DocumentNode{} : faults_node(trial.faults));

@@ -34,7 +34,9 @@ class Showing {
       if (std::any_of(topology.begin(), topology.end(), [&](const Key& each) { return each.name == key.name; })) {
         continue;
       }
-      if (key.type == "list" && key.children) {
+      if (key.name == "changes") {
+        add_changes(key, given);
+      } else if (key.type == "list" && key.children) {
         add_items(key, given);
       } else if (key.children) {
         add_keys({std::string(key.name)}, "", key.children(), given);
@@ -119,6 +121,22 @@ class Showing {
       for (const char* name : {"spring_profiles", "spring_binding"}) {
         if (const DocumentNode* given = written.find(name)) {
           rows_.add(owner, name, *given);
+        }
+      }
+    }
+  }
+
+  /// A step has only the keys that it is written with, and the defaults of its action.
+  void add_changes(const Key& key, const DocumentNode* list) {
+    for (std::size_t index = 0; list != nullptr && index < list->items.size(); ++index) {
+      const DocumentNode& item = list->items[index];
+      const Path owner{"changes", item.text_of("name", std::to_string(index))};
+      for (const Key& each : key.children()) {
+        if (const DocumentNode* given = item.find(each.name);
+            given != nullptr && given->kind == DocumentNode::Kind::map) {
+          add_keys(owner, given->key + ".", each.children(), given);
+        } else if (given != nullptr) {
+          rows_.add(owner, given->key, given->text, rows_.origin_of(given->where));
         }
       }
     }

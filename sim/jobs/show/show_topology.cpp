@@ -121,6 +121,9 @@ class TopologyRows {
                                    : "");
     add_key(owner, "durable", written.declaration.durable);
     add_key(owner, "auto_delete", written.declaration.auto_delete);
+    if (written.backlog.messages > 0) {
+      rows_.add(owner, "backlog", written.backlog.messages, rows_.origin_of(written.where));
+    }
     const Winners winners = winners_for(vhost, vhost.policy_target(queue.name(), queue.type()));
     std::set<std::string> shown{"x-queue-type"};
     for (const QueueSetting& setting : queue_settings()) {

@@ -124,6 +124,9 @@ std::map<std::string, Time> rehearse(const Source& source, Time first_strike, co
   const Json result = describe_world(world, Detail::speeds);
   std::map<std::string, Time> spans;
   for (const Publisher& publisher : world.publishers()) {
+    if (publisher.spec().backlog_of) {
+      break;
+    }
     const double per_second = result["publishers"][publisher.name()]["offered"];
     if (const std::uint64_t produced = publisher.workload().produced();
         produced == publisher.spec().count && per_second > 0) {
@@ -272,7 +275,8 @@ Json run_all(const std::string& name, const std::vector<Variant>& variants, cons
 
 Json compare_strategies(const Source& source, const std::vector<std::string>& strategies, const Progress& progress,
                         const RunObserver& observe) {
-  const Scenario scenario = read_scenario(source);
+  Scenario scenario = read_scenario(source);
+  std::erase_if(scenario.publishers, [](const PublisherSpec& publisher) { return publisher.backlog_of.has_value(); });
   if (scenario.publishers.empty()) {
     throw source.document().error("there are no publishers whose strategies could be compared");
   }

@@ -46,7 +46,7 @@ double end_to_end_throughput(const World& world, const Json& messages) {
   Time last = 0;
   for (const Publisher& publisher : world.publishers()) {
     const Publisher::Statistics& seen = publisher.statistics();
-    first = std::min(first, seen.first_sent_at);
+    first = std::min(first, publisher.spec().backlog_of ? 0 : seen.first_sent_at);
     last = std::max({last, seen.last_sent_at, seen.confirmed > 0 ? seen.last_confirmed_at : 0});
   }
   for (const Consumer& consumer : world.consumers()) {
@@ -174,7 +174,7 @@ Sample Metrics::sample(World& world, const Json& result) const {
     sample.work.pending += static_cast<double>(queue.fates[Fate::pending]);
   }
   sample.lacks_confirms = std::ranges::any_of(world.scenario().publishers, [](const PublisherSpec& publisher) {
-    return publisher.confirm.strategy == Strategy::none;
+    return publisher.confirm.strategy == Strategy::none && !publisher.backlog_of;
   });
   add_contacts(sample, world);
   add_verdict(sample, result);

@@ -151,7 +151,14 @@ void Process::slow_down(Time until, const Distribution& extra_rtt) {
   }
 }
 
+void Process::set_retired(bool is_retired) {
+  if (std::exchange(is_retired_, is_retired) != is_retired && !is_alive()) {
+    restart_timer_.set(is_retired ? forever : engine_.now());
+  }
+}
+
 void Process::crash(Time until) {
+  until = is_retired_ ? forever : until;
   const bool was_alive = is_alive();
   restart_timer_.set(was_alive ? until : std::max(until, restart_timer_.due()));
   if (!was_alive) {

@@ -74,6 +74,10 @@ class Process final : public Socket::Owner {
   /// Closes the connection, which must be open, and connects again if the process does that.
   void drop_connection();
 
+  /// A retired process does not start again once it has ended, until it is wanted again.
+  void set_retired(bool is_retired);
+  [[nodiscard]] bool is_retired() const { return is_retired_; }
+
   // Each of these faults lasts until `until`.
   void reset_connection(Time until);
   void black_hole(Direction direction, Time until);
@@ -113,6 +117,7 @@ class Process final : public Socket::Owner {
   std::vector<ClientChannel*> channels_;
   Socket* socket_ = nullptr;
   bool has_started_ = false;
+  bool is_retired_ = false;
   bool has_unnoticed_loss_ = false;
   std::string last_end_reason_;
   Time last_ending_timeout_ = never;

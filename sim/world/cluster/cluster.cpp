@@ -16,7 +16,7 @@ const NetworkSpec& inner_network() {
 Cluster::Cluster(Engine& engine, const Scenario& scenario, Ledger& ledger)
     : engine_(engine),
       scenario_(scenario),
-      restorer_(scenario.topology),
+      restorer_(scenario),
       processor_(scenario.broker.profile.parameters),
       broker_(*this, scenario.broker.limits(), scenario.broker.nodes),
       broker_timers_(engine, broker_),
@@ -62,6 +62,7 @@ core::Broker& Cluster::install_topology() {
       broker_.vhost(name);
     }
   }
+  foreshadow_changes();
   accounts_.open(broker_);
   return broker_;
 }
@@ -83,31 +84,18 @@ void Cluster::adopt_queues(const core::VirtualHost& vhost, std::size_t known, co
   }
 }
 
-void Cluster::change_topology(const std::string& vhost, const std::function<void(core::VirtualHost&)>& change,
-                              core::NodeId node) {
-  core::VirtualHost& live = broker_.vhost(vhost);
-  const std::size_t known = live.all_queues().size();
-  broker_.administer(engine_.now(), [&] {
-    change(live);
-    adopt_queues(live, known, node);
-  });
-  core::Broker& intact = bookkeeper_.intact_topology().broker();
-  intact.administer(0, [&] { change(intact.vhost(vhost)); });
-  review();
-  announce_queues();
-}
-
-core::Queue& Cluster::restore_queue(core::VirtualHost& vhost, const std::string& name, core::NodeId node) {
-  core::Queue* queue = vhost.find_queue(name);
-  if (queue == nullptr) {
-    broker_.administer(engine_.now(), [&] {
-      queue = &restorer_.restore_queue(vhost, name);
-      place(*queue, node);
-    });
-    review_timer_.set(engine_.now());
-    announce_queues();
+void Cluster::restore_queue(core::VirtualHost& vhost, const std::string& name, core::NodeId node) {
+  if (vhost.find_queue(name) != nullptr) {
+    return;
   }
-  return *queue;
+  try {
+    broker_.administer(engine_.now(), [&] { place(restorer_.restore_queue(vhost, name), node); });
+  } catch (const core::AmqpError&) {
+    // Only the declaration of a planned change can be refused, and that step says so. The queue stays missing.
+    return;
+  }
+  review_timer_.set(engine_.now());
+  announce_queues();
 }
 
 void Cluster::announce_queues() {

@@ -48,11 +48,17 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   /// on `node`. `change` is called for two brokers, and must do the same to both. Throws core::AmqpError.
   void change_topology(const std::string& vhost, const std::function<void(core::VirtualHost&)>& change,
                        core::NodeId node = 0);
+  /// The same for a step of the scenario. What a fault removes from then on comes back as the step has left it.
+  void change_topology(const ChangeSpec& change, core::NodeId node);
+  /// The scenario's topology, after the planned changes so far.
+  [[nodiscard]] const Topology& planned_topology() const { return restorer_.topology(); }
+  /// A node that can change the topology now, and that reaches the queue unless that is null.
+  [[nodiscard]] std::optional<core::NodeId> node_for_operator(const core::Queue* queue) const;
   /// Gives the queues that a real program has declared, from the `known`th on, their accounts and their node.
   void adopt_queues(const core::VirtualHost& vhost, std::size_t known, core::NodeId node);
   void restore_exchange(core::VirtualHost& vhost, const std::string& name) { restorer_.restore_exchange(vhost, name); }
   /// Declares the queue again, with its bindings, if it is gone.
-  core::Queue& restore_queue(core::VirtualHost& vhost, const std::string& name, core::NodeId node);
+  void restore_queue(core::VirtualHost& vhost, const std::string& name, core::NodeId node);
   /// What a consumer's declarations do to a queue that exists. A binding that a fault removes by itself stands for one
   /// that the consumer does not declare.
   void rebind(core::VirtualHost& vhost, const std::string& queue) {
@@ -93,6 +99,7 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   [[nodiscard]] bool is_replicated() const { return machines_.size() > 1; }
   Socket::Surroundings surroundings_with(const NetworkSpec& network, Time send_timeout);
   core::Broker& install_topology();
+  void foreshadow_changes();
   void disconnect(Socket& socket, core::Connection& connection, Cause cause);
   [[gnu::noinline]] void write_log(core::Queue& queue, core::Position position, bool has_message);
   [[gnu::noinline]] void add_index(core::Queue& queue);

@@ -1,21 +1,49 @@
 #include "sim/world/cluster/restorer.hpp"
 
+#include "sim/scenario/topology_change.hpp"
+
 namespace brokersim {
+
+void Restorer::follow(const ChangeSpec& change) {
+  if (!changed_) {
+    changed_ = scenario_.topology;
+  }
+  is_indexed_ = false;
+  exchanges_.clear();
+  queues_.clear();
+  bindings_by_queue_.clear();
+  carry_out(change, *changed_);
+}
 
 void Restorer::index() {
   if (std::exchange(is_indexed_, true)) {
     return;
   }
-  for (const Topology::Exchange& exchange : topology_.exchanges) {
+  index(topology());
+  if (changed_) {
+    index(scenario_.topology);
+  }
+  for (const ChangeSpec& change : scenario_.changes) {
+    if (change.kind == ChangeSpec::Kind::declare_exchange) {
+      exchanges_.emplace(Key(change.vhost, change.name), &change.exchange);
+    } else if (change.kind == ChangeSpec::Kind::declare_queue) {
+      queues_.emplace(Key(change.vhost, change.name), &change.queue);
+    }
+  }
+}
+
+void Restorer::index(const Topology& topology) {
+  for (const Topology::Binding& binding : topology.bindings) {
+    if (const Key queue(binding.vhost, binding.declaration.destination);
+        !binding.declaration.to_exchange && !queues_.contains(queue)) {
+      bindings_by_queue_.emplace(queue, &binding.declaration);
+    }
+  }
+  for (const Topology::Exchange& exchange : topology.exchanges) {
     exchanges_.emplace(Key(exchange.vhost, exchange.declaration.exchange), &exchange);
   }
-  for (const Topology::Queue& queue : topology_.queues) {
+  for (const Topology::Queue& queue : topology.queues) {
     queues_.emplace(Key(queue.vhost, queue.declaration.queue), &queue);
-  }
-  for (const Topology::Binding& binding : topology_.bindings) {
-    if (!binding.declaration.to_exchange) {
-      bindings_by_queue_.emplace(Key(binding.vhost, binding.declaration.destination), &binding.declaration);
-    }
   }
 }
 

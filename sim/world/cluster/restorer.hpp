@@ -5,15 +5,19 @@
 #include <utility>
 
 #include "core/virtual_host.hpp"
-#include "sim/scenario/fault_spec.hpp"
-#include "sim/scenario/topology.hpp"
+#include "sim/scenario/scenario.hpp"
 
 namespace brokersim {
 
-/// Declares again what a scenario had and a fault has removed, as clients do when they connect.
+/// Declares again what a scenario had and a fault has removed, as clients do when they connect. A client
+/// also declares what a planned change has deleted, or has yet to declare.
 class Restorer {
  public:
-  explicit Restorer(const Topology& topology) : topology_(topology) {}
+  explicit Restorer(const Scenario& scenario) : scenario_(scenario) {}
+
+  /// The scenario's topology, after the planned changes so far.
+  [[nodiscard]] const Topology& topology() const { return changed_ ? *changed_ : scenario_.topology; }
+  void follow(const ChangeSpec& change);
 
   /// Does nothing if the exchange exists, or the scenario has no such exchange.
   void restore_exchange(core::VirtualHost& vhost, const std::string& name);
@@ -29,8 +33,11 @@ class Restorer {
 
   /// Builds the maps on first use, since most runs never need them.
   void index();
+  /// Adds the objects that are not in the maps yet.
+  void index(const Topology& topology);
 
-  const Topology& topology_;
+  const Scenario& scenario_;
+  std::optional<Topology> changed_;
   bool is_indexed_ = false;
   std::map<Key, const Topology::Exchange*> exchanges_;
   std::map<Key, const Topology::Queue*> queues_;

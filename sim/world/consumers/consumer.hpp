@@ -59,6 +59,14 @@ class Consumer : Pinned {
            SharedState& shared);
   void start();
 
+  // Planned changes call these. A process that is not wanted, or that moves, stops as its `on_stop` says.
+  void scale_to(std::uint32_t count);
+  void move_to(const std::vector<std::string>& queues, Time downtime);
+  /// Decides anew whether the prefetch is global, and whether the broker accepts that.
+  void choose_prefetch(Cluster& cluster);
+  /// Whether a planned change has stopped all of its instances.
+  [[nodiscard]] bool is_retired() const;
+
   [[nodiscard]] const std::string& name() const { return spec_.name; }
   [[nodiscard]] const ConsumerSpec& spec() const { return spec_; }
   [[nodiscard]] int index() const { return index_; }
@@ -68,7 +76,7 @@ class Consumer : Pinned {
   [[nodiscard]] SharedState& shared() const { return shared_; }
   [[nodiscard]] const std::deque<ConsumerInstance>& instances() const { return instances_; }
   /// Null unless the consumer does the work of a shovel.
-  [[nodiscard]] const Shovel* shovel() const { return instances_.front().shovel(); }
+  [[nodiscard]] Shovel* shovel() const { return instances_.front().shovel(); }
   /// There is one for each of the consumer's queues, in their order.
   [[nodiscard]] const std::vector<Feed*>& feeds() const { return feeds_; }
   /// Whether the consumer asks for one prefetch for a whole channel, and the broker's version has such a thing.
@@ -91,8 +99,6 @@ class Consumer : Pinned {
   [[nodiscard]] bool is_present() const;
 
  private:
-  void choose_prefetch(Cluster& cluster);
-
   const ConsumerSpec& spec_;
   int index_;
   Dice dice_;

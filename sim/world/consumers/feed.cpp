@@ -9,7 +9,8 @@ Feed::Feed(Cluster& cluster, Consumer& consumer, SourceIndex index)
       consumer_(consumer),
       index_(index),
       vhost_(cluster.broker().vhost(consumer.spec().vhost)),
-      queue_(vhost_.find_queue(consumer.spec().queues[index])),
+      use_(index + consumer.spec().later_queues < consumer.spec().queues.size() ? Use::current : Use::later),
+      queue_(&cluster.accounts().called(vhost_, consumer.spec().queues[index])),
       account_(cluster.accounts().of(*queue_)),
       behaviours_(cluster.ledger().kind_count()) {}
 
@@ -23,7 +24,10 @@ const Behaviour& Feed::add_behaviour(std::uint32_t kind) {
 }
 
 void Feed::find_queue(core::NodeId node) {
-  queue_ = consumer_.spec().redeclares ? &cluster_.restore_queue(vhost_, queue_->name(), node) : &queue();
+  if (consumer_.spec().redeclares) {
+    cluster_.restore_queue(vhost_, queue_->name(), node);
+  }
+  queue_ = &queue();
   if (consumer_.spec().redeclares && !consumer_.spec().shovel) {
     cluster_.rebind(vhost_, queue_->name());
   }
@@ -32,6 +36,8 @@ void Feed::find_queue(core::NodeId node) {
 bool Feed::awaits_queue() const {
   return queue().deleted() ? !consumer_.spec().redeclares : cluster_.is_stopped(queue());
 }
+
+bool Feed::is_attended() const { return is_in_use() && consumer_.is_present(); }
 
 bool Feed::has_left() const {
   bool has_left = true;

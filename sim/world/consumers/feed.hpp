@@ -25,6 +25,9 @@ class Feed : Pinned {
     Time last_success_at = 0;
   };
 
+  /// A planned change can move a consumer from one queue to another.
+  enum class Use : std::uint8_t { later, current, former };
+
   Feed(Cluster& cluster, Consumer& consumer, SourceIndex index);
 
   [[nodiscard]] const Consumer& consumer() const { return consumer_; }
@@ -41,6 +44,12 @@ class Feed : Pinned {
   [[nodiscard]] bool is_modelled() const { return queue().storage() != core::Queue::Storage::none; }
   /// Whether the broker would answer a subscription with NOT_FOUND.
   [[nodiscard]] bool is_missing() const { return queue().deleted() || queue().is_down(); }
+
+  [[nodiscard]] Use use() const { return use_; }
+  [[nodiscard]] bool is_in_use() const { return use_ == Use::current; }
+  void set_in_use(bool is_wanted) { use_ = is_wanted ? Use::current : is_in_use() ? Use::former : use_; }
+  /// Whether the consumer uses the queue, has started, and is or will be running.
+  [[nodiscard]] bool is_attended() const;
 
   /// Looks for the queue, and declares it again if it is gone and the consumer may do so.
   void find_queue(core::NodeId node);
@@ -65,6 +74,7 @@ class Feed : Pinned {
   Consumer& consumer_;
   SourceIndex index_;
   core::VirtualHost& vhost_;
+  Use use_;
   const core::Queue* queue_;
   Account account_;
   /// By the kind of the message.

@@ -25,7 +25,32 @@ Shovel::Shovel(ConsumerInstance& instance)
       destination_(cluster_, destination_spec_, 0),
       timer_(engine_, Callback::to<&Shovel::supervise>(this)) {
   cluster_.watch(Callback::to<&Shovel::on_cluster_changed>(this));
-  timer_.set(spec_.start);
+  timer_.set(spec_.step ? never : spec_.start);
+}
+
+void Shovel::begin() {
+  timer_.set(engine_.now());
+  instance_.start_at(engine_.now());
+}
+
+// What an earlier channel of the shovel left unacknowledged is back in the queue once this one has had a delivery.
+bool Shovel::has_emptied_source() const {
+  const Feed& feed = *instance_.consumer().feeds().front();
+  const core::Queue& source = feed.queue();
+  return state_ == State::running && unsettled_ == core::unlimited && !feed.is_missing() &&
+         source.ready() + source.arriving() == 0 && (source.unacked() == 0 || has_published_);
+}
+
+void Shovel::wind_down() {
+  unsettled_ = unpublished_ = 0;
+  instance_.subscriptions().front().for_each_unfinished([&](const Delivery& /*delivery*/, bool is_handled) {
+    ++unsettled_;
+    unpublished_ += is_handled ? 0 : 1;
+  });
+  if (unsettled_ == 0) {
+    state_ = State::finished;
+    supervise();
+  }
 }
 
 std::string Shovel::obstacle() const {
@@ -68,6 +93,7 @@ bool Shovel::is_refused_for_good(const Worker::Item& item) const {
 
 void Shovel::on_published(const core::Message& copy) {
   cluster_.bookkeeper().send_to(*copy.content, cluster_.broker().vhost(spec_.destination.vhost));
+  has_published_ = true;
   unpublished_ -= unpublished_ != core::unlimited ? 1 : 0;
 }
 
@@ -81,6 +107,9 @@ void Shovel::on_settled(const Worker::Item& item) {
     ++of_feed.successes;
     of_feed.last_success_at = statistics.last_finished_at = engine_.now();
     statistics.latency.add(engine_.now() - cluster_.ledger()[item.delivery.message.ticket].produced_at);
+  }
+  if (spec_.step && !item.is_published) {
+    unsettled_ = unpublished_ = core::unlimited;
   }
   if (unsettled_ != core::unlimited && state_ == State::running && --unsettled_ == 0) {
     state_ = State::finished;
@@ -141,6 +170,7 @@ void Shovel::start() {
       return;
     }
   }
+  has_published_ = false;
   const std::int64_t limit = spec_.delete_after.value_or(0);
   unpublished_ = unsettled_ = !spec_.delete_after ? core::unlimited
                               : limit == ShovelSpec::queue_length

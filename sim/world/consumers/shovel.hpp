@@ -20,6 +20,11 @@ class Shovel : Pinned {
   /// What keeps the shovel from moving messages; empty if nothing does.
   [[nodiscard]] std::string obstacle() const;
 
+  // A planned change starts its shovel, and winds it down once the source is empty. It then finishes what it has.
+  void begin();
+  [[nodiscard]] bool has_emptied_source() const;
+  void wind_down();
+
   /// Whether the shovel may publish another delivery now.
   [[nodiscard, gnu::noinline]] bool may_publish() const;
   /// Whether the destination refuses the delivery, and will each time that it comes back.
@@ -51,6 +56,8 @@ class Shovel : Pinned {
   std::uint64_t unpublished_ = core::unlimited;
   std::uint64_t unsettled_ = core::unlimited;
   bool has_restarted_ = false;
+  /// Since its latest start.
+  bool has_published_ = false;
   std::uint64_t failures_ = 0;
   std::string last_failure_;
   Time deleted_at_ = never;

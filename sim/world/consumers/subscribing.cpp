@@ -21,13 +21,16 @@ void Subscription::set_up(Socket& socket, core::Label channel) {
     OnwardChannel::set_up(socket, channel);
   }
   for (Source& source : sources_) {
-    source.feed->find_queue(socket.node());
+    if (source.feed->is_in_use()) {
+      source.feed->find_queue(socket.node());
+    }
   }
-  const auto is_missing = [](const Source& source) { return source.feed->is_missing(); };
+  const auto is_missing = [](const Source& source) { return source.feed->is_in_use() && source.feed->is_missing(); };
+  const auto is_there = [](const Source& source) { return source.feed->is_in_use() && !source.feed->is_missing(); };
   const auto missing = std::find_if(sources_.begin(), sources_.end(), is_missing);
   failed_tries_ = std::exchange(tried_on_, &socket) == &socket ? failed_tries_ : 0;
   const bool makes_do = spec_.missing_queue && failed_tries_ + 1 >= spec_.missing_queue->attempts &&
-                        !std::all_of(sources_.begin(), sources_.end(), is_missing);
+                        std::any_of(sources_.begin(), sources_.end(), is_there);
   if (missing != sources_.end() && !makes_do) {
     // Clients declare all their queues before they subscribe to any, so the error comes before the first delivery.
     subscribe(socket, channel, *missing);
@@ -40,7 +43,7 @@ void Subscription::set_up(Socket& socket, core::Label channel) {
   for (Source& source : sources_) {
     if (is_missing(source)) {
       source.state = State::skipped;
-    } else {
+    } else if (is_there(source)) {
       subscribe(socket, channel, source);
     }
   }
@@ -55,9 +58,9 @@ std::vector<Errand> Subscription::errands(const Request& request) const {
   }
   std::vector<Errand> errands;
   for (const Errand::Kind kind : {Errand::Kind::declare, Errand::Kind::consume}) {
-    for (const std::string& queue : spec_.queues) {
-      if (kind == Errand::Kind::consume || spec_.redeclares) {
-        errands.push_back({kind, queue});
+    for (const Source& source : sources_) {
+      if (source.feed->is_in_use() && (kind == Errand::Kind::consume || spec_.redeclares)) {
+        errands.push_back({kind, spec_.queues[source.feed->index()]});
       }
     }
   }
@@ -92,7 +95,9 @@ void Subscription::carry_out(Socket& socket, const Request& request) {
 }
 
 bool Subscription::awaits_queue() const {
-  const auto awaits = [](const Source& source) { return source.feed->awaits_queue(); };
+  const auto awaits = [&](const Source& source) {
+    return source.feed->is_in_use() ? source.feed->awaits_queue() : spec_.missing_queue.has_value();
+  };
   return spec_.missing_queue ? std::all_of(sources_.begin(), sources_.end(), awaits)
                              : std::any_of(sources_.begin(), sources_.end(), awaits);
 }
@@ -133,7 +138,7 @@ void Subscription::on_cancel(Source& source) {
   ++consumer_.statistics().cancels;
   const std::string ailment = cluster_.ailment_of(*source.queue, socket_->node());
   const bool has_timed_out = ailment.empty() && source.queue->type() == core::QueueType::quorum &&
-                             cluster_.scenario().broker.limits().times_out_each_delivery;
+                             cluster_.broker().limits().times_out_each_delivery;
   source.cancellation = fmt::format("the broker cancelled its subscription at {} s", rounded(to_seconds(now())));
   source.cancellation += has_timed_out ? " (the consumer timeout)" : ailment.empty() ? "" : " (" + ailment + ")";
   switch (spec_.on_cancel) {

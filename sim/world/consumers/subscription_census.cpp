@@ -7,7 +7,8 @@
 namespace brokersim {
 
 bool Subscription::has_left(const Feed& feed) const {
-  return process_.is_lost() || !departure(feed).why.empty() || (is_stopped() && !instance_.shutdown().is_under_way());
+  return !feed.is_in_use() || process_.is_lost() || !departure(feed).why.empty() ||
+         (is_stopped() && !instance_.shutdown().is_under_way());
 }
 
 Departure Subscription::departure(const Feed& feed) const {

@@ -14,7 +14,7 @@ TopologyEffect::TopologyEffect(Deployment& deployment, const FaultSpec& spec, Ac
 
 template <typename Visit>
 void TopologyEffect::for_each_queue(Visit visit) {
-  for (const Topology::Queue& queue : cluster_.scenario().topology.queues) {
+  for (const Topology::Queue& queue : cluster_.planned_topology().queues) {
     if (spec_.aims_at(qualified_name(queue.vhost, queue.declaration.queue))) {
       visit(cluster_.broker().vhost(queue.vhost), queue.declaration.queue);
     }
@@ -23,7 +23,7 @@ void TopologyEffect::for_each_queue(Visit visit) {
 
 template <typename Visit>
 void TopologyEffect::for_each_exchange(Visit visit) {
-  for (const Topology::Exchange& exchange : cluster_.scenario().topology.exchanges) {
+  for (const Topology::Exchange& exchange : cluster_.planned_topology().exchanges) {
     if (spec_.aims_at(qualified_name(exchange.vhost, exchange.declaration.exchange))) {
       cluster_.broker().administer(cluster_.engine().now(), [&] {
         visit(cluster_.broker().vhost(exchange.vhost), exchange.declaration.exchange);
@@ -47,7 +47,7 @@ bool TopologyEffect::takes(const Topology::Binding& binding) const {
 }
 
 void TopologyEffect::set_bindings(bool exist) {
-  const Topology& topology = cluster_.scenario().topology;
+  const Topology& topology = cluster_.planned_topology();
   for (const Topology::Binding& binding : topology.bindings) {
     core::VirtualHost& vhost = cluster_.broker().vhost(binding.vhost);
     core::method::Bind bind = binding.declaration;

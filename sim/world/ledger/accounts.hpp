@@ -25,6 +25,12 @@ class Accounts {
   /// The queue that the account was opened for, which may be deleted.
   [[nodiscard]] const core::Queue& first_of(Account account) const { return *firsts_[account]; }
 
+  /// The queue must have had its account opened. Like `first_of`, but gives the live queue if there is one.
+  [[nodiscard]] const core::Queue& called(const core::VirtualHost& vhost, const std::string& name) const {
+    const core::Queue* live = vhost.find_queue(name);
+    return live != nullptr ? *live : first_of(by_name_.at({vhost.name(), name}));
+  }
+
   /// Opens the queue's account if need be.
   Account of(const core::Queue& queue) {
     return queue.id() < by_id_.size() && by_id_[queue.id()] != unrouted ? by_id_[queue.id()] : of_unknown(queue);

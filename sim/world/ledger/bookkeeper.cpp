@@ -41,10 +41,11 @@ Bookkeeper::Bookkeeper(Ledger& ledger, Accounts& accounts, const Scenario& scena
     : ledger_(ledger),
       accounts_(accounts),
       intact_(scenario, broker),
-      has_mirrors_(broker.limits().has_mirroring && scenario.broker.nodes > 1) {
+      limits_(broker.limits()),
+      is_cluster_(scenario.broker.nodes > 1) {
   for (const ConsumerSpec& consumer : scenario.consumers) {
     for (const std::string& queue : consumer.queues) {
-      consumed_.insert(accounts.of(*broker.vhost(consumer.vhost).find_queue(queue)));
+      consumed_.insert(accounts.of(accounts.called(broker.vhost(consumer.vhost), queue)));
     }
   }
 }
@@ -60,7 +61,7 @@ void Bookkeeper::plan(std::uint32_t kind, core::VirtualHost& vhost, const core::
     collect_later_queues(route, content, reachable);
   }
   for (const std::string& name : must_reach) {
-    const core::Queue* queue = vhost.find_queue(name);
+    const core::Queue* queue = &accounts_.called(vhost, name);
     plan.promises.push_back({accounts_.of(*queue), reachable.contains(queue)});
   }
 }

@@ -27,6 +27,9 @@ class Bookkeeper {
     }
   }
 
+  /// Records that a message which has just been produced was accepted by this queue, and no other, before the run.
+  void found_in(const core::Queue& queue, const core::Message& message);
+
   /// Says that a shovel publishes this content, which must have its label, in this vhost.
   void send_to(const core::Content& content, const core::VirtualHost& vhost) {
     shovelled_to_.resize(std::max<std::size_t>(shovelled_to_.size(), content.label() + 1));
@@ -47,7 +50,7 @@ class Bookkeeper {
   /// Records that the queue's node fails. Mirrors are not simulated, so a mirrored queue is unmodelled until `until`.
   void on_node_failure(const core::Queue& queue, Time until);
   [[nodiscard]] bool is_mirrored(const core::Queue& queue) const {
-    return has_mirrors_ && !queue.deleted() && queue.type() == core::QueueType::classic &&
+    return limits_.has_mirroring && is_cluster_ && !queue.deleted() && queue.type() == core::QueueType::classic &&
            queue.policy().contains("ha-mode");
   }
   /// What the queue holds now, and what it loses before `until`, counts as unmodelled.
@@ -133,7 +136,8 @@ class Bookkeeper {
   IntactTopology intact_;
   /// The queues that the scenario has a consumer for.
   std::set<Account> consumed_;
-  bool has_mirrors_;
+  const core::BrokerConfig& limits_;
+  bool is_cluster_;
   /// What `take_hop` returned for the latest dead letter or delayed message.
   bool has_gone_on_ = false;
   Circumstance circumstance_;

@@ -28,13 +28,13 @@ void Ledger::begin_trace() {
   }
 }
 
-std::uint32_t Ledger::add_kind(std::uint32_t publisher, const MessageClass& message) {
+std::uint32_t Ledger::add_kind(std::uint32_t publisher, const MessageClass& message, bool is_backlog) {
   const std::string& class_name = message.name;
   auto known = std::find(names_.classes.begin(), names_.classes.end(), class_name);
   if (known == names_.classes.end()) {
     known = names_.classes.insert(known, class_name);
   }
-  kinds_.push_back({publisher, static_cast<std::int32_t>(known - names_.classes.begin()), &message});
+  kinds_.push_back({publisher, static_cast<std::int32_t>(known - names_.classes.begin()), &message, true, is_backlog});
   return static_cast<std::uint32_t>(kinds_.size() - 1);
 }
 
@@ -315,9 +315,12 @@ bool Ledger::succeed(Ticket ticket, Leg leg, int consumer, bool goes_onward) {
   }
   std::vector<std::uint64_t>& by_publisher = latest_processed_[leg.account];
   if (by_publisher.empty()) [[unlikely]] {
-    by_publisher = std::vector<std::uint64_t>(names_.publishers.size());
+    by_publisher = std::vector<std::uint64_t>(names_.publishers.size() + 1);
   }
-  if (std::uint64_t& latest = by_publisher[kinds_[record.kind].publisher]; record.number < latest) {
+  const Kind& kind = kinds_[record.kind];
+  by_publisher.back() |= kind.is_backlog ? 0 : 1;
+  if (std::uint64_t& latest = by_publisher[kind.publisher];
+      record.number < latest || (kind.is_backlog && by_publisher.back() != 0)) {
     ++totals_.reordered;
     ++totals_.queues[leg.account].reordered;
   } else {

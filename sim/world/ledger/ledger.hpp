@@ -29,6 +29,8 @@ class Ledger : Pinned {
     const MessageClass* message;
     /// False for the traffic of a client library's own housekeeping, which has no fate.
     bool is_counted = true;
+    /// The messages were queued before the run, and so are older than all others.
+    bool is_backlog = false;
   };
 
   /// How many of a publisher's messages have entered a queue, and when the latest first did.
@@ -57,7 +59,7 @@ class Ledger : Pinned {
   /// Call this once the clients exist, and before anything is produced.
   void begin_trace();
   /// The class must outlive the ledger.
-  std::uint32_t add_kind(std::uint32_t publisher, const MessageClass& message);
+  std::uint32_t add_kind(std::uint32_t publisher, const MessageClass& message, bool is_backlog = false);
   /// Takes a message that has just been produced out of the totals. All messages of its kind must be taken out.
   void discount(Ticket ticket);
   /// From now on the ledger only counts holds, so that a ticket says whether anything still has its message.
@@ -100,6 +102,11 @@ class Ledger : Pinned {
   Ticket produce(std::uint32_t kind, std::uint64_t number);
   void send(Ticket ticket);
   void confirm(Ticket ticket);
+  /// For a message that had its confirm before the run.
+  void count_as_confirmed(Ticket ticket) {
+    (*this)[ticket].is_confirmed = true;
+    ++totals_.confirmed;
+  }
   void give_up(Ticket ticket);
   /// Records that the publisher would have sent the message, or sent it again, and now never will.
   void forget(Ticket ticket, Cause cause);
@@ -180,7 +187,8 @@ class Ledger : Pinned {
   std::map<Account, Time> out_of_sight_;
   std::vector<std::unique_ptr<std::array<Record, chunk_size>>> chunks_;
   std::vector<Ticket> free_;
-  /// For each account and publisher, the highest number that has been processed.
+  /// For each account and publisher, the highest number that has been processed. A last entry is 1 once a message that
+  /// was published during the run has been.
   std::vector<std::vector<std::uint64_t>> latest_processed_;
   std::vector<Arrivals> arrivals_;
   std::unordered_map<Ticket, std::shared_ptr<const std::string>> triggers_;

@@ -68,6 +68,17 @@ void Bookkeeper::published(const core::Message& message, const core::Route& rout
   }
 }
 
+void Bookkeeper::found_in(const core::Queue& queue, const core::Message& message) {
+  const Account account = accounts_.of(queue);
+  if (const std::uint32_t kind = ledger_[message.ticket].kind; plans_[kind].passage.topology_version == 0) {
+    plans_[kind].passage.topology_version = queue.vhost().topology_version();
+    ledger_.paths().start(kind, {{}, {account}});
+  }
+  count_queued(message, 1);
+  ledger_.route(message.ticket, {account});
+  ledger_.count_as_confirmed(message.ticket);
+}
+
 void Bookkeeper::retrace_publish(Plan& plan, const core::Message& message, const core::Route& route) {
   ledger_.paths().start(ledger_[message.ticket].kind,
                         retrace(plan.passage, *message.content, route, *plan.vhost, nullptr));

@@ -4,13 +4,18 @@ namespace brokersim {
 
 Publisher::Publisher(Cluster& cluster, const PublisherSpec& spec, std::uint32_t index,
                      const std::vector<Process*>& processes)
-    : engine_(cluster.engine()),
+    : cluster_(cluster),
+      engine_(cluster.engine()),
       spec_(spec),
       dice_(cluster.scenario().dice().with("client").with(spec.name)),
       start_time_(spec.start.draw(dice_.with("start"))),
       workload_(cluster, spec, index, dice_, start_time_),
       declarations_(cluster, spec),
-      due_timer_(engine_, Callback::to<&Publisher::on_due>(this)) {
+      due_timer_(engine_, spec.backlog_of ? Callback::to<&Publisher::fill_queue>(this)
+                                          : Callback::to<&Publisher::on_due>(this)) {
+  if (spec.backlog_of) {
+    due_timer_.set(engine_.now());
+  }
   for (Process* process : processes) {
     instances_.emplace_back(*this, *process);
   }
@@ -25,6 +30,18 @@ void Publisher::start() {
   if (workload_.is_paced() && !is_exhausted()) {
     due_timer_.set(workload_.next_due());
   }
+}
+
+void Publisher::fill_queue() {
+  core::Queue& queue = *cluster_.broker().vhost(spec_.vhost).find_queue(spec_.backlog_of.value_or(""));
+  cluster_.broker().administer(engine_.now(), [&] {
+    while (!is_exhausted()) {
+      const core::Message message = workload_.request_for(workload_.produce()).message;
+      cluster_.bookkeeper().found_in(queue, message);
+      queue.add_to_backlog(message);
+      cluster_.ledger().release(message.ticket);
+    }
+  });
 }
 
 void Publisher::on_due() {

@@ -10,7 +10,8 @@
 
 namespace brokersim {
 
-/// One entry of a scenario's publishers. It hands each message that falls due to its instances in turn.
+/// One entry of a scenario's publishers. It hands each message that falls due to its instances in turn. A
+/// backlog has no instances, and puts all its messages into its queue before anything else happens.
 class Publisher : Pinned {
  public:
   struct Statistics {
@@ -56,8 +57,10 @@ class Publisher : Pinned {
   void hold_back() { due_timer_.cancel(); }
 
  private:
+  void fill_queue();
   void on_due();
 
+  Cluster& cluster_;
   Engine& engine_;
   const PublisherSpec& spec_;
   Dice dice_;

@@ -25,8 +25,8 @@ Workload::Workload(Cluster& cluster, const PublisherSpec& spec, std::uint32_t pu
       const core::Content& content =
           add_content(message, ids, message.ttl ? std::optional(message.ttl->center) : std::nullopt);
       classes_.push_back({message, share, ids, &content});
-      bookkeeper_.plan(ledger_.add_kind(publisher, message), cluster.broker().vhost(spec.vhost), content,
-                       message.must_reach);
+      bookkeeper_.plan(ledger_.add_kind(publisher, message, spec.backlog_of.has_value()),
+                       cluster.broker().vhost(spec.vhost), content, message.must_reach);
     }
   }
   for (const PublisherSpec::Run& run : spec.order) {
