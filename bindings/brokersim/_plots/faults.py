@@ -11,9 +11,8 @@ from brokersim._plots.style import (
     DASHES,
     GREY,
     ORANGE,
-    RED,
-
     PURPLE,
+    RED,
     RUN_SIZE,
     LegendEntry,
     announce,
@@ -58,6 +57,7 @@ def mark_alarms(ax: Axes, alarms: JsonObject) -> list[LegendEntry]:
             bands = ax.broken_barh(spans, (0, 1), transform=ax.get_xaxis_transform(), color=color, alpha=0.2, zorder=0)
             entries.append((bands, f"{cause} alarm"))
     return entries
+
 
 def mark_events(ax: Axes, result: JsonObject) -> list[LegendEntry]:
     return mark_faults(ax, result["faults"]) + _mark_changes(ax, _changes_begun(result))

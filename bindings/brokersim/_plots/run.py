@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from brokersim._digest import finished_as
 from brokersim._json import JsonObject
 from brokersim._plots import series, style
-
 from brokersim._plots.faults import mark_alarms, mark_events
 from brokersim._plots.time_axis import run_axes
 
