@@ -13,7 +13,7 @@ from brokersim._limit import Limit
 from brokersim._programs import ProgramHunt, ProgramResult
 from brokersim._recommendation import Recommendation
 from brokersim._result import Result
-from brokersim._scenario import Scenario, compare, example, examples, load
+from brokersim._scenario import Scenario, compare, example, examples, init, load
 from brokersim._server import Server, serve
 from brokersim._settings import Settings
 from brokersim._story import Story
@@ -47,6 +47,7 @@ __all__ = [
     "compare",
     "example",
     "examples",
+    "init",
     "load",
     "serve",
 ]

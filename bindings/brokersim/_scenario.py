@@ -293,6 +293,14 @@ def load(path: str | os.PathLike[str]) -> Scenario:
     return scenario
 
 
+def init(definitions: str | os.PathLike[str], *files: str | os.PathLike[str], interval: str | None = None) -> Scenario:
+    """The scenario that `brokersim init` writes for an export and any API replies, scrapes and rabbitmq.conf.
+
+    `interval` is the time between two scrapes of /metrics/detailed, such as `30s`, if no other file tells it.
+    """
+    return Scenario._of(_core.init([definitions, *files], interval or ""), [])
+
+
 def examples() -> dict[str, str]:
     """The names of the example scenarios, each with a sentence about it."""
     return dict(_core.examples())

@@ -6,9 +6,8 @@
 #include "sim/formats/output/format_version.hpp"
 #include "sim/formats/output/json_object.hpp"
 #include "sim/formats/output/text.hpp"
-#include "sim/jobs/audit/starter.hpp"
-#include "sim/scenario/definitions.hpp"
 #include "sim/scenario/examples.hpp"
+#include "sim/scenario/traffic/starter.hpp"
 
 namespace brokersim::cli {
 namespace {
@@ -28,14 +27,13 @@ void spare_edits(const Destination& out, const std::string& scenario) {
   }
 }
 
-/// `next` is the command to suggest for the file.
 ExitStatus deliver(const std::string& scenario, const std::optional<Destination>& out, const Console& console,
-                   const Invocation& invocation, const std::string& next) {
+                   const Invocation& invocation) {
   if (out) {
     spare_edits(*out, scenario);
     write_file(*out, scenario);
     const std::string name = out->name;
-    console.remark(out->file.empty() ? "" : "Wrote " + name + ". Next: brokersim " + next + " " + name + "\n");
+    console.remark(out->file.empty() ? "" : "Wrote " + name + ". Next: brokersim run " + name + "\n");
   }
   if (invocation.has("json")) {
     print(to_text(versioned(object_of({{"scenario", scenario}, {"file", out ? Json(out->name.string()) : Json()}}))));
@@ -48,31 +46,20 @@ ExitStatus deliver(const std::string& scenario, const std::optional<Destination>
 ExitStatus deliver_example(const std::string& name, const Invocation& invocation) {
   const Example& example = find_example(name);
   Console console(invocation.has("json"));
-  return deliver(std::string(example.text), invocation.claim("out", console), console, invocation, "run");
-}
-
-/// The path is relative if the scenario's place is known, so that the two files can move together.
-std::string path_from_scenario(const fs::path& definitions, const std::optional<Destination>& out) {
-  const fs::path absolute = fs::absolute(definitions);
-  if (!out || out->file.empty()) {
-    return absolute.string();
-  }
-  std::error_code error;
-  const fs::path directory = fs::relative(absolute.parent_path(), fs::absolute(out->name).parent_path(), error);
-  return (error || directory.empty() ? absolute : (directory / absolute.filename()).lexically_normal()).string();
+  return deliver(std::string(example.text), invocation.claim("out", console), console, invocation);
 }
 
 ExitStatus execute_init(const Invocation& invocation) {
   if (invocation.files.empty()) {
     return deliver_example("starter", invocation);
   }
-  const fs::path path = invocation.files.front();
-  const DocumentNode definitions = read_definitions(path);
+  const std::vector<fs::path> files(invocation.files.begin(), invocation.files.end());
   Console console(invocation.has("json"));
-  console.protect({path});
+  console.protect(files);
   const std::optional<Destination> out = invocation.claim("out", console);
-  return deliver(audit::starter_scenario(read_topology(&definitions, nullptr), path_from_scenario(path, out)), out,
-                 console, invocation, "compare");
+  const fs::path directory = out && !out->file.empty() ? fs::absolute(out->name).parent_path() : fs::path();
+  return deliver(traffic::starter_scenario(files, directory, invocation.text_or_empty("interval")), out, console,
+                 invocation);
 }
 
 ExitStatus execute_examples(const Invocation& invocation) {
@@ -99,18 +86,23 @@ ExitStatus execute_examples(const Invocation& invocation) {
 }  // namespace
 
 Command init_command() {
+  constexpr std::size_t most_files = 1000;
   return {"init",
-          "[DEFINITIONS]",
+          "[DEFINITIONS [FILE...]]",
           "Write a first scenario, plain or for your own RabbitMQ export",
           "brokersim init --out first.yaml\n"
           "rabbitmqctl export_definitions definitions.json\n"
           "brokersim init definitions.json --out mine.yaml",
           0,
-          1,
-          declare_out,
+          most_files,
+          [](options::options_description_easy_init add) {
+            declare_out(add);
+            add("interval", takes("TIME"), "the time between two scrapes of /metrics/detailed, if no other file tells");
+          },
           execute_init,
           "A scenario is a YAML file with queues, publishers, consumers and faults. With DEFINITIONS, it imports your\n"
-          "exchanges, queues and policies, and sends a placeholder load through them."};
+          "exchanges, queues and policies. Each FILE is a reply of the management API, a Prometheus scrape or a\n"
+          "rabbitmq.conf. The replies and scrapes give the load; without any, a placeholder load takes every route."};
 }
 
 Command examples_command() {

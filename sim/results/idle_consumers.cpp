@@ -102,7 +102,9 @@ Objections idle_consumers_in(World& world, const Progress& progress) {
   std::erase_if(idle, [&](const Feed* feed) {
     const auto is_reachable = [&](const Feed* each) { return routes.lead_to(each->account()); };
     const std::vector<Feed*>& all = feed->consumer().feeds();
-    if (feed == *std::find_if(all.begin(), all.end(), std::mem_fn(&Feed::is_in_use)) &&
+    // A live system has consumers that were idle while it was measured.
+    const bool is_imported = world.scenario().traffic.consumers.contains(feed->consumer().name());
+    if (!is_imported && feed == *std::find_if(all.begin(), all.end(), std::mem_fn(&Feed::is_in_use)) &&
         std::none_of(all.begin(), all.end(), is_reachable)) {
       object(Objection::Kind::unreachable_consumer, *feed,
              "consumer '{}' can get no message, as nothing in the scenario leads to its queue '{}'");

@@ -9,6 +9,7 @@
 #include "sim/results/profile_use.hpp"
 #include "sim/results/remedy.hpp"
 #include "sim/results/resources.hpp"
+#include "sim/results/rests_on.hpp"
 
 namespace brokersim {
 namespace {
@@ -254,6 +255,7 @@ Json describe_world(World& world, Detail detail) {
     append(result, {{"not_modelled", describe_unmodelled(scenario.topology)},
                     {"assumed", describe_assumptions(scenario)},
                     {"notes", notes_on(world)}});
+    add_rests_on(result, rests_on(scenario));
     add_profile(result, world);
     append(result, "timeline", describe_timeline(ledger.timeline(), world.length()));
   }

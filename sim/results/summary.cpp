@@ -8,6 +8,7 @@
 #include "sim/formats/output/json_object.hpp"
 #include "sim/formats/output/text.hpp"
 #include "sim/results/resources.hpp"
+#include "sim/results/rests_on.hpp"
 #include "sim/results/screen.hpp"
 #include "sim/results/summary_lines.hpp"
 #include "sim/results/worst_first.hpp"
@@ -175,8 +176,9 @@ Lines oldest_lines(const Json& result) {
 
 std::string summarize_run(const Json& result) {
   const Json& passed = result["expect"]["passed"];
-  const std::string head = fmt::format("{}: {}\n{}", word(result["name"]), verdict_of(result),
-                                       passed == true ? success_of(result) + "\n" : "");
+  const std::string head =
+      fmt::format("{}: {}\n{}", word(result["name"]), with_reservation(verdict_of(result), rests_on_in(result)),
+                  passed == true ? success_of(result) + "\n" : "");
   return fit_to_screen(head, {list_part(Weight::findings, passed == false ? "EXPECTATIONS FAILED" : "Problems",
                                         lines_of(further_problems(result))),
                               {Weight::findings, 1, [&](std::size_t /*shown*/) { return totals_of(result); }},
@@ -225,7 +227,7 @@ std::string summarize(const Json& result) { return summarize_run(with_escaped_te
 
 Json digest_of(const Json& result) {
   const Json& passed = result["expect"]["passed"];
-  return object_of({{"headline", verdict_of(result)},
+  return object_of({{"headline", with_reservation(verdict_of(result), rests_on_in(result))},
                     {"is_bad_news", is_bad_news(result)},
                     {"expectations", passed.is_null() ? ""
                                      : passed == true ? success_of(result)

@@ -41,6 +41,26 @@ Path parse_path(const std::string& text, const Location& where) {
   return path;
 }
 
+bool has_wildcard(const std::string& part) { return part.find('*') != std::string::npos; }
+
+bool matches(std::string_view pattern, std::string_view name) {
+  std::size_t star = pattern.find('*');
+  if (star == std::string_view::npos || !name.starts_with(pattern.substr(0, star))) {
+    return pattern == name;
+  }
+  for (std::size_t at = star; true; at += star) {
+    pattern.remove_prefix(star + 1);
+    star = pattern.find('*');
+    if (star == std::string_view::npos) {
+      return name.substr(at).ends_with(pattern);
+    }
+    at = name.find(pattern.substr(0, star), at);
+    if (at == std::string_view::npos) {
+      return false;
+    }
+  }
+}
+
 std::string suggest_part(const std::string& part, const std::vector<std::string>& candidates) {
   const auto dotted = std::find_if(candidates.begin(), candidates.end(),
                                    [&](const std::string& name) { return name.starts_with(part + "."); });

@@ -12,6 +12,7 @@
 #include "sim/scenario/schema.hpp"
 #include "sim/scenario/shovels.hpp"
 #include "sim/scenario/size_limits.hpp"
+#include "sim/scenario/traffic/expansion.hpp"
 
 namespace brokersim {
 namespace {
@@ -62,6 +63,11 @@ Time default_duration(const Scenario& scenario) {
 }  // namespace
 
 Scenario read_scenario(const Source& source, Audience audience) {
+  if (const std::optional<traffic::Expansion> expansion = traffic::expand(source)) {
+    Scenario scenario = read_scenario(expansion->source, audience);
+    traffic::tell_origin(*expansion, scenario);
+    return scenario;
+  }
   Scenario scenario{.name = source.default_name(), .audience = audience};
   const DocumentNode document = with_client_defaults(source, scenario.notes);
   check_size_of_classes(document);

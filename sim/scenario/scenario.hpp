@@ -13,6 +13,7 @@
 #include "sim/scenario/publisher_spec.hpp"
 #include "sim/scenario/source.hpp"
 #include "sim/scenario/topology.hpp"
+#include "sim/scenario/traffic/spec.hpp"
 
 /// A validated scenario. The `keys_of` for each part say what its fields mean, and give their defaults.
 namespace brokersim {
@@ -61,6 +62,7 @@ struct Scenario {
   std::optional<std::vector<Expectation>> expectations;
   /// Paths and values of the defaults that a verdict can depend on.
   std::vector<std::pair<std::string, std::string>> assumptions;
+  TrafficOrigin traffic;
   /// Remarks that arose while reading the scenario, which a result should pass on.
   std::vector<std::string> notes;
 

@@ -39,6 +39,14 @@ Key list(std::string_view name, std::vector<Item>& items, Help help) {
           }};
 }
 
+/// `read_scenario` replaces the traffic by its clients first, so there is nothing left to read.
+Key traffic_key() {
+  std::optional<TrafficSpec> example;
+  Key traffic = section("traffic", example, {"Imports the [load of a whole system](traffic.md).", "none"});
+  traffic.read = [](const DocumentNode& /*node*/) {};
+  return traffic;
+}
+
 }  // namespace
 
 Keys keys_of(Scenario& scenario) {
@@ -56,6 +64,7 @@ Keys keys_of(Scenario& scenario) {
       {"definitions", "file", unset,
        "A RabbitMQ export, relative to this file. The lists below add to it or override it.", read_text},
       {"$schema", "file", unset, "For editors: what `brokersim schema` prints.", read_text},
+      traffic_key(),
       section("broker", scenario.broker, "The broker."),
       section("network", scenario.network, "The network.")};
   const Keys actors{

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <charconv>
 #include <set>
 #include <utility>
 
@@ -11,49 +10,19 @@
 #include "sim/formats/input/safe_text.hpp"
 #include "sim/formats/input/scalars.hpp"
 #include "sim/formats/input/syntax_hints.hpp"
+#include "sim/scenario/assignment.hpp"
 #include "sim/scenario/definitions.hpp"
 #include "sim/scenario/presets/spring_files.hpp"
 #include "sim/scenario/rabbitmq_conf.hpp"
-#include "sim/scenario/schema.hpp"
 #include "sim/scenario/secrets.hpp"
-#include "sim/scenario/topology.hpp"
+#include "sim/scenario/traffic/files.hpp"
+#include "sim/scenario/traffic/import.hpp"
 
 namespace brokersim {
 namespace {
 
 constexpr const char* not_a_scenario =
     "this is a definitions file, not a scenario. `brokersim init FILE` writes a scenario for it";
-
-bool holds_a_list(const std::string& key) {
-  static const std::set<std::string> keys{"exchanges", "queues",  "bindings", "policies",    "parameters", "publishers",
-                                          "consumers", "classes", "faults",   "downstreams", "programs",   "changes"};
-  return keys.contains(key);
-}
-
-/// The names by which a path may refer to an item of a list.
-std::vector<std::string> names_of(const DocumentNode& item) {
-  const std::string name = item.text_of("name", item.text_of("kind"));
-  return {name, qualified_name(item.text_of("vhost", "/"), name)};
-}
-
-const DocumentNode* find_named(const DocumentNode& list, const std::string& name, const Location& where,
-                               std::vector<std::string>& seen) {
-  // The name with its vhost is exact, so it goes first.
-  for (const std::size_t form : {1U, 0U}) {
-    const DocumentNode* found = nullptr;
-    for (const DocumentNode& item : list.items) {
-      seen.push_back(names_of(item)[form]);
-      if (seen.back() == name && std::exchange(found, &item) != nullptr) {
-        throw InputError(where, fmt::format("several {} are called '{}'; give the vhost or the index, as in {}[0]",
-                                            list.key, name, list.key));
-      }
-    }
-    if (found != nullptr) {
-      return found;
-    }
-  }
-  return nullptr;
-}
 
 /// The values that name a file, except `definitions`.
 std::vector<DocumentNode*> file_names_in(DocumentNode& document) {
@@ -68,27 +37,23 @@ std::vector<DocumentNode*> file_names_in(DocumentNode& document) {
       names.push_back(inside(clients->items[index].find("rate"), "file"));
     }
   }
+  if (DocumentNode* files = inside(document.find("traffic"), "files");
+      files != nullptr && files->kind == DocumentNode::Kind::scalar) {
+    names.push_back(files);
+  } else if (files != nullptr) {
+    for (DocumentNode& file : files->items) {
+      file.key = files->key;
+      names.push_back(&file);
+    }
+  }
   std::erase(names, nullptr);
   return names;
 }
 
-/// Checks the path of a removal that finds nothing, because it leaves no key behind that reading could refuse.
-void check_key_path(const Path& path, const Location& where) {
-  Scenario example;
-  Keys keys = keys_of(example);
-  for (std::size_t index = 0; index < path.size(); ++index) {
-    check_key_names({.kind = DocumentNode::Kind::map, .items = {{.key = path[index], .where = where}}}, keys);
-    const Key key = *std::find_if(keys.begin(), keys.end(), [&](const Key& each) { return each.name == path[index]; });
-    // A class also takes the keys that it overrides.
-    if (!key.children || key.name == "classes") {
-      return;
-    }
-    keys = key.children();
-    index += key.type == "list" ? 1 : 0;
-  }
-}
-
 DocumentNode read_attachment(const std::filesystem::path& directory, const DocumentNode& name) {
+  if (name.key == "files") {
+    return {.kind = DocumentNode::Kind::scalar, .text = traffic::attachment_of(directory / name.text)};
+  }
   if (name.key == "config") {
     return read_rabbitmq_conf(directory, name.text);
   }
@@ -115,7 +80,8 @@ std::string without_secret_value(const std::string& assignment) {
 
 Source::Source(DocumentNode document, std::filesystem::path directory, std::string default_name)
     : parts_{std::move(document), std::filesystem::absolute(directory / "."), std::move(default_name)},
-      directory_(std::move(directory)) {
+      directory_(std::move(directory)),
+      import_(std::make_shared<traffic::Import>()) {
   const DocumentNode& root = parts_.document;
   if (root.kind != DocumentNode::Kind::map) {
     throw root.error("a scenario is a mapping with keys such as queues, publishers and consumers");
@@ -127,6 +93,9 @@ Source::Source(DocumentNode document, std::filesystem::path directory, std::stri
   load_definitions();
   load_attachments();
 }
+
+Source::Source(Parts parts)
+    : parts_(std::move(parts)), directory_(parts_.directory), import_(std::make_shared<traffic::Import>()) {}
 
 Source Source::from_file(const std::filesystem::path& path) {
   TopologyFile file = read_topology_file(path);
@@ -211,71 +180,34 @@ void Source::set_handler(const std::string& consumer, std::shared_ptr<const Hand
   }
 }
 
-DocumentNode& Source::item_of(DocumentNode& list, const std::string& name, const Location& where) const {
-  std::vector<std::string> seen;
-  if (const DocumentNode* own = find_named(list, name, where, seen)) {
-    return list.items[static_cast<std::size_t>(own - list.items.data())];
-  }
-  const DocumentNode* imports = parts_.definitions ? parts_.definitions->find(list.key) : nullptr;
-  if (const DocumentNode* imported = imports != nullptr ? find_named(*imports, name, where, seen) : nullptr) {
-    return list.items.emplace_back(override_for(*imported));
-  }
-  std::size_t index = 0;
-  const char* end = name.data() + name.size();
-  if (const auto [stop, error] = std::from_chars(name.data(), end, index);
-      error == std::errc{} && stop == end && index < list.items.size()) {
-    return list.items[index];
-  }
-  std::sort(seen.begin(), seen.end());
-  seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
-  throw InputError(where, fmt::format("there is no '{}' in {}. {}", name, list.key, suggest_part(name, seen)));
-}
+const traffic::Load* Source::traffic() const { return import_->load_of(*this); }
 
-void Source::set(const Path& path, DocumentNode value) {
-  const Location where = value.where;
-  DocumentNode* parent = nullptr;
-  DocumentNode* node = &parts_.document;
-  for (const std::string& part : path) {
-    parent = node;
-    if (parent->kind == DocumentNode::Kind::list ||
-        (parent->kind == DocumentNode::Kind::null && holds_a_list(parent->key) && path.front() != "expect")) {
-      parent->kind = DocumentNode::Kind::list;
-      node = &item_of(*parent, part, where);
-      // The override of an imported object inherits its settings, so that it can change one argument and keep the rest.
-      if (parent->key != "classes" && parts_.definitions) {
-        inherit_settings(*node, parts_.definitions->find(parent->key));
-      }
-      continue;
-    }
-    node = parent->find(part);
-    const bool leads_to_imports = parent == &parts_.document && path.size() > 2 && parts_.definitions &&
-                                  parts_.definitions->find(part) != nullptr;
-    if (node == nullptr && value.kind == DocumentNode::Kind::null && !leads_to_imports) {
-      check_key_path(path, where);
-      return;
-    }
-    // A scalar becomes a mapping here, as when a distribution replaces a constant.
-    parent->kind = DocumentNode::Kind::map;
-    parent->text.clear();
-    if (node == nullptr) {
-      node = &parent->items.emplace_back(DocumentNode{.key = part, .where = where});
-    }
+void Source::set(const Path& path, const DocumentNode& value) {
+  const bool is_scale = path == Path{"traffic", "scale"};
+  if (is_scale && value.kind != DocumentNode::Kind::null && document().find("traffic") == nullptr &&
+      document().find("publishers") != nullptr) {
+    throw value.error(
+        "this scenario has no `traffic` to scale. Change the rates of its publishers, as in publishers.*.rate");
   }
-  if (value.kind == DocumentNode::Kind::null && parent != nullptr) {
-    parent->items.erase(parent->items.begin() + (node - parent->items.data()));
-  } else {
-    value.key = node->key;
-    *node = std::move(value);
-    // Outside connection settings only the new value is searched, because a hunt sets thousands in a large document.
-    if (path.front() != "programs") {
-      remove_secrets_of_scenario(std::any_of(path.begin(), path.end(), holds_connection_settings) ? parts_.document
-                                                                                                  : *node);
-    }
+  // Working out the traffic reads the document, so it must come before any change.
+  const bool may_name_traffic =
+      path.size() > 1 && (path.front() == "publishers" || path.front() == "consumers" ||
+                          (path.front() == "queues" && value.kind == DocumentNode::Kind::null));
+  const traffic::Load* load = may_name_traffic ? traffic() : nullptr;
+  assign_at(parts_.document, path, value, {definitions(), load != nullptr ? &load->entries() : nullptr});
+  // Outside connection settings only the new value is searched, because a hunt sets thousands in a large document.
+  if (path.front() != "programs" && std::any_of(path.begin(), path.end(), holds_connection_settings)) {
+    remove_secrets_of_scenario(parts_.document);
   }
   if (path.front() == "definitions") {
     load_definitions();
   }
   load_attachments();
+  static const std::set<std::string> behind_traffic{"traffic",  "definitions", "exchanges", "queues",
+                                                    "bindings", "policies",    "parameters"};
+  if (behind_traffic.contains(path.front()) && !is_scale) {
+    import_ = std::make_shared<traffic::Import>();
+  }
 }
 
 void Source::assign(const std::string& assignment, const std::string& origin) {

@@ -11,6 +11,11 @@
 
 namespace brokersim {
 
+namespace traffic {
+class Import;
+class Load;
+}  // namespace traffic
+
 /// A scenario as written, with every file that it names. It can be changed; a Scenario cannot.
 class Source {
  public:
@@ -32,7 +37,7 @@ class Source {
 
   /// A relative `definitions` path starts at `directory`.
   Source(DocumentNode document, std::filesystem::path directory, std::string default_name);
-  explicit Source(Parts parts) : parts_(std::move(parts)), directory_(parts_.directory) {}
+  explicit Source(Parts parts);
   static Source from_file(const std::filesystem::path& path);
 
   [[nodiscard]] const Parts& parts() const { return parts_; }
@@ -48,6 +53,8 @@ class Source {
   [[nodiscard]] const DocumentNode& spring_family(const std::string& name) const {
     return *parts_.attachments.at(name);
   }
+  /// The load that `traffic` stands for, or null without that key. Throws InputError.
+  [[nodiscard]] const traffic::Load* traffic() const;
   /// Every file that the scenario was read from, except the scenario file itself.
   [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
   [[nodiscard]] const std::string& default_name() const { return parts_.default_name; }
@@ -58,7 +65,7 @@ class Source {
   [[nodiscard]] DocumentNode document_for(const std::filesystem::path& file) const;
 
   /// A null value removes the key. Whether the result is a valid scenario is checked when it is read.
-  void set(const Path& path, DocumentNode value);
+  void set(const Path& path, const DocumentNode& value);
   /// Applies `PATH=VALUE`, with the value in YAML.
   void assign(const std::string& assignment, const std::string& origin);
   /// A null function removes the consumer's handler function.
@@ -68,11 +75,12 @@ class Source {
   [[nodiscard]] std::filesystem::path path_of(const std::string& name) const;
   void load_definitions();
   void load_attachments();
-  DocumentNode& item_of(DocumentNode& list, const std::string& name, const Location& where) const;
 
   Parts parts_;
   /// The directory as the user wrote it, for messages.
   std::filesystem::path directory_;
+  /// Copies share it until one of them changes what the traffic depends on.
+  std::shared_ptr<traffic::Import> import_;
 };
 
 /// `origin` names the scalar's source in messages.

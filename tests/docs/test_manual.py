@@ -1,6 +1,7 @@
 """Runs the examples of the README and docs/, and follows their links.
 
-A page's blocks run in order, in one scratch folder that has the checkout's examples, `export.json` and `timings.csv`.
+A page's blocks run in order, in one scratch folder that has the checkout's examples, `export.json`, `timings.csv`
+and the files of a measured system in `shop`.
 
 - `yaml` or `json`: a scenario or a script, which must be valid. If its first line is `# NAME.yaml`, it is written to
   that file instead, for a later command. So is a `conf` block.
@@ -68,6 +69,7 @@ def check_document(comment, language, text):
 def _in_scratch_folder(tmp_path, monkeypatch):
     for folder in ["scenarios", "tests/measurements"]:
         shutil.copytree(ROOT / folder, tmp_path / folder)
+    (tmp_path / "shop").symlink_to(ROOT / "tests/traffic/shop")
     shutil.copy(ROOT / "notebooks/data/definitions.json", tmp_path / "export.json")
     shutil.copy(ROOT / "notebooks/data/timings.csv", tmp_path)
     monkeypatch.chdir(tmp_path)

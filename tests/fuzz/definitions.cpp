@@ -2,7 +2,7 @@
 
 #include "sim/jobs/audit/import_screen.hpp"
 #include "sim/jobs/audit/report.hpp"
-#include "sim/jobs/audit/starter.hpp"
+#include "sim/scenario/traffic/placeholder.hpp"
 #include "sim/scenario/wrappings.hpp"
 #include "tests/fuzz/input.hpp"
 
@@ -19,7 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const audit::Findings findings = audit::find_risks(broker);
     audit::text_of({file, findings, {}}, true);
     audit::json_text_of({file, findings, {}});
-    audit::starter_scenario(file.topology, "fuzz.json");
+    traffic::placeholder_load(traffic::Router(file.topology, file.broker));
   } catch (const UserError&) {
     // The right answer to most inputs. Any other exception is a finding.
   }

@@ -8,12 +8,17 @@
 #include <vector>
 
 #include "core/broker.hpp"
-#include "sim/jobs/audit/probe.hpp"
 #include "sim/scenario/broker_spec.hpp"
 #include "sim/scenario/idle_host.hpp"
+#include "sim/scenario/route_probe.hpp"
 #include "sim/scenario/topology.hpp"
 
 namespace brokersim::audit {
+
+using probing::Probe;
+using probing::probe_for;
+using probing::probes_for;
+using probing::stray_probe_for;
 
 using Queues = std::vector<const core::Queue*>;
 

@@ -8,6 +8,7 @@
 #include "sim/formats/input/document_node.hpp"
 #include "sim/formats/output/folding.hpp"
 #include "sim/formats/output/text.hpp"
+#include "sim/results/rests_on.hpp"
 #include "sim/results/summary_lines.hpp"
 #include "sim/scenario/document.hpp"
 
@@ -279,7 +280,8 @@ std::string account_of(const Json& document) {
   const Json hunt = with_escaped_text(document);
   const Lines doubts = doubts_of(hunt);
   const bool tells_all_doubts = hunt["findings"].empty() && doubts.size() == 1;
-  return printable(word(hunt["name"]) + ": " + headline_of(hunt) + "\n" + findings_text(hunt) +
+  return printable(word(hunt["name"]) + ": " + with_reservation(headline_of(hunt), rests_on_in(hunt)) + "\n" +
+                   findings_text(hunt) +
                    summary::section("Undecided", tells_all_doubts ? Lines{} : summary::shortened(doubts)) +
                    summary::section("Covered", coverage_lines(hunt.value("coverage", Json()))) +
                    summary::section("Tried", tried_lines(hunt)) + summary::section("Assumed", assumed_lines(hunt)) +

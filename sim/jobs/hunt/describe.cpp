@@ -8,6 +8,7 @@
 #include "sim/formats/output/json_object.hpp"
 #include "sim/formats/output/text.hpp"
 #include "sim/jobs/hunt/hunt.hpp"
+#include "sim/results/rests_on.hpp"
 #include "sim/scenario/document.hpp"
 
 namespace brokersim::hunt {
@@ -62,17 +63,19 @@ class Hunt::Describer {
       append(assumed, path, value);
     }
     const char* status = !found.empty() ? "fail" : doubts_.empty() && hunt_.is_complete_ ? "pass" : "undecided";
-    return object_of({{"format_version", format_version},
-                      {"name", scenario_.name},
-                      {"seed", scenario_.seed},
-                      {"complete", hunt_.is_complete_},
-                      {"verdict", object_of({{"status", status}, {"doubts", doubts_}})},
-                      {"expect", json_of(expect_node(*scenario_.expectations))},
-                      {"findings", std::move(found)},
-                      {"coverage", std::move(coverage)},
-                      {"tried", std::move(tried)},
-                      {"assumed", std::move(assumed)},
-                      {"notes", notes()}});
+    Json described = object_of({{"format_version", format_version},
+                                {"name", scenario_.name},
+                                {"seed", scenario_.seed},
+                                {"complete", hunt_.is_complete_},
+                                {"verdict", object_of({{"status", status}, {"doubts", doubts_}})},
+                                {"expect", json_of(expect_node(*scenario_.expectations))},
+                                {"findings", std::move(found)},
+                                {"coverage", std::move(coverage)},
+                                {"tried", std::move(tried)},
+                                {"assumed", std::move(assumed)},
+                                {"notes", notes()}});
+    add_rests_on(described, rests_on(scenario_, true));
+    return described;
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include "sim/jobs/hunt/judge.hpp"
 #include "sim/results/reach.hpp"
+#include "sim/scenario/traffic/expansion.hpp"
 
 namespace brokersim::hunt {
 namespace {
@@ -115,7 +116,9 @@ void set_aside(Premises& premises, const char* reason, Predicate is_aside) {
 
 Premises premises_of(const Source& source) {
   const Scenario written = read_scenario(source);
-  Source::Parts parts = source.parts();
+  // A finding is a scenario with only the clients that it needs, so each must be written out.
+  const std::optional<traffic::Expansion> expansion = traffic::expand(source);
+  Source::Parts parts = (expansion ? expansion->source : source).parts();
   const std::vector<std::pair<std::string, std::string>> times = give_handlers_time(parts.document, written);
   Premises premises{.source = Source(parts), .notes = written.notes};
 
@@ -123,6 +126,9 @@ Premises premises_of(const Source& source) {
   faults.key = "faults";
   put(parts.document, std::move(faults));
   Scenario& scenario = premises.scenario = read_scenario(Source(std::move(parts)));
+  if (expansion) {
+    traffic::tell_origin(*expansion, scenario);
+  }
   scenario.faults = written.faults;
   scenario.duration = written.duration;
   scenario.assumptions.insert(scenario.assumptions.end(), times.begin(), times.end());

@@ -9,6 +9,7 @@
 #include "sim/scenario/presets/defaults.hpp"
 #include "sim/scenario/presets/rules.hpp"
 #include "sim/scenario/schema.hpp"
+#include "sim/scenario/traffic/expansion.hpp"
 #include "sim/world/world.hpp"
 
 namespace brokersim {
@@ -18,7 +19,11 @@ namespace {
 /// Goes through the schema, and takes each value from the document or else from the key's default.
 class Showing {
  public:
-  Showing(const Source& source, const Scenario& scenario) : source_(source), scenario_(scenario), rows_(source) {}
+  Showing(const Source& source, const Scenario& scenario)
+      : traffic_(source.document().find("traffic")),
+        source_(traffic::written_out(source)),
+        scenario_(scenario),
+        rows_(source_) {}
 
   Json run(const core::Broker& broker) {
     std::vector<std::string> notes;
@@ -34,7 +39,11 @@ class Showing {
       if (std::any_of(topology.begin(), topology.end(), [&](const Key& each) { return each.name == key.name; })) {
         continue;
       }
-      if (key.name == "changes") {
+      if (key.name == "traffic") {
+        if (is_turned_on(traffic_)) {
+          add_keys({"traffic"}, "", key.children(), traffic_);
+        }
+      } else if (key.name == "changes") {
         add_changes(key, given);
       } else if (key.type == "list" && key.children) {
         add_items(key, given);
@@ -190,7 +199,8 @@ class Showing {
     return meaning == "none" ? "" : meaning;
   }
 
-  const Source& source_;
+  const DocumentNode* traffic_;
+  Source source_;
   const Scenario& scenario_;
   Rows rows_;
   std::map<std::pair<Path, std::string>, Derived> derived_;

@@ -6,6 +6,7 @@
 #include "sim/formats/output/json_object.hpp"
 #include "sim/scenario/presets/library.hpp"
 #include "sim/scenario/rabbitmq_conf.hpp"
+#include "sim/scenario/traffic/load.hpp"
 
 namespace brokersim::presets {
 
@@ -13,6 +14,9 @@ Origin Rows::origin_of(const Location& where) const {
   const std::string source = where.source ? *where.source : "";
   if (is_from_preset({.where = where})) {
     return {"preset", source.substr(source.find(' ') + 1)};
+  }
+  if (const std::optional<traffic::Evidence> evidence = traffic::evidence_at(where)) {
+    return {evidence == traffic::Evidence::measured ? "traffic" : "assumed"};
   }
   if (where.line == 0) {
     return {"set", source.starts_with("--") ? source.substr(0, source.find(' ')) : source};

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "sim/formats/output/text.hpp"
+#include "sim/results/rests_on.hpp"
 #include "sim/results/summary_lines.hpp"
 
 namespace brokersim {
@@ -161,7 +162,9 @@ Findings findings_of(const Json& document, const std::vector<Contender>& contend
   const std::vector<std::size_t> order = worst_first(contenders);
   const Contender& worst = contenders[order.front()];
   Findings findings{.name = document["name"],
-                    .news = news_of(contenders, worst, noun, seeds, document.value("faults", Json()) != Json::array()),
+                    .news = with_reservation(
+                        news_of(contenders, worst, noun, seeds, document.value("faults", Json()) != Json::array()),
+                        rests_on_in(document)),
                     .is_sound = worst.status == Status::pass,
                     .shown = shown_of(order, best),
                     .troubles = troubles_of(contenders, order, seeds),

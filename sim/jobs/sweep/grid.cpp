@@ -63,7 +63,7 @@ Grid::Grid(std::vector<Axis> axes) : axes_(std::move(axes)) {
       throw InputError(axis.where, "every cell gets the same seeds; give their number, and the first as the seed");
     }
     for (const Path& earlier : paths_) {
-      if (std::mismatch(path.begin(), path.end(), earlier.begin(), earlier.end()).first == path.end()) {
+      if (std::mismatch(path.begin(), path.end(), earlier.begin(), earlier.end(), matches).first == path.end()) {
         throw InputError(axis.where, "this would overwrite " + to_string(earlier) + ", which is varied too");
       }
     }

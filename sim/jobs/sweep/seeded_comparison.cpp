@@ -10,6 +10,7 @@
 #include "sim/jobs/parallel/parallel.hpp"
 #include "sim/jobs/sweep/compare.hpp"
 #include "sim/jobs/sweep/study.hpp"
+#include "sim/results/rests_on.hpp"
 #include "sim/scenario/document.hpp"
 
 namespace brokersim {
@@ -111,6 +112,7 @@ Json compare_over_seeds(const std::vector<Source>& sources, const CompareOptions
     append(comparison, "over_seeds", judged);
   }
   append(comparison, "compares", options.as_written ? "scenarios" : "strategies");
+  add_rests_on(comparison, rests_on_in(judged));
   for (const char* key : {"faults", "assumed", "recommendation"}) {
     append(comparison, key, std::move(judged[key]));
   }

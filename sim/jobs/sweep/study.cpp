@@ -11,6 +11,7 @@
 #include "sim/formats/output/text.hpp"
 #include "sim/jobs/sweep/recommendation.hpp"
 #include "sim/jobs/sweep/statistics.hpp"
+#include "sim/results/rests_on.hpp"
 #include "sim/results/summary_lines.hpp"
 #include "sim/scenario/document.hpp"
 
@@ -210,16 +211,18 @@ Json describe(const Study& study) {
   const Recommendation recommendation = recommend(study, standings);
   Json assumed = Json::object();
   std::vector<std::string> assumptions;
+  std::vector<std::string> reservations;
   if (const auto cell = recommendation.closest) {
     const Json result = study.result_of(*cell);
     assumed = result["assumed"];
     assumptions = summary::assumed_lines(result);
+    reservations = rests_on_in(result);
   }
   Json best;
   if (const auto cell = recommendation.cell) {
     best = {{"cell", *cell}, {"values", cells[*cell]["values"]}, {"tied_with", recommendation.tied_with}};
   }
-  return {
+  Json described{
       {"format_version", format_version},
       {"name", study.name},
       {"complete", std::all_of(samples.begin(), samples.end(), [](const auto& run) { return run.has_value(); })},
@@ -236,6 +239,8 @@ Json describe(const Study& study) {
       {"assumed", std::move(assumed)},
       {"notes", notes_of(study)},
       {"cells", std::move(cells)}};
+  add_rests_on(described, reservations);
+  return described;
 }
 
 }  // namespace brokersim

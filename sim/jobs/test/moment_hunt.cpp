@@ -281,7 +281,7 @@ Source MomentHunt::source_of(std::size_t finding) const {
   for (const ProgramSpec& program : scenario_.programs) {
     DocumentNode directory = plain_scalar(program.directory.string(), "the hunt");
     directory.quoted = true;
-    source.set({"programs", program.name, "directory"}, std::move(directory));
+    source.set({"programs", program.name, "directory"}, directory);
   }
   return source;
 }

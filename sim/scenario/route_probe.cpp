@@ -1,9 +1,9 @@
-#include "sim/jobs/audit/probe.hpp"
+#include "sim/scenario/route_probe.hpp"
 
 #include <algorithm>
 #include <set>
 
-namespace brokersim::audit {
+namespace brokersim::probing {
 namespace {
 
 constexpr const char* any_word = "example";
@@ -86,4 +86,4 @@ core::Table properties_of(const Probe& probe) {
   return probe.headers.empty() ? core::Table{} : core::Table{{"headers", {probe.headers}}};
 }
 
-}  // namespace brokersim::audit
+}  // namespace brokersim::probing

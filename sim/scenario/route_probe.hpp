@@ -6,7 +6,7 @@
 
 #include "core/routing/exchange.hpp"
 
-namespace brokersim::audit {
+namespace brokersim::probing {
 
 /// A message that is made up to ask the broker where it would go.
 struct Probe {
@@ -26,4 +26,4 @@ std::optional<Probe> stray_probe_for(const core::Exchange& exchange);
 
 core::Table properties_of(const Probe& probe);
 
-}  // namespace brokersim::audit
+}  // namespace brokersim::probing
