@@ -23,6 +23,13 @@ Time shortest_load(const Scenario& scenario) {
   return std::max(static_cast<Time>(seconds * second), 10 * millisecond);
 }
 
+bool has_lost_a_channel(const Feed& feed) {
+  bool has_lost = false;
+  feed.consumer().for_each_subscription(
+      [&](const Subscription& subscription) { has_lost |= subscription.has_left(feed); });
+  return has_lost;
+}
+
 /// `symptom` says what the place's backlog does.
 Objection objection_to(const Backlogs::Place& place, const Ledger& ledger, const std::string& symptom) {
   Objection objection{.kind = Objection::Kind::overload,
@@ -162,17 +169,19 @@ std::set<std::size_t> OverloadWatch::examine(Time moment, bool can_probe) {
   return doubts;
 }
 
-Objections OverloadWatch::judge(bool has_failed, const Progress& progress) {
+Objections OverloadWatch::judge(bool has_failed, bool load_has_room, const Progress& progress) {
   if (world_.outcome() == Outcome::stalled || world_.outcome() == Outcome::livelock) {
     return {};
   }
   const std::vector<Backlogs::Place>& places = backlogs_.places();
+  const bool is_settled = load_has_room && std::ranges::none_of(world_.feeds(), has_lost_a_channel);
   std::set<std::size_t> probed;
   for (const Time moment : moments()) {
     const std::set<std::size_t> loads = steady_loads_at(moment);
     std::set<std::size_t> doubts = examine(moment, !loads.empty());
     const bool is_filling = moment == world_.now() && growths_.empty() && !has_failed && backlogs_.is_filling();
-    if ((doubts.empty() && !is_filling) || std::includes(probed.begin(), probed.end(), loads.begin(), loads.end())) {
+    if (is_settled || (doubts.empty() && !is_filling) ||
+        std::includes(probed.begin(), probed.end(), loads.begin(), loads.end())) {
       continue;
     }
     probed.insert(loads.begin(), loads.end());

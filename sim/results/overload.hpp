@@ -15,8 +15,8 @@ class OverloadWatch {
   OverloadWatch(World& world, bool load_must_be_sustained);
 
   /// Call this after the world has run. The fastest growth comes first. A run that `has_failed` already is not worth
-  /// the longest probe.
-  [[nodiscard]] Objections judge(bool has_failed, const Progress& progress);
+  /// the longest probe. `Judging` explains `load_has_room`.
+  [[nodiscard]] Objections judge(bool has_failed, bool load_has_room, const Progress& progress);
 
  private:
   /// The moments to judge: the last sample under each load with a rate, and the end of a run that was cut off.

@@ -175,7 +175,7 @@ Json run_and_judge(World& world, const Judging& judging) {
   hearing.hear(untested_alarms_in(world));
   hearing.hear(objections_to_changes(world));
   if (!names_progress(hearing.met())) {
-    hearing.hear(overload.judge(hearing.has_failed(), still_busy));
+    hearing.hear(overload.judge(hearing.has_failed(), judging.load_has_room, still_busy));
     hearing.hear(idle_consumers_in(world, still_busy));
   }
   hearing.conclude(result);

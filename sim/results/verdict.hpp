@@ -11,6 +11,9 @@ struct Judging {
   Progress progress;
   /// Whether a backlog that still grows when a load with a rate ends is an overload even if it drains later.
   bool load_must_be_sustained = false;
+  /// Whether the caller has measured that the load, if kept up, leaves room everywhere. Unless a consumer has left for
+  /// good, no probe is then needed to settle a doubtful backlog.
+  bool load_has_room = false;
 };
 
 /// Runs a world that has not run, and gives its result with `expect` and `verdict`. Every command judges by this.

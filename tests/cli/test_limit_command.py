@@ -51,8 +51,10 @@ def test_the_search_may_start_from_a_value_that_fails(limit):
 
 
 def test_a_random_load_is_never_allowed_its_whole_capacity_however_short_the_run(limit):
-    found = limit("--max", RATE, f"{RATE}={{poisson: 90/s}}", "consumers.c.handler.time={exponential: 50ms}", "duration=2s")
-    assert 150 <= found["value"] < 8 / 0.05
+    found = limit(
+        "--max", RATE, f"{RATE}={{poisson: 90/s}}", "consumers.c.handler.time={exponential: 50ms}", "duration=2s"
+    )
+    assert 0.94 * 8 / 0.05 <= found["value"] <= 0.975 * 8 / 0.05
     assert any("stays poisson" in note for note in found["notes"])
 
 

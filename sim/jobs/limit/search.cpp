@@ -97,7 +97,7 @@ class Search {
     if (!beyond && widen(harder_, *passing, most_steps)) {
       return true;
     }
-    if (beyond && narrow(*passing, *beyond)) {
+    if (beyond && (narrow(*passing, *beyond) || back_off(*passing, *beyond))) {
       return true;
     }
     if (is_confirmed(*passing)) {
@@ -157,14 +157,13 @@ class Search {
     return next != from;
   }
 
-  /// Near its capacity, the verdict on a large system takes millions of messages, and is not worth the last percent.
+  /// Where runs take millions of messages, the last few percent are not worth the wait.
   [[nodiscard]] bool is_close_enough(Rung passing, Rung beyond) const {
     constexpr double heavy_work = 3e6;
-    constexpr double coarse = 1.04;
     const bool is_heavy = std::ranges::any_of(trials_.all(), [](const auto& trial) {
       return std::ranges::any_of(trial.second.runs, [](const auto& run) { return run.second.work > heavy_work; });
     });
-    return std::abs(beyond - passing) == 1 || (is_heavy && ratio_of(passing, beyond) <= coarse);
+    return std::abs(beyond - passing) == 1 || ((is_heavy || has_backed_off_) && ratio_of(passing, beyond) <= coarse);
   }
 
   // Two values at a time keep two cores busy.
@@ -188,6 +187,30 @@ class Search {
       try_out(between);
     }
     return !between.empty();
+  }
+
+  /// Just below the capacity, a value that passes on these seeds may fail on the next. If there is one close by that
+  /// chance does not decide, the search goes on from there.
+  bool back_off(Rung passing, Rung beyond) {
+    const auto is_marginal = [&](Rung rung) { return at(rung).load.value_or(SteadyLoad{}).is_marginal; };
+    if (trials_.dial().quantity().is_whole() || !at(beyond).is_overloaded() || !is_marginal(passing)) {
+      return false;
+    }
+    for (Rung safer = passing; safer != easier_.end && ratio_of(safer + easier_.sign, beyond) <= coarse;) {
+      safer += easier_.sign;
+      if (ratio_of(safer, beyond) < 1.03 || !trials_.obstacle_to(safer).empty()) {
+        continue;
+      }
+      trials_.measure({safer});
+      if (!is_marginal(safer)) {
+        for (Rung between = safer + harder_.sign; between != beyond; between += harder_.sign) {
+          trials_.forget(between);
+        }
+        has_backed_off_ = true;
+        return true;
+      }
+    }
+    return false;
   }
 
   /// Tries values on both sides of a boundary, which should agree with it.
@@ -245,11 +268,13 @@ class Search {
     return answer;
   }
 
+  static constexpr double coarse = 1.05;
   static constexpr int most_steps = 6;
   static constexpr double light_work = 1e6;
 
   Trials& trials_;
   Rung start_;
+  bool has_backed_off_ = false;
   Direction harder_;
   Direction easier_;
   /// The indexes of the seeds. The search goes by the first.

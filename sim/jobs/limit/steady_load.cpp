@@ -15,6 +15,8 @@ namespace {
 
 /// Workers that are busy for this share of the time have nothing to spare.
 constexpr double saturated = 0.997;
+/// Above this share of the capacity, the verdict on a random load can go either way.
+constexpr double marginal = 0.97;
 /// With fewer arrivals, failures and classes that are drawn at random could keep a queue's workers busy.
 constexpr double fewest_arrivals = 300;
 
@@ -65,8 +67,10 @@ bool has_fixed_capacity(const ConsumerSpec& consumer) {
 /// A scenario whose heaviest steady load goes on for ever, with as little chance in it as can be.
 struct Smoothed {
   explicit Smoothed(Scenario written) : scenario(std::move(written)) {
-    scenario.faults.clear();
     const double peak = busiest_moment();
+    keep_lasting_faults(peak);
+    // Calls that time out and are tried again can keep a downstream overloaded that would otherwise have room.
+    is_whole &= scenario.downstreams.empty();
     for (PublisherSpec& publisher : scenario.publishers) {
       if (is_on_at(publisher, peak)) {
         is_random |= publisher.rate->shape == Arrivals::Shape::poisson;
@@ -74,12 +78,14 @@ struct Smoothed {
         per_second += publisher.rate->per_second;
         publisher.count.reset();
       } else {
+        is_whole = false;
         publisher.count = 0;
       }
       publisher.start = {};
       publisher.until.reset();
     }
     for (ConsumerSpec& consumer : scenario.consumers) {
+      is_whole &= has_fixed_capacity(consumer) && mean_of(consumer.start) < peak * second / 2;
       consumer.start = {};
       smooth(consumer.handler);
       std::ranges::for_each(consumer.class_handlers, [&](HandlerSpec& handler) { smooth(handler); });
@@ -107,8 +113,22 @@ struct Smoothed {
     return busiest.second;
   }
 
+  /// A consumer that is gone for good takes its share of the capacity with it. Such faults strike at once.
+  void keep_lasting_faults(double peak) {
+    const auto lasts = [](const FaultSpec& fault) { return fault.downtime.center >= forever; };
+    is_whole &=
+        std::ranges::none_of(scenario.faults, [&](const FaultSpec& fault) { return fault.every || lasts(fault); });
+    std::erase_if(scenario.faults, [&](const FaultSpec& fault) {
+      return !lasts(fault) || fault.every || victim_of(fault.kind) != Victim::consumer || !fault.at ||
+             mean_of(*fault.at) > peak * second;
+    });
+    for (FaultSpec& fault : scenario.faults) {
+      fault.at = Distribution{.center = 100 * millisecond};
+    }
+  }
+
   void smooth(HandlerSpec& handler) {
-    is_random |= !handler.time.is_constant();
+    is_random |= !handler.time.is_constant() || handler.failure_rate > 0;
     has_function |= handler.function != nullptr;
     handler.time = {.center = std::llround(std::min(mean_of(handler.time), static_cast<double>(longest_span)))};
   }
@@ -117,6 +137,8 @@ struct Smoothed {
   double per_second = 0;
   bool is_random = false;
   bool has_function = false;
+  /// Whether all that bears on the capacity in the long run is still there.
+  bool is_whole = true;
 };
 
 /// Whether a backlog rises by far more than its ups and downs could add up to.
@@ -164,6 +186,7 @@ class Measurement {
  public:
   Measurement(const Smoothed& smoothed, const Progress& progress)
       : is_random_(smoothed.is_random),
+        is_whole_(smoothed.is_whole),
         named_(named_in(smoothed.scenario)),
         length_(smoothed.scenario.duration),
         world_(smoothed.scenario),
@@ -197,13 +220,26 @@ class Measurement {
         worst = load;
       }
     }
+    if (worst && worst->overload.empty()) {
+      worst->is_marginal = is_random_ && worst->utilisation > marginal;
+      worst->has_room =
+          is_whole_ && !is_filling() && !worst->is_marginal && std::ranges::all_of(backlogs_.places(), empties);
+    }
     return worst;
   }
+
+  /// Whether the run ended before a steady state, as when a delay queue has yet to release its first message.
+  [[nodiscard]] bool is_filling() const { return backlogs_.is_filling(); }
 
   /// The arrivals at the quietest queue whose workers were busy, if they were too few to tell.
   [[nodiscard]] double too_few_arrivals() const { return too_few_arrivals_; }
 
  private:
+  static bool empties(const Backlogs::Place& place) {
+    return !std::ranges::all_of(trend::Levels(place.levels).subspan(place.levels.size() / 2),
+                                &Backlogs::Level::is_waiting);
+  }
+
   /// How many come for each that leaves. It is finite even if none leaves.
   static double excess_of(trend::Levels levels) {
     return trend::arrivals_in(levels) / std::max(1.0, trend::arrivals_in(levels) - trend::rise_in(levels));
@@ -253,6 +289,7 @@ class Measurement {
   }
 
   bool is_random_;
+  bool is_whole_;
   NamedPaths named_;
   Time length_;
   World world_;
@@ -278,10 +315,12 @@ std::optional<SteadyLoad> measure_steady_load(const Scenario& scenario, const Pr
     smoothed.scenario.duration = static_cast<Time>(std::clamp(seconds, 0.01, to_seconds(longest_span)) * second);
     Measurement measurement(smoothed, progress);
     std::optional<SteadyLoad> load = measurement.worst();
-    if (!is_first || !load || !load->overload.empty() || measurement.too_few_arrivals() >= fewest_arrivals) {
+    const double longer =
+        std::max(fewest_arrivals / measurement.too_few_arrivals(), measurement.is_filling() ? 4.0 : 1);
+    if (!is_first || !load || !load->overload.empty() || longer <= 1) {
       return load;
     }
-    messages *= 1.2 * fewest_arrivals / measurement.too_few_arrivals();
+    messages *= 1.2 * longer;
   }
 }
 

@@ -136,8 +136,8 @@ void Trials::measure(const std::vector<Rung>& rungs) {
   const auto task = [&](std::size_t index, std::size_t /*worker*/, const Progress& beat) {
     const Scenario scenario = scenario_at(fresh[index], 0);
     measured[index].lengthened_to = duration_needed(scenario);
-    // The steady load is measured without the faults.
-    const bool is_known = dial_.path().front() == "faults" && !trials_.empty();
+    // The steady load is measured without the faults that end.
+    const bool is_known = sets_fault_length(dial_.path()) && !trials_.empty();
     measured[index].load = is_known ? trials_.begin()->second.load : measure_steady_load(scenario, beat);
   };
   in_parallel(fresh.size(), threads_, task, progress_);
@@ -146,7 +146,7 @@ void Trials::measure(const std::vector<Rung>& rungs) {
   }
 }
 
-Trial::Run Trials::run_one(const Scenario& scenario, const Progress& beat) const {
+Trial::Run Trials::run_one(Rung rung, const Scenario& scenario, const Progress& beat) const {
   constexpr double events_in_beat = 8192;
   Trial::Run run;
   const Progress counting = [&](double part) {
@@ -154,7 +154,11 @@ Trial::Run Trials::run_one(const Scenario& scenario, const Progress& beat) const
     beat(part);
   };
   World world(scenario);
-  const Json result = run_and_judge(world, {.progress = counting, .load_must_be_sustained = true});
+  // To settle a doubt about one queue, the verdict would keep up the load of all. With a few, that costs little.
+  constexpr std::size_t few_queues = 4;
+  const bool has_room = world.feeds().size() > few_queues && trials_.at(rung).load.value_or(SteadyLoad{}).has_room;
+  const Json result =
+      run_and_judge(world, {.progress = counting, .load_must_be_sustained = true, .load_has_room = has_room});
   run.sample = Metrics().sample(world, result);
   run.details = details_of(result);
   run.details["assumed_lines"] = summary::assumed_lines(result);
@@ -201,7 +205,7 @@ void Trials::run(const std::vector<Rung>& rungs, const std::vector<std::size_t>&
       unless_needless(0);
       Scenario scenario = scenario_at(order.rung, order.seed);
       scenario.duration = duration_needed(scenario).value_or(scenario.duration);
-      order.run = run_one(scenario, unless_needless);
+      order.run = run_one(order.rung, scenario, unless_needless);
     } catch (const Needless&) {
       return;
     }
@@ -246,7 +250,7 @@ std::optional<Problem> Trials::problem_in_longer_run(Rung rung) const {
   scenario.duration = std::min(2 * scenario.duration, longest_span);
   Trial longer;
   if (!has_deadline(scenario) && !trials_.at(rung).lengthened_to && dial_.path().front() != "duration") {
-    longer.runs[0] = run_one(scenario, progress_);
+    longer.runs[0] = run_one(rung, scenario, progress_);
   }
   judge(longer);
   return longer.status == Status::fail ? longer.problem : std::nullopt;

@@ -52,6 +52,8 @@ class Trials {
   /// Also runs each value on these seeds in turn, unless it is overloaded. If it is to `stop_early`, a value's first
   /// failing seed is its last.
   void run(const std::vector<Rung>& rungs, const std::vector<std::size_t>& seeds, bool stop_early = true);
+  /// Drops all that is known of a value.
+  void forget(Rung rung) { trials_.erase(rung); }
   /// Runs a value on the first seed for twice its duration. Gives the worst problem, if the run fails.
   [[nodiscard]] std::optional<Problem> problem_in_longer_run(Rung rung) const;
 
@@ -61,7 +63,7 @@ class Trials {
  private:
   [[nodiscard]] Scenario scenario_at(Rung rung, std::size_t seed) const;
   [[nodiscard]] std::optional<Time> duration_needed(const Scenario& scenario) const;
-  [[nodiscard]] Trial::Run run_one(const Scenario& scenario, const Progress& beat) const;
+  [[nodiscard]] Trial::Run run_one(Rung rung, const Scenario& scenario, const Progress& beat) const;
   void judge(Trial& trial) const;
 
   Dial dial_;
