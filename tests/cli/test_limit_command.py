@@ -79,6 +79,15 @@ def test_the_longest_outage_may_be_longer_than_the_run_as_written(limit, bound):
     assert found["beyond"]["kind"] == ("lost" if bound == SHORT_QUEUE else "expectation")
 
 
+def test_a_drain_time_is_measured_under_load(limit):
+    found = limit("--max", OUTAGE, CRASH, "expect={'faults[0].drain_seconds': {max: 30}}")
+    assert found["value"] == pytest.approx(30 * (160 - 90) / 90, rel=0.03)
+
+
+def test_a_consumer_that_is_gone_for_good_needs_a_spare(limit):
+    assert limit("--min", INSTANCES, "faults=[{kind: consumer_crash, instance: 1, at: 8s, for: forever}]")["value"] == 6
+
+
 def test_an_outage_that_outlasts_a_deadline_is_no_bound(limit):
     found = limit("--max", OUTAGE, CRASH, "expect={processed: {min: 1}}", status=1)
     assert (found["status"], found["value"], found["passing"] < 9) == ("undecided", None, True)

@@ -76,7 +76,7 @@ def _draw_figures(ax: Axes, tried: list[JsonObject], *, is_load: bool) -> list[s
     for outcome, (color, marker) in _MARKS.items():
         if chosen := [(x, y) for x, y, its in points if its == outcome]:
             xs, ys = zip(*chosen, strict=True)
-            entries.append((ax.scatter(xs, ys, color=color, marker=marker, edgecolor="white", s=60, zorder=3), outcome))
+            entries.append((ax.scatter(xs, ys, color=color, marker=marker, linewidth=0, s=45, zorder=3), outcome))
     if is_load:
         entries.append((ax.axhline(100, color=style.GREY, linestyle="--", linewidth=1), "capacity"))
     style.count_scale(ax, max(100 if is_load else 0, *(y for _, y, _ in points)), legend_rows=1)

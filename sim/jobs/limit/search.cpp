@@ -48,6 +48,12 @@ class Search {
   [[nodiscard]] bool is_confirmed(Rung rung) const {
     return at(rung).status == Status::pass && at(rung).runs.size() == seeds_.size();
   }
+  [[nodiscard]] bool is_least(Rung rung) const {
+    return trials_.dial().quantity().is_whole() && harder_.sign < 0 && rung == 1;
+  }
+  [[nodiscard]] static bool is_heavy(const Trial& trial) {
+    return !trial.runs.empty() && trial.runs.begin()->second.work > heavy_work;
+  }
   [[nodiscard]] bool has_any(Status status) const {
     return std::ranges::any_of(trials_.all(), [&](const auto& each) { return each.second.status == status; });
   }
@@ -100,7 +106,8 @@ class Search {
     if (beyond && (narrow(*passing, *beyond) || back_off(*passing, *beyond))) {
       return true;
     }
-    if (is_confirmed(*passing)) {
+    // Without a limit there is no answer to confirm, and the furthest value is the costliest.
+    if (is_confirmed(*passing) || (!beyond && !is_least(*passing) && is_heavy(at(*passing)))) {
       return false;
     }
     trials_.run({*passing}, seeds_);
@@ -159,11 +166,8 @@ class Search {
 
   /// Where runs take millions of messages, the last few percent are not worth the wait.
   [[nodiscard]] bool is_close_enough(Rung passing, Rung beyond) const {
-    constexpr double heavy_work = 3e6;
-    const bool is_heavy = std::ranges::any_of(trials_.all(), [](const auto& trial) {
-      return std::ranges::any_of(trial.second.runs, [](const auto& run) { return run.second.work > heavy_work; });
-    });
-    return std::abs(beyond - passing) == 1 || ((is_heavy || has_backed_off_) && ratio_of(passing, beyond) <= coarse);
+    const bool is_costly = has_backed_off_ || is_heavy(at(passing)) || is_heavy(at(beyond));
+    return std::abs(beyond - passing) == 1 || (is_costly && ratio_of(passing, beyond) <= coarse);
   }
 
   // Two values at a time keep two cores busy.
@@ -237,7 +241,8 @@ class Search {
         trials_.run({rung}, seeds_);
       }
     }
-    if (!at(beyond).runs.empty() && at(beyond).runs.begin()->second.work < light_work) {
+    // This shows whether the seeds agree.
+    if (!is_heavy(at(beyond))) {
       trials_.run({beyond}, seeds_, false);
     }
   }
@@ -252,8 +257,7 @@ class Search {
         return {not_monotonic, rung, beyond};
       }
     }
-    const bool is_least = trials_.dial().quantity().is_whole() && harder_.sign < 0 && passing == 1;
-    Answer answer{.kind = !beyond                              ? (is_least ? least_possible : everything_passes)
+    Answer answer{.kind = !beyond ? (is_least(passing) ? least_possible : everything_passes)
                           : at(*beyond).status == Status::fail ? boundary
                                                                : undecided,
                   .passing = passing,
@@ -270,7 +274,7 @@ class Search {
 
   static constexpr double coarse = 1.05;
   static constexpr int most_steps = 6;
-  static constexpr double light_work = 1e6;
+  static constexpr double heavy_work = 1e6;
 
   Trials& trials_;
   Rung start_;

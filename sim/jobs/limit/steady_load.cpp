@@ -71,6 +71,9 @@ struct Smoothed {
     keep_lasting_faults(peak);
     // Calls that time out and are tried again can keep a downstream overloaded that would otherwise have room.
     is_whole &= scenario.downstreams.empty();
+    for (Topology::Queue& queue : scenario.topology.queues) {
+      queue.backlog = {};
+    }
     for (PublisherSpec& publisher : scenario.publishers) {
       if (is_on_at(publisher, peak)) {
         is_random |= publisher.rate->shape == Arrivals::Shape::poisson;
@@ -305,7 +308,7 @@ std::optional<SteadyLoad> measure_steady_load(const Scenario& scenario, const Pr
   // Connecting, and the pauses of a queue, must be short beside the run.
   constexpr double shortest_seconds = 2;
   Smoothed smoothed(scenario);
-  if (smoothed.per_second == 0 || smoothed.has_function) {
+  if (smoothed.per_second == 0 || smoothed.has_function || !scenario.changes.empty()) {
     return std::nullopt;
   }
   double messages = std::max(
@@ -326,6 +329,9 @@ std::optional<SteadyLoad> measure_steady_load(const Scenario& scenario, const Pr
 
 double expected_messages(const Scenario& scenario) {
   double messages = 0;
+  for (const Topology::Queue& queue : scenario.topology.queues) {
+    messages += static_cast<double>(queue.backlog.messages);
+  }
   for (const PublisherSpec& publisher : scenario.publishers) {
     if (publisher.rate) {
       const auto [start, end] = span_of(publisher, scenario);

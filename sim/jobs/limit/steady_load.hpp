@@ -22,10 +22,11 @@ struct SteadyLoad {
 };
 
 /// Runs the scenario without faults, with even arrivals and with each handler's mean time. That leaves chance nowhere
-/// to hide a slight overload, and costs the same at any rate. Gives nothing if there is no steady load to measure.
+/// to hide a slight overload, and costs the same at any rate. Gives nothing if there is no steady load to measure,
+/// or if planned changes alter the system.
 std::optional<SteadyLoad> measure_steady_load(const Scenario& scenario, const Progress& progress);
 
-/// About how many messages the publishers with a rate or a count produce.
+/// About how many messages come from the backlogs, and from the publishers with a rate or a count.
 double expected_messages(const Scenario& scenario);
 
 }  // namespace brokersim::limit

@@ -34,6 +34,15 @@ Time long_draw_of(const Distribution& time) {
   return longest;
 }
 
+/// How long a run must go on after a fault to see whether the backlog drains as soon as `expect` asks.
+Time longest_drain_allowed(const Scenario& scenario) {
+  double seconds = 0;
+  for (const Expectation& expectation : scenario.expectations.value_or(std::vector<Expectation>{})) {
+    seconds = std::max(seconds, expectation.path.back() == "drain_seconds" ? expectation.max.value_or(0) : 0);
+  }
+  return static_cast<Time>(std::min(seconds, to_seconds(longest_span)) * second);
+}
+
 Json details_of(const Json& result) {
   Json details;
   for (const char* key : {"assumed", "profile", "not_modelled"}) {
@@ -92,7 +101,8 @@ std::optional<Time> Trials::duration_needed(const Scenario& scenario) const {
     const Time downtime = long_draw_of(fault.downtime);
     if (fault.at && !fault.every && downtime < forever && fault.at->center < scenario.duration) {
       const Time end = long_draw_of(*fault.at) + downtime;
-      needed = std::max(needed, end + downtime / 4 + recovery_from(std::min(downtime, 10 * second), scenario));
+      needed = std::max(needed, end + downtime / 10 + recovery_from(std::min(downtime, 10 * second), scenario) +
+                                    longest_drain_allowed(scenario));
     }
   }
   return needed > scenario.duration ? std::optional(std::min(needed, longest_span)) : std::nullopt;
@@ -112,7 +122,7 @@ std::string Trials::obstacle_to(Rung rung) const {
       }
       return clients;
     };
-    const double most_messages = std::max(longer ? 3e6 : 1e7, 4 * expected_messages(as_written_));
+    const double most_messages = std::max(longer ? 2e6 : 1e7, 4 * expected_messages(as_written_));
     if (!may_be_heavy_ && expected_messages(scenario) > most_messages) {
       return fmt::format("a run would have over {} messages; name the end of the range to go on",
                          rounded(most_messages));
@@ -146,14 +156,20 @@ void Trials::measure(const std::vector<Rung>& rungs) {
   }
 }
 
-Trial::Run Trials::run_one(Rung rung, const Scenario& scenario, const Progress& beat) const {
+Trial::Run Trials::run_one(Rung rung, Scenario scenario, const Progress& beat) const {
   constexpr double events_in_beat = 8192;
   Trial::Run run;
   const Progress counting = [&](double part) {
     run.work += events_in_beat;
     beat(part);
   };
+  // A run that is made longer also drains, which spares the verdict a second one to play the fault out.
+  const std::optional<Time> cut = duration_needed(scenario);
+  scenario.duration = cut ? std::min(*cut + std::max(*cut, hour), longest_span) : scenario.duration;
   World world(scenario);
+  if (cut) {
+    world.play_out(*cut, *cut);
+  }
   // To settle a doubt about one queue, the verdict would keep up the load of all. With a few, that costs little.
   constexpr std::size_t few_queues = 4;
   const bool has_room = world.feeds().size() > few_queues && trials_.at(rung).load.value_or(SteadyLoad{}).has_room;
@@ -203,9 +219,7 @@ void Trials::run(const std::vector<Rung>& rungs, const std::vector<std::size_t>&
     };
     try {
       unless_needless(0);
-      Scenario scenario = scenario_at(order.rung, order.seed);
-      scenario.duration = duration_needed(scenario).value_or(scenario.duration);
-      order.run = run_one(order.rung, scenario, unless_needless);
+      order.run = run_one(order.rung, scenario_at(order.rung, order.seed), unless_needless);
     } catch (const Needless&) {
       return;
     }

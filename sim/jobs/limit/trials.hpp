@@ -63,7 +63,7 @@ class Trials {
  private:
   [[nodiscard]] Scenario scenario_at(Rung rung, std::size_t seed) const;
   [[nodiscard]] std::optional<Time> duration_needed(const Scenario& scenario) const;
-  [[nodiscard]] Trial::Run run_one(Rung rung, const Scenario& scenario, const Progress& beat) const;
+  [[nodiscard]] Trial::Run run_one(Rung rung, Scenario scenario, const Progress& beat) const;
   void judge(Trial& trial) const;
 
   Dial dial_;
