@@ -4,7 +4,7 @@ namespace brokersim {
 
 Keys keys_of(TrafficSpec& traffic) {
   using namespace formats;
-  return {key("files", traffic.files, names("list of files"), unset,
+  return {key("files", traffic.files, names("name or list"), unset,
               {"Replies of the management API and Prometheus scrapes, in any order, relative to this file.",
                "a placeholder load on every route"}),
           key("scale", traffic.scale, number(1e-6, 1e6), "1", "Multiplies the rate of every imported publisher."),
