@@ -25,7 +25,7 @@ void delete_live_exchange(const ChangeSpec& change, core::VirtualHost& vhost) {
 void set_live_policy(const core::Policy& policy, core::VirtualHost& vhost, const core::BrokerConfig& limits) {
   if (!limits.has_mirroring && policy.definition.contains("ha-mode")) {
     throw core::AmqpError(core::ReplyCode::precondition_failed,
-                          "validation failed: classic mirrored queues have been removed");
+                          "Validation failed: [ha-mode] are not recognised policy settings");
   }
   vhost.set_policy(policy);
 }
