@@ -69,6 +69,13 @@ def test_the_log_rolls_over_and_so_bounds_the_memory_of_bodies():
     assert small["memory"]["peak_bytes"] < 250e6 < 450e6 < large["memory"]["peak_bytes"]
 
 
+def test_one_message_that_is_never_acknowledged_keeps_all_later_ones_on_disk():
+    flowing = outage({"memory": "8GB", "wal_max_size": "20MB"}).set("consumers.worker.start", "1s")
+    holder = {"name": "holder", "queue": "jobs", "prefetch": 1, "ack": "never"}
+    held = flowing.set("consumers", [*flowing.to_dict()["consumers"], holder])
+    assert run(flowing)["resources"]["disk"]["peak_bytes"] < 50e6 < 300e6 < run(held)["resources"]["disk"]["peak_bytes"]
+
+
 def test_an_unknown_machine_leaves_a_large_backlog_undecided():
     scenario = outage({"memory_high_watermark_relative": 0.4})
     large, small = run(scenario), run(scenario.set("publishers.api.size", 100))

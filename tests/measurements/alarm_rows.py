@@ -27,6 +27,10 @@ def simulate(row, seconds):
         "consumers": [{"name": name, "queue": name, **consumer} for name in names if row["state"] != "ready"],
         "expect": {"pending": {"min": 0}},
     }
+    if row["state"] == "one_unacked":
+        scenario["publishers"].append({"name": "first", "routing_key": "q0", "count": 1})
+        scenario["publishers"][0]["start"] = scenario["consumers"][0]["start"] = "100ms"
+        scenario["consumers"].append({"name": "holder", "queue": "q0", "prefetch": 1, "ack": "never"})
     return brokersim.Scenario(scenario).run().to_dict()
 
 

@@ -9,6 +9,11 @@ import time
 import pika
 
 
+def acknowledge_all_but_first(channel, delivery, _properties, _body):
+    if delivery.delivery_tag > 1:
+        channel.basic_ack(delivery.delivery_tag)
+
+
 def measure(port, queue_type, body_bytes, state, per_second, seconds, queues):
     address = pika.ConnectionParameters("127.0.0.1", port, heartbeat=0)
     publisher, consumer = pika.BlockingConnection(address), pika.BlockingConnection(address)
@@ -17,6 +22,8 @@ def measure(port, queue_type, body_bytes, state, per_second, seconds, queues):
         channel.queue_declare(f"q{index}", durable=True, arguments={"x-queue-type": queue_type})
         if state == "unacked":
             holder.basic_consume(f"q{index}", lambda *delivery: None)
+        elif state == "one_unacked":
+            holder.basic_consume(f"q{index}", acknowledge_all_but_first)
     events = ["cleared"]
     sent = 0
     start = time.monotonic()
@@ -44,7 +51,7 @@ if __name__ == "__main__":
     parser.add_argument("port", type=int)
     parser.add_argument("queue_type", choices=["classic", "quorum"])
     parser.add_argument("body_bytes", type=int)
-    parser.add_argument("state", choices=["ready", "unacked"])
+    parser.add_argument("state", choices=["ready", "unacked", "one_unacked"])
     parser.add_argument("per_second", type=int)
     parser.add_argument("seconds", type=float)
     parser.add_argument("--queues", type=int, default=1)

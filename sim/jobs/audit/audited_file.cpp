@@ -55,7 +55,8 @@ AuditedFile read_scenario_file(const Source& source, const std::filesystem::path
     scenario.broker.has_khepri.reset();
   }
   AuditedFile file{std::move(scenario.topology), {}, source.inputs(), std::move(scenario.broker)};
-  file.inputs.push_back(path);
+  // The first input names the report.
+  file.inputs.insert(file.inputs.begin() + (source.definitions() != nullptr ? 1 : 0), path);
   const Topology& topology = file.topology;
   // The importer adds a queue and a binding for each shovel that reads from an exchange.
   const std::size_t inlets = count_of(topology.queues, [](const Topology::Queue& queue) {

@@ -252,6 +252,9 @@ std::string Process::obstacle() const {
                             : "it lost its connection" + why + ", and does not reconnect";
   }
   if (socket_->is_blocked()) {
+    if (cluster_.alarms().is_raised_by_backlog() && cluster_.bookkeeper().queued_messages() == 0) {
+      return "its connection is blocked by an alarm, as a node is beyond its limit even with empty queues";
+    }
     return cluster_.alarms().is_raised_by_backlog()
                ? "its connection is blocked by an alarm, which only a smaller backlog can clear"
                : "its connection is blocked by an alarm";

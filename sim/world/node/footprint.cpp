@@ -17,6 +17,7 @@ constexpr Cost classic_memory{4000, 1.2};
 /// At any depth, the ready messages of classic queues take at most this for a node, and this more for each queue.
 constexpr double classic_node_buffers = 32e6;
 constexpr double classic_queue_buffers = 3e6;
+constexpr Cost classic_buffered{600, 1};
 constexpr Cost classic_disk{200, 1};
 
 /// A quorum queue keeps an index of all its messages, and the bodies of those in the write-ahead log.
@@ -37,8 +38,31 @@ constexpr Time least_forced_interval = 20 * second;
 Footprint::Footprint(const Engine& engine, const BrokerSpec& spec)
     : engine_(engine), spec_(spec.resources), nodes_(spec.nodes) {}
 
+void Footprint::Tail::append(const core::Message& message) {
+  messages.push(message);
+  amount.add(1, message.size);
+}
+
+void Footprint::Tail::remove(const core::Message& message) {
+  if (messages.empty()) {
+    return;
+  }
+  if (messages.front().ticket != message.ticket) {
+    ++gone[message.ticket];
+    return;
+  }
+  amount.add(-1, messages.pop().size);
+  while (!messages.empty() && gone.contains(messages.front().ticket)) {
+    const core::Message oldest = messages.pop();
+    amount.add(-1, oldest.size);
+    if (--gone[oldest.ticket] == 0) {
+      gone.erase(oldest.ticket);
+    }
+  }
+}
+
 Footprint::Amount Footprint::Holding::resident(core::NodeId node) const {
-  return {std::min(held.messages, logged.at(node).messages), std::min(held.bytes, logged.at(node).bytes)};
+  return {std::min(stored().messages, logged.at(node).messages), std::min(stored().bytes, logged.at(node).bytes)};
 }
 
 void Footprint::observe(const core::Observation& observation) {
@@ -52,8 +76,15 @@ void Footprint::observe(const core::Observation& observation) {
     hold(*observation.queue, 1, size);
   } else if (observation.kind == Kind::left) {
     hold(*observation.queue, -1, size);
+    Holding& holding = holdings_[observation.queue->id()];
+    if (holding.held.messages <= 0 && !holding.tail.gone.empty()) {
+      holding.tail = {};
+    } else if (observation.exit != core::Exit::refused && observation.exit != core::Exit::died_with_channel &&
+               observation.exit != core::Exit::not_written && observation.exit != core::Exit::queue_down) {
+      holding.tail.remove(observation.message);
+    }
   } else if (observation.kind == Kind::enqueued && observation.queue->storage() == core::Queue::Storage::log) {
-    write(*observation.queue, size);
+    write(*observation.queue, observation.message);
   }
 }
 
@@ -66,7 +97,9 @@ void Footprint::hold(const core::Queue& queue, double copies, double size) {
   holding.held.add(copies, size);
 }
 
-void Footprint::write(const core::Queue& queue, double size) {
+void Footprint::write(const core::Queue& queue, const core::Message& message) {
+  const double size = message.size;
+  holdings_.at(queue.id()).tail.append(message);
   for (core::NodeId node = 0; node < nodes_; ++node) {
     Amount& written = logs_.at(node).written;
     if (footprint::quorum_disk.of(written) >= static_cast<double>(spec_.wal_max_size) ||
@@ -113,7 +146,7 @@ void Footprint::on_started(core::NodeId node) {
 Footprint::Uses Footprint::uses() const {
   using namespace footprint;
   Uses uses{};
-  std::array<double, core::most_nodes> beyond_queue_buffers{};
+  std::array<double, core::most_nodes> classic_messages{};
   for (const std::uint32_t id : in_use_) {
     const Holding& holding = holdings_[id];
     const Amount& held = holding.held;
@@ -126,7 +159,7 @@ Footprint::Uses Footprint::uses() const {
       for (core::NodeId node = 0; node < nodes_; ++node) {
         const Amount resident = holding.resident(node);
         uses.at(node).memory += quorum_index.of(held) + quorum_body.of(resident) + quorum_unacked * unacked;
-        uses.at(node).disk += quorum_disk.of(held) - quorum_disk.of(resident);
+        uses.at(node).disk += quorum_disk.of(holding.stored()) - quorum_disk.of(resident);
       }
       continue;
     }
@@ -134,8 +167,8 @@ Footprint::Uses Footprint::uses() const {
     const double whole = classic_memory.of(held);
     use.disk += classic_disk.of(held);
     if (queue.storage() == core::Queue::Storage::index) {
-      use.memory += whole * unacked / held.messages + std::min(whole, classic_queue_buffers);
-      beyond_queue_buffers.at(queue.node()) += std::max(whole - classic_queue_buffers, 0.0);
+      use.memory += whole * unacked / held.messages + std::min(classic_buffered.of(held), classic_queue_buffers);
+      classic_messages.at(queue.node()) += whole;
     } else {
       // A delayed-message exchange keeps all its messages in memory.
       use.memory += whole;
@@ -144,7 +177,7 @@ Footprint::Uses Footprint::uses() const {
   for (core::NodeId node = 0; node < nodes_; ++node) {
     const Use flush = is_flushing(node) ? logs_.at(node).flush : Use{};
     uses.at(node).memory += static_cast<double>(spec_.idle_memory) + flush.memory +
-                            std::min(beyond_queue_buffers.at(node), classic_node_buffers);
+                            std::min(classic_messages.at(node), classic_node_buffers);
     uses.at(node).disk += quorum_disk.of(logs_.at(node).written) + flush.disk;
   }
   return uses;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <unordered_map>
 #include <vector>
 
 #include "core/partition.hpp"
 #include "core/queue/queue.hpp"
+#include "core/support/ring.hpp"
 #include "sim/engine/engine.hpp"
 #include "sim/scenario/broker_spec.hpp"
 
@@ -49,14 +51,28 @@ class Footprint : Pinned {
     double bytes = 0;
   };
 
+  /// A quorum queue can drop its log only up to the oldest message that it still has.
+  struct Tail {
+    void append(const core::Message& message);
+    void remove(const core::Message& message);
+
+    Amount amount;
+    Ring<core::Message> messages;
+    /// By ticket, how many of those messages have left the queue.
+    std::unordered_map<std::uint32_t, std::uint32_t> gone;
+  };
+
   struct Holding {
     /// Null unless the holding is in `in_use_`.
     const core::Queue* queue = nullptr;
     Amount held;
+    Tail tail;
     /// What the queue has written to each node's current write-ahead log.
     std::array<Amount, core::most_nodes> logged{};
 
-    /// The messages that are in that log and still in the queue, which are the newest.
+    /// The messages whose bodies a quorum queue still stores.
+    [[nodiscard]] const Amount& stored() const { return tail.amount.messages > held.messages ? tail.amount : held; }
+    /// The newest of them, which are in that log and so in memory.
     [[nodiscard]] Amount resident(core::NodeId node) const;
   };
 
@@ -69,7 +85,7 @@ class Footprint : Pinned {
   };
 
   void hold(const core::Queue& queue, double copies, double size);
-  void write(const core::Queue& queue, double size);
+  void write(const core::Queue& queue, const core::Message& message);
   void roll_over(core::NodeId node);
 
   const Engine& engine_;
