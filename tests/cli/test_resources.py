@@ -76,6 +76,13 @@ def test_one_message_that_is_never_acknowledged_keeps_all_later_ones_on_disk():
     assert run(flowing)["resources"]["disk"]["peak_bytes"] < 50e6 < 300e6 < run(held)["resources"]["disk"]["peak_bytes"]
 
 
+@pytest.mark.parametrize(("arguments", "cause"), [(QUORUM, "memory"), ({}, "disk")])
+def test_a_backlog_that_is_there_at_the_start_counts(arguments, cause):
+    scenario = outage({"memory_high_watermark": "250MB", "disk_free": "180MB"}, arguments)
+    first = run(scenario.set("queues.jobs.backlog", 1500).set("publishers.api.start", "5s"))["alarms"]["first"]
+    assert (first["cause"], first["at"], first["depth"]) == (cause, 0, 1500)
+
+
 def test_an_unknown_machine_leaves_a_large_backlog_undecided():
     scenario = outage({"memory_high_watermark_relative": 0.4})
     large, small = run(scenario), run(scenario.set("publishers.api.size", 100))

@@ -17,7 +17,7 @@ constexpr Cost classic_memory{4000, 1.2};
 /// At any depth, the ready messages of classic queues take at most this for a node, and this more for each queue.
 constexpr double classic_node_buffers = 32e6;
 constexpr double classic_queue_buffers = 3e6;
-constexpr Cost classic_buffered{600, 1};
+constexpr Cost classic_buffered{1300, 0};
 constexpr Cost classic_disk{200, 1};
 
 /// A quorum queue keeps an index of all its messages, and the bodies of those in the write-ahead log.

@@ -26,6 +26,8 @@ class Footprint : Pinned {
   Footprint(const Engine& engine, const BrokerSpec& spec);
 
   [[gnu::noinline]] void observe(const core::Observation& observation);
+  /// Counts copies that come to the queue, or that leave it if the number is negative.
+  void hold(const core::Queue& queue, double copies, double size);
   /// A memory alarm rolls the node's write-ahead log over, unless another did so a short while ago.
   void on_memory_alarm(core::NodeId node);
   /// A node that starts moves its write-ahead log to segment files.
@@ -84,7 +86,6 @@ class Footprint : Pinned {
     Time may_be_forced_at = 0;
   };
 
-  void hold(const core::Queue& queue, double copies, double size);
   void write(const core::Queue& queue, const core::Message& message);
   void roll_over(core::NodeId node);
 

@@ -26,8 +26,7 @@ ResourceAlarms::ResourceAlarms(Engine& engine, const BrokerSpec& spec, const Boo
     footprint_.emplace(engine, spec);
     gauges_.push_back({Resource::memory, {}, limit_of(spec.resources.memory_limit(spec.release.version()))});
     gauges_.push_back({Resource::disk, {}, limit_of(spec.resources.disk_headroom())});
-    // The first look waits for the run to begin, when the queues have their backlogs.
-    look_timer_.set(0);
+    look_soon();
   }
 }
 
@@ -115,10 +114,23 @@ void ResourceAlarms::on_started(core::NodeId node) {
   stopped_.reset(node);
   if (footprint_) {
     footprint_->on_started(node);
-    for (Gauge& gauge : gauges_) {
-      gauge.next_look = gauge.watermark ? gauge.next_look : engine_.now();
-    }
+    look_soon();
+  }
+}
+
+void ResourceAlarms::found_in(const core::Queue& queue, const core::Message& message) {
+  if (footprint_) {
+    footprint_->hold(queue, 1, message.size);
+    look_soon();
+  }
+}
+
+void ResourceAlarms::look_soon() {
+  if (look_timer_.due() != engine_.now()) {
     look_timer_.set(engine_.now());
+  }
+  for (Gauge& gauge : gauges_) {
+    gauge.next_look = gauge.watermark ? gauge.next_look : engine_.now();
   }
 }
 

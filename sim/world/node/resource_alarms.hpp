@@ -44,6 +44,8 @@ class ResourceAlarms : Pinned {
       footprint_->observe(observation);
     }
   }
+  /// Counts a message that is in its queue before the run.
+  void found_in(const core::Queue& queue, const core::Message& message);
   void inject(core::NodeId node, Time until);
   /// A node's alarm ends with the node.
   void on_stopped(core::NodeId node);
@@ -66,6 +68,7 @@ class ResourceAlarms : Pinned {
   [[nodiscard]] Nodes reads_over(const Gauge& gauge, const Footprint::Uses& uses) const;
   [[nodiscard]] Time interval_of(const Gauge& gauge, const Footprint::Uses& uses) const;
   [[nodiscard]] Period new_period() const;
+  void look_soon();
   void look();
   void update();
 

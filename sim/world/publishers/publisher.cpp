@@ -38,6 +38,7 @@ void Publisher::fill_queue() {
     while (!is_exhausted()) {
       const core::Message message = workload_.request_for(workload_.produce()).message;
       cluster_.bookkeeper().found_in(queue, message);
+      cluster_.alarms().found_in(queue, message);
       queue.add_to_backlog(message);
       cluster_.ledger().release(message.ticket);
     }
