@@ -54,7 +54,7 @@ def test_every_command_finds_the_definitions_in_a_wrapping(tmp_path, name):
     assert [each["id"] for each in report["findings"] if each["severity"] == "high"] == ["queue-not-durable:/:jobs"]
     assert report["counts"]["queues"] == 1
     assert launch("init", path, "--out", tmp_path / "first.yaml").returncode == 0
-    result = as_json("run", tmp_path / "first.yaml", "--set", "publishers.publisher.count=5")
+    result = as_json("run", tmp_path / "first.yaml", "--set", "publishers.*.count=5")
     assert list(result["queues"]) == ["jobs"]
     assert "SEKRET" not in json.dumps([report, result])
     assert "brokersim init" in launch("run", path).stderr
