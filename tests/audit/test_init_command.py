@@ -48,3 +48,9 @@ def test_a_delay_queue_gets_no_consumer_and_a_written_consumer_takes_the_place_o
     launch("init", write_definitions(tmp_path, objects), "--out", tmp_path / "mine.yaml")
     result = as_json("run", tmp_path / "mine.yaml", "--set", "consumers=[{name: mailer, queue: mail}]")
     assert {name: it["processed"] for name, it in result["consumers"].items()} == {"work": 120, "mailer": 60}
+
+
+def test_a_shared_delay_queue_gets_a_key_that_leads_back_to_a_queue(tmp_path):
+    objects = [exchange("later"), queue("delay", dlx="", message_ttl=500), bind("later", "delay"), queue("work")]
+    launch("init", write_definitions(tmp_path, objects), "--out", tmp_path / "mine.yaml")
+    assert as_json("run", tmp_path / "mine.yaml")["messages"]["processed"] == 120

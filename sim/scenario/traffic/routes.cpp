@@ -114,8 +114,20 @@ Condition fit_for_dead_letters(const core::VirtualHost& vhost, const Condition& 
   if (exchange == nullptr || has_an_afterlife(vhost, queue, message_for("", way))) {
     return way;
   }
+  std::vector<Condition> known;
   for (const core::Binding& binding : exchange->bindings()) {
-    if (const std::optional<Condition> both = both_of(way, condition_of(*exchange, binding));
+    known.push_back(condition_of(*exchange, binding));
+  }
+  // A delay queue that serves many others sends each message back to the queue that its key names.
+  if (exchange->name().empty() && queue->settings().message_ttl != never) {
+    for (const auto& other : vhost.all_queues()) {
+      if (other->settings().message_ttl == never) {
+        known.push_back(condition_of(other->name()));
+      }
+    }
+  }
+  for (const Condition& each : known) {
+    if (const std::optional<Condition> both = both_of(way, each);
         both && has_an_afterlife(vhost, queue, message_for("", *both))) {
       return *both;
     }
