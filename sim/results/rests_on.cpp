@@ -14,8 +14,8 @@ namespace brokersim {
 std::vector<std::string> rests_on(const Scenario& scenario, bool with_faults) {
   using Names = std::vector<std::string>;
   // In the order in which they are told.
-  static const Names always{"rate", "handler.time",         "instances",         "prefetch",
-                            "ack",  "handler.failure_rate", "handler.on_failure"};
+  static const Names always{"rate",     "ttl", "handler.time",         "instances",
+                            "prefetch", "ack", "handler.failure_rate", "handler.on_failure"};
   static const Names under_faults{"confirm.strategy", "retry.max_attempts", "persistent", "size"};
   struct Group {
     std::string list;

@@ -113,3 +113,11 @@ def test_queues_of_one_name_have_their_vhost_in_their_consumer_s_name(tmp_path):
         "eu/q": (600, 1),
         "us/q": (1200, 3),
     }
+
+
+def test_messages_that_wait_for_a_ttl_of_their_own_go_on(tmp_path):
+    live = [live_queue("later", 10, consumers=0, ready=20), live_queue("work", 0, deliver=10)]
+    arguments = {"later": {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "work"}}
+    result = as_json("run", system(tmp_path, live, arguments=arguments))
+    assert result["assumed"]["publishers.to-later.ttl"] == "2000ms"
+    assert result["consumers"]["work"]["processed"] / 60 == pytest.approx(10, rel=0.05)

@@ -178,6 +178,29 @@ class LoadBuilder {
     put(publisher, "rate", rate_text(route.per_second), is_too_low ? Evidence::assumed : Evidence::measured);
     describe_messages(publisher, route);
     describe_confirms(publisher, route);
+    if (const std::optional<double> wait =
+            route.queues.size() == 1 ? own_ttl_in({route.vhost, *route.queues.begin()}) : std::nullopt) {
+      put(publisher, "ttl", fmt::format("{:.0f}ms", std::max(1.0, 1000 * *wait)), Evidence::assumed);
+      delays_.emplace(route.vhost, *route.queues.begin());
+    }
+  }
+
+  /// Messages that leave a queue without a consumer, a TTL or a limit have a TTL of their own. It is their mean wait.
+  [[nodiscard]] std::optional<double> own_ttl_in(const Address& address) const {
+    const auto found = queues_.find(address);
+    if (found == queues_.end()) {
+      return std::nullopt;
+    }
+    const Measured& queue = found->second;
+    const core::QueueSettings& settings = router_.find_queue(address)->settings();
+    const double published = queue.flow.per_second.published;
+    const bool is_full = 2 * queue.levels.ready > static_cast<double>(settings.max_length) ||
+                         2 * queue.levels.bytes.value_or(0) > static_cast<double>(settings.max_bytes);
+    const bool has_other_exit = queue.consumption.has_consumers() || router_.shovel_of(address) != nullptr ||
+                                settings.message_ttl != never || is_full;
+    return settings.dead_letters && !has_other_exit && published > 0 && queue.flow.growth < published / 2
+               ? std::optional(queue.levels.ready / published)
+               : std::nullopt;
   }
 
   void describe_messages(DocumentNode& publisher, const Route& route) const {
@@ -241,7 +264,8 @@ class LoadBuilder {
     const std::vector<Address> filling = queues_where([&](const Address& address, const Measured& queue) {
       const core::QueueSettings& settings = router_.find_queue(address)->settings();
       return !queue.consumption.has_consumers() && router_.shovel_of(address) == nullptr && arrivals_[address] > 0 &&
-             settings.message_ttl == never && !(settings.dead_letters && queue.flow.growth < arrivals_[address] / 2);
+             settings.message_ttl == never && !delays_.contains(address) &&
+             !(settings.dead_letters && settings.has_length_limit());
     });
     if (!filling.empty()) {
       load_.premises.push_back(
@@ -260,7 +284,8 @@ class LoadBuilder {
       const double waiting =
           std::min({levels.ready + (waits_unacked ? levels.unacked : 0), static_cast<double>(limits.max_length),
                     std::floor(static_cast<double>(limits.max_bytes) / std::max(size, 1.0))});
-      if (waiting < 1 || !queue.is_modelled) {
+      // A backlog has no TTL of its own, so it would hold up the messages behind it for ever.
+      if (waiting < 1 || !queue.is_modelled || delays_.contains(address)) {
         continue;
       }
       DocumentNode& entry = load_.add_queue(address);
@@ -295,6 +320,8 @@ class LoadBuilder {
   std::vector<Address> unmeasured_;
   /// What the imported publishers send into each queue, per second.
   std::map<Address, double> arrivals_;
+  /// The queues in which messages wait for a TTL of their own.
+  std::set<Address> delays_;
   Load load_;
 };
 
