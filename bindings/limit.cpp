@@ -19,6 +19,7 @@ void register_limit(py::module_& python_module) {
            })
       .def("describe", [](const limit::Limit& question) { return to_text(question.describe()); });
   python_module.def("summarize_limit", [](const std::string& text) { return limit::summarize(Json::parse(text)); });
+  python_module.def("headline_of_limit", [](const std::string& text) { return limit::headline_of(Json::parse(text)); });
   python_module.def("is_sound_limit", [](const std::string& text) { return limit::is_sound(Json::parse(text)); });
 }
 

@@ -24,7 +24,10 @@ _MARKS: Final = {"passes": (style.GREEN, "o"), "fails": (style.RED, "X"), "undec
 
 
 def plot_limit(limit: JsonObject, ax: Axes | None) -> Axes:
-    title = textwrap.wrap(style.literal(limit["text"][0].upper() + limit["text"][1:], 260), 90)
+    text = ("on assumed values, " if limit["rests_on"] else "") + limit["text"]
+    title = textwrap.wrap(
+        style.literal(text if text.startswith(limit["path"]) else text[0].upper() + text[1:], 260), 90
+    )
     ax = style.axes(ax, LIMIT_SIZE, "\n".join(title))
     ax.set_xlabel(style.literal(limit["path"], 70) + _UNITS.get(limit["type"], ""))
     ax.set_ylabel(_FIGURES.get(limit["figure"], style.literal(limit["figure"], 45)))

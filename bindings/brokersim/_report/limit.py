@@ -18,11 +18,10 @@ def in_full(limit: JsonObject) -> Html:
 
 
 def _answer(limit: JsonObject) -> Html:
-    css = "verdict" if _core.is_sound_limit(json.dumps(limit)) else "verdict harmed"
-    parts = [
-        tag("p", tag("strong", f"{limit['name']}: {limit['text']}."), css=css),
-        section("Assumed, because the traffic files cannot tell", bullets(limit["assumed_from_traffic"])),
-    ]
+    text = json.dumps(limit)
+    answer, *assumed = _core.headline_of_limit(text).split("\n")
+    css = "verdict" if _core.is_sound_limit(text) else "verdict harmed"
+    parts = [tag("p", tag("strong", answer), css=css), *(tag("p", line) for line in assumed)]
     if beyond := limit["beyond"]:
         remedy = beyond["prevented_by"] and f"Prevented by: {beyond['prevented_by']}"
         lines = [line for line in (beyond["text"], beyond["meaning"], remedy) if line]
@@ -34,7 +33,14 @@ def _answer(limit: JsonObject) -> Html:
 def _evidence(limit: JsonObject) -> Html:
     header = ["Value", "Result", "Problem", "Seeds run", "Seeds passed", limit["figure"]]
     rows = [
-        [it["label"], it["status"], it["problem"], len(it["runs"]), sum(run["passed"] for run in it["runs"]), it["figure"]]
+        [
+            it["label"],
+            it["status"],
+            it["problem"],
+            len(it["runs"]),
+            sum(run["passed"] for run in it["runs"]),
+            it["figure"],
+        ]
         for it in limit["tried"]
     ]
     return join(

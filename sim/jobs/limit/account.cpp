@@ -10,7 +10,9 @@
 #include "sim/formats/output/text.hpp"
 #include "sim/jobs/sweep/findings.hpp"
 #include "sim/results/profile_use.hpp"
+#include "sim/results/rests_on.hpp"
 #include "sim/results/result.hpp"
+#include "sim/results/summary_lines.hpp"
 
 namespace brokersim::limit {
 namespace {
@@ -33,6 +35,7 @@ class Accountant {
     const Json details = witness() != nullptr ? witness()->details : Json::object();
     const std::vector<double> written = trials_.dial().values();
     const bool has_one_value = !written.empty() && std::ranges::min(written) == std::ranges::max(written);
+    const Json unrun = describe_unrun();
     Json tried = Json::array();
     for (const auto& [rung, trial] : trials_.all()) {
       if (trial.is_overloaded() || !trial.runs.empty()) {
@@ -55,9 +58,9 @@ class Accountant {
             {"caveats", caveats()},
             {"first_seed", scenario.seed},
             {"seeds", trials_.seeds()},
-            {"assumed_from_traffic", Json::array()},
-            {"assumptions", assumptions(details)},
-            {"assumed", details.value("assumed", Json::object())},
+            {"rests_on", rests_on_in(unrun)},
+            {"assumptions", assumptions(unrun)},
+            {"assumed", unrun["assumed"]},
             {"notes", notes(details)},
             {"figure", figure_name()},
             {"tried", std::move(tried)}};
@@ -73,6 +76,15 @@ class Accountant {
 
   [[nodiscard]] Json number_on(std::optional<Rung> rung) const {
     return !rung ? Json() : quantity().is_whole() ? Json(*rung) : Json(quantity().value_on(*rung));
+  }
+
+  /// A result from which only the assumptions are read. The key that is searched is none of them.
+  [[nodiscard]] Json describe_unrun() const {
+    const bool has_tried = !trials_.all().empty();
+    const Scenario scenario = has_tried ? trials_.scenario_at(answer_.passing.value_or(trials_.all().begin()->first), 0)
+                                        : trials_.as_written();
+    World world(scenario);
+    return describe_world(world);
   }
 
   /// A run of the answer, or else of any value.
@@ -238,7 +250,7 @@ class Accountant {
                       "room to spare, put a latency or a drain time in `expect`.",
                       label(passing), at(passing).load.value_or(SteadyLoad{}).subject, 100 * utilisation));
     } else if (const Problem problem = breach().value_or(Problem{}); problem.text.starts_with("publisher")) {
-      const Json& outside = witness()->details["profile"]["outside_fitted_range"];
+      const Json& outside = witness()->details["outside_fitted_range"];
       lines.push_back("This limit is set by the timing of the broker and the network. " +
                       timing_note(trials_.as_written().broker.profile, outside));
     }
@@ -251,6 +263,9 @@ class Accountant {
     }
     if (answer_.kind == Kind::boundary && answer_.passing && answer_.beyond) {
       add_caveats_of_boundary(lines, *answer_.passing, *answer_.beyond);
+    }
+    if (answer_.kind == Kind::nothing_passes && !has_no_effect()) {
+      lines.emplace_back("Even the easiest value fails, so mend that first, or accept it in `expect`.");
     }
     if (answer_.kind == Kind::not_monotonic) {
       lines.push_back(fmt::format("Ask for the {} instead, or keep to one side with --low and --high.",
@@ -267,8 +282,8 @@ class Accountant {
     return lines;
   }
 
-  [[nodiscard]] Lines assumptions(const Json& details) const {
-    Lines lines = details.value("assumed_lines", Lines{});
+  [[nodiscard]] Lines assumptions(const Json& unrun) const {
+    Lines lines = summary::assumed_lines(unrun);
     Lines faults;
     for (const FaultSpec& fault : trials_.as_written().faults) {
       faults.push_back(name_of(fault.kind) + (fault.targets.empty() ? "" : " of " + fault.target()));
@@ -288,8 +303,7 @@ class Accountant {
       lines.push_back(fmt::format("{} stays {}, and each value is its {}.", path_, shape,
                                   shape == "lognormal" ? "median" : "mean"));
     }
-    lines.push_back(timing_note(scenario.broker.profile,
-                                details.value(Json::json_pointer("/profile/outside_fitted_range"), Lines{})));
+    lines.push_back(timing_note(scenario.broker.profile, details.value("outside_fitted_range", Lines{})));
     lines.insert(lines.end(), scenario.notes.begin(), scenario.notes.end());
     return lines;
   }

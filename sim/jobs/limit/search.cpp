@@ -196,17 +196,17 @@ class Search {
   /// Just below the capacity, a value that passes on these seeds may fail on the next. If there is one close by that
   /// chance does not decide, the search goes on from there.
   bool back_off(Rung passing, Rung beyond) {
-    const auto is_marginal = [&](Rung rung) { return at(rung).load.value_or(SteadyLoad{}).is_marginal; };
-    if (trials_.dial().quantity().is_whole() || !at(beyond).is_overloaded() || !is_marginal(passing)) {
+    const SteadyLoad load = at(passing).load.value_or(SteadyLoad{});
+    if (trials_.dial().quantity().is_whole() || !at(beyond).is_overloaded() || !load.is_marginal()) {
       return false;
     }
     for (Rung safer = passing; safer != easier_.end && ratio_of(safer + easier_.sign, beyond) <= coarse;) {
       safer += easier_.sign;
-      if (ratio_of(safer, beyond) < 1.03 || !trials_.obstacle_to(safer).empty()) {
+      if (load.utilisation / ratio_of(safer, passing) > load.margin || !trials_.obstacle_to(safer).empty()) {
         continue;
       }
       trials_.measure({safer});
-      if (!is_marginal(safer)) {
+      if (!at(safer).load.value_or(load).is_marginal()) {
         for (Rung between = safer + harder_.sign; between != beyond; between += harder_.sign) {
           trials_.forget(between);
         }

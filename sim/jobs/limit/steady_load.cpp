@@ -224,9 +224,9 @@ class Measurement {
       }
     }
     if (worst && worst->overload.empty()) {
-      worst->is_marginal = is_random_ && worst->utilisation > marginal;
+      worst->margin = is_random_ ? marginal : saturated;
       worst->has_room =
-          is_whole_ && !is_filling() && !worst->is_marginal && std::ranges::all_of(backlogs_.places(), empties);
+          is_whole_ && !is_filling() && !worst->is_marginal() && std::ranges::all_of(backlogs_.places(), empties);
     }
     return worst;
   }

@@ -15,10 +15,12 @@ struct SteadyLoad {
   double utilisation = 0;
   /// Empty unless the load is too much, and `expect` does not accept that.
   std::string overload;
-  /// The load fits, but so narrowly that chance decides whether a run shows a growing backlog.
-  bool is_marginal = false;
+  /// Above this utilisation, chance decides whether a run shows a growing backlog.
+  double margin = 1;
   /// The load fits with room to spare, and nothing that the measurement leaves out could change that.
   bool has_room = false;
+
+  [[nodiscard]] bool is_marginal() const { return utilisation > margin; }
 };
 
 /// Runs the scenario without faults, with even arrivals and with each handler's mean time. That leaves chance nowhere

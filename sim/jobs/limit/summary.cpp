@@ -2,6 +2,7 @@
 
 #include "sim/formats/output/text.hpp"
 #include "sim/jobs/limit/account.hpp"
+#include "sim/results/rests_on.hpp"
 #include "sim/results/summary_lines.hpp"
 
 namespace brokersim::limit {
@@ -66,12 +67,15 @@ std::string values_tried(const Json& account) {
 
 }  // namespace
 
+std::string headline_of(const Json& account) {
+  return summary::word(account["name"]) + ": " +
+         with_reservation(summary::word(account["text"]) + ".", rests_on_in(account));
+}
+
 std::string summarize(const Json& account) {
   const Json safe = with_escaped_text(account);
-  return fmt::format("{}: {}.\n", summary::word(safe["name"]), summary::word(safe["text"])) +
-         summary::section("Assumed, because the traffic files cannot tell", first_few(safe["assumed_from_traffic"])) +
-         what_breaks(safe) + summary::section("Take care", safe["caveats"]) + values_tried(safe) +
-         summary::section("Assumed", first_few(safe["assumptions"])) +
+  return headline_of(safe) + "\n" + what_breaks(safe) + summary::section("Take care", safe["caveats"]) +
+         values_tried(safe) + summary::section("Assumed", first_few(safe["assumptions"])) +
          summary::section("Notes", first_few(safe["notes"]));
 }
 

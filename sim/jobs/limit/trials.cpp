@@ -8,7 +8,6 @@
 #include "sim/formats/output/text.hpp"
 #include "sim/jobs/parallel/parallel.hpp"
 #include "sim/results/probe.hpp"
-#include "sim/results/summary_lines.hpp"
 #include "sim/results/verdict.hpp"
 
 namespace brokersim::limit {
@@ -45,9 +44,7 @@ Time longest_drain_allowed(const Scenario& scenario) {
 
 Json details_of(const Json& result) {
   Json details;
-  for (const char* key : {"assumed", "profile", "not_modelled"}) {
-    details[key] = result[key];
-  }
+  details["outside_fitted_range"] = result["profile"]["outside_fitted_range"];
   details["subject"] = result["verdict"]["objections"].empty() ? Json() : result["verdict"]["objections"][0]["subject"];
   details["checks"] = result["expect"]["checks"];
   std::uint64_t deepest = 0;
@@ -156,7 +153,7 @@ void Trials::measure(const std::vector<Rung>& rungs) {
   }
 }
 
-Trial::Run Trials::run_one(Rung rung, Scenario scenario, const Progress& beat) const {
+Trial::Run Trials::run_one(Rung rung, Scenario scenario, bool is_first, const Progress& beat) const {
   constexpr double events_in_beat = 8192;
   Trial::Run run;
   const Progress counting = [&](double part) {
@@ -170,22 +167,26 @@ Trial::Run Trials::run_one(Rung rung, Scenario scenario, const Progress& beat) c
   if (cut) {
     world.play_out(*cut, *cut);
   }
-  // To settle a doubt about one queue, the verdict would keep up the load of all. With a few, that costs little.
+  // To settle a doubt about one queue, the verdict keeps up the load of all, which costs little only if they are few.
+  // That asks about the long run, so outside the margin of chance one seed answers for all.
   constexpr std::size_t few_queues = 4;
-  const bool has_room = world.feeds().size() > few_queues && trials_.at(rung).load.value_or(SteadyLoad{}).has_room;
+  const SteadyLoad load = trials_.at(rung).load.value_or(SteadyLoad{});
+  const bool has_room = world.feeds().size() > few_queues && (load.has_room || (!is_first && !load.is_marginal()));
   const Json result =
       run_and_judge(world, {.progress = counting, .load_must_be_sustained = true, .load_has_room = has_room});
-  run.sample = Metrics().sample(world, result);
-  run.details = details_of(result);
-  run.details["assumed_lines"] = summary::assumed_lines(result);
-  const bool is_outlasted = std::ranges::any_of(world.faults(), [&](const Fault& fault) {
-    return fault.fired() > 0 && fault.strikes().front().downtime < forever && world.outcome() == Outcome::time_limit &&
-           fault.strikes().front().at + fault.strikes().front().downtime >= world.length();
-  });
-  if (sets_fault_length(dial_.path()) && is_outlasted && run.sample.objections.empty()) {
-    run.sample.objections.push_back({"fault_not_over", "the fault outlasts the run; give a longer duration", true});
-  }
-  return run;
+          (double)world.events(), has_room);
+          run.sample = Metrics().sample(world, result);
+          run.details = details_of(result);
+          const bool is_outlasted = std::ranges::any_of(world.faults(), [&](const Fault& fault) {
+            return fault.fired() > 0 && fault.strikes().front().downtime < forever &&
+                   world.outcome() == Outcome::time_limit &&
+                   fault.strikes().front().at + fault.strikes().front().downtime >= world.length();
+          });
+          if (sets_fault_length(dial_.path()) && is_outlasted && run.sample.objections.empty()) {
+            run.sample.objections.push_back(
+                {"fault_not_over", "the fault outlasts the run; give a longer duration", true});
+          }
+          return run;
 }
 
 void Trials::run(const std::vector<Rung>& rungs, const std::vector<std::size_t>& seeds, bool stop_early) {
@@ -193,6 +194,7 @@ void Trials::run(const std::vector<Rung>& rungs, const std::vector<std::size_t>&
   struct Order {
     Rung rung;
     std::size_t seed;
+    bool is_first;
     /// The first order of the same value that has failed.
     std::atomic<std::size_t>* first_failure;
     std::optional<Trial::Run> run{};
@@ -204,7 +206,8 @@ void Trials::run(const std::vector<Rung>& rungs, const std::vector<std::size_t>&
     first_failures[rung] = most_runs;
     for (const std::size_t seed : seeds) {
       if (!trial.is_overloaded() && !trial.runs.contains(seed) && !(stop_early && trial.status == Status::fail)) {
-        orders.push_back({rung, seed, &first_failures[rung]});
+        orders.push_back(
+            {rung, seed, trial.runs.empty() && (orders.empty() || orders.back().rung != rung), &first_failures[rung]});
       }
     }
   }
@@ -219,7 +222,7 @@ void Trials::run(const std::vector<Rung>& rungs, const std::vector<std::size_t>&
     };
     try {
       unless_needless(0);
-      order.run = run_one(order.rung, scenario_at(order.rung, order.seed), unless_needless);
+      order.run = run_one(order.rung, scenario_at(order.rung, order.seed), order.is_first, unless_needless);
     } catch (const Needless&) {
       return;
     }
@@ -264,7 +267,7 @@ std::optional<Problem> Trials::problem_in_longer_run(Rung rung) const {
   scenario.duration = std::min(2 * scenario.duration, longest_span);
   Trial longer;
   if (!has_deadline(scenario) && !trials_.at(rung).lengthened_to && dial_.path().front() != "duration") {
-    longer.runs[0] = run_one(rung, scenario, progress_);
+    longer.runs[0] = run_one(rung, scenario, false, progress_);
   }
   judge(longer);
   return longer.status == Status::fail ? longer.problem : std::nullopt;

@@ -44,6 +44,8 @@ class Trials {
   [[nodiscard]] std::size_t seeds() const { return seeds_; }
   [[nodiscard]] const std::map<Rung, Trial>& all() const { return trials_; }
 
+  /// `seed` counts from the scenario's own. Throws InputError.
+  [[nodiscard]] Scenario scenario_at(Rung rung, std::size_t seed) const;
   /// Why the scenario cannot be tried with this value; empty if it can.
   [[nodiscard]] std::string obstacle_to(Rung rung) const;
 
@@ -61,9 +63,9 @@ class Trials {
   void work_with(std::size_t jobs, Progress progress);
 
  private:
-  [[nodiscard]] Scenario scenario_at(Rung rung, std::size_t seed) const;
   [[nodiscard]] std::optional<Time> duration_needed(const Scenario& scenario) const;
-  [[nodiscard]] Trial::Run run_one(Rung rung, Scenario scenario, const Progress& beat) const;
+  /// `is_first` means that the value has no other run yet.
+  [[nodiscard]] Trial::Run run_one(Rung rung, Scenario scenario, bool is_first, const Progress& beat) const;
   void judge(Trial& trial) const;
 
   Dial dial_;
