@@ -22,7 +22,10 @@ def system() -> dict[str, Any]:
     rates = [400 / (queue + 1) for queue in range(QUEUES)]
     return {
         "queues": [
-            {"name": f"q{queue}", "arguments": {"x-queue-type": "quorum" if queue % 2 else "classic", "x-max-length": 20_000}}
+            {
+                "name": f"q{queue}",
+                "arguments": {"x-queue-type": "quorum" if queue % 2 else "classic", "x-max-length": 20_000},
+            }
             for queue in range(QUEUES)
         ],
         "publishers": [
@@ -42,7 +45,29 @@ def system() -> dict[str, Any]:
     }
 
 
+def export() -> dict[str, Any]:
+    """Quorum queues behind one exchange."""
+    names = [f"q{queue}" for queue in range(QUEUES)]
+    return {
+        "rabbit_version": "4.2.5",
+        "exchanges": [{"name": "in", "vhost": "/", "type": "topic", "durable": True}],
+        "queues": [
+            {"name": name, "vhost": "/", "durable": True, "arguments": {"x-queue-type": "quorum"}} for name in names
+        ],
+        "bindings": [
+            {"source": "in", "vhost": "/", "destination": name, "destination_type": "queue", "routing_key": name}
+            for name in names
+        ],
+    }
+
+
+IMPORTED = {"definitions": "export.json", "traffic": {}, "broker": {"memory_high_watermark": "400MB"}}
+OUTAGE = ("--set", "faults=[{kind: consumer_crash, at: 5s, for: 1min}]", "--set", "expect={alarms.raised: 0}")
 QUESTIONS = (
+    ("imported.json", "--max", "traffic.scale"),
+    ("imported.json", "--min", "consumers.*.instances", "--set", "traffic.scale=30"),
+    ("imported.json", "--max", "faults[0].for", *OUTAGE),
+    ("imported.json", "--min", "broker.memory_high_watermark", *OUTAGE),
     ("written.json", "--min", "consumers.c30.instances"),
     ("written.json", "--max", "publishers.p8.rate"),
     ("written.json", "--max", "consumers.c60.handler.time"),
@@ -51,7 +76,8 @@ QUESTIONS = (
 
 
 def main(folder: Path) -> bool:
-    (folder / "written.json").write_text(json.dumps(system()))
+    for file, document in {"written.json": system(), "imported.json": IMPORTED, "export.json": export()}.items():
+        (folder / file).write_text(json.dumps(document))
     met = True
     for file, *question in QUESTIONS:
         seconds, output = timed("limit", folder / file, *question)

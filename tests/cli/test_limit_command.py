@@ -172,3 +172,14 @@ def test_python_gives_the_same_answer_with_a_plot_and_a_report(limit, shop, tmp_
     assert found.to_frame().query("status == 'pass'")["value"].min() == found.value == 5
     legend = found.plot(Figure().add_subplot()).get_legend()
     assert "limit: 5" in [text.get_text() for text in legend.get_texts()]
+
+
+def test_the_scale_of_imported_traffic_says_first_what_it_assumes(tmp_path):
+    queues = [{"name": f"q{index}", "vhost": "/", "durable": True} for index in range(5)]
+    (tmp_path / "export.json").write_text(json.dumps({"rabbit_version": "4.2.5", "queues": queues}))
+    (tmp_path / "all.yaml").write_text("{definitions: export.json, traffic: {}, duration: 10s}")
+    found = brokersim.load(tmp_path / "all.yaml").set("consumers.q3.handler.time", "250ms").limit(max="traffic.scale")
+    assert (found.value, found.to_dict()["beyond"]["subject"]) == (pytest.approx(4, rel=0.01), "q3")
+    answer, assumed, *_ = repr(found).splitlines()
+    assert answer.startswith("all: on assumed values, the highest traffic.scale")
+    assert "handler.time of 4 consumers" in assumed

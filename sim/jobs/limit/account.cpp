@@ -274,8 +274,9 @@ class Accountant {
     if (!answer_.obstacle.empty() && answer_.kind != Kind::least_possible) {
       lines.push_back("The search could go no further: " + answer_.obstacle + ".");
     }
-    const bool stops = std::ranges::any_of(trials_.as_written().publishers,
-                                           [](const PublisherSpec& each) { return each.count || each.until; });
+    const bool stops = std::ranges::any_of(trials_.as_written().publishers, [](const PublisherSpec& each) {
+      return each.rate && (each.count || each.until);
+    });
     if (answer_.kind == Kind::everything_passes && stops && trials_.dial().path().front() == "faults") {
       lines.emplace_back("The load ends, by its `count` or `until`, so a longer fault meets no more messages.");
     }

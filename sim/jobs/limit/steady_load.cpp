@@ -71,9 +71,6 @@ struct Smoothed {
     keep_lasting_faults(peak);
     // Calls that time out and are tried again can keep a downstream overloaded that would otherwise have room.
     is_whole &= scenario.downstreams.empty();
-    for (Topology::Queue& queue : scenario.topology.queues) {
-      queue.backlog = {};
-    }
     for (PublisherSpec& publisher : scenario.publishers) {
       if (is_on_at(publisher, peak)) {
         is_random |= publisher.rate->shape == Arrivals::Shape::poisson;
@@ -81,7 +78,8 @@ struct Smoothed {
         per_second += publisher.rate->per_second;
         publisher.count.reset();
       } else {
-        is_whole = false;
+        // A number of messages without a rate, as in a backlog, is no part of the long run.
+        is_whole &= !publisher.rate && publisher.count && !publisher.until;
         publisher.count = 0;
       }
       publisher.start = {};
@@ -329,9 +327,6 @@ std::optional<SteadyLoad> measure_steady_load(const Scenario& scenario, const Pr
 
 double expected_messages(const Scenario& scenario) {
   double messages = 0;
-  for (const Topology::Queue& queue : scenario.topology.queues) {
-    messages += static_cast<double>(queue.backlog.messages);
-  }
   for (const PublisherSpec& publisher : scenario.publishers) {
     if (publisher.rate) {
       const auto [start, end] = span_of(publisher, scenario);

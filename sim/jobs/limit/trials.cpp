@@ -174,19 +174,16 @@ Trial::Run Trials::run_one(Rung rung, Scenario scenario, bool is_first, const Pr
   const bool has_room = world.feeds().size() > few_queues && (load.has_room || (!is_first && !load.is_marginal()));
   const Json result =
       run_and_judge(world, {.progress = counting, .load_must_be_sustained = true, .load_has_room = has_room});
-          (double)world.events(), has_room);
-          run.sample = Metrics().sample(world, result);
-          run.details = details_of(result);
-          const bool is_outlasted = std::ranges::any_of(world.faults(), [&](const Fault& fault) {
-            return fault.fired() > 0 && fault.strikes().front().downtime < forever &&
-                   world.outcome() == Outcome::time_limit &&
-                   fault.strikes().front().at + fault.strikes().front().downtime >= world.length();
-          });
-          if (sets_fault_length(dial_.path()) && is_outlasted && run.sample.objections.empty()) {
-            run.sample.objections.push_back(
-                {"fault_not_over", "the fault outlasts the run; give a longer duration", true});
-          }
-          return run;
+  run.sample = Metrics().sample(world, result);
+  run.details = details_of(result);
+  const bool is_outlasted = std::ranges::any_of(world.faults(), [&](const Fault& fault) {
+    return fault.fired() > 0 && fault.strikes().front().downtime < forever && world.outcome() == Outcome::time_limit &&
+           fault.strikes().front().at + fault.strikes().front().downtime >= world.length();
+  });
+  if (sets_fault_length(dial_.path()) && is_outlasted && run.sample.objections.empty()) {
+    run.sample.objections.push_back({"fault_not_over", "the fault outlasts the run; give a longer duration", true});
+  }
+  return run;
 }
 
 void Trials::run(const std::vector<Rung>& rungs, const std::vector<std::size_t>& seeds, bool stop_early) {
