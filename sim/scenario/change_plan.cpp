@@ -37,27 +37,34 @@ void complete(ChangeSpec& change, const std::string& default_vhost) {
   }
 }
 
+/// A step that forgets its `vhost` looks in the wrong one, so an error says which that was.
+std::string place_of(const ChangeSpec& change, const Topology& topology) {
+  return topology.vhost_names().size() > 1 ? fmt::format(" in the vhost '{}'", change.vhost) : "";
+}
+
 void check_is_among(const ChangeSpec& change, const char* what, const std::string& name,
-                    const std::vector<std::string>& known) {
+                    const std::vector<std::string>& known, const std::string& place = "") {
   if (std::find(known.begin(), known.end(), name) == known.end()) {
-    throw mistake_in(change, fmt::format("there is no {} '{}' by then. {}", what, name, suggestion(name, known)));
+    throw mistake_in(change,
+                     fmt::format("there is no {} '{}'{} by then. {}", what, name, place, suggestion(name, known)));
   }
 }
 
 /// RabbitMQ accepts the removal of what is not there, so a slip in such a step would pass unnoticed.
 void check_removal(const ChangeSpec& change, const Topology& before) {
   std::vector<std::string> known;
+  const std::string place = place_of(change, before);
   if (change.kind == StepKind::delete_queue) {
-    check_is_among(change, "queue", change.name, before.queue_names(change.vhost));
+    check_is_among(change, "queue", change.name, before.queue_names(change.vhost), place);
   } else if (change.kind == StepKind::delete_exchange) {
-    check_is_among(change, "exchange", change.name, before.exchange_names(change.vhost));
+    check_is_among(change, "exchange", change.name, before.exchange_names(change.vhost), place);
   } else if (change.kind == StepKind::clear_policy) {
     for (const Topology::Policy& policy : before.policies) {
       if (policy.vhost == change.vhost && !policy.declaration.is_operator_policy) {
         known.push_back(policy.declaration.name);
       }
     }
-    check_is_among(change, "policy", change.name, known);
+    check_is_among(change, "policy", change.name, known, place);
   } else if (change.kind == StepKind::unbind) {
     for (const Topology::Binding& binding : before.bindings) {
       if (const core::method::Bind& bind = binding.declaration;
@@ -66,15 +73,15 @@ void check_removal(const ChangeSpec& change, const Topology& before) {
                                     bind.arguments.empty() ? "" : " and arguments"));
       }
     }
-    throw mistake_in(change, fmt::format("'{}' has no such binding by then. {}", change.name,
+    throw mistake_in(change, fmt::format("'{}' has no such binding{} by then. {}", change.name, place,
                                          known.empty() ? "It has none at all" : "It is bound to " + known.front()));
   }
 }
 
 void check_shovel_step(const ChangeSpec& change, const Topology& topology) {
   const std::vector<std::string> queues = topology.queue_names(change.vhost);
-  check_is_among(change, "queue", change.name, queues);
-  check_is_among(change, "queue", change.destinations.front(), queues);
+  check_is_among(change, "queue", change.name, queues, place_of(change, topology));
+  check_is_among(change, "queue", change.destinations.front(), queues, place_of(change, topology));
   if (change.name == change.destinations.front()) {
     throw mistake_in(change, "`from` and `to` are the same queue");
   }
@@ -161,7 +168,7 @@ void add_queues_for(const ChangeSpec& move, ConsumerSpec& consumer, const Scenar
     }
   }
   for (const std::string& queue : move.destinations) {
-    check_is_among(move, "queue", queue, queues);
+    check_is_among(move, "queue", queue, queues, place_of(move, scenario.topology));
     if (!consumer.consumes(queue)) {
       consumer.queues.push_back(queue);
       ++consumer.later_queues;
