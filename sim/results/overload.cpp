@@ -63,12 +63,12 @@ Objection objection_to_growth(const Backlogs::Place& place, const Ledger& ledger
   return objection;
 }
 
-Objection objection_to_shedding(const Backlogs::Place& place, const Ledger& ledger, double share) {
+Objection objection_to_shedding(const Backlogs::Place& place, const Ledger& ledger, trend::Shedding shedding) {
   const std::string& queue = ledger.names().queues[place.feed->account()];
-  Objection objection =
-      objection_to(place, ledger,
-                   fmt::format("queue '{}' stays full, and dead-letters {}% of its messages unhandled", queue,
-                               rounded(100 * share)));
+  Objection objection = objection_to(
+      place, ledger,
+      fmt::format("queue '{}' stays full, and dead-letters {} messages unhandled while the last {} come in", queue,
+                  grouped(shedding.shed), grouped(shedding.arrivals)));
   objection.is_also_accepted_by = [queue, otherwise = objection.is_also_accepted_by](const NamedPaths& named) {
     return named.contains({"messages", "dead_lettered"}) || named.contains({"queues", queue, "dead_lettered"}) ||
            otherwise(named);
@@ -160,8 +160,8 @@ std::set<std::size_t> OverloadWatch::examine(Time moment, bool can_probe) {
       const Time began = backlogs_.times()[all.size() - latest.size()];
       growths_[index] = {rise_in(latest) / to_seconds(backlogs_.times()[all.size() - 1] - began),
                          world_.cluster().alarms().times_raised() > 0 && !was_disturbed(0, world_.now())};
-    } else if (const double share = is_plain && !has_bursts ? trend::share_shed(all) : 0; share > 0) {
-      shedding_[index] = share;
+    } else if (const auto shedding = is_plain && !has_bursts ? trend::shedding_in(all) : std::nullopt) {
+      shedding_[index] = *shedding;
     } else if (trend::may_grow(all)) {
       doubts.insert(index);
     }
@@ -206,8 +206,8 @@ Objections OverloadWatch::judge(bool has_failed, bool load_has_room, const Progr
   for (const auto& [index, growth] : ranked) {
     objections.push_back(objection_to_growth(places[index], ledger, growth));
   }
-  for (const auto& [index, share] : shedding_) {
-    objections.push_back(objection_to_shedding(places[index], ledger, share));
+  for (const auto& [index, shedding] : shedding_) {
+    objections.push_back(objection_to_shedding(places[index], ledger, shedding));
   }
   return objections;
 }

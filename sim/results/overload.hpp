@@ -2,6 +2,7 @@
 
 #include "sim/results/objection.hpp"
 #include "sim/results/probe.hpp"
+#include "sim/results/trend.hpp"
 
 namespace brokersim {
 
@@ -32,8 +33,8 @@ class OverloadWatch {
   bool load_must_be_sustained_;
   Backlogs backlogs_;
   Growths growths_;
-  /// By the index of each queue's place that stays short only by dead-lettering, the share that it sheds.
-  std::map<std::size_t, double> shedding_;
+  /// By the index of each queue's place that stays short only by dead-lettering.
+  std::map<std::size_t, trend::Shedding> shedding_;
 };
 
 }  // namespace brokersim

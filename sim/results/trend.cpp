@@ -85,13 +85,13 @@ bool has_room(Levels levels) {
          ((arrivals_in(levels) > 100 && busy < 0.4) || (arrivals_in(levels) > 1250 && waiting < 0.6 && busy < 0.85));
 }
 
-double share_shed(Levels levels) {
+std::optional<Shedding> shedding_in(Levels levels) {
   const Levels half = second_half(levels);
   if (arrivals_in(half) < 100 || late_share_of(levels, &Level::is_waiting) < 0.85) {
-    return 0;
+    return std::nullopt;
   }
-  const double share = static_cast<double>(half.back().shed - half.front().shed) / arrivals_in(half);
-  return share >= 0.05 ? std::min(share, 1.0) : 0;
+  const Shedding shedding{half.back().arrivals - half.front().arrivals, half.back().shed - half.front().shed};
+  return shedding.shed * 20 >= shedding.arrivals ? std::optional(shedding) : std::nullopt;
 }
 
 }  // namespace brokersim::trend

@@ -28,7 +28,12 @@ bool is_draining(Levels levels);
 bool may_grow(Levels levels);
 /// Whether the place was idle often enough, over enough messages, to rule an overload out.
 bool has_room(Levels levels);
-/// The share of its messages that a queue dead-letters for its length or its TTL, if it is nearly always full; else 0.
-double share_shed(Levels levels);
+/// What came to a queue in the second half of its levels, and what it dead-lettered then for its length or its TTL.
+struct Shedding {
+  std::uint64_t arrivals = 0;
+  std::uint64_t shed = 0;
+};
+/// Nothing, unless the queue is nearly always full and sheds 5% or more.
+std::optional<Shedding> shedding_in(Levels levels);
 
 }  // namespace brokersim::trend
