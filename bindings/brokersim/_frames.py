@@ -31,9 +31,14 @@ def timeline_frame(result: JsonObject) -> pd.DataFrame:
     return frame
 
 
+def starting_depths(result: JsonObject) -> dict[str, int]:
+    return dict(result["plots"]["depth"].get("at_start", {}))
+
+
 def depth_frame(result: JsonObject) -> pd.DataFrame:
     depth = result["plots"]["depth"]
-    frame = pd.DataFrame({name: [0, *samples] for name, samples in depth["queues"].items()}, dtype="int64")
+    at_start = starting_depths(result)
+    frame = pd.DataFrame({name: [at_start.get(name, 0), *it] for name, it in depth["queues"].items()}, dtype="int64")
     times = np.round(np.arange(len(frame)) * depth["interval_seconds"], 9)
     # The last sample is taken when the run ends.
     times[-1:] = result["virtual_seconds"]

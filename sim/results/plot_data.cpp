@@ -167,9 +167,15 @@ Json PlotData::describe() {
     ends.push_back(end);
   }
   ends.push_back(never);
-  return object_of({{"depth", object_of({{"interval_seconds", to_seconds(interval)},
-                                         {"queues", depths_before(ends, queues)},
-                                         {"queues_left_out", left_out}})},
+  Json depth = object_of({{"interval_seconds", to_seconds(interval)},
+                          {"queues", depths_before(ends, queues)},
+                          {"queues_left_out", left_out}});
+  for (const PublisherSpec& spec : world_.scenario().publishers) {
+    if (spec.backlog_of) {
+      depth["at_start"][qualified_name(spec.vhost, *spec.backlog_of)] = spec.count.value_or(0);
+    }
+  }
+  return object_of({{"depth", std::move(depth)},
                     {"close_up", describe_close_up(queues)},
                     {"latency", describe_distributions(world_)},
                     {"flows", describe_flows(world_, world_.cluster().ledger().totals())},

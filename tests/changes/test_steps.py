@@ -187,6 +187,20 @@ def test_a_slip_is_refused_before_the_run(step, error):
         result_of(step)
 
 
+def test_a_slip_names_its_vhost_where_there_are_several():
+    with pytest.raises(brokersim.InputError, match="there is no queue 'bills' in the vhost '/' by then"):
+        result_of(
+            {"delete_queue": "bills"}, queues=[{"name": "work"}, {"name": "dead"}, {"name": "bills", "vhost": "eu"}]
+        )
+
+
+def test_a_backlog_that_expires_is_told_in_counts():
+    expiring = {"x-message-ttl": 50_000, "x-dead-letter-exchange": "dlx"}
+    result = result_of(until=None, backlog=10_000, arguments=expiring, consumers=[worker("9ms")])
+    shed = result["queues"]["work"]["dead_lettered"]
+    assert f"dead-letters {shed:,} messages unhandled while the last" in result["verdict"]["objections"][0]["text"]
+
+
 def test_a_hunt_strikes_the_steps_too():
     def causes(ack_mode):
         shovel = {"shovel": SHOVEL["shovel"] | {"ack_mode": ack_mode}}
@@ -199,5 +213,8 @@ def test_a_hunt_strikes_the_steps_too():
 
 def test_plots_and_reports_show_the_steps():
     result = system(*cut_over()).run()
-    assert "shovel 'work' into 'work2'" in [it.get_text() for it in result.plot_backlog().texts]
+    ax = result.plot_backlog()
+    assert "4: shovel 'work' into 'work2'" in [it.get_text() for it in ax.get_legend().get_texts()]
+    assert {it.get_text(): it.get_position()[0] for it in ax.texts} == {"1": 1, "2": 2, "3": 4, "4": 6, "5": 10}
+    assert result.depths["work"].iloc[0] == 3000
     assert "at 10 s: delete queue" in result._repr_html_()

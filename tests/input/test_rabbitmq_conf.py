@@ -63,7 +63,9 @@ def test_settings_are_applied_and_shown_with_their_lines(brokersim_with):
 
 def test_the_scenario_wins_even_over_the_other_form_of_a_limit(brokersim_with):
     conf = "vm_memory_high_watermark.absolute = $(WATERMARK)"
-    done = brokersim_with(conf, "run", "--set", "broker.memory=1GB", "--set", "broker.memory_high_watermark_relative=0.5")
+    done = brokersim_with(
+        conf, "run", "--set", "broker.memory=1GB", "--set", "broker.memory_high_watermark_relative=0.5"
+    )
     assert json.loads(done.stdout)["resources"]["memory"]["alarm_above_bytes"] == 500_000_000
 
 

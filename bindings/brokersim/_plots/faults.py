@@ -59,37 +59,49 @@ def mark_alarms(ax: Axes, alarms: JsonObject) -> list[LegendEntry]:
     return entries
 
 
-def mark_events(ax: Axes, result: JsonObject) -> list[LegendEntry]:
-    return mark_faults(ax, result["faults"]) + _mark_changes(ax, _changes_begun(result))
+def mark_events(ax: Axes, result: JsonObject, *, lists_steps: bool = False) -> list[LegendEntry]:
+    return mark_faults(ax, result["faults"]) + _mark_changes(ax, result, lists_steps)
 
 
-def _changes_begun(result: JsonObject) -> list[tuple[float, float, str]]:
-    """The start, length and text of each step."""
-    return [
-        (began, max(0.0, (result["virtual_seconds"] if ended is None else ended) - began), text)
-        for it in result.get("changes", [])
-        for began, ended in [(it["began_seconds"], it["ended_seconds"])]
-        for text in [literal(it["text"], 44) + (" (refused)" if it["status"] == "refused" else "")]
+def listed_steps(result: JsonObject) -> list[tuple[int, float, str]]:
+    """The number, start and text of each step that began, if a legend has room for them."""
+    steps = [
+        (number, it["began_seconds"], literal(it["text"], 60) + (" (refused)" if it["status"] == "refused" else ""))
+        for number, it in enumerate(result.get("changes", []), 1)
+        if it["began_seconds"] is not None
+    ]
+    return steps if len(steps) <= MOST_LABELS else []
+
+
+def _mark_changes(ax: Axes, result: JsonObject, lists_steps: bool) -> list[LegendEntry]:
+    spans = [
+        (began, max(0.0, (result["virtual_seconds"] if ended is None else ended) - began))
+        for began, ended in ((it["began_seconds"], it["ended_seconds"]) for it in result.get("changes", []))
         if began is not None
     ]
-
-
-def _mark_changes(ax: Axes, changes: list[tuple[float, float, str]]) -> list[LegendEntry]:
-    """Each step has a line, which a few steps can afford to label."""
-    if not changes:
+    if not spans:
         return []
     transform = ax.get_xaxis_transform()
-    top = 1.0 if len(changes) <= MOST_LINES else 0.03
-    spans = [(began, length) for began, length, _ in changes if length > 0]
-    ax.broken_barh(spans, (0, top), transform=transform, color=PURPLE, alpha=0.1, linewidth=0, zorder=0)
-    lines = ax.vlines([it[0] for it in changes], 0, top, PURPLE, transform=transform, linewidth=0.8, ls=":", zorder=1)
-    left, right = ax.get_xlim()
-    free_from = left
-    for began, _, text in sorted(changes) if len(changes) <= MOST_LABELS else []:
-        place = max(began, free_from)
-        free_from = place + (right - left) / 45
-        ax.text(place, 0.98, text, transform=transform, rotation=90, va="top", fontsize="x-small", color=PURPLE)
-    return [(lines, "planned change" if len(changes) == 1 else f"{len(changes):,} planned changes")]
+    top = 1.0 if len(spans) <= MOST_LINES else 0.03
+    lasting = [span for span in spans if span[1] > 0]
+    ax.broken_barh(lasting, (0, top), transform=transform, color=PURPLE, alpha=0.1, linewidth=0, zorder=0)
+    lines = ax.vlines([it[0] for it in spans], 0, top, PURPLE, transform=transform, linewidth=0.8, ls=":", zorder=1)
+    if lists_steps and (steps := listed_steps(result)):
+        _number_steps(ax, steps)
+        return [(lines, f"{number}: {text}") for number, _, text in steps]
+    return [(lines, "planned change" if len(spans) == 1 else f"{len(spans):,} planned changes")]
+
+
+def _number_steps(ax: Axes, steps: list[tuple[int, float, str]]) -> None:
+    """Each number stands on its own line. Those of steps that are close in time are stacked."""
+    across = ax.get_xaxis_transform() - ax.transAxes
+    row, free_from = 0, 0.0
+    for number, began, _ in sorted(steps, key=lambda step: step[1]):
+        place = across.transform((began, 0))[0]
+        row = row + 1 if place < free_from else 0
+        free_from = place + 0.025
+        style = {"fontsize": "x-small", "color": PURPLE, "ha": "center", "bbox": {"fc": "white", "lw": 0, "pad": 1}}
+        ax.text(began, 0.07 + 0.06 * row, str(number), style, transform=ax.get_xaxis_transform())
 
 
 def figure_size(result: JsonObject) -> tuple[float, float]:

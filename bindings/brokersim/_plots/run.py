@@ -5,9 +5,10 @@ from itertools import cycle
 from matplotlib.axes import Axes
 
 from brokersim._digest import finished_as
+from brokersim._frames import starting_depths
 from brokersim._json import JsonObject
 from brokersim._plots import series, style
-from brokersim._plots.faults import mark_alarms, mark_events
+from brokersim._plots.faults import listed_steps, mark_alarms, mark_events
 from brokersim._plots.time_axis import run_axes
 
 # Wide lines go under narrow ones, because in a healthy run they coincide.
@@ -52,7 +53,7 @@ def plot_loss(result: JsonObject, ax: Axes | None) -> Axes:
 
 
 def backlog_size(result: JsonObject) -> tuple[float, float]:
-    return style.size_with_legend(len(result["plots"]["depth"]["queues"]))
+    return style.size_with_legend(len(result["plots"]["depth"]["queues"]) + len(listed_steps(result)))
 
 
 def plot_backlog(result: JsonObject, ax: Axes | None) -> Axes:
@@ -67,7 +68,7 @@ def plot_backlog(result: JsonObject, ax: Axes | None) -> Axes:
         f"Queue depth: the deepest {shown} of {shown + left_out:,} queues with a backlog" if left_out else "Queue depth"
     )
     ax = run_axes(style.axes(ax, backlog_size(result), ""), title, "Messages, ready or unacked", result)
-    times, depths = series.level(series.timeline_of(result), "queued")
+    times, depths = series.level(series.timeline_of(result), "queued", sum(starting_depths(result).values()))
     highest = float(max([0, *queues.max()]))
     entries: list[style.LegendEntry] = []
     # The sum of many queues would press each of them flat.
@@ -81,8 +82,7 @@ def plot_backlog(result: JsonObject, ax: Axes | None) -> Axes:
     if not highest:
         style.announce(ax, "No backlog built up")
     entries += mark_alarms(ax, result["alarms"])
-
-    return style.finish(ax, entries + mark_events(ax, result), highest)
+    return style.finish(ax, entries + mark_events(ax, result, lists_steps=True), highest)
 
 
 def no_loss(result: JsonObject) -> str:

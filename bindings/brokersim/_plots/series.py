@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from brokersim._frames import depth_frame, timeline_frame
+from brokersim._frames import depth_frame, starting_depths, timeline_frame
 from brokersim._json import JsonObject
 
 Line = tuple[NDArray[np.float64], NDArray[np.float64]]
@@ -29,7 +29,8 @@ def depths_of(result: JsonObject) -> pd.DataFrame:
     close_up = result["plots"].get("close_up")
     if not close_up:
         return depth_frame(result)
-    return pd.DataFrame({name: [0, *it] for name, it in close_up["depths"].items()}, index=[0.0, *close_up["ends"]])
+    depths = {name: [starting_depths(result).get(name, 0), *it] for name, it in close_up["depths"].items()}
+    return pd.DataFrame(depths, index=[0.0, *close_up["ends"]])
 
 
 def rate(timeline: pd.DataFrame, column: str) -> Line:
@@ -59,8 +60,8 @@ def running_total(timeline: pd.DataFrame, *columns: str) -> Line:
     return _edges(timeline), np.append(0.0, timeline[list(columns)].sum(axis="columns").cumsum())
 
 
-def level(timeline: pd.DataFrame, column: str) -> Line:
-    return _edges(timeline), np.append(0.0, timeline[column])
+def level(timeline: pd.DataFrame, column: str, at_start: int) -> Line:
+    return _edges(timeline), np.append(float(at_start), timeline[column])
 
 
 def _edges(timeline: pd.DataFrame) -> NDArray[np.float64]:
