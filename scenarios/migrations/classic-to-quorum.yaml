@@ -1,4 +1,4 @@
-description: >
+description: >-
   A classic queue with a backlog is replaced by a quorum queue while the shop goes on publishing. Nothing is lost.
   What is published while both queues are bound is handled twice, and new messages overtake the backlog.
 

@@ -1,4 +1,4 @@
-description: >
+description: >-
   Three nodes go from 3.13 to 4.2, one at a time, over a backlog. The restarts lose nothing. But 4.x gives every
   quorum queue a delivery limit of 20, so the next outage of the database would destroy what the consumer requeues.
   The first step prevents that with a dead-letter exchange. Remove it, or set `changes[0].at` beyond the outage, to see

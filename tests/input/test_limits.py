@@ -114,6 +114,8 @@ def test_every_numeric_key_refuses_nonsense_and_handles_zero_and_the_tiny(comman
     for path, unit in keys:
         is_real = path.startswith("programs") or ".when." in path
         scenario = jobs(programs=[{"name": "shop", "command": ["true"]}]) if is_real else jobs()
+        if path.startswith("traffic."):
+            scenario = brokersim.Scenario(queues=[{"name": "jobs"}], traffic={}, duration="1s")
         for number in ("-1e10", "nan", "inf", "1e999", "9223372036854775808"):
             with pytest.raises(brokersim.InputError, match="expected"):
                 scenario.set(path, number + unit).run()

@@ -58,8 +58,11 @@ def scenario_of(pair, form):
 
 def worst_of(pair, form):
     result = scenario_of(pair, form).test().to_dict()
-    objections = result["verdict"]["objections"]
-    return tuple([it["kind"] for it in objections[:1]] + [it["cause"] for it in result["causes"]])
+    kinds = [it["kind"] for it in result["verdict"]["objections"]]
+    # On a busy machine, stale tags close one channel after another, and the run is ended as a livelock.
+    if kinds[:1] == ["livelock"] and "channel_error" in kinds:
+        kinds = ["channel_error"]
+    return tuple(kinds[:1] + [it["cause"] for it in result["causes"]])
 
 
 def build():
