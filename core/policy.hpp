@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,14 +44,25 @@ class Policies {
   bool clear(const std::string& name, bool is_operator_policy);
 
   [[nodiscard]] const std::vector<Policy>& all() const { return policies_; }
+  /// The policies and operator policies whose pattern and scope match, in the order of `all`.
+  [[nodiscard]] std::vector<const Policy*> aiming_at(const PolicyTarget& target) const;
   /// Returns the one policy, or operator policy, that applies, or null.
   [[nodiscard]] const Policy* winner(const PolicyTarget& target, bool is_operator_policy) const;
   /// Merges the definitions of the policy and the operator policy that apply.
   [[nodiscard]] Table definition_for(const PolicyTarget& target) const;
 
  private:
+  using Identity = std::pair<std::string, bool>;
+
+  [[nodiscard]] const Policy& policy_of(const Identity& identity) const;
+  /// Leaves out most of the policies that cannot match the name, without trying their patterns.
+  [[nodiscard]] std::vector<const Policy*> candidates_for(std::string_view name) const;
+
   /// Policies are sorted by falling priority, then by name.
   std::vector<Policy> policies_;
+  std::map<Identity, std::int64_t> priorities_;
+  /// The policies by their `required_texts`.
+  std::map<std::string, std::set<Identity>, std::less<>> by_text_;
 };
 
 /// Returns the stricter of two limits on the same thing. A negative value means no limit.

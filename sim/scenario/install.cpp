@@ -59,7 +59,13 @@ void install(const Topology& topology, core::Broker& broker) {
   for (const auto& [name, type] : topology.default_queue_types) {
     broker.vhost(name).set_default_queue_type(type);
   }
-  declare_each(topology.policies, broker,
+  // In the broker's own order, each policy is added at the end of its list.
+  std::vector<Topology::Policy> policies = topology.policies;
+  std::stable_sort(policies.begin(), policies.end(), [](const Topology::Policy& left, const Topology::Policy& right) {
+    return std::tie(right.declaration.priority, left.declaration.name) <
+           std::tie(left.declaration.priority, right.declaration.name);
+  });
+  declare_each(policies, broker,
                [](core::VirtualHost& vhost, const Topology::Policy& policy) { vhost.set_policy(policy.declaration); });
   declare_each(topology.exchanges, broker, [](core::VirtualHost& vhost, const Topology::Exchange& exchange) {
     // An import skips the built-in exchanges, whatever it says about them.

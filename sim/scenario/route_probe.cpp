@@ -82,6 +82,12 @@ std::optional<Probe> stray_probe_for(const core::Exchange& exchange) {
   return std::nullopt;
 }
 
+std::string certain_start_of(const Probe& probe) {
+  // `#` may stand for no word, and then its dot is missing too.
+  const std::size_t wildcard = probe.key.find(any_word);
+  return probe.key.substr(0, wildcard == 0 ? 0 : wildcard - 1);
+}
+
 core::Table properties_of(const Probe& probe) {
   return probe.headers.empty() ? core::Table{} : core::Table{{"headers", {probe.headers}}};
 }

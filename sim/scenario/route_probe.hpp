@@ -23,6 +23,8 @@ Probe probe_for(const core::Exchange& exchange, const core::Binding& binding);
 std::vector<Probe> probes_for(const core::Exchange& exchange);
 /// A probe that no binding of the exchange matches, or nothing if the bindings catch everything.
 std::optional<Probe> stray_probe_for(const core::Exchange& exchange);
+/// How every key begins that the probe's binding matches.
+std::string certain_start_of(const Probe& probe);
 
 core::Table properties_of(const Probe& probe);
 

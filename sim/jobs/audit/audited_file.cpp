@@ -135,9 +135,11 @@ Series series_of(const AuditedFile& file) {
   return series;
 }
 
-GivenFile::GivenFile(std::filesystem::path path) : path_(std::move(path)), given_(read_topology_file(path_)) {
+GivenFile::GivenFile(std::filesystem::path path, bool may_be_empty)
+    : path_(std::move(path)), may_be_empty_(may_be_empty), given_(read_topology_file(path_)) {
   const auto is_there = [&](const std::string& key) { return given_.document.find(key) != nullptr; };
-  if (!is_there("definitions") && std::none_of(topology_lists().begin(), topology_lists().end(), is_there)) {
+  if (!(may_be_empty && is_there("publishers")) && !is_there("definitions") &&
+      std::none_of(topology_lists().begin(), topology_lists().end(), is_there)) {
     throw nothing_to_audit(path_);
   }
   if (given_.kind == TopologyFile::Kind::scenario) {
@@ -148,7 +150,7 @@ GivenFile::GivenFile(std::filesystem::path path) : path_(std::move(path)), given
 AuditedFile GivenFile::read(const std::string& release, const std::vector<std::string>& assignments) const {
   AuditedFile file = source_ ? read_scenario_file(assigned(*source_, assignments), path_, release)
                              : read_export(given_, path_, release);
-  if (has_nothing_to_audit(file.topology)) {
+  if (!may_be_empty_ && has_nothing_to_audit(file.topology)) {
     throw nothing_to_audit(path_);
   }
   if (!source_ && !assignments.empty()) {

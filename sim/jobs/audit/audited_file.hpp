@@ -40,9 +40,11 @@ Series series_of(const AuditedFile& file);
 /// A definitions file or a scenario. It is read once, since it may be a pipe. Every function throws InputError.
 class GivenFile {
  public:
-  explicit GivenFile(std::filesystem::path path);
+  explicit GivenFile(std::filesystem::path path, bool may_be_empty = false);
 
   [[nodiscard]] bool is_scenario() const { return source_.has_value(); }
+  /// The file must be a scenario.
+  [[nodiscard]] const Source& source() const { return source_.value(); }  // NOLINT(bugprone-unchecked-optional-access)
   /// A `release` overrides the version that the file gives. An assignment is `PATH=VALUE`.
   [[nodiscard]] AuditedFile read(const std::string& release, const std::vector<std::string>& assignments = {}) const;
   /// The definitions that a scenario imports, without its changes.
@@ -52,6 +54,7 @@ class GivenFile {
 
  private:
   std::filesystem::path path_;
+  bool may_be_empty_;
   TopologyFile given_;
   /// Only a scenario has one.
   std::optional<Source> source_;

@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::string_view version_mark = "# format_version: ";
 
+}  // namespace
+
 std::set<std::string> read_ids(const std::filesystem::path& path) {
   std::istringstream file(plain_text(read_file(path), path.string()));
   std::set<std::string> ids;
@@ -33,8 +35,6 @@ std::set<std::string> read_ids(const std::filesystem::path& path) {
   }
   return ids;
 }
-
-}  // namespace
 
 std::vector<std::string> apply_baseline(const std::filesystem::path& path, Findings& findings) {
   std::set<std::string> ids = read_ids(path);

@@ -34,6 +34,21 @@ std::vector<const Arrival*> credible_arrivals(const Survey& survey, const core::
   return arrivals;
 }
 
+/// Whether the test holds for the probe of a binding whose key begins with `start` or with a wildcard.
+template <typename Test>
+bool any_binding(const core::Exchange& exchange, const std::string& start, Test test) {
+  const std::set<core::Binding>& bindings = exchange.bindings();
+  for (const std::string& prefix : {start, std::string("*"), std::string("#")}) {
+    for (auto at = bindings.lower_bound({prefix, {}, false, {}}); at != bindings.end() && at->key.starts_with(prefix);
+         ++at) {
+      if (test(probe_for(exchange, *at))) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 class DeadLetterCheck {
  public:
   DeadLetterCheck(const Survey& survey, const core::Queue& queue, Findings& findings)
@@ -109,18 +124,26 @@ class DeadLetterCheck {
       return std::find(reached.begin(), reached.end(), &queue_) != reached.end() &&
              !survey_.dead_letter_route(queue_, variant).empty();
     };
+    // Only the keys that begin as the binding does are tried, and of very many, one is taken to get through.
+    constexpr std::size_t most_tries = 256;
+    const std::string start = has_free_key ? probing::certain_start_of(arrival.probe) : "";
+    std::size_t tries = 0;
+    const auto may_get_through = [&](const Probe& wanted) { return ++tries > most_tries || gets_through(wanted); };
     if (exchange.name().empty()) {
-      return has_free_key &&
-             std::any_of(survey_.queues().begin(), survey_.queues().end(), [&](const core::Queue* other) {
-               return gets_through({"", other->name()});
-             });
-    }
-    for (const core::Exchange* next : survey_.downstream(exchange)) {
-      if (has_free_key || next->matching() == core::Matching::headers) {
-        const std::vector<Probe> probes = probes_for(*next);
-        if (std::any_of(probes.begin(), probes.end(), gets_through)) {
+      const Queues& queues = survey_.queues();
+      auto other = std::ranges::lower_bound(queues, start, {}, &core::Queue::name);
+      for (; has_free_key && other != queues.end() && (*other)->name().starts_with(start); ++other) {
+        if (may_get_through({"", (*other)->name()})) {
           return true;
         }
+      }
+      return false;
+    }
+    for (const core::Exchange* next : survey_.downstream(exchange)) {
+      const bool reads_headers = next->matching() == core::Matching::headers;
+      const bool is_by_key = next->matching() == core::Matching::direct || next->matching() == core::Matching::topic;
+      if ((has_free_key || reads_headers) && any_binding(*next, is_by_key ? start : "", may_get_through)) {
+        return true;
       }
     }
     return false;

@@ -12,7 +12,7 @@ constexpr Rule mirrored{"mirroring-removed",
 
 void check_mirroring(const Survey& survey, const core::Policy& policy, Findings& findings) {
   std::vector<std::string> names;
-  for (const core::Queue* queue : survey.queues()) {
+  for (const core::Queue* queue : survey.targets_of(policy).queues) {
     if (survey.vhost().policies().winner({queue->name(), queue->type()}, policy.is_operator_policy) == &policy) {
       names.push_back(queue->name());
     }

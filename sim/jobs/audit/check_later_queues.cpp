@@ -15,20 +15,6 @@ namespace {
 constexpr Rule drops{"policy-drops-messages", "A policy discards messages of the queues that clients declare.",
                      "Add a dead-letter-exchange that leads to a queue, drop the key expires, or narrow the pattern."};
 
-/// A name that the pattern matches, made from the letters of its first alternative; or nothing.
-std::optional<std::string> name_for(const Pattern& pattern) {
-  std::string stem = pattern.source().substr(0, pattern.source().find('|'));
-  std::erase_if(stem, [](unsigned char letter) {
-    return std::isalnum(letter) == 0 && letter != '.' && letter != '-' && letter != '_';
-  });
-  for (const std::string& name : {std::string("example"), stem + "example", stem, "example" + stem}) {
-    if (!name.empty() && pattern.found_in(name)) {
-      return name;
-    }
-  }
-  return std::nullopt;
-}
-
 class LaterQueueCheck {
  public:
   LaterQueueCheck(const Survey& survey, const core::Policy& policy, core::QueueType type)
@@ -127,13 +113,26 @@ class LaterQueueCheck {
 
 }  // namespace
 
+std::optional<std::string> name_for(const Pattern& pattern) {
+  std::string stem = pattern.source().substr(0, pattern.source().find('|'));
+  std::erase_if(stem, [](unsigned char letter) {
+    return std::isalnum(letter) == 0 && letter != '.' && letter != '-' && letter != '_';
+  });
+  for (const std::string& name : {std::string("example"), stem + "example", stem, "example" + stem}) {
+    if (!name.empty() && pattern.found_in(name)) {
+      return name;
+    }
+  }
+  return std::nullopt;
+}
+
 void check_later_queues(const Survey& survey, Findings& findings) {
   for (const core::Policy& policy : survey.vhost().policies().all()) {
     // The policy is skipped if a queue in the file already shows its effect, since that queue has findings of its own.
-    if (std::any_of(survey.queues().begin(), survey.queues().end(), [&](const core::Queue* queue) {
-          return policy.aims_at({queue->name(), queue->type()}) &&
-                 (!policy.pattern.found_in("example") ||
-                  !queue->declaration().arguments.contains("x-dead-letter-exchange"));
+    const Queues& queues = survey.targets_of(policy).queues;
+    if (std::any_of(queues.begin(), queues.end(), [&](const core::Queue* queue) {
+          return !policy.pattern.found_in("example") ||
+                 !queue->declaration().arguments.contains("x-dead-letter-exchange");
         })) {
       continue;
     }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "sim/jobs/audit/finding.hpp"
 
@@ -41,20 +42,23 @@ struct Subject {
   }
 };
 
+/// The queues and the exchanges, each in the order of their names.
+using Subjects = std::array<std::vector<Subject>, 2>;
+
 class PolicyCheck {
  public:
-  PolicyCheck(const Survey& survey, const std::vector<Subject>& subjects, const core::Policy& policy)
+  PolicyCheck(const Survey& survey, const Subjects& subjects, const core::Policy& policy)
       : survey_(survey), subjects_(subjects), policy_(policy) {}
 
   void run(Findings& findings) {
-    bool has_a_match = false;
-    for (const Subject& subject : subjects_) {
-      if (policy_.aims_at(subject.target())) {
-        has_a_match = true;
-        examine(subject);
-      }
+    const Survey::Targets& targets = survey_.targets_of(policy_);
+    for (const core::Queue* queue : targets.queues) {
+      examine({.queue = queue});
     }
-    if (!has_a_match && !matches_anything_else()) {
+    for (const core::Exchange* exchange : targets.exchanges) {
+      examine({.exchange = exchange});
+    }
+    if (!targets.has_any) {
       findings.push_back(report_unused());
     }
     for (auto& [name, harm] : harms_) {
@@ -172,19 +176,6 @@ class PolicyCheck {
     }
   }
 
-  /// Built-in exchanges and the queues of plugins have no findings, but a policy may be for them.
-  [[nodiscard]] bool matches_anything_else() const {
-    const auto& exchanges = survey_.vhost().exchanges();
-    const auto& queues = survey_.vhost().all_queues();
-    return std::any_of(exchanges.begin(), exchanges.end(),
-                       [&](const auto& entry) {
-                         return !entry.first.empty() && policy_.aims_at({entry.first, std::nullopt});
-                       }) ||
-           std::any_of(queues.begin(), queues.end(), [&](const auto& queue) {
-             return survey_.written(*queue) != nullptr && policy_.aims_at({queue->name(), queue->type()});
-           });
-  }
-
   [[nodiscard]] Finding report_unused() const {
     const std::string& pattern = policy_.pattern.source();
     Finding finding{&unused,           severity_of_changing(policy_.definition),  &survey_,
@@ -192,20 +183,26 @@ class PolicyCheck {
     // The proof is on the object that the pattern comes nearest to naming.
     std::string stem = pattern;
     std::erase_if(stem, [](char letter) { return letter == '^' || letter == '\\'; });
-    const auto likeness = [&](const Subject& subject) {
-      return std::mismatch(stem.begin(), stem.end(), subject.name().begin(), subject.name().end()).first - stem.begin();
-    };
-    std::vector<Subject> nearest = subjects_;
-    std::stable_sort(nearest.begin(), nearest.end(),
-                     [&](const Subject& left, const Subject& right) { return likeness(left) > likeness(right); });
-    for (auto subject = nearest.begin(); subject != nearest.end() && finding.experiments.empty(); ++subject) {
-      add_experiments(finding, *subject, missing_keys(*subject, true));
+    for (std::size_t length = stem.size() + 1; length-- > 0 && finding.experiments.empty();) {
+      for (const std::vector<Subject>& subjects : subjects_) {
+        try_some(subjects, stem.substr(0, length), finding);
+      }
     }
     return finding;
   }
 
+  void try_some(const std::vector<Subject>& subjects, const std::string& prefix, Finding& finding) const {
+    constexpr std::ptrdiff_t most_tries = 8;
+    const auto first = std::partition_point(subjects.begin(), subjects.end(),
+                                            [&](const Subject& subject) { return subject.name() < prefix; });
+    const auto end = first + std::min(most_tries, subjects.end() - first);
+    for (auto each = first; each != end && each->name().starts_with(prefix) && finding.experiments.empty(); ++each) {
+      add_experiments(finding, *each, missing_keys(*each, true));
+    }
+  }
+
   const Survey& survey_;
-  const std::vector<Subject>& subjects_;
+  const Subjects& subjects_;
   const core::Policy& policy_;
   std::map<std::string, Harm> harms_;
 };
@@ -213,12 +210,12 @@ class PolicyCheck {
 }  // namespace
 
 void check_policies(const Survey& survey, Findings& findings) {
-  std::vector<Subject> subjects;
+  Subjects subjects;
   for (const core::Queue* queue : survey.queues()) {
-    subjects.push_back({.queue = queue});
+    subjects.front().push_back({.queue = queue});
   }
   for (const core::Exchange* exchange : survey.exchanges()) {
-    subjects.push_back({.exchange = exchange});
+    subjects.back().push_back({.exchange = exchange});
   }
   for (const core::Policy& policy : survey.vhost().policies().all()) {
     PolicyCheck(survey, subjects, policy).run(findings);

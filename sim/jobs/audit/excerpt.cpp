@@ -114,7 +114,8 @@ class Excerpt {
     if (!declared.exchange.empty() && !declared.exchange.starts_with("amq.")) {
       constexpr std::array known{"alternate-exchange", "x-delayed-type", "hash-header", "hash-property"};
       // The publisher stands in for whatever feeds an internal exchange.
-      const bool is_internal = declared.internal && declared.exchange != experiment_.message.exchange;
+      const bool is_internal =
+          declared.internal && (!experiment_.opens_entrance || declared.exchange != experiment_.message.exchange);
       exchanges_.insert("name: " + yaml::quote(declared.exchange) + ", type: " + declared.type +
                         (declared.durable ? "" : ", durable: false") + (is_internal ? ", internal: true" : "") +
                         arguments_text(only_known(declared.arguments, known)));
@@ -156,10 +157,8 @@ class Excerpt {
   }
 
   void add_policies(const core::PolicyTarget& target) {
-    for (const core::Policy& policy : vhost_.policies().all()) {
-      if (policy.aims_at(target)) {
-        add(policy);
-      }
+    for (const core::Policy* policy : vhost_.policies().aiming_at(target)) {
+      add(*policy);
     }
   }
 

@@ -35,6 +35,9 @@ struct Experiment {
   /// This policy is made to win ties of priority.
   const core::Policy* favoured_policy = nullptr;
 
+  /// Whether the message's exchange takes publishes even if it is internal.
+  bool opens_entrance = true;
+
   /// A shovel to include, in YAML's flow style.
   std::string shovel{};
   /// The survey of the vhost that has the message's route, if it is not that of the finding.

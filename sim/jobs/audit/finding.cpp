@@ -22,10 +22,12 @@ std::string percent_encoded(const std::string& name) {
 
 }  // namespace
 
-std::string Finding::id() const {
-  return rule->name + (":" + percent_encoded(vhost())) + ":" +
-         percent_encoded(cause.empty() ? object : object + "/" + cause);
+std::string id_of(const std::string& rule, const std::string& vhost, const std::string& object,
+                  const std::string& cause) {
+  return rule + ":" + percent_encoded(vhost) + ":" + percent_encoded(cause.empty() ? object : object + "/" + cause);
 }
+
+std::string Finding::id() const { return id_of(rule->name, vhost(), object, cause); }
 
 Findings find_risks(const IdleBroker& broker) {
   Findings findings;

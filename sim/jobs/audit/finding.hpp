@@ -37,6 +37,9 @@ struct Finding {
   [[nodiscard]] std::string id() const;
 };
 
+std::string id_of(const std::string& rule, const std::string& vhost, const std::string& object,
+                  const std::string& cause);
+
 using Findings = std::vector<Finding>;
 
 /// Each check adds what it finds in one virtual host.
@@ -61,6 +64,8 @@ bool reaches(const Findings& findings, Severity severity);
 Severity severity_of_changing(const core::Table& definition);
 /// Whether an argument or a policy sets this key, so that its value is no default.
 bool is_set(const core::Queue& queue, const std::string& policy_key);
+/// A name that the pattern matches, made from the letters of its first alternative; or nothing.
+std::optional<std::string> name_for(const Pattern& pattern);
 /// The name that a finding about this policy has as its object.
 std::string label_of(const core::Policy& policy);
 /// Gives a list such as `'a', 'b', 'c' and 4 more`.

@@ -14,7 +14,6 @@
 #include "sim/results/run.hpp"
 
 namespace brokersim::audit {
-namespace {
 
 std::string lines(const std::string& key, const std::string& prefix, const std::vector<std::string>& items) {
   std::string text = items.empty() ? "" : key + ":\n";
@@ -24,7 +23,7 @@ std::string lines(const std::string& key, const std::string& prefix, const std::
   return text;
 }
 
-std::string broker_for(const BrokerSpec& broker, const Experiment& plan) {
+std::string broker_for(const BrokerSpec& broker, const std::string& more) {
   std::string text = std::string("broker: {version: \"") + name_of(broker.release.version()) + "\"";
   if (const bool has_khepri = broker.limits().has_khepri;
       has_khepri != core::limits_of(broker.release.version()).has_khepri) {
@@ -33,8 +32,19 @@ std::string broker_for(const BrokerSpec& broker, const Experiment& plan) {
   if (broker.default_delivery_limit) {
     text += ", default_delivery_limit: " + std::to_string(*broker.default_delivery_limit);
   }
-  return text + (plan.fsync > 0 ? ", fsync: " + yaml::span(plan.fsync) : "") + "}";
+  return text + more + "}";
 }
+
+std::string file_stem_for(const std::string& rule, std::string object, const std::string& id) {
+  constexpr std::size_t longest_object = 60;
+  object = object.substr(0, longest_object);
+  std::replace_if(
+      object.begin(), object.end(), [](unsigned char letter) { return letter > 'z' || std::isalnum(letter) == 0; },
+      '_');
+  return fmt::format("{}-{}-{:010x}", rule, object, hash_text(id) >> 24U);
+}
+
+namespace {
 
 std::string scenario_for(const Finding& finding, const Experiment& plan) {
   const Probe& message = plan.message;
@@ -47,7 +57,8 @@ std::string scenario_for(const Finding& finding, const Experiment& plan) {
          "name: " +
          yaml::quote(finding.id()) +
          "\ndescription: " + yaml::quote(finding.object + ": " + finding.message + ". " + plan.story) +
-         "\nduration: " + yaml::span(plan.duration) + "\n" + broker_for(finding.survey->broker(), plan) + "\n\n" +
+         "\nduration: " + yaml::span(plan.duration) + "\n" +
+         broker_for(finding.survey->broker(), plan.fsync > 0 ? ", fsync: " + yaml::span(plan.fsync) : "") + "\n\n" +
          excerpt_for(*finding.survey, plan) + "\n" + lines("publishers", "  - ", {publisher}) +
          lines("consumers", "  - ", plan.consumers) + lines("faults", "  - ", plan.faults) + "\n" +
          lines("expect", "  ", plan.expectations);
@@ -70,16 +81,6 @@ std::string tried_scenario(std::string text) {
     text += text.find(line) == std::string::npos ? line : "";
   }
   return text;
-}
-
-/// The hash keeps apart names that differ only in case, in unsafe characters or beyond the length limit.
-std::string file_name_for(const Finding& finding) {
-  constexpr std::size_t longest_object = 60;
-  std::string object = finding.object.substr(0, longest_object);
-  std::replace_if(
-      object.begin(), object.end(), [](unsigned char letter) { return letter > 'z' || std::isalnum(letter) == 0; },
-      '_');
-  return fmt::format("{}-{}-{:010x}.yaml", finding.rule->name, object, hash_text(finding.id()) >> 24U);
 }
 
 /// The first line has a checksum of the rest, so that a later audit can tell whether the user has edited the file.
@@ -127,7 +128,7 @@ void write_proofs(Findings& findings, const std::filesystem::path& directory,
   }
   std::vector<Destination> files;
   for (const Finding& finding : findings) {
-    files.push_back(claim(directory / file_name_for(finding)));
+    files.push_back(claim(directory / (file_stem_for(finding.rule->name, finding.object, finding.id()) + ".yaml")));
   }
   std::mutex broker_mutex;
   std::vector<std::string> texts(findings.size());

@@ -36,6 +36,7 @@ Survey::Survey(const Topology& topology, const BrokerSpec& broker, core::Virtual
       exchanges_.push_back(&exchange);
     }
   }
+  find_targets();
   find_relays();
   publish_probes();
   follow_dead_letters();
@@ -48,6 +49,31 @@ const Topology::Queue* Survey::written(const core::Queue& queue) const {
 
 bool Survey::is_modelled(const core::Queue& queue) const {
   return written(queue) != nullptr && written(queue)->is_modelled;
+}
+
+void Survey::find_targets() {
+  const core::Policies& policies = vhost_.policies();
+  for (const core::Policy& policy : policies.all()) {
+    targets_[&policy] = {};
+  }
+  for (const auto& [name, written] : written_) {
+    const core::Queue* queue = vhost_.find_queue(name);
+    for (const core::Policy* policy : policies.aiming_at({name, queue->type()})) {
+      targets_[policy].has_any = true;
+      if (!belongs_to_a_plugin(written->declaration.arguments)) {
+        targets_[policy].queues.push_back(queue);
+      }
+    }
+  }
+  const std::set<const core::Exchange*> own(exchanges_.begin(), exchanges_.end());
+  for (const auto& [name, exchange] : vhost_.exchanges()) {
+    for (const core::Policy* policy : policies.aiming_at({name, std::nullopt})) {
+      targets_[policy].has_any |= !name.empty();
+      if (own.contains(&exchange)) {
+        targets_[policy].exchanges.push_back(&exchange);
+      }
+    }
+  }
 }
 
 void Survey::find_relays() {
@@ -144,8 +170,12 @@ Queues Survey::dead_letter_route(const core::Queue& queue, const Probe& probe) c
   return route(content.dead_lettered(queue.name(), core::DeathReason::rejected, *queue.settings().dead_letters, 0));
 }
 
-std::vector<const core::Exchange*> Survey::downstream(const core::Exchange& exchange) const {
-  std::vector<const core::Exchange*> found{&exchange};
+const std::vector<const core::Exchange*>& Survey::downstream(const core::Exchange& exchange) const {
+  std::vector<const core::Exchange*>& found = downstreams_[&exchange];
+  if (!found.empty()) {
+    return found;
+  }
+  found.push_back(&exchange);
   std::set<const core::Exchange*> seen{&exchange, nullptr};
   const auto visit = [&](const std::string& name) {
     if (const core::Exchange* next = vhost_.find_exchange(name); seen.insert(next).second) {
@@ -175,7 +205,7 @@ bool Survey::leads_nowhere(const core::Exchange& exchange) const {
   if (exchange.name().empty() || has_an_outlet(&exchange)) {
     return false;
   }
-  const std::vector<const core::Exchange*> reached = downstream(exchange);
+  const std::vector<const core::Exchange*>& reached = downstream(exchange);
   return std::none_of(reached.begin(), reached.end(), has_an_outlet);
 }
 

@@ -36,6 +36,14 @@ struct Arrival {
 /// Everything is in the order of names, so that nothing depends on the order in a file.
 class Survey : Pinned {
  public:
+  /// What a policy's pattern and scope match, whether or not it wins.
+  struct Targets {
+    Queues queues;
+    std::vector<const core::Exchange*> exchanges;
+    /// This also counts built-in exchanges and the queues of plugins.
+    bool has_any = false;
+  };
+
   Survey(const Topology& topology, const BrokerSpec& broker, core::VirtualHost& vhost);
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
@@ -47,12 +55,13 @@ class Survey : Pinned {
   /// The queue as the file declares it. Null for the stand-in of an exchange, a shovel or an exclusive queue.
   [[nodiscard]] const Topology::Queue* written(const core::Queue& queue) const;
   [[nodiscard]] bool is_modelled(const core::Queue& queue) const;
+  [[nodiscard]] const Targets& targets_of(const core::Policy& policy) const { return targets_.at(&policy); }
 
   [[nodiscard]] Queues route(const Probe& probe) const;
   /// Where `queue`, which has a dead-letter exchange, sends this message when it dies.
   [[nodiscard]] Queues dead_letter_route(const core::Queue& queue, const Probe& probe) const;
   /// The exchange, and all that its bindings and alternates lead to.
-  [[nodiscard]] std::vector<const core::Exchange*> downstream(const core::Exchange& exchange) const;
+  [[nodiscard]] const std::vector<const core::Exchange*>& downstream(const core::Exchange& exchange) const;
   /// Whether no message at all can get from the exchange to a queue.
   [[nodiscard]] bool leads_nowhere(const core::Exchange& exchange) const;
 
@@ -66,6 +75,7 @@ class Survey : Pinned {
   [[nodiscard]] bool is_alternate(const std::string& exchange) const { return alternates_.contains(exchange); }
 
  private:
+  void find_targets();
   void find_relays();
   void publish_probes();
   void follow_dead_letters();
@@ -78,6 +88,8 @@ class Survey : Pinned {
   std::map<std::string, const Topology::Queue*> written_;
   Queues queues_;
   std::vector<const core::Exchange*> exchanges_;
+  std::map<const core::Policy*, Targets> targets_;
+  mutable std::map<const core::Exchange*, std::vector<const core::Exchange*>> downstreams_;
   std::set<std::string> relays_;
   std::set<std::string> alternates_;
   std::deque<Arrival> arrivals_;
