@@ -59,12 +59,12 @@ target_compile_options(brokersim_run PRIVATE -fno-tree-vectorize $<$<BOOL:${BROK
 
 add_part(brokersim_files sim/formats sim/scenario)
 file(GLOB jobs RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS sim/jobs/*)
-list(REMOVE_ITEM jobs sim/jobs/wire sim/jobs/serve)
+list(REMOVE_ITEM jobs sim/jobs/wire sim/jobs/serve sim/jobs/guest)
 add_part(brokersim_jobs sim/results ${jobs})
 compile_by_folder(brokersim_files -O2)
 compile_by_folder(brokersim_jobs -O1)
 # Every message of a real client passes through here.
-add_part(brokersim_wire sim/jobs/wire sim/jobs/serve)
+add_part(brokersim_wire sim/jobs/wire sim/jobs/serve sim/jobs/guest)
 compile_by_folder(brokersim_wire -O2)
 # A run with a trace spends half its time writing it.
 set_source_files_properties(sim/results/csv_trace.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON

@@ -6,6 +6,7 @@
 #include "bindings/heartbeat.hpp"
 #include "bindings/module.hpp"
 #include "bindings/trace_columns.hpp"
+#include "sim/formats/output/text.hpp"
 #include "sim/jobs/serve/service.hpp"
 #include "sim/jobs/test/moment_hunt.hpp"
 
@@ -115,11 +116,27 @@ auto showing_output(Work work) {
   }
 }
 
-py::tuple test_programs(const Source& source, const std::vector<std::string>& explained, py::handle progress) {
+/// Programs in virtual time run in this interpreter, and can import what it can.
+guest::Interpreter this_interpreter() {
+  const py::module_ sys = py::module_::import("sys");
+  std::string path;
+  for (const py::handle entry : sys.attr("path")) {
+    path += (path.empty() ? "" : ":") +
+            std::filesystem::absolute("." / entry.cast<std::filesystem::path>()).lexically_normal().string();
+  }
+  return {sys.attr("executable").cast<std::filesystem::path>().string(), path};
+}
+
+py::tuple test_programs(const Source& source, const std::vector<std::string>& explained, bool debug,
+                        py::handle progress) {
   TraceColumns trace;
-  const test::Tested tested = showing_output([&] {
-    return test::run_programs(read_scenario(source, Audience::programs), {&trace, Heartbeat(progress), explained});
-  });
+  test::Options options{&trace, Heartbeat(progress), explained};
+  if (debug) {
+    options.debug = [](const std::string& line) { dprintf(STDERR_FILENO, "%s\n", escaped(line).c_str()); };
+  }
+  const guest::Interpreter python = this_interpreter();
+  const test::Tested tested =
+      showing_output([&] { return test::run_programs(read_scenario(source, Audience::programs), python, options); });
   return py::make_tuple(to_text(tested.result), trace.release(), py::bytes(tested.output));
 }
 
@@ -141,7 +158,7 @@ void register_real_clients(py::module_& python_module) {
   python_module.def("summarize_test", [](const std::string& result) { return test::account_of(Json::parse(result)); });
   py::class_<test::MomentHunt>(python_module, "MomentHunt")
       .def(py::init([](const Source& source, const std::string& options) {
-        return std::make_unique<test::MomentHunt>(source, parse_json(options, "hunt", false));
+        return std::make_unique<test::MomentHunt>(source, parse_json(options, "hunt", false), this_interpreter());
       }))
       .def("run", [](test::MomentHunt& search,
                      py::handle progress) { showing_output([&] { search.run(Heartbeat(progress)); }); })

@@ -30,6 +30,7 @@ JOBS = [
     "audit/",
     "wire/",
     "serve/",
+    "guest/",
     "test/",
 ]
 # A file is in the first layer that its path starts with, and may include that layer and those before it.

@@ -1,5 +1,6 @@
 """A simulator of RabbitMQ's reliability: how fast a system goes, and which messages it loses, duplicates or strands."""
 
+from _brokersim.marks import failed, processed, produced
 from brokersim import _core
 from brokersim._audit import Audit, audit
 from brokersim._broker import Broker, BrokerError, Message
@@ -47,8 +48,11 @@ __all__ = [
     "compare",
     "example",
     "examples",
+    "failed",
     "init",
     "load",
+    "processed",
+    "produced",
     "serve",
 ]
 __version__ = _core.version

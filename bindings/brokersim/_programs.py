@@ -24,10 +24,11 @@ class ProgramResult(Result):
     """It prints as the summary of `brokersim test`. `output` has the last lines of each program that is at fault."""
 
     def __init__(
-        self, text: str, inputs: Sequence[Path], source: _core.Source, trace: TraceColumns, output: bytes
+        self, text: str, inputs: Sequence[Path], source: _core.Source, trace: TraceColumns, output: bytes, replay: str
     ) -> None:
         super().__init__(text, inputs, source, trace)
         self.output = output.decode(errors="replace")
+        self._replay = replay
 
     def __repr__(self) -> str:
         return _core.summarize_test(self._text).rstrip("\n")
@@ -39,10 +40,16 @@ class ProgramResult(Result):
 
         return figures_frame(self.to_dict(), "program")
 
+    @property
+    def passed(self) -> bool:
+        """Whether the verdict is a pass."""
+        return bool(self.to_dict()["verdict"]["status"] == "pass")
+
     def check(self) -> None:
         """Raises AssertionError, with the summary, unless the verdict is a pass."""
-        if self.to_dict()["verdict"]["status"] != "pass":
-            raise AssertionError(f"{self!r}\n{self.output}")
+        __tracebackhide__ = True
+        if not self.passed:
+            raise AssertionError(f"{self!r}\n{self.output}{self._replay}")
 
     def _stories(self, messages: Sequence[str], progress: Progress) -> list[Story]:
         kept = {name: story for story in self.to_dict()["stories"] for name in (story["message"], story.get("id"))}
@@ -54,14 +61,16 @@ class ProgramResult(Result):
 class ProgramHunt(Hunt):
     """It prints as the summary of `brokersim test --hunt`. `output` is that of the first finding."""
 
-    def __init__(self, text: str, scenarios: Sequence[Scenario], output: bytes) -> None:
+    def __init__(self, text: str, scenarios: Sequence[Scenario], output: bytes, replay: str) -> None:
         super().__init__(text, scenarios)
         self.output = output.decode(errors="replace")
+        self._replay = replay
 
     def __repr__(self) -> str:
         return _core.summarize_moment_hunt(self._text).rstrip("\n")
 
     def check(self) -> None:
         """Raises AssertionError, with the summary, unless it found nothing and left nothing undecided."""
+        __tracebackhide__ = True
         if not self.passed:
-            raise AssertionError(f"{self!r}\n{self.output}")
+            raise AssertionError(f"{self!r}\n{self.output}{self._replay}")

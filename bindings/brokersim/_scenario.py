@@ -12,10 +12,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, SupportsIndex, overload
 
+from _brokersim.replay import current_test
 from brokersim import _core
 from brokersim._comparison import Comparison
 from brokersim._estimate import Estimate
 from brokersim._executor import Plan, distribute
+from brokersim._functions import Entry, Expression, name_of, text_of
 from brokersim._handler import Adapter, Handler, split_functions
 from brokersim._hunt import Hunt
 from brokersim._json import JsonObject, encode
@@ -83,6 +85,38 @@ class Scenario:
         if function is not None and not callable(function):
             raise TypeError(f"with_handler takes a function, not {type(function).__name__}")
         return self._of(self._source.with_handler(consumer, function and Adapter(function)), self._files)
+
+    def with_program(self, name: str, python: Entry, **keys: object) -> Scenario:
+        """A new scenario with one more program in virtual time, which has the other `keys` of an entry of `programs`.
+
+        It is a file, a module, `module:function`, or a function at the top level of a module. Its `directory` is the
+        working directory, unless you give another.
+        """
+        entry = {"name": name, "python": name_of(python), "directory": os.getcwd(), **keys}
+        return self._with("programs", [*self.to_dict().get("programs", []), entry], origin=f"with_program({name!r})")
+
+    def with_marks(
+        self,
+        *,
+        produced: Entry | None = None,
+        processed: Entry | None = None,
+        failed: Entry | None = None,
+        id: Expression | None = None,
+        identify: Expression | None = None,
+    ) -> Scenario:
+        """A new scenario with these marks. Each is a regular expression for output, `"call"`, or a function to wrap.
+
+        `id` gives a message's id from the arguments of those functions, and `identify` from a `body`. Each is a lambda
+        or the text of an expression.
+        """
+        scenario = self if identify is None else self.set("marks.identify", text_of(identify))
+        for kind, mark in {"produced": produced, "processed": processed, "failed": failed}.items():
+            if mark is not None:
+                written: object = name_of(mark)
+                if id is not None and "(" not in str(written) and written != "call":
+                    written = {"function": written, "id": text_of(id)}
+                scenario = scenario.set(f"marks.{kind}", written)
+        return scenario
 
     def to_dict(self) -> JsonObject:
         """Its keys as they were given, without defaults or handler functions. Files have absolute paths."""
@@ -233,6 +267,7 @@ class Scenario:
         *,
         hunt: Literal[False] = False,
         explain: str | Iterable[str] = ...,
+        debug: bool = False,
         seed: SupportsIndex | None = None,
         progress: Progress = None,
     ) -> ProgramResult: ...
@@ -242,6 +277,7 @@ class Scenario:
         *,
         hunt: Literal[True],
         explain: tuple[()] = ...,
+        debug: Literal[False] = False,
         seed: SupportsIndex | None = None,
         progress: Progress = None,
         **options: object,
@@ -251,25 +287,36 @@ class Scenario:
         *,
         hunt: bool = False,
         explain: str | Iterable[str] = (),
+        debug: bool = False,
         seed: SupportsIndex | None = None,
         progress: Progress = None,
         **options: object,
     ) -> ProgramResult | ProgramHunt:
         """Starts the scenario's `programs` against the simulated broker, under its faults.
 
-        `explain` names further messages, or their marks, whose stories are to be kept. With `hunt`, the programs run
-        many times and repeat whatever they do, with the options `kinds`, `budget`, `time_limit`, `max_downtime` and
-        `jobs` of `brokersim test --hunt`.
+        `explain` names further messages, or their marks, whose stories are to be kept. `debug` runs `python` programs
+        in pdb. With `hunt`, the programs run many times and repeat whatever they do, with the options `kinds`,
+        `budget`, `time_limit`, `max_faults`, `max_downtime` and `jobs` of `brokersim test --hunt`.
         """
+        if options and not hunt:
+            raise TypeError(f"test takes {', '.join(options)} only with hunt=True")
+        if debug and hunt:
+            raise TypeError("debug is for one run. Use it on the `scenario` of a finding")
         source = self._seeded(seed)._source
+        call = current_test.get().begin_call()
+        if call.faults is not None:
+            source, hunt, debug = (
+                source.with_value("faults", call.faults, "--brokersim-replay"),
+                False,
+                call.is_debugged,
+            )
         if not hunt:
-            if options:
-                raise TypeError(f"test takes {', '.join(options)} only with hunt=True")
-            with reporting(progress or False, self.name) as callback:
+            with reporting(progress or False, self.name) as callback, call.terminal():
                 text, columns, output = _core.test_programs(
-                    source, [explain] if isinstance(explain, str) else list(explain), callback
+                    source, [explain] if isinstance(explain, str) else list(explain), debug, callback
                 )
-            return ProgramResult(text, self._files, source, columns, output)
+            replay = call.advice(json.loads(source.to_json()))
+            return ProgramResult(text, self._files, source, columns, output, replay)
         if isinstance(kinds := options.get("kinds"), str):
             options["kinds"] = _words(kinds)
         search = _core.MomentHunt(source, encode(options, "test"))
@@ -277,7 +324,7 @@ class Scenario:
             search.run(callback)
         text = search.describe()
         found = [self._of(search.source_of(index), self._files) for index in range(len(json.loads(text)["findings"]))]
-        return ProgramHunt(text, found, search.output())
+        return ProgramHunt(text, found, search.output(), call.advice(found[0].to_dict()) if found else "")
 
     def _seeded(self, seed: SupportsIndex | None) -> Scenario:
         return self if seed is None else self._with("seed", seed, origin="seed=")

@@ -66,7 +66,9 @@ std::optional<std::string> run_python(std::string python, const std::string& cod
   return status == 0 ? std::optional(std::move(output)) : std::nullopt;
 }
 
-std::string find_python() {
+}  // namespace
+
+std::string find_python(const std::string& user) {
   std::error_code error;
   const std::filesystem::path beside = std::filesystem::read_symlink("/proc/self/exe", error).parent_path() / "python3";
   // `pip install --user` puts the program where there is no interpreter.
@@ -76,13 +78,12 @@ std::string find_python() {
     }
   }
   throw InputError(
-      "--report needs the brokersim Python package, which is not installed; `pip install .` in the checkout installs "
+      user +
+      " needs the brokersim Python package, which is not installed; `pip install .` in the checkout installs "
       "it");
 }
 
-}  // namespace
-
-Report::Report(Destination destination) : python_(find_python()), destination_(std::move(destination)) {}
+Report::Report(Destination destination) : python_(find_python("--report")), destination_(std::move(destination)) {}
 
 void Report::write(const std::string& result_json) const {
   const auto page = run_python(python_, "from brokersim._report import main; main()", result_json);

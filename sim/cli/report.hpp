@@ -6,6 +6,9 @@
 
 namespace brokersim::cli {
 
+/// The interpreter that has the Python package. Throws InputError, which says that `user` needs it.
+std::string find_python(const std::string& user);
+
 /// An HTML report, drawn by the Python package that is installed beside this program.
 class Report {
  public:

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "core/amqp/content.hpp"
+#include "sim/scenario/real_clients.hpp"
 
 namespace brokersim {
 namespace {
@@ -279,6 +280,7 @@ class CrossCheck {
     ClientSpec client{.name = program.name, .node = program.node};
     check_client(client, node);
     program.vhost = client.vhost;
+    complete_program(program, scenario_, node);
     for (NameList* role : {&programs_, &publishers_, &consumers_}) {
       role->add(program.name);
     }

@@ -29,6 +29,27 @@ void check_audience(const Scenario& scenario, const DocumentNode& document) {
   }
 }
 
+void complete_program(ProgramSpec& program, const Scenario& scenario, const DocumentNode& node) {
+  const bool is_python = !program.python.empty();
+  if (is_python != program.command.empty()) {
+    throw node.error("a program needs either 'command' or 'python'");
+  }
+  if (is_python != scenario.is_in_virtual_time()) {
+    throw node.error("'command' runs in real time and 'python' in virtual time, so one scenario cannot have both");
+  }
+  if (!is_python && (!program.arguments.empty() || !program.preloaded.empty())) {
+    throw node.error("'args' and 'preload' go with 'python'. A command has its arguments in 'command'");
+  }
+  const auto marks = scenario.marks.by_kind();
+  const auto wraps = [](const auto& each) { return *each.second && !(*each.second)->function.empty(); };
+  if (!is_python && (std::any_of(marks.begin(), marks.end(), wraps) || !scenario.marks.identify.empty())) {
+    throw node.error("a mark that names a function, and marks.identify, need 'python' programs");
+  }
+  if (program.patience == 0) {
+    program.patience = is_python ? 10 * minute : 30 * second;
+  }
+}
+
 void prepare_for_real_clients(Scenario& scenario, const DocumentNode& document,
                               const std::filesystem::path& directory) {
   const auto lacks = [&](const char* section, const char* name) {
@@ -48,6 +69,7 @@ void prepare_for_real_clients(Scenario& scenario, const DocumentNode& document,
   }
   std::erase_if(scenario.assumptions,
                 [](const auto& each) { return each.first == "network.rtt" || each.first == "broker.fsync"; });
+  scenario.has_written_duration = document.find("duration") != nullptr;
   for (ProgramSpec& program : scenario.programs) {
     program.directory = (directory / program.directory).lexically_normal();
   }

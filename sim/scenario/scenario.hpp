@@ -57,6 +57,8 @@ struct Scenario {
   Audience audience{};
   std::vector<ProgramSpec> programs;
   Marks marks;
+  /// This is known only for real programs.
+  bool has_written_duration = false;
   std::vector<FaultSpec> faults;
   std::vector<ChangeSpec> changes;
   std::optional<std::vector<Expectation>> expectations;
@@ -67,6 +69,7 @@ struct Scenario {
   std::vector<std::string> notes;
 
   [[nodiscard]] Dice dice() const { return Dice(0).with(seed); }
+  [[nodiscard]] bool is_in_virtual_time() const { return !programs.empty() && !programs.front().python.empty(); }
 };
 
 /// Throws InputError if the scenario is not valid.

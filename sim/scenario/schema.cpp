@@ -72,7 +72,9 @@ Keys keys_of(Scenario& scenario) {
       list("consumers", scenario.consumers, "Who handles them."),
       list("downstreams", scenario.downstreams, "Services that handlers call."),
       list("programs", scenario.programs, "Real programs, which only [`brokersim test`](testing.md) starts."),
-      section("marks", scenario.marks, "Lines of the programs' output. The first group of each is a message's id."),
+      section("marks", scenario.marks,
+              "How programs say what they did with a message: a regular expression for their output, whose first group "
+              "is the id, or [`call` or a Python function](reference/python-programs.md#marks)."),
       list("faults", scenario.faults, "What goes wrong. Each needs `at`, `every` or `when`."),
       list("changes", scenario.changes, "[Planned steps](migration.md), each with one thing to do."),
       key("expect", scenario.expectations, Format<std::vector<Expectation>>{"mapping", read_expectations}, unset,

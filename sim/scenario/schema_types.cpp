@@ -110,6 +110,7 @@ Json schema_of_type(const std::string& type) {
       {"regular expression", reference("text")},
       {"name or list", reference("names")},
       {"text or list", reference("names")},
+      {"list of texts", reference("names")},
       {"list of queues", reference("names")},
       {"list of classes", {{"type", Json::array({"array", "null"})}, {"items", reference("text")}}},
       {"preset", {{"enum", presets::names()}}},

@@ -1,5 +1,6 @@
 #include "sim/jobs/hunt/shrink.hpp"
 
+#include "sim/jobs/hunt/fewest.hpp"
 #include "sim/jobs/hunt/moments.hpp"
 
 namespace brokersim::hunt {
@@ -63,19 +64,9 @@ class Shrinker {
   }
 
   void drop_faults() {
-    for (std::size_t size = best_.faults.size(); size > 0;) {
-      const std::size_t before = best_.faults.size();
-      for (std::size_t first = 0; first < best_.faults.size();) {
-        const bool is_dropped = attempt([&](Trial& trial) {
-          const auto at = [&](std::size_t index) {
-            return trial.faults.begin() + static_cast<std::ptrdiff_t>(std::min(index, trial.faults.size()));
-          };
-          trial.faults.erase(at(first), at(first + size));
-        });
-        first += is_dropped ? 0 : size;
-      }
-      size = size == 1 && best_.faults.size() < before ? 1 : size / 2;
-    }
+    best_.faults = fewest(best_.faults, [&](const std::vector<FaultSpec>& rest) {
+      return attempt([&](Trial& trial) { trial.faults = rest; });
+    });
   }
 
   /// Finds the least value from 0 to `most` that the breach survives, to within one part in `precision`.

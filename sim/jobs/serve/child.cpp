@@ -45,7 +45,10 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
     static_cast<void>(std::signal(number, SIG_DFL));
   }
   if (launch.captures_output) {
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(launch.input >= 0 ? launch.input : open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  }
+  if (launch.prepare != nullptr) {
+    launch.prepare();
   }
   close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
   if (launch.directory.empty() || chdir(launch.directory.c_str()) == 0) {

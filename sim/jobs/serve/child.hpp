@@ -22,6 +22,10 @@ class Child : Pinned {
     std::filesystem::path directory;
     /// Otherwise the child shares this process's terminal and its input.
     bool captures_output = false;
+    /// With `captures_output`, a descriptor that takes the place of an empty standard input.
+    int input = -1;
+    /// It runs in the new process, where little may be called.
+    void (*prepare)() = nullptr;
   };
 
   /// Throws InputError.

@@ -36,7 +36,7 @@ tcp::acceptor bound_to(asio::io_context& context, std::uint16_t port) {
 }  // namespace
 
 struct Door {
-  Server::Entrance entrance;
+  Entrance entrance;
   /// This never listens. It keeps the port while the broker is down, and a client is refused.
   tcp::acceptor keeper;
   std::uint16_t port;
@@ -141,11 +141,8 @@ class Server::Loop {
   }
 
   void review(Door& door) {
-    const Entrance& entrance = door.entrance;
-    const Time now = engine_.now();
-    const Machine& machine = entrance.node ? cluster_.machines()[*entrance.node] : cluster_.first_open_machine(0);
-    const bool is_silent = now < std::max(machine.silent_until, entrance.program.silent_until);
-    if (now < entrance.program.refused_until || (!machine.is_up && !is_silent)) {
+    const Welcome welcome = door.entrance.welcome(cluster_);
+    if (welcome == Welcome::refused) {
       door.acceptor.reset();
       return;
     }
@@ -153,7 +150,7 @@ class Server::Loop {
       door.acceptor = bound_to(context, door.port);
       door.acceptor->listen();
     }
-    if (is_silent || is_out_of_descriptors_ || (entrance.is_held && entrance.is_held())) {
+    if (welcome == Welcome::kept_waiting || is_out_of_descriptors_) {
       door.acceptor->cancel();
     } else if (!std::exchange(door.is_waiting, true)) {
       door.acceptor->async_accept([this, &door](const Error& error, tcp::socket socket) {

@@ -3,22 +3,13 @@
 #include <functional>
 #include <memory>
 
-#include "sim/jobs/wire/endpoint.hpp"
+#include "sim/jobs/serve/entrance.hpp"
 
 namespace brokersim::serve {
 
 /// Puts a broker on TCP ports of the loopback interface, and moves its clock along with real time. It has one thread.
 class Server : Pinned {
  public:
-  struct Entrance {
-    /// Whose connections come in here.
-    Program& program;
-    std::optional<core::NodeId> node;
-    std::function<std::unique_ptr<wire::Witness>()> make_witness;
-    /// While this says so, clients are left waiting.
-    std::function<bool()> is_held{};
-  };
-
   /// The broker's clock goes `speed` times as fast as the real one.
   explicit Server(Cluster& cluster, double speed = 1);
   ~Server();

@@ -61,10 +61,13 @@ class ConnectionWitness final : public wire::Witness {
       return {&content, size, publications.add_uncounted(content, *vhost_)};
     }
     Publication* publication = publications.recognise(content, *vhost_);
+    const CodeLine* line = subject_.shared.venue.publisher_of(subject_.index, content.body());
     if (const auto source = publication == nullptr ? subject_.receipts.pass_on(content, *vhost_) : std::nullopt) {
+      subject_.note_code(*source, line);
       return {&content, size, *source};
     }
     publication = publication != nullptr ? publication : &publications.add(content, *vhost_);
+    subject_.note_code(publication->ticket, line);
     ledger_.send(publication->ticket);
     publication->is_in_doubt = is_broken_;
     published_.push_back(publication);
@@ -115,6 +118,7 @@ class ConnectionWitness final : public wire::Witness {
             subject_.fruitless_requeues++ == 0 ? ledger_.now() : subject_.first_fruitless_requeue;
         subject_.fruitless_queue = receipt->queue;
       } else if (is_ack) {
+        subject_.note_code(receipt->ticket, subject_.shared.venue.acknowledger_of(subject_.index, request.tag));
         acknowledge(*receipt);
       }
     }

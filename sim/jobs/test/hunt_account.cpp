@@ -1,8 +1,8 @@
 // A hunt of real programs as text.
 #include <fmt/format.h>
 
-#include "sim/jobs/explain/explain.hpp"
 #include "sim/jobs/test/moment_hunt.hpp"
+#include "sim/jobs/test/stories.hpp"
 #include "sim/results/summary_lines.hpp"
 #include "sim/scenario/document.hpp"
 
@@ -40,7 +40,8 @@ std::string account_of_hunt(const Json& document) {
       lines.push_back("why: " + word(finding["meaning"]));
       lines.push_back("prevented by: " + word(finding["prevented_by"]));
     }
-    lines.emplace_back("it happened again when the run was repeated");
+    lines.emplace_back(finding.value("replays_exactly", false) ? "a replay gave the same result, byte for byte"
+                                                               : "it happened again when the run was repeated");
     text += section(fmt::format("{}. {}", ++number, word(finding["text"])), lines);
   }
   const Json& tried = hunt["tried"];
@@ -56,7 +57,7 @@ std::string account_of_hunt(const Json& document) {
   text += section("Tried", lines) + section("Undecided", shortened(hunt["verdict"]["doubts"])) +
           section("Notes", shortened(hunt["notes"]));
   const bool has_story = !document["findings"].empty() && !document["findings"][0]["stories"].empty();
-  return text + (has_story ? "\n" + tell(document["findings"][0]["stories"][0]) : "");
+  return text + (has_story ? "\n" + tell_with_code(document["findings"][0]["stories"][0]) : "");
 }
 
 }  // namespace brokersim::test

@@ -56,6 +56,9 @@ void Identities::learn_key(const core::Content& content, const std::string& id, 
 }
 
 bool Identities::mentions(const core::Content& content, const std::string& id) const {
+  if (const std::string own = identify ? identify(content.body()) : ""; !own.empty()) {
+    return own == id;
+  }
   const std::vector<std::string> ids = ids_of(content);
   if (std::find(ids.begin(), ids.end(), id) != ids.end()) {
     return true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -27,6 +28,8 @@ class Identities {
 
   /// The id by which a `produced` mark names each message.
   std::unordered_map<Ticket, std::string> marks;
+  /// Gives the id that the user's own rule finds in a body, or an empty text.
+  std::function<std::string(const std::string& body)> identify;
 
  private:
   std::string key_;

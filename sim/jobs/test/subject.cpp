@@ -1,14 +1,17 @@
 #include "sim/jobs/test/subject.hpp"
 
+#include <fmt/format.h>
+
 namespace brokersim::test {
 
-Subject::Subject(Shared& of_all, std::size_t index)
+Subject::Subject(Shared& of_all, std::size_t position)
     : shared(of_all),
+      index(position),
       program(shared.world.deployment().programs[index]),
       publications(shared.world.cluster(), static_cast<std::uint32_t>(shared.world.publishers().size() + index),
                    shared.identities),
       receipts(shared.world.cluster(), static_cast<int>(shared.world.consumers().size() + index), shared.identities),
-      supervisor(program, shared.world.cluster().engine(), *this) {
+      supervisor(program, shared.venue, index, shared.world.cluster().engine(), *this) {
   program.add_exposure = [this](Exposure& exposure) {
     supervisor.read_output();
     exposure.publishes += publications.unfinished();
@@ -32,24 +35,53 @@ void Subject::on_connected() {
   shared.on_connected();
 }
 
-void Subject::on_line(const std::string& line) {
-  const Marks& marks = shared.world.scenario().marks;
-  const auto id_by = [&](const std::optional<Pattern>& mark) {
-    std::string id = mark ? mark->group_in(line).value_or("") : "";
-    if (!id.empty()) {
-      note_activity();
-    }
-    return id;
-  };
-  if (const std::string id = id_by(marks.produced); !id.empty()) {
-    publications.on_produced(id);
+void Subject::note_code(Ticket ticket, const CodeLine* line) {
+  if (line == nullptr) {
+    return;
   }
-  if (const std::string id = id_by(marks.failed); !id.empty() && !receipts.on_failed(id)) {
+  std::vector<CodeLine>& lines = shared.code[ticket];
+  std::erase_if(lines,
+                [&](const CodeLine& each) { return each.program == line->program && each.place == line->place; });
+  lines.push_back(*line);
+}
+
+void Subject::take_mark(std::string_view kind, const std::string& id) {
+  if (id.empty()) {
+    return;
+  }
+  note_activity();
+  if (kind == "produced") {
+    publications.on_produced(id);
+  } else if (kind == "processed") {
+    ++(receipts.on_processed(id) ? processed : stray_marks);
+  } else if (!receipts.on_failed(id) && kind == "failed") {
     publications.on_failed(id);
   }
-  if (const std::string id = id_by(marks.processed); !id.empty()) {
-    ++(receipts.on_processed(id) ? processed : stray_marks);
+}
+
+void Subject::on_line(const std::string& line) {
+  if (shared.echo) {
+    shared.echo(name() + ": " + line);
   }
+  for (const auto& [kind, mark] : shared.world.scenario().marks.by_kind()) {
+    if (*mark && (*mark)->pattern) {
+      take_mark(kind, (*mark)->pattern->group_in(line).value_or(""));
+    }
+  }
+}
+
+// The kind is `raised` if a wrapped `processed` function has failed.
+void Subject::on_mark_call(const std::string& call) {
+  const std::string kind = call.substr(0, call.find(' '));
+  for (const auto& [known, mark] : shared.world.scenario().marks.by_kind()) {
+    if (known == kind && (!*mark || (*mark)->pattern)) {
+      if (!*mark) {
+        throw InputError(fmt::format("program '{0}' calls brokersim.{1}(). Add `{1}: call` to `marks`", name(), kind));
+      }
+      return;
+    }
+  }
+  take_mark(kind, call.substr(std::min(call.size(), kind.size() + 1)));
 }
 
 void Subject::on_process_ended(int exit_status, bool was_struck) {

@@ -12,15 +12,20 @@ struct Subject final : Supervisor::Listener {
   /// What the subjects of one run have in common.
   struct Shared {
     World& world;
+    Venue& venue;
     Callback on_connected;
     /// No content is freed before the run ends, so that a late mark still finds its message.
     std::vector<std::unique_ptr<core::Content>> contents{};
     Identities identities{};
+    /// The calls that published and acknowledged each message, as far as the venue knows them.
+    std::map<Ticket, std::vector<CodeLine>> code{};
+    /// Gets each line that a program prints, if it is set.
+    std::function<void(const std::string&)> echo{};
     /// When a program last did something that counts as work.
     Time last_activity = 0;
   };
 
-  Subject(Shared& of_all, std::size_t index);
+  Subject(Shared& of_all, std::size_t position);
 
   [[nodiscard]] std::unique_ptr<wire::Witness> make_witness();
   [[nodiscard]] const std::string& name() const { return program.spec.name; }
@@ -31,15 +36,19 @@ struct Subject final : Supervisor::Listener {
   void on_connected();
   void note_progress() { fruitless_channels = fruitless_requeues = fruitless_starts = 0; }
 
+  void note_code(Ticket ticket, const CodeLine* line);
+  void take_mark(std::string_view kind, const std::string& id);
+
   void on_line(const std::string& line) override;
+  void on_mark_call(const std::string& call) override;
   void on_process_ended(int exit_status, bool was_struck) override;
 
   Shared& shared;
+  std::size_t index;
   Program& program;
   Publications publications;
   Receipts receipts;
   Supervisor supervisor;
-  std::uint16_t port = 0;
 
   std::array<std::uint64_t, wire_event_names.size()> events{};
   std::uint64_t connections = 0;

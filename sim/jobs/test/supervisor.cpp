@@ -1,13 +1,16 @@
 #include "sim/jobs/test/supervisor.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
-#include <csignal>
 
 #include "sim/formats/input/safe_text.hpp"
-#include "sim/jobs/serve/server.hpp"
 
 namespace brokersim::test {
 namespace {
+
+/// How `_brokersim/marks.py` begins a line.
+constexpr std::string_view mark_call_prefix =
+    "\x1E"
+    "brokersim ";
 
 /// A program that sees a terminal may colour its lines.
 std::string without_terminal_codes(std::string line) {
@@ -21,8 +24,8 @@ std::string without_terminal_codes(std::string line) {
 
 }  // namespace
 
-Supervisor::Supervisor(Program& program, const Engine& engine, Listener& listener)
-    : program_(program), engine_(engine), listener_(listener) {
+Supervisor::Supervisor(Program& program, Venue& venue, std::size_t index, const Engine& engine, Listener& listener)
+    : program_(program), venue_(venue), index_(index), engine_(engine), listener_(listener) {
   program.crash = [this](Time until) {
     downtime_ = until - engine_.now();
     if (child_) {
@@ -41,33 +44,14 @@ Supervisor::Supervisor(Program& program, const Engine& engine, Listener& listene
   };
   program.pause = [this](Time until) {
     if (child_) {
-      child_->signal(SIGSTOP);
+      child_->set_paused(true);
       resume_at_ = resume_at_ == never ? until : std::max(resume_at_, until);
     }
   };
 }
 
-void Supervisor::start(std::uint16_t port) {
-  const ProgramSpec& spec = program_.spec;
-  const std::map<std::string, std::string> address{{"AMQP_URL", serve::url_of(port, spec.vhost)},
-                                                   {"AMQP_PORT", std::to_string(port)}};
-  serve::Child::Launch launch{spec.command, spec.environment, spec.directory, true};
-  for (const auto& [name, value] : address) {
-    for (std::string& word : launch.command) {
-      boost::replace_all(word, "${" + name + "}", value);
-    }
-    for (auto& [own_name, own_value] : launch.environment) {
-      boost::replace_all(own_value, "${" + name + "}", value);
-    }
-    launch.environment.emplace(name, value);
-  }
-  launch.environment.insert({{"NO_COLOR", "1"}, {"TERM", "dumb"}});
-  try {
-    child_.emplace(launch);
-  } catch (const InputError& error) {
-    throw InputError("program '" + spec.name + "': " + error.what());
-  }
-  port_ = port;
+void Supervisor::start() {
+  child_ = venue_.start(index_);
   ++starts_;
   started_at_ = engine_.now();
   exit_status_.reset();
@@ -89,6 +73,10 @@ void Supervisor::take_line(std::string line) {
   constexpr std::size_t most_lines = 80;
   constexpr std::size_t most_shown = 300;
   line = without_terminal_codes(std::move(line));
+  if (const std::size_t call = line.find(mark_call_prefix); call != std::string::npos) {
+    listener_.on_mark_call(line.substr(call + mark_call_prefix.size()));
+    return;
+  }
   listener_.on_line(line);
   last_lines_.push_back(boost::replace_all_copy(line.substr(0, most_shown), "\t", "    "));
   if (last_lines_.size() > most_lines) {
@@ -119,9 +107,9 @@ void Supervisor::look() {
     bury(kill_at_ != never);
   } else if (child_ && now >= resume_at_) {
     resume_at_ = never;
-    child_->signal(SIGCONT);
+    child_->set_paused(false);
   } else if (now >= restart_at_) {
-    start(port_);
+    start();
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "sim/jobs/serve/child.hpp"
+#include "sim/jobs/test/venue.hpp"
 #include "sim/world/clients/program.hpp"
 
 namespace brokersim::test {
@@ -14,24 +14,31 @@ class Supervisor : Pinned {
    public:
     virtual ~Listener() = default;
     virtual void on_line(const std::string& line) = 0;
+    /// The kind of a mark that was made by a call or a wrapped function, a space, and the id.
+    virtual void on_mark_call(const std::string& call) = 0;
     /// All of the process's output has been read.
     virtual void on_process_ended(int exit_status, bool was_struck) = 0;
   };
 
-  Supervisor(Program& program, const Engine& engine, Listener& listener);
+  /// `index` is the program's in the venue.
+  Supervisor(Program& program, Venue& venue, std::size_t index, const Engine& engine, Listener& listener);
 
   /// Throws InputError.
-  void start(std::uint16_t port);
+  void start();
   void read_output();
   /// Notices an exit, and does whatever is due.
   void look();
+  /// When `look` has something to do, unless the process ends before.
+  [[nodiscard]] Time due() const { return std::min({restart_at_, resume_at_, kill_at_}); }
   /// Keeps a service from being started again.
   void retire() {
     restart_at_ = never;
     program_.is_present = false;
   }
 
-  [[nodiscard]] bool is_running() const { return child_.has_value(); }
+  [[nodiscard]] bool is_running() const { return child_ != nullptr; }
+  /// Whether there is an exit for `look` to notice.
+  [[nodiscard]] bool has_exited() const { return child_ && child_->exit_status(); }
   [[nodiscard]] bool will_start_again() const { return restart_at_ != never; }
   [[nodiscard]] std::uint64_t starts() const { return starts_; }
   [[nodiscard]] Time started_at() const { return started_at_; }
@@ -45,10 +52,11 @@ class Supervisor : Pinned {
   void bury(bool was_struck);
 
   Program& program_;
+  Venue& venue_;
+  std::size_t index_;
   const Engine& engine_;
   Listener& listener_;
-  std::uint16_t port_ = 0;
-  std::optional<serve::Child> child_;
+  std::unique_ptr<Process> child_;
   std::string unfinished_line_;
   std::deque<std::string> last_lines_;
   std::uint64_t starts_ = 0;

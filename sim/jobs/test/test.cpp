@@ -4,10 +4,9 @@
 
 #include "sim/formats/output/json_object.hpp"
 #include "sim/formats/output/text.hpp"
-#include "sim/jobs/explain/explain.hpp"
-#include "sim/jobs/serve/server.hpp"
 #include "sim/jobs/test/ending.hpp"
 #include "sim/jobs/test/findings.hpp"
+#include "sim/jobs/test/stories.hpp"
 #include "sim/results/expectations.hpp"
 #include "sim/results/plot_data.hpp"
 #include "sim/results/result.hpp"
@@ -20,44 +19,105 @@ namespace {
 
 class Run : Pinned {
  public:
-  Run(Scenario scenario, const Options& options)
+  Run(Scenario scenario, std::deque<guest::Nursery>& nurseries, const Options& options,
+      const std::vector<CodeLine>* stops = nullptr)
       : scenario_(std::move(scenario)),
         options_(options),
-
         world_(scenario_, &biographer_),
         plots_(world_),
-        shared_{world_, Callback::to<&Run::begin_if_ready>(this)},
-        server_(world_.cluster()) {
+        venue_(scenario_.is_in_virtual_time() ? in_virtual_time(world_.cluster(), nurseries, options.progress, stops)
+                                              : in_real_time(world_.cluster())),
+        shared_{world_, *venue_, Callback::to<&Run::begin_if_ready>(this)} {
+    shared_.identities.identify = [this](const std::string& body) { return venue_->id_of(body); };
+    shared_.echo = stops != nullptr ? options.debug : nullptr;
     for (std::size_t index = 0; index < scenario_.programs.size(); ++index) {
       Subject& subject = subjects_.emplace_back(shared_, index);
       const ProgramSpec& spec = subject.program.spec;
       const auto node = spec.node.empty() ? std::nullopt : std::optional(BrokerSpec::node_called(spec.node));
-      subject.port = server_.listen(
-          0, {subject.program, node, [&subject] { return subject.make_witness(); },
-              [this, &spec] { return !spec.start && (spec.is_service() ? holds_services_ : holds_others_); }});
+      venue_->add({subject.program, node, [&subject] { return subject.make_witness(); },
+                   [this, &spec] { return !spec.start && (spec.is_service() ? holds_services_ : holds_others_); }});
     }
     check_expectations();
   }
 
+  /// The connections' witnesses point to the subjects.
+  ~Run() { venue_.reset(); }
+
   Tested play() {
-    constexpr Time between_looks = 2 * millisecond;
-    std::optional<Ending> ending;
-    for (Time next_look = 0; !ending; server_.turn()) {
-      if (world_.now() >= next_look) {
-        next_look = world_.now() + between_looks;
-        if (options_.progress) {
-          options_.progress(has_begun_ ? to_seconds(world_.now()) / to_seconds(scenario_.duration) : 0);
-        }
-        look_after_programs();
-        if (ending = has_begun_ ? ending_of(subjects_, world_) : std::nullopt; ending) {
-          break;
-        }
+    for (Time next_look = 0;; take_turn(next_look)) {
+      if (world_.now() < next_look) {
+        continue;
       }
+      if (options_.progress) {
+        options_.progress(has_begun_ ? to_seconds(world_.now()) / to_seconds(scenario_.duration) : 0);
+      }
+      look_after_programs();
+      stretch_duration();
+      if (std::optional<Ending> ending = has_begun_ ? ending_of(subjects_, world_) : std::nullopt) {
+        return conclude(std::move(*ending));
+      }
+      next_look = time_of_next_look();
     }
-    return conclude(std::move(*ending));
   }
 
  private:
+  /// Virtual time is cheap, but looks are not, so they grow rare while nothing happens.
+  [[nodiscard]] Time time_of_next_look() const {
+    constexpr Time between_looks = 2 * millisecond;
+    const Time now = world_.now();
+    const Time quiet = scenario_.is_in_virtual_time() ? now - shared_.last_activity : 0;
+    Time next = now + std::clamp(quiet / 8, between_looks, second);
+    for (const Subject& subject : subjects_) {
+      const Time start = subject.program.spec.start.value_or(0);
+      next = std::min({next, subject.supervisor.due(), start > now ? start : never});
+    }
+    return has_begun_ ? std::min(next, scenario_.duration) : next;
+  }
+
+  void take_turn(Time& next_look) {
+    const std::optional<Venue::Refusal> refusal = venue_->turn(next_look);
+    if (scenario_.is_in_virtual_time()) {
+      for (Subject& subject : subjects_) {
+        subject.supervisor.read_output();
+        next_look = subject.supervisor.has_exited() ? world_.now() : std::min(next_look, subject.supervisor.due());
+      }
+    }
+    if (refusal) {
+      const Subject& subject = subjects_[refusal->program];
+      throw ProgramError(
+          fmt::format("program '{}' cannot run in virtual time: {}. With `command` in place of `python`, "
+                      "it runs in real time.",
+                      subject.name(), refusal->reason),
+          output_of(subject));
+    }
+  }
+
+  /// Slow work takes no real time, so it may go on beyond the default duration. A load without an end may not.
+  void stretch_duration() {
+    constexpr Time longest = 6 * hour;
+    constexpr std::uint64_t most_messages = 1000;
+    if (!has_begun_ || world_.now() < scenario_.duration || scenario_.duration >= longest ||
+        !scenario_.is_in_virtual_time() || scenario_.has_written_duration) {
+      return;
+    }
+    std::uint64_t traffic = 0;
+    for (const Subject& subject : subjects_) {
+      traffic += subject.count_of(WireEvent::publish) + subject.count_of(WireEvent::delivered);
+    }
+    const auto is_endless = [](const PublisherSpec& each) { return each.rate && !each.count && !each.until; };
+    const auto recurs = [](const FaultSpec& each) { return each.every.has_value(); };
+    if (traffic - std::exchange(traffic_when_stretched_, traffic) < most_messages &&
+        std::none_of(scenario_.publishers.begin(), scenario_.publishers.end(), is_endless) &&
+        std::none_of(scenario_.faults.begin(), scenario_.faults.end(), recurs)) {
+      scenario_.duration = std::min(2 * scenario_.duration, longest);
+    }
+  }
+
+  static std::string output_of(const Subject& subject) {
+    const std::string output = subject.supervisor.last_output();
+    return output.empty() ? "" : fmt::format("The last output of '{}'\n{}", subject.name(), output);
+  }
+
   static bool follows_services(const ProgramSpec& spec) { return !spec.is_service() && !spec.start; }
 
   /// A mistake in `expect` is to show before any program runs. Only the queues are not known yet.
@@ -88,7 +148,7 @@ class Run : Pinned {
       const ProgramSpec& spec = subject.program.spec;
       if (subject.supervisor.starts() == 0 &&
           (follows_services(spec) ? are_services_ready() : world_.now() >= spec.start.value_or(0))) {
-        subject.supervisor.start(subject.port);
+        subject.supervisor.start();
       }
       subject.supervisor.look();
       check_that_it_connects(subject);
@@ -100,7 +160,7 @@ class Run : Pinned {
   }
 
   [[nodiscard]] bool has_called(const Subject& subject) const {
-    return subject.connections > 0 || server_.has_caller(subject.port);
+    return subject.connections > 0 || venue_->has_caller(subject.index);
   }
 
   /// Programs that start together are let in together, so that the first does not pass a fault's moment before the last
@@ -149,16 +209,8 @@ class Run : Pinned {
       return subject.connections > 0 && !subject.program.is_present &&
              std::none_of(subject.program.sockets.begin(), subject.program.sockets.end(), is_open);
     };
-    if (!has_begun_ || !std::all_of(subjects_.begin(), subjects_.end(), is_over)) {
-      return;
-    }
-    Engine& engine = world_.cluster().engine();
-    const Time duration = world_.scenario().duration;
-    const auto began = std::chrono::steady_clock::now();
-    for (Time next = engine.next_work();
-         next < duration && std::chrono::steady_clock::now() - began < std::chrono::milliseconds(50);
-         next = engine.next_work()) {
-      server_.advance(next - world_.now());
+    if (has_begun_ && std::all_of(subjects_.begin(), subjects_.end(), is_over)) {
+      venue_->skip_idle_time(scenario_.duration);
     }
   }
 
@@ -166,19 +218,20 @@ class Run : Pinned {
     const Supervisor& process = subject.supervisor;
     const Time patience = subject.program.spec.patience;
     const bool is_late = process.starts() > 0 && world_.now() - process.started_at() > patience;
-    if (subject.connections > 0 || (!process.exit_status() && server_.has_caller(subject.port)) ||
+    if (subject.connections > 0 || (!process.exit_status() && venue_->has_caller(subject.index)) ||
         (!is_late && !process.exit_status())) {
       return;
     }
     const std::string when = process.exit_status()
                                  ? fmt::format("before it exited with status {}", *process.exit_status())
                                  : fmt::format("in {} s", rounded(to_seconds(world_.now() - process.started_at())));
-    const std::string why = subject.refusal.empty() ? "If it does not read AMQP_URL, it may be using a real broker"
-                                                    : "The broker answered " + subject.refusal;
-    const std::string output = process.last_output();
+    const std::string why = !subject.refusal.empty() ? " The broker answered " + subject.refusal + "."
+                            : scenario_.is_in_virtual_time()
+                                ? ""
+                                : " If it does not read AMQP_URL, it may be using a real broker.";
     throw ProgramError(
-        fmt::format("program '{}' did not connect {}, so no fault was struck. {}.", subject.name(), when, why),
-        output.empty() ? "" : fmt::format("The last output of '{}'\n{}", subject.name(), output));
+        fmt::format("program '{}' did not connect {}, so no fault was struck.{}", subject.name(), when, why),
+        output_of(subject));
   }
 
   Tested conclude(Ending ending) {
@@ -204,7 +257,7 @@ class Run : Pinned {
     result["plots"]["topology"] = map_routes(world_);
     add_programs(result, subjects_, biographer_);
     judge_as_it_ended(world_, result, objections_to(subjects_, unmarked, result));
-    add_stories(result);
+    std::vector<CodeLine> code = add_stories(result, shared_, biographer_, options_.explained);
     // Only now are all names known.
     if (options_.trace != nullptr) {
       options_.trace->begin(world_.cluster().ledger().names());
@@ -215,41 +268,7 @@ class Run : Pinned {
         }
       }
     }
-    return {result, result["verdict"]["status"] == "pass" ? "" : output_of_suspects(result)};
-  }
-
-  void add_stories(Json& result) {
-    Ledger& ledger = world_.cluster().ledger();
-    std::map<std::string, std::string> marks;
-    for (const auto& [ticket, id] : shared_.identities.marks) {
-      marks[ledger.name_of(ticket)] = id;
-    }
-    for (Json& cause : result["causes"]) {
-      if (marks.contains(cause["example"])) {
-        cause["example_id"] = marks.at(cause["example"]);
-      }
-    }
-    std::vector<std::string> wanted = options_.explained;
-    for (const std::string& example : examples_in(result)) {
-      wanted.push_back(example);
-    }
-    Json stories = Json::array();
-    for (const std::string& message : wanted) {
-      const std::size_t told = stories.size();
-      for (const auto& [key, life] : biographer_.lives()) {
-        const std::string name = life.ending() ? ledger.name_of(life.ending()->facts.kind, key.number) : "";
-        if (!name.empty() && (name == message || (marks.contains(name) && marks.at(name) == message))) {
-          stories.push_back(describe_story(world_, life));
-          if (marks.contains(name)) {
-            stories.back()["id"] = marks.at(name);
-          }
-        }
-      }
-      if (stories.size() == told) {
-        result["notes"].push_back("There was no message '" + message + "' to explain.");
-      }
-    }
-    append(result, "stories", std::move(stories));
+    return {result, result["verdict"]["status"] == "pass" ? "" : output_of_suspects(result), std::move(code)};
   }
 
   [[nodiscard]] std::string output_of_suspects(const Json& result) const {
@@ -257,10 +276,10 @@ class Run : Pinned {
     for (const Subject& subject : subjects_) {
       const auto names_it = [&](const Json& objection) { return objection["subject"] == subject.name(); };
       const Json& objections = result["verdict"]["objections"];
-      const std::string output = subject.supervisor.last_output();
+      const std::string output = output_of(subject);
       if (!output.empty() &&
           (subject.fruitless_starts > 0 || std::any_of(objections.begin(), objections.end(), names_it))) {
-        text += fmt::format("\nThe last output of '{}'\n{}", subject.name(), output);
+        text += "\n" + output;
       }
     }
     return text;
@@ -271,9 +290,10 @@ class Run : Pinned {
   Biographer biographer_;
   World world_;
   PlotData plots_;
+  std::unique_ptr<Venue> venue_;
   Subject::Shared shared_;
   std::deque<Subject> subjects_;
-  serve::Server server_;
+  std::uint64_t traffic_when_stretched_ = 0;
   bool holds_services_ = true;
   bool holds_others_ = true;
   bool is_armed_ = false;
@@ -282,10 +302,30 @@ class Run : Pinned {
 
 }  // namespace
 
-Tested run_programs(const Scenario& scenario, const Options& options) { return Run(scenario, options).play(); }
+Tested run_programs(const Scenario& scenario, std::deque<guest::Nursery>& nurseries, const Options& options) {
+  return Run(scenario, nurseries, options).play();
+}
+
+Tested run_programs(const Scenario& scenario, const guest::Interpreter& python, const Options& options) {
+  if (options.debug && !scenario.is_in_virtual_time()) {
+    throw InputError("only `python` programs can be replayed under a debugger");
+  }
+  std::deque<guest::Nursery> nurseries = guest::open_nurseries(python, scenario, options.progress);
+  if (!options.debug) {
+    return run_programs(scenario, nurseries, options);
+  }
+  std::vector<CodeLine> stops;
+  try {
+    stops = run_programs(scenario, nurseries, {.progress = options.progress, .explained = options.explained}).code;
+  } catch (const ProgramError&) {
+    // It comes again, after the program's own breakpoints.
+    stops.clear();
+  }
+  return Run(scenario, nurseries, options, &stops).play();
+}
 
 std::string account_of(const Json& result) {
-  return summarize(result) + (result["stories"].empty() ? "" : "\n" + tell(result["stories"].front()));
+  return summarize(result) + (result["stories"].empty() ? "" : "\n" + tell_with_code(result["stories"].front()));
 }
 
 }  // namespace brokersim::test

@@ -3,7 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/formats/output/json.hpp"
-#include "sim/world/world.hpp"
+#include "sim/jobs/serve/launch.hpp"
+#include "sim/jobs/test/venue.hpp"
 
 namespace brokersim::test {
 
@@ -13,6 +14,9 @@ struct Options {
   Progress progress{};
   /// The names or marks of further messages whose stories are wanted.
   std::vector<std::string> explained{};
+  /// If this is set, Python programs run a second time under a debugger, which stops at the calls in the first story
+  /// and at `breakpoint()`. It gets each line that they print then.
+  std::function<void(const std::string&)> debug{};
 };
 
 struct Tested {
@@ -20,19 +24,16 @@ struct Tested {
   Json result;
   /// The last lines of each program that may be at fault. They may hold anything, so they are no part of the result.
   std::string output;
+  /// The calls in the first story.
+  std::vector<CodeLine> code{};
 };
 
-/// A program did not connect.
-class ProgramError : public InputError {
- public:
-  ProgramError(const std::string& message, std::string last_output)
-      : InputError(message), output(std::move(last_output)) {}
+using serve::ProgramError;
 
-  std::string output;
-};
-
-/// Starts the scenario's programs, strikes its faults, and judges the run. Throws InputError.
-Tested run_programs(const Scenario& scenario, const Options& options);
+/// Starts the scenario's programs, strikes its faults, and judges the run. Python programs come from the `nurseries`.
+/// Throws InputError.
+Tested run_programs(const Scenario& scenario, std::deque<guest::Nursery>& nurseries, const Options& options);
+Tested run_programs(const Scenario& scenario, const guest::Interpreter& python, const Options& options);
 
 /// The summary of the result, and its first story.
 std::string account_of(const Json& result);
