@@ -119,23 +119,4 @@ const Change* step_behind(const World& world, Cause cause, Account account, Time
   return latest;
 }
 
-std::string remedy_in_changes(const World& world, Cause cause, const Totals::Casualties& example) {
-  const Change* step = step_behind(world, cause, example.account, example.time);
-  if (step == nullptr) {
-    return "";
-  }
-  if (cause == Cause::queue_deleted) {
-    return fmt::format("a shovel step that empties the queue once nothing more is sent to it, with {} `after` it",
-                       title_of(*step));
-  }
-  if (finds_no_route(cause)) {
-    return fmt::format("another route for it before {}, or a publisher with mandatory, confirms and retry",
-                       title_of(*step));
-  }
-  return step->bereft_queues().contains(example.account)
-             ? fmt::format("a dead-letter-exchange in the policy that applies after {}, as policies do not merge",
-                           title_of(*step))
-             : fmt::format("a limit above the backlog, or a dead-letter-exchange, in {}", title_of(*step));
-}
-
 }  // namespace brokersim

@@ -13,7 +13,5 @@ void note_changes(World& world, std::vector<std::string>& notes);
 
 /// The latest step up to `time` that brings about this cause in this queue; null if there is none.
 const Change* step_behind(const World& world, Cause cause, Account account, Time time);
-/// Empty unless a step is behind the loss.
-std::string remedy_in_changes(const World& world, Cause cause, const Totals::Casualties& example);
 
 }  // namespace brokersim

@@ -7,7 +7,7 @@
 #include "sim/results/names.hpp"
 #include "sim/results/notes.hpp"
 #include "sim/results/profile_use.hpp"
-#include "sim/results/remedy.hpp"
+#include "sim/results/remedies/causes.hpp"
 #include "sim/results/resources.hpp"
 #include "sim/results/rests_on.hpp"
 
@@ -46,20 +46,23 @@ void add_causes(Json& result, const World& world, const Ledger& ledger) {
     return std::pair(left.first.first, left.second.count) > std::pair(right.first.first, right.second.count);
   });
   append(result, {{"lost_by_cause", Json::object()}, {"failed_by_cause", Json::object()}, {"causes", Json::array()}});
-  for (const auto& [key, example] : ranked) {
+  for (const auto& [key, all] : ranked) {
     const auto [fate, cause] = key;
+    const auto [remedy, saved] = remedies::prevention_of(world, fate, cause);
+    const Totals::Casualties& example = saved != nullptr ? *saved : all;
     const std::string fate_name = name_of(fate);
     const CauseText& text = text_of(cause);
-    result[fate_name + "_by_cause"][std::string(text.name)] = example.count;
+    result[fate_name + "_by_cause"][std::string(text.name)] = all.count;
     result["causes"].push_back(object_of({{"fate", fate_name},
                                           {"cause", text.name},
-                                          {"count", example.count},
+                                          {"count", all.count},
                                           {"meaning", text.meaning},
                                           {"example", ledger.name_of(example.kind, example.number)},
                                           {"example_queue", ledger.names().queues[example.account]},
                                           {"example_seconds", to_seconds(example.time)},
                                           {"trigger", example.trigger.empty() ? Json() : Json(example.trigger)},
-                                          {"prevented_by", remedy_for(world, ledger, fate, cause, example)}}));
+                                          {"prevented_by", remedy.words()},
+                                          {"patch", remedies::json_of(remedy.patch)}}));
   }
 }
 
@@ -97,7 +100,9 @@ Json describe_loop(const World& world, const Ledger& ledger) {
   const Totals::Example& loop = ledger.totals().oldest_looping;
   Json description = describe_example(ledger, loop, world.length());
   const bool is_in_a_queue = loop.produced_at != never && loop.account != unrouted;
-  description["prevented_by"] = is_in_a_queue ? remedy_for_loop(world, loop.kind, loop.account) : "";
+  const remedies::Remedy remedy =
+      is_in_a_queue ? remedies::remedy_for_loop(world, loop.kind, loop.account) : remedies::Remedy{};
+  append(description, {{"prevented_by", remedy.words()}, {"patch", remedies::json_of(remedy.patch)}});
   return description;
 }
 

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <set>
 
+#include "sim/scenario/document.hpp"
 #include "sim/scenario/schema.hpp"
 #include "sim/scenario/secrets.hpp"
 #include "sim/scenario/topology.hpp"
@@ -26,23 +27,18 @@ std::vector<std::string> names_of(const DocumentNode& item) {
   return {name, qualified_name(item.text_of("vhost", "/"), name)};
 }
 
-const DocumentNode* find_named(const DocumentNode& list, const std::string& name, const Location& where,
-                               std::vector<std::string>& seen) {
-  // The name with its vhost is exact, so it goes first.
-  for (const std::size_t form : {1U, 0U}) {
-    const DocumentNode* found = nullptr;
-    for (const DocumentNode& item : list.items) {
-      seen.push_back(names_of(item)[form]);
-      if (seen.back() == name && std::exchange(found, &item) != nullptr) {
-        throw InputError(where, fmt::format("several {} are called '{}'; give the vhost or the index, as in {}[0]",
-                                            list.key, name, list.key));
-      }
-    }
-    if (found != nullptr) {
-      return found;
+/// `form` is an index into `names_of`. The list may be null.
+const DocumentNode* find_named(const DocumentNode* list, const std::string& name, std::size_t form,
+                               const Location& where, std::vector<std::string>& seen) {
+  const DocumentNode* found = nullptr;
+  for (std::size_t place = 0; list != nullptr && place < list->items.size(); ++place) {
+    seen.push_back(names_of(list->items[place])[form]);
+    if (seen.back() == name && std::exchange(found, &list->items[place]) != nullptr) {
+      throw InputError(where, fmt::format("several {} are called '{}'; give the vhost or the index, as in {}[0]",
+                                          list->key, name, list->key));
     }
   }
-  return nullptr;
+  return found;
 }
 
 /// Checks the path of a removal that finds nothing, because it leaves no key behind that reading could refuse.
@@ -116,6 +112,10 @@ class Assignment {
 
   void descend_into_items(DocumentNode& list, std::size_t at) {
     const DocumentNode* imported = at == 1 ? imported_list() : nullptr;
+    if (path_[at] == new_item && at + 1 == path_.size()) {
+      add_item(list, imported);
+      return;
+    }
     const std::vector<std::size_t> places = has_wildcard(path_[at]) && !has_name(list, imported, path_[at])
                                                 ? places_like(list, imported, path_[at])
                                                 : std::vector{place_of(list, imported, path_[at])};
@@ -138,6 +138,28 @@ class Assignment {
       } else {
         erase(list, item);
       }
+    }
+  }
+
+  /// Several patches may need the same queue or policy, and the second must not undo what the first has set in it.
+  void add_item(DocumentNode& list, const DocumentNode* imported) {
+    if (value_.kind != DocumentNode::Kind::map) {
+      throw value_.error(fmt::format("{} takes a mapping, which is the new item", to_string(path_)));
+    }
+    const std::string usual_vhost = default_vhost_of(imports_.definitions);
+    const auto is_the_same = [&](const DocumentNode& item) {
+      return value_.find("name") == nullptr
+                 ? list.key == "bindings" && one_line(item) == one_line(value_)
+                 : item.text_of("name") == value_.text_of("name") &&
+                       item.text_of("vhost", usual_vhost) == value_.text_of("vhost", usual_vhost);
+    };
+    has_arrived_ = true;
+    if (const auto own = std::ranges::find_if(list.items, is_the_same); own != list.items.end()) {
+      if (own->text_of("remove") == "true") {
+        replace(*own);
+      }
+    } else if (imported == nullptr || list.key == "bindings" || std::ranges::none_of(imported->items, is_the_same)) {
+      replace(list.items.emplace_back());
     }
   }
 
@@ -198,11 +220,17 @@ class Assignment {
 
   std::size_t place_of(DocumentNode& list, const DocumentNode* imported, const std::string& name) const {
     std::vector<std::string> seen;
-    if (const DocumentNode* own = find_named(list, name, value_.where, seen)) {
-      return static_cast<std::size_t>(own - list.items.data());
-    }
-    if (const DocumentNode* item = imported != nullptr ? find_named(*imported, name, value_.where, seen) : nullptr) {
-      return entry_for(*item, *imported, list, list.items.size());
+    // The name with its vhost is exact, so it goes first.
+    for (const std::size_t form : {1U, 0U}) {
+      if (const DocumentNode* own = find_named(&list, name, form, value_.where, seen)) {
+        return static_cast<std::size_t>(own - list.items.data());
+      }
+      for (const DocumentNode* others :
+           {imported, list.key == path_.front() ? list_in(imports_.provisioned) : nullptr}) {
+        if (const DocumentNode* item = find_named(others, name, form, value_.where, seen)) {
+          return entry_for(*item, *others, list, list.items.size());
+        }
+      }
     }
     std::size_t index = 0;
     const char* end = name.data() + name.size();

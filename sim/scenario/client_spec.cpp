@@ -18,7 +18,7 @@ Keys keys_of(ClientSpec& client) {
   return {
       key("name", client.name, text(), required, "Unique among publishers and consumers."),
       {"client", "preset", unset, "A client library, whose defaults then apply. See [Presets](clients.md#presets).",
-       read_text},
+       [&client](const DocumentNode& name) { client.has_preset = !read_text(name).empty(); }},
       {"spring_config", "file", unset, "A Spring `application.yml` or `.properties`, relative to this file.",
        read_text},
       {"spring_profiles",

@@ -28,6 +28,7 @@ struct ClientSpec {
   std::optional<std::uint64_t> max_restarts;
   std::uint32_t instances = 1;
   OnChannelError on_channel_error{};
+  bool has_preset = false;
   bool fails_over = true;
   bool reconnects = true;
   bool sends_idle_heartbeats = true;

@@ -71,8 +71,10 @@ std::string suggest_part(const std::string& part, const std::vector<std::string>
 std::string to_string(const Path& path) {
   std::string text;
   for (const std::string& part : path) {
-    if (part.empty() || part.find_first_of(".[]= ") != std::string::npos) {
-      text += "[\"" + part + "\"]";
+    if (part == new_item && &part == &path.back()) {
+      text += "[+]";
+    } else if (part.empty() || part.find_first_of(".[]= ") != std::string::npos) {
+      text += part.find("\"]") == std::string::npos ? "[\"" + part + "\"]" : "['" + part + "']";
     } else {
       text += (text.empty() ? "" : ".") + part;
     }

@@ -10,6 +10,9 @@ namespace brokersim {
 /// Where something is in a scenario or a result: `publishers.shop.rate`, `queues["a.b"].ready`, `faults[0].at`.
 using Path = std::vector<std::string>;
 
+/// As the last part of a path, this stands for an item that is added to a list: `queues[+]`.
+inline constexpr const char* new_item = "+";
+
 Path parse_path(const std::string& text, const Location& where);
 std::string to_string(const Path& path);
 

@@ -82,8 +82,9 @@ void read_classes(const DocumentNode& list, PublisherSpec& publisher, bool& has_
   for (const DocumentNode& item : limited_items(list)) {
     MessageClass& message = classes.emplace_back(publisher.classes.front());
     message.share.reset();
-    message.overrides =
-        item.find("persistent") != nullptr || item.find("mandatory") != nullptr || item.find("routing_key") != nullptr;
+    for (const DocumentNode& own : item.items) {
+      message.own_keys.insert(own.key);
+    }
     read_class(item, class_keys(message), message_keys(message));
     has_shares |= message.share.has_value();
     has_counts |= message.count.has_value();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "sim/scenario/arrivals.hpp"
@@ -31,8 +32,8 @@ struct MessageClass {
   core::Table headers;
   std::vector<std::string> declared_queues;
   std::vector<std::string> must_reach;
-  /// Whether the class has delivery settings of its own, which a change to the publisher would not reach.
-  bool overrides = false;
+  /// The keys that the class gives itself, which a change to the publisher would not reach.
+  std::set<std::string> own_keys;
 };
 
 struct ConfirmSpec {

@@ -104,11 +104,6 @@ void check_shovel(const DocumentNode& value, const ShovelSpec& shovel) {
 
 std::string ShovelSpec::client_name() const { return "shovel/" + qualified_name(vhost, name); }
 
-std::string ShovelSpec::path_of(const std::string& key) const {
-  return step ? fmt::format("changes[{}].shovel.{}", *step, boost::replace_all_copy(key, "-", "_"))
-              : to_string(Path{"parameters", name, "value", key});
-}
-
 std::string ShovelSpec::source_queue() const {
   return source.queue.value_or("(shovel " + (vhost == source.vhost ? name : qualified_name(vhost, name)) + ")");
 }

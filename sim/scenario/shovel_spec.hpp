@@ -52,8 +52,6 @@ struct ShovelSpec {
 
   /// The shovel's name among the consumers.
   [[nodiscard]] std::string client_name() const;
-  /// The path of a key of the parameter's value.
-  [[nodiscard]] std::string path_of(const std::string& key) const;
   /// The source queue. A shovel that reads from an exchange has a queue of its own.
   [[nodiscard]] std::string source_queue() const;
   /// Gives the exchange and key that the shovel publishes a delivery to.

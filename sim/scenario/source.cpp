@@ -12,6 +12,7 @@
 #include "sim/formats/input/syntax_hints.hpp"
 #include "sim/scenario/assignment.hpp"
 #include "sim/scenario/definitions.hpp"
+#include "sim/scenario/presets/defaults.hpp"
 #include "sim/scenario/presets/spring_files.hpp"
 #include "sim/scenario/rabbitmq_conf.hpp"
 #include "sim/scenario/secrets.hpp"
@@ -74,6 +75,15 @@ std::string without_secret_value(const std::string& assignment) {
                  (assignment.find("spring_variables") < equals && names_a_secret(assignment))
              ? assignment.substr(0, equals)
              : without_passwords(assignment);
+}
+
+/// A scenario need not be valid between two changes, and reading it later will name its mistakes.
+std::optional<Source> provisioned_so_far(const Source& source) {
+  try {
+    return source.parts().attachments.empty() ? std::nullopt : with_provisioned_topology(source);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -194,7 +204,11 @@ void Source::set(const Path& path, const DocumentNode& value) {
       path.size() > 1 && (path.front() == "publishers" || path.front() == "consumers" ||
                           (path.front() == "queues" && value.kind == DocumentNode::Kind::null));
   const traffic::Load* load = may_name_traffic ? traffic() : nullptr;
-  assign_at(parts_.document, path, value, {definitions(), load != nullptr ? &load->entries() : nullptr});
+  const bool may_name_provisioned = path.size() > 2 && (path.front() == "queues" || path.front() == "exchanges");
+  const std::optional<Source> provisioned = may_name_provisioned ? provisioned_so_far(*this) : std::nullopt;
+  assign_at(
+      parts_.document, path, value,
+      {definitions(), load != nullptr ? &load->entries() : nullptr, provisioned ? &provisioned->document() : nullptr});
   // Outside connection settings only the new value is searched, because a hunt sets thousands in a large document.
   if (path.front() != "programs" && std::any_of(path.begin(), path.end(), holds_connection_settings)) {
     remove_secrets_of_scenario(parts_.document);
@@ -230,7 +244,9 @@ DocumentNode plain_scalar(std::string text, const std::string& origin) {
 std::size_t find_equals_sign(const std::string& assignment) {
   std::size_t equals = assignment.find_first_of("=[");
   while (equals != std::string::npos && assignment[equals] == '[') {
-    equals = assignment.find_first_of("=[", assignment.find(']', equals));
+    const char quote = assignment[equals + 1];
+    const std::string end = quote == '"' || quote == '\'' ? std::string{quote, ']'} : "]";
+    equals = assignment.find_first_of("=[", assignment.find(end, equals + end.size()));
   }
   return equals;
 }

@@ -90,6 +90,8 @@ std::string qualified_name(const std::string& vhost, const std::string& name);
 /// Either document may be null. `node_default` is the queue type for vhosts that have no default of their own.
 Topology read_topology(const DocumentNode* definitions, const DocumentNode* scenario,
                        std::optional<core::QueueType> node_default = {});
+/// The definitions may be null.
+std::string default_vhost_of(const DocumentNode* definitions);
 /// The scenario's keys that `read_topology` reads.
 Keys topology_keys();
 

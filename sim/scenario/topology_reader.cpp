@@ -99,13 +99,7 @@ class Reader {
       return;
     }
     topology_.exported_by = exporting_version(*definitions_);
-    std::set<std::string> used;
-    for (const char* list : {"exchanges", "queues"}) {
-      for (const DocumentNode& item : list_in(definitions_, list)) {
-        used.insert(item.text_of("vhost", "/"));
-      }
-    }
-    topology_.default_vhost = used.size() == 1 ? *used.begin() : "/";
+    topology_.default_vhost = default_vhost_of(definitions_);
 
     const auto read_default_type = [&](const DocumentNode& vhost, const std::string& name) {
       const std::string type = default_queue_type_in(vhost);
@@ -318,6 +312,18 @@ class Reader {
 Topology read_topology(const DocumentNode* definitions, const DocumentNode* scenario,
                        std::optional<core::QueueType> node_default) {
   return Reader(definitions, scenario).read(node_default);
+}
+
+std::string default_vhost_of(const DocumentNode* definitions) {
+  std::set<std::string> used;
+  for (const char* name : {"exchanges", "queues"}) {
+    if (const DocumentNode* list = definitions != nullptr ? definitions->find(name) : nullptr) {
+      for (const DocumentNode& item : limited_items(*list)) {
+        used.insert(item.text_of("vhost", "/"));
+      }
+    }
+  }
+  return used.size() == 1 ? *used.begin() : "/";
 }
 
 DocumentNode override_for(const DocumentNode& imported) {

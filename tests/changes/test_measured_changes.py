@@ -135,7 +135,10 @@ def test_a_higher_policy_hides_the_dead_letter_exchange(kind):
     result = scenario.run().to_dict()
     assert (result["messages"]["lost"], result["queues"]["dead"]["ready"]) == pytest.approx((59, 78), abs=2)
     assert result["changes"][0]["effect"] == "it changed queue 'work', and took away dead-letter-exchange"
-    assert "changes[0] (set policy 'cap'), as policies do not merge" in result["causes"][0]["prevented_by"]
+    assert "in the policy of changes[0]" in result["causes"][0]["prevented_by"]
+    for path, value in result["causes"][0]["patch"][0]["set"].items():
+        scenario = scenario.set(path, value)
+    assert scenario.run().to_dict()["messages"]["lost"] == 0
 
 
 @pytest.mark.parametrize(("kind", "dead", "lost"), [("classic", 0, 59), ("quorum", 59, 0)])

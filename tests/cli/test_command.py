@@ -76,4 +76,4 @@ def test_the_remedy_for_ignored_failures_includes_enough_attempts(scenario):
     causes = json.loads(launch("run", scenario, *changes, "--json").stdout)["causes"]
     remedies = [cause["prevented_by"] for cause in causes if cause["fate"] == "failed"]
     assert remedies
-    assert all("a higher publishers.p.retry.max_attempts" in remedy for remedy in remedies)
+    assert all("publishers.p.retry.max_attempts: 1" in remedy for remedy in remedies)

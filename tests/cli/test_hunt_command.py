@@ -71,7 +71,7 @@ def test_a_second_hop_is_blamed_on_its_handler():
 
 def test_a_crashed_publisher_is_told_to_keep_its_outbox_whatever_took_the_last_copy():
     findings = hunt("outbox-in-memory", "--kinds", "publisher_crash,broker_kill", budget=400)["findings"]
-    assert {finding["prevented_by"] for finding in findings} == {"publishers.shop.outbox.store: durable, with confirms"}
+    assert {finding["prevented_by"] for finding in findings} == {"publishers.shop.outbox.store: durable"}
     assert len(findings) > 1
 
 

@@ -133,7 +133,7 @@ TEST(Summary, AdvisesTheSettingThatIsReallyToBlame) {
                 .text(advice),
             "publishers.p.classes.b.persistent: true");
   EXPECT_EQ(simulate(worker, {"publishers.p.routing_key=rety", "publishers.p.mandatory=true"}).text(advice),
-            "a publishers.p.routing_key that names a queue, such as 'retry'");
+            "publishers.p.routing_key: retry");
 }
 
 TEST(Summary, NotesSettingsThatHaveNoEffect) {

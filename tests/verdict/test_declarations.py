@@ -57,7 +57,10 @@ def test_a_retry_outlasts_the_deletion():
 def test_an_exchange_comes_back_without_its_bindings_unless_they_are_declared_too(keys, causes):
     result = run(events(DELETED, **keys))
     assert {cause: count for cause, count in result["lost_by_cause"].items() if count} == causes
-    assert all("delete exchange 'events'" in cause["prevented_by"] for cause in result["causes"])
+    patch = {
+        path: value for cause in result["causes"] for each in cause["patch"] for path, value in each["set"].items()
+    }
+    assert counts(run(events(DELETED, **keys), patch), "lost", "failed") == (0, 0)
 
 
 @pytest.mark.parametrize(

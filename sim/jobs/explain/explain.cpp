@@ -66,7 +66,8 @@ Json describe_fate(World& world, const Biography& life, const DebtFate& debt_fat
           {"cause", text_or_null(text_of(shown.cause).name)},
           {"why", standing.why},
           {"trigger", text_or_null(shown.trigger)},
-          {"changed_by", text_or_null(standing.remedy)}};
+          {"changed_by", text_or_null(standing.remedy)},
+          {"patch", remedies::json_of(standing.patch)}};
 }
 
 /// The settings that would spare a consumer a repeated call, each followed by ", or ".
@@ -143,9 +144,14 @@ Json explain(const Source& source, const std::vector<std::string>& messages,
   struct AllDecided : std::exception {};
   Biographer biographer(names);
   World world(scenario, &biographer);
+  const auto came_to_harm = [&](const MessageName& name) {
+    const auto& ending = biographer.life_of(name).ending();
+    return ending && std::ranges::any_of(ending->debts, [](const DebtFate& debt) { return debt.fate >= Fate::failed; });
+  };
   try {
     world.run([&](double fraction) {
-      if (biographer.is_done()) {
+      // The numbers of a remedy come from the whole run.
+      if (biographer.is_done() && std::ranges::none_of(names, came_to_harm)) {
         throw AllDecided();
       }
       if (progress) {

@@ -5,13 +5,17 @@
 
 #include <set>
 
-#include "sim/results/remedy.hpp"
+#include "sim/results/remedies/causes.hpp"
 
 namespace brokersim {
 namespace {
 
 std::string quoted_queue(World& world, Account account) {
   return "'" + world.cluster().ledger().names().queues[account] + "'";
+}
+
+Standing with_remedy(std::string why, const remedies::Remedy& remedy) {
+  return {std::move(why), remedy.words(), remedy.patch};
 }
 
 Standing standing_when_processed(World& world, const Biography& life, Account account) {
@@ -62,8 +66,8 @@ Standing standing_in_loop(World& world, const Biography::Ending& ending) {
     return {"the outbox resends it and the broker returns it, without end",
             "a binding for its key, or " + to_string(Path{"publishers", publisher, "outbox", "max_resends"})};
   }
-  return {"it comes back to " + quoted_queue(world, looping->debt.account) + " without end",
-          remedy_for_loop(world, ending.facts.kind, looping->debt.account)};
+  return with_remedy("it comes back to " + quoted_queue(world, looping->debt.account) + " without end",
+                     remedies::remedy_for_loop(world, ending.facts.kind, looping->debt.account));
 }
 
 Standing standing_with_publisher(World& world, const Biography::Ending& ending, Whereabouts whereabouts) {
@@ -87,8 +91,9 @@ Standing standing_behind_consumers(World& world, Account account, const std::str
   const Ledger& ledger = world.cluster().ledger();
   if (const Totals::Example& loop = ledger.totals().oldest_looping;
       loop.produced_at != never && loop.account == account) {
-    return {fmt::format("{}, behind {}, which comes back without end", place, ledger.name_of(loop.kind, loop.number)),
-            remedy_for_loop(world, loop.kind, account)};
+    return with_remedy(
+        fmt::format("{}, behind {}, which comes back without end", place, ledger.name_of(loop.kind, loop.number)),
+        remedies::remedy_for_loop(world, loop.kind, account));
   }
   Standing standing{place, remedy_for_alarm(world)};
   for (const Feed& feed : world.feeds()) {
@@ -98,8 +103,8 @@ Standing standing_behind_consumers(World& world, Account account, const std::str
         return;
       }
       standing.why += fmt::format("; consumer '{}' cannot go on: {}", name, subscription.complaint(feed));
-      if (const std::string remedy = subscription.departure(feed).remedy; !remedy.empty()) {
-        standing.remedy = to_string(Path{"consumers", name}) + "." + remedy;
+      if (const Departure departure = subscription.departure(feed); !departure.remedy.empty()) {
+        standing = with_remedy(standing.why, remedies::remedy_for(world, feed.consumer(), departure));
       } else if (!subscription.held().empty()) {
         standing.remedy = "an ack, nack or reject for every delivery in " + to_string(Path{"consumers", name});
       }
@@ -119,8 +124,8 @@ Standing standing_when_parked(World& world, Account account) {
     if (feed.account() == account) {
       if (const Departure gone = feed.departure(); !gone.why.empty()) {
         const std::string& name = feed.consumer().name();
-        return {fmt::format("it waits in {}, whose consumer '{}' is gone: {}", queue, name, gone.why),
-                to_string(Path{"consumers", name}) + "." + gone.remedy};
+        return with_remedy(fmt::format("it waits in {}, whose consumer '{}' is gone: {}", queue, name, gone.why),
+                           remedies::remedy_for(world, feed.consumer(), gone));
       }
       return {fmt::format("it waits in {}, whose consumer '{}' has not started or has stopped for good", queue,
                           feed.consumer().name()),
@@ -181,9 +186,9 @@ Standing standing_of(World& world, const Biography& life, const DebtFate& debt_f
     case Fate::pending: return standing_when_pending(world, life, debt_fate);
     case Fate::unmodelled: return standing_when_unmodelled(world, account);
     default:
-      return {std::string(text_of(debt_fate.cause).meaning),
-              remedy_for(world, world.cluster().ledger(), debt_fate.fate, debt_fate.cause,
-                         {.kind = life.ending()->facts.kind, .account = account})};
+      return with_remedy(
+          std::string(text_of(debt_fate.cause).meaning),
+          remedies::remedy_for(world, debt_fate.fate, debt_fate.cause, life.ending()->facts.kind, account));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "sim/jobs/explain/biography.hpp"
+#include "sim/results/remedies/remedy.hpp"
 #include "sim/world/world.hpp"
 
 namespace brokersim {
@@ -13,9 +14,10 @@ struct Standing {
   std::string why;
   /// What would change the fate. Empty if nothing is wrong, or no setting is to blame.
   std::string remedy{};
+  remedies::Patch patch{};
 };
 
-/// For a debt that is pending, the world must have run to its end.
+/// Unless the debt is processed, the world must have run to its end.
 Standing standing_of(World& world, const Biography& life, const DebtFate& debt_fate);
 
 }  // namespace brokersim

@@ -106,6 +106,25 @@ class Hunt::Describer {
     return paths;
   }
 
+  /// The shrunk example needs little. This has its settings for all places and all the schedules that need the like.
+  [[nodiscard]] remedies::Patch whole_patch(const Breach& breach) const {
+    remedies::Patch seen;
+    for (const auto& [family, sightings] : hunt_.sightings_) {
+      if (sightings.finding.breach.mark_of_remedy() == breach.mark_of_remedy()) {
+        remedies::merge(seen, sightings.finding.breach.patch);
+        remedies::merge(seen, sightings.patch);
+      }
+    }
+    std::erase_if(seen, [&](const remedies::Setting& setting) {
+      return std::ranges::find(breach.patch, setting.kind(), &remedies::Setting::kind) == breach.patch.end();
+    });
+    // Schedules end in any order on several threads.
+    std::ranges::sort(seen, {}, &remedies::Setting::text);
+    remedies::Patch patch = breach.patch;
+    remedies::merge(patch, seen);
+    return patch;
+  }
+
   Json describe_finding(const Sightings& sightings) {
     constexpr std::array kind_names{"internal_error", "lost", "failed", "jam", "excess", "shortfall"};
     const Finding& finding = sightings.finding;
@@ -113,15 +132,17 @@ class Hunt::Describer {
     const std::set<std::size_t> paths = sightings.places();
     std::set<std::size_t> alike = sightings.alike_paths;
     std::erase_if(alike, [&](std::size_t path) { return paths.contains(path); });
-    std::set<std::string> others = sightings.remedies;
+    std::set<std::string> others = sightings.advice;
     others.erase(breach.prevented_by);
-    const std::string remedy = without_names(breach.prevented_by);
+    const std::string remedy = breach.mark_of_remedy();
     fixes_ += remedy.empty() || std::exchange(latest_remedy_, remedy) != remedy ? 1 : 0;
+    const remedies::Patch patch = whole_patch(breach);
     return object_of(
         {{"kind", kind_names.at(static_cast<std::size_t>(breach.kind))},
          {"cause", breach.cause},
          {"meaning", breach.meaning},
-         {"prevented_by", breach.prevented_by},
+         {"prevented_by", patch.empty() ? breach.prevented_by : remedies::Remedy{patch}.words()},
+         {"patch", remedies::json_of(patch)},
          {"likewise", others},
          {"fix", fixes_},
          {"check", object_of({{"path", breach.check}, {"expected", breach.expected}, {"actual", breach.actual}})},

@@ -205,7 +205,10 @@ void Hunt::record(std::size_t search, std::uint64_t number, const Search::Outcom
       sightings.finding = sightings.examples.begin()->second.finding;
     }
     sightings.schedules += is_a_schedule && seen.insert(place->first).second ? 1 : 0;
-    sightings.remedies.insert(breach.prevented_by);
+    if (breach.patch.empty()) {
+      sightings.advice.insert(breach.prevented_by);
+    }
+    remedies::merge(sightings.patch, breach.patch);
     locate(searches_[search], breach, outcome.is_sized, sightings);
   }
 }
@@ -272,9 +275,9 @@ std::vector<const Sightings*> Hunt::ranked() const {
   std::stable_sort(all.begin(), all.end(),
                    [&](const auto* left, const auto* right) { return rank(left) < rank(right); });
   for (auto first = all.begin(); first != all.end();) {
-    const std::string remedy = without_names((*first)->finding.breach.prevented_by);
+    const std::string remedy = (*first)->finding.breach.mark_of_remedy();
     const auto last = std::stable_partition(first + 1, all.end(), [&](const Sightings* other) {
-      return !remedy.empty() && without_names(other->finding.breach.prevented_by) == remedy;
+      return !remedy.empty() && other->finding.breach.mark_of_remedy() == remedy;
     });
     // The finding that is told in full is the commonest of the gravest and simplest.
     std::stable_sort(std::exchange(first, last), last, [](const Sightings* left, const Sightings* right) {

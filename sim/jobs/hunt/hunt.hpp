@@ -54,7 +54,9 @@ struct Sightings {
   std::set<std::size_t> alike_paths;
   /// For each sighting in a slice of several paths, the paths that it may have been on.
   std::set<std::vector<std::size_t>> suspects;
-  std::set<std::string> remedies;
+  /// The words of each remedy that has no patch, and the patches of all the others in one.
+  std::set<std::string> advice;
+  remedies::Patch patch;
 
   /// The paths that have the breach, and each group of suspects that contains none of those paths.
   [[nodiscard]] std::set<std::size_t> places() const;

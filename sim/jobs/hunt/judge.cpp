@@ -1,6 +1,7 @@
 #include "sim/jobs/hunt/judge.hpp"
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "sim/results/harm.hpp"
 #include "sim/results/verdict.hpp"
@@ -71,6 +72,9 @@ class VerdictReader {
                                 cause["cause"].get<std::string>());
         breach.meaning = cause["meaning"];
         breach.prevented_by = cause["prevented_by"];
+        breach.patch = remedies::patch_from(cause["patch"]);
+        breach.weakness =
+            breach.patch.empty() ? breach.prevented_by : to_string(breach.patch.front().assignments.back().path);
         breach.subject = cause["example_queue"];
         breach.publisher = example.substr(0, example.rfind('/'));
         add(std::move(breach));
@@ -168,9 +172,17 @@ std::string without_names(std::string_view text) {
 
 // A stall has no remedy to identify its family by, so its reason is used.
 Breach::Family Breach::family() const {
-  std::string mark = without_names(cause == "stalled" ? meaning : prevented_by);
+  std::string mark = patch.empty() ? without_names(cause == "stalled" ? meaning : prevented_by) : patch.front().kind();
   std::erase_if(mark, [](char letter) { return letter == ',' || (letter >= '0' && letter <= '9'); });
   return {kind, without_names(cause), std::move(mark)};
+}
+
+std::string Breach::mark_of_remedy() const {
+  std::set<std::string> kinds;
+  for (const remedies::Setting& setting : patch) {
+    kinds.insert(setting.kind());
+  }
+  return std::accumulate(kinds.begin(), kinds.end(), patch.empty() ? without_names(prevented_by) : "");
 }
 
 bool Breach::is_of(const Expectation& expectation) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/jobs/hunt/trial.hpp"
+#include "sim/results/remedies/remedy.hpp"
 #include "sim/results/result.hpp"
 
 namespace brokersim::hunt {
@@ -20,12 +21,17 @@ struct Breach {
   std::string actual;
   std::string meaning;
   std::string prevented_by;
+  remedies::Patch patch;
+  /// The path of the first setting of the patch, or else the words. It stays the same when the numbers change.
+  std::string weakness;
   /// The queue or client that the breach is about, and the publisher of an example message. Each may be empty.
   std::string subject;
   std::string publisher;
 
-  [[nodiscard]] auto identity() const { return std::tie(kind, cause, prevented_by, subject); }
+  [[nodiscard]] auto identity() const { return std::tie(kind, cause, weakness, subject); }
   [[nodiscard]] Family family() const;
+  /// Breaches with the same mark, unless it is empty, are prevented by the same settings in their own places.
+  [[nodiscard]] std::string mark_of_remedy() const;
   [[nodiscard]] bool is_of(const Expectation& expectation) const;
   /// Whether a smaller load would show something else.
   [[nodiscard]] bool needs_whole_load() const { return kind == Kind::shortfall || cause == "overload"; }

@@ -247,6 +247,7 @@ Json MomentHunt::describe() const {
                                   {"text", worst["text"]},
                                   {"meaning", is_loss ? result["causes"][0]["meaning"] : worst["text"]},
                                   {"prevented_by", is_loss ? result["causes"][0]["prevented_by"] : Json("")},
+                                  {"patch", is_loss ? result["causes"][0]["patch"] : Json::array()},
                                   {"schedules", finding.schedules},
                                   {"messages", result["messages"]["produced"]},
                                   {"faults", json_of(finding.schedule.faults)},

@@ -24,6 +24,7 @@ class Cluster final : private core::Host, private WriteAheadLog::Reader {
   [[nodiscard]] Engine& engine() const { return engine_; }
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   core::Broker& broker() { return broker_; }
+  [[nodiscard]] const core::Broker& broker() const { return broker_; }
   Processor& processor() { return processor_; }
   Accounts& accounts() { return accounts_; }
   [[nodiscard]] const Accounts& accounts() const { return accounts_; }

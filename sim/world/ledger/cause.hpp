@@ -57,10 +57,6 @@ inline constexpr std::size_t cause_count = static_cast<std::size_t>(Cause::never
 struct CauseText {
   std::string_view name;
   std::string_view meaning;
-  /// The setting that would prevent it. {publisher}, {message}, {queue} and {consumer} stand for paths.
-  std::string_view remedy;
-  /// Whether a publisher that learns of the failure could cure it by sending again.
-  bool retry_helps = false;
   /// Whether another message can bring this cause about, and is then named as the trigger.
   bool can_strike_bystanders = false;
 };

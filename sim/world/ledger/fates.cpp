@@ -93,6 +93,9 @@ void Ledger::decide_fate(Ticket ticket) {
     if (own) {
       ++queue.fates[as_publisher_knew(*own).fate];
       if (worst.fate > Fate::pending && &debt != worst.debt) {
+        if (own->fate >= Fate::failed) {
+          count_victim(record, as_publisher_knew(*own));
+        }
         count_overshadowed(record, as_publisher_knew(*own), worst);
       }
     } else {
@@ -126,6 +129,30 @@ DebtFate Ledger::fate_of(Ticket ticket, const Record& record, const Finding& fin
           record.has_trigger && text_of(cause).can_strike_bystanders ? *triggers_.at(ticket) : ""};
 }
 
+Totals::Victims& Ledger::count_victim(const Record& record, const Finding& finding) {
+  const Debt& debt = *finding.debt;
+  Totals::Victims& victims = totals_.victims[{finding.fate, cause_of(record, debt)}][{debt.account, record.kind}];
+  ++victims.count;
+  victims.most_attempts = std::max(victims.most_attempts, record.attempts);
+  victims.is_owed_indirectly |= debt.is_indirect;
+  if (victims.earliest.count == 0) {
+    victims.earliest.time = std::min(victims.earliest.time, record.last_loss_at);
+  }
+  if (debt.branch == 0 && !debt.is_moved_in) {
+    victims.senders.insert(unrouted);
+    victims.went_elsewhere |= record.was_enqueued && !debt.was_reached;
+  }
+  for (const HopId id : record.debts.hops()) {
+    const Hop& hop = paths_[id];
+    victims.passed.insert(hop.source.account);
+    if (std::find(hop.targets.begin(), hop.targets.end(), debt.leg()) != hop.targets.end()) {
+      victims.senders.insert(hop.source.account);
+      victims.went_elsewhere |= hop.targets.size() > 1;
+    }
+  }
+  return victims;
+}
+
 void Ledger::count_overshadowed(const Record& record, const Finding& finding, const Finding& worst) {
   const auto harm_of = [&](const Finding& of) {
     return std::pair(of.fate, of.fate >= Fate::failed ? cause_of(record, *of.debt) : Cause::none);
@@ -157,12 +184,13 @@ void Ledger::count_casualty(Ticket ticket, const Finding& finding) {
   totals_.confirmed_lost += is_lost && record.is_confirmed ? 1 : 0;
   timeline_.add(is_lost ? Timeline::lost : Timeline::failed, record.last_loss_at);
 
-  Totals::Casualties& casualties = totals_.casualties[{finding.fate, cause}];
-  ++casualties.count;
-  if (std::tie(record.last_loss_at, record.number) < std::tie(casualties.time, casualties.number)) {
-    casualties = {casualties.count, record.kind, record.number, finding.debt->account, record.last_loss_at};
-    if (record.has_trigger && text_of(cause).can_strike_bystanders) {
-      casualties.trigger = *triggers_.at(ticket);
+  for (Totals::Casualties* casualties :
+       {&totals_.casualties[{finding.fate, cause}], &count_victim(record, finding).earliest}) {
+    if (casualties->count++ == 0 || casualties->comes_after(record)) {
+      *casualties = {casualties->count, record.kind, record.number, finding.debt->account, record.last_loss_at};
+      if (record.has_trigger && text_of(cause).can_strike_bystanders) {
+        casualties->trigger = *triggers_.at(ticket);
+      }
     }
   }
   if (trace_ != nullptr) {

@@ -167,6 +167,7 @@ class Ledger : Pinned {
   [[gnu::noinline]] void retire(Ticket ticket);
   [[gnu::noinline]] void decide_fate(Ticket ticket);
   void count_casualty(Ticket ticket, const Finding& finding);
+  Totals::Victims& count_victim(const Record& record, const Finding& finding);
   void count_overshadowed(const Record& record, const Finding& finding, const Finding& worst);
   void count_pending(const Record& record, const Finding& finding);
   void add_effect(Ticket ticket, Debt& debt);

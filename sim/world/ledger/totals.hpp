@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -43,6 +44,25 @@ struct Totals {
     Time time = never;
     /// The trigger of that earliest message's loss, if it was a bystander.
     std::string trigger{};
+
+    [[nodiscard]] bool comes_after(const Record& record) const {
+      return std::tie(record.last_loss_at, record.number) < std::tie(time, number);
+    }
+  };
+
+  /// The debts of one kind of message to one queue that came to the same harm.
+  struct Victims {
+    std::uint64_t count = 0;
+    /// Counts only the debts that decided their message's fate, unless its count is 0.
+    Casualties earliest;
+    /// The queues that sent copies to this one; `unrouted` stands for the publisher.
+    std::set<Account> senders;
+    /// All the queues that passed these messages on.
+    std::set<Account> passed;
+    std::uint32_t most_attempts = 0;
+    /// Another queue took a message that missed this one, so its sender could not notice.
+    bool went_elsewhere = false;
+    bool is_owed_indirectly = false;
   };
 
   struct Example {
@@ -68,6 +88,8 @@ struct Totals {
   /// For each publisher, the counts of its messages with any fate but `processed`.
   std::vector<FateCounts> unprocessed;
   std::map<std::pair<Fate, Cause>, Casualties> casualties;
+  /// By fate and cause, and then by queue and kind.
+  std::map<std::pair<Fate, Cause>, std::map<std::pair<Account, std::uint32_t>, Victims>> victims;
   /// Debts that came to harm in another way than their message's worst, by fate, cause and queue. Stuck ones are
   /// `pending`.
   std::map<std::tuple<Fate, Cause, Account>, std::uint64_t> overshadowed;
