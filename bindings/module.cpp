@@ -30,6 +30,7 @@ PYBIND11_MODULE(_core, python_module) {
   brokersim::bindings::register_source(python_module);
   brokersim::bindings::register_experiments(python_module);
   brokersim::bindings::register_audit(python_module);
+  brokersim::bindings::register_diff(python_module);
   brokersim::bindings::register_limit(python_module);
   brokersim::bindings::register_examples(python_module);
   brokersim::bindings::register_explain(python_module);

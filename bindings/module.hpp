@@ -11,6 +11,7 @@ namespace py = pybind11;
 
 void register_output(py::module_& python_module);
 void register_audit(py::module_& python_module);
+void register_diff(py::module_& python_module);
 void register_examples(py::module_& python_module);
 void register_source(py::module_& python_module);
 void register_experiments(py::module_& python_module);

@@ -28,6 +28,7 @@ JOBS = [
     "show/",
     "limit/",
     "audit/",
+    "diff/",
     "wire/",
     "serve/",
     "guest/",

@@ -7,6 +7,7 @@ from brokersim._broker import Broker, BrokerError, Message
 from brokersim._calibration import Calibration, calibrate
 from brokersim._comparison import Comparison
 from brokersim._core import InputError
+from brokersim._diff import Diff, diff
 from brokersim._estimate import Estimate
 from brokersim._handler import Call, Failure
 from brokersim._hunt import Finding, Hunt
@@ -27,6 +28,7 @@ __all__ = [
     "Calibration",
     "Call",
     "Comparison",
+    "Diff",
     "Estimate",
     "Failure",
     "Finding",
@@ -46,6 +48,7 @@ __all__ = [
     "audit",
     "calibrate",
     "compare",
+    "diff",
     "example",
     "examples",
     "failed",

@@ -59,6 +59,7 @@ Command show_command();
 Command explain_command();
 Command script_command();
 Command audit_command();
+Command diff_command();
 Command init_command();
 Command examples_command();
 Command estimate_command();

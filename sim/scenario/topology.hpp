@@ -56,6 +56,7 @@ struct Topology {
     std::string vhost;
     std::string object;
     std::string reason;
+    Location where{};
   };
 
   /// The vhost of whatever names none: the only one that the definitions use, or else "/".

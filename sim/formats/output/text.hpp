@@ -10,6 +10,8 @@ namespace brokersim {
 
 /// Formats 1234567 as 1,234,567.
 std::string grouped(std::uint64_t number);
+/// Gives `1 queue` or `2 queues`.
+std::string counted(std::size_t count, const char* noun);
 /// Formats a number with three significant digits, or as a whole number with commas.
 std::string rounded(double number);
 

@@ -114,8 +114,7 @@ class Excerpt {
     if (!declared.exchange.empty() && !declared.exchange.starts_with("amq.")) {
       constexpr std::array known{"alternate-exchange", "x-delayed-type", "hash-header", "hash-property"};
       // The publisher stands in for whatever feeds an internal exchange.
-      const bool is_internal =
-          declared.internal && (!experiment_.opens_entrance || declared.exchange != experiment_.message.exchange);
+      const bool is_internal = declared.internal && declared.exchange != experiment_.message.exchange;
       exchanges_.insert("name: " + yaml::quote(declared.exchange) + ", type: " + declared.type +
                         (declared.durable ? "" : ", durable: false") + (is_internal ? ", internal: true" : "") +
                         arguments_text(only_known(declared.arguments, known)));

@@ -18,8 +18,11 @@ struct Experiment {
   std::string publisher = "confirm: {strategy: async}";
   std::vector<std::string> consumers{};
   std::vector<std::string> faults{};
+  std::vector<std::string> changes{};
   Time duration = 10 * minute;
   Time fsync = 0;
+  /// Further keys of `broker`, each after a comma.
+  std::string broker{};
   std::vector<std::string> expectations{};
   /// What happens, in sentences for the description.
   std::string story{};
@@ -34,9 +37,6 @@ struct Experiment {
   std::map<std::string, core::Table> changed_arguments{};
   /// This policy is made to win ties of priority.
   const core::Policy* favoured_policy = nullptr;
-
-  /// Whether the message's exchange takes publishes even if it is internal.
-  bool opens_entrance = true;
 
   /// A shovel to include, in YAML's flow style.
   std::string shovel{};

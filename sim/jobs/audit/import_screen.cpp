@@ -93,7 +93,8 @@ class Screen {
         refusals_.push_back(
             {list == "vhosts" ? entry.text_of("name", "/") : entry.text_of("vhost", "/"),
              is_personal || name.empty() ? fmt::format("{}[{}]", list, index) : without_passwords(name),
-             without_passwords(fmt::format("the {} is refused: {}", noun, fmt::join(objections.reasons, "; ")))});
+             without_passwords(fmt::format("the {} is refused: {}", noun, fmt::join(objections.reasons, "; "))),
+             entry.where});
       }
       if (!objections.is_unreadable) {
         kept.push_back(std::move(entry));
@@ -110,7 +111,7 @@ class Screen {
     if (entry.find("vhost") == nullptr) {
       objections.reasons.emplace_back("it has no \"vhost\"");
     } else if (const std::string vhost = entry.text_of("vhost"); vhost != "/" && vhosts_.insert(vhost).second) {
-      refusals_.push_back({vhost, "vhosts", "the vhost is used, and is not in the list of vhosts"});
+      refusals_.push_back({vhost, "vhosts", "the vhost is used, and is not in the list of vhosts", entry.where});
     }
   }
 

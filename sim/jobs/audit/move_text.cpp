@@ -4,16 +4,13 @@
 #include <algorithm>
 
 #include "sim/formats/input/safe_text.hpp"
+#include "sim/formats/output/text.hpp"
 #include "sim/jobs/audit/report.hpp"
 
 namespace brokersim::audit {
 namespace {
 
 using Status = MovedQueue::Status;
-
-std::string counted(std::size_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string names_line(const std::string& opening, std::vector<std::string> names, bool lists_all,
                        std::size_t most = 8) {

@@ -14,6 +14,7 @@
 #include "sim/results/run.hpp"
 
 namespace brokersim::audit {
+namespace {
 
 std::string lines(const std::string& key, const std::string& prefix, const std::vector<std::string>& items) {
   std::string text = items.empty() ? "" : key + ":\n";
@@ -23,7 +24,7 @@ std::string lines(const std::string& key, const std::string& prefix, const std::
   return text;
 }
 
-std::string broker_for(const BrokerSpec& broker, const std::string& more) {
+std::string broker_for(const BrokerSpec& broker, const Experiment& plan) {
   std::string text = std::string("broker: {version: \"") + name_of(broker.release.version()) + "\"";
   if (const bool has_khepri = broker.limits().has_khepri;
       has_khepri != core::limits_of(broker.release.version()).has_khepri) {
@@ -32,36 +33,12 @@ std::string broker_for(const BrokerSpec& broker, const std::string& more) {
   if (broker.default_delivery_limit) {
     text += ", default_delivery_limit: " + std::to_string(*broker.default_delivery_limit);
   }
-  return text + more + "}";
+  return text + (plan.fsync > 0 ? ", fsync: " + yaml::span(plan.fsync) : "") + plan.broker + "}";
 }
-
-std::string file_stem_for(const std::string& rule, std::string object, const std::string& id) {
-  constexpr std::size_t longest_object = 60;
-  object = object.substr(0, longest_object);
-  std::replace_if(
-      object.begin(), object.end(), [](unsigned char letter) { return letter > 'z' || std::isalnum(letter) == 0; },
-      '_');
-  return fmt::format("{}-{}-{:010x}", rule, object, hash_text(id) >> 24U);
-}
-
-namespace {
 
 std::string scenario_for(const Finding& finding, const Experiment& plan) {
-  const Probe& message = plan.message;
-  const std::string publisher = "{name: probe, exchange: " + yaml::quote(message.exchange) +
-                                ", routing_key: " + yaml::quote(message.key) +
-                                (message.headers.empty() ? "" : ", headers: " + yaml::flow({message.headers})) +
-                                ", count: " + std::to_string(plan.count) + ", size: " + std::to_string(plan.size) +
-                                ", persistent: true, " + plan.publisher + "}";
-  return "# Written by `brokersim audit --prove`. `expect` states the symptom, so the run passes while it shows.\n"
-         "name: " +
-         yaml::quote(finding.id()) +
-         "\ndescription: " + yaml::quote(finding.object + ": " + finding.message + ". " + plan.story) +
-         "\nduration: " + yaml::span(plan.duration) + "\n" +
-         broker_for(finding.survey->broker(), plan.fsync > 0 ? ", fsync: " + yaml::span(plan.fsync) : "") + "\n\n" +
-         excerpt_for(*finding.survey, plan) + "\n" + lines("publishers", "  - ", {publisher}) +
-         lines("consumers", "  - ", plan.consumers) + lines("faults", "  - ", plan.faults) + "\n" +
-         lines("expect", "  ", plan.expectations);
+  return "# Written by `brokersim audit --prove`. `expect` states the symptom, so the run passes while it shows.\n" +
+         scenario_for(finding.id(), finding.object + ": " + finding.message, *finding.survey, plan);
 }
 
 /// Runs the scenario, and gives its text if the run shows the symptom, or else an empty string.
@@ -119,13 +96,49 @@ std::string find_proof(Finding& finding, std::mutex& broker_mutex) {
 
 }  // namespace
 
-void write_proofs(Findings& findings, const std::filesystem::path& directory,
-                  const std::function<Destination(const std::filesystem::path&)>& claim) {
+std::string scenario_for(const std::string& name, const std::string& claim, const Survey& survey,
+                         const Experiment& plan) {
+  const Probe& message = plan.message;
+  const std::string publisher = "{name: probe, exchange: " + yaml::quote(message.exchange) +
+                                ", routing_key: " + yaml::quote(message.key) +
+                                (message.headers.empty() ? "" : ", headers: " + yaml::flow({message.headers})) +
+                                ", count: " + std::to_string(plan.count) + ", size: " + std::to_string(plan.size) +
+                                ", persistent: true, " + plan.publisher + "}";
+  return "name: " + yaml::quote(name) + "\ndescription: " + yaml::quote(claim + ". " + plan.story) +
+         "\nduration: " + yaml::span(plan.duration) + "\n" + broker_for(survey.broker(), plan) + "\n\n" +
+         excerpt_for(survey, plan) + "\n" + lines("publishers", "  - ", {publisher}) +
+         lines("consumers", "  - ", plan.consumers) + lines("faults", "  - ", plan.faults) +
+         lines("changes", "  - ", plan.changes) + "\n" + lines("expect", "  ", plan.expectations);
+}
+
+std::string file_stem_for(const std::string& rule, std::string object, const std::string& id) {
+  constexpr std::size_t longest_object = 60;
+  object = object.substr(0, longest_object);
+  std::replace_if(
+      object.begin(), object.end(), [](unsigned char letter) { return letter > 'z' || std::isalnum(letter) == 0; },
+      '_');
+  return fmt::format("{}-{}-{:010x}", rule, object, hash_text(id) >> 24U);
+}
+
+void make_directory(const std::filesystem::path& directory) {
   std::error_code error;
   std::filesystem::create_directories(directory, error);
   if (error) {
     throw InputError("cannot make the directory " + directory.string() + ": " + error.message());
   }
+}
+
+bool write_unless_edited(const Destination& file, const std::string& text) {
+  if (is_edited(file, text)) {
+    return false;
+  }
+  write_file(file, with_checksum(text));
+  return true;
+}
+
+void write_proofs(Findings& findings, const std::filesystem::path& directory,
+                  const std::function<Destination(const std::filesystem::path&)>& claim) {
+  make_directory(directory);
   std::vector<Destination> files;
   for (const Finding& finding : findings) {
     files.push_back(claim(directory / (file_stem_for(finding.rule->name, finding.object, finding.id()) + ".yaml")));
@@ -139,10 +152,7 @@ void write_proofs(Findings& findings, const std::filesystem::path& directory,
   // One thread writes the files, so that no draft is begun while an interrupt removes the others.
   for (std::size_t index = 0; index < findings.size(); ++index) {
     if (!texts[index].empty()) {
-      findings[index].proof_is_edited = is_edited(files[index], texts[index]);
-      if (!findings[index].proof_is_edited) {
-        write_file(files[index], with_checksum(texts[index]));
-      }
+      findings[index].proof_is_edited = !write_unless_edited(files[index], texts[index]);
       findings[index].proof = files[index].name.string();
     }
   }

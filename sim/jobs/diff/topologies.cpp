@@ -1,0 +1,222 @@
+#include "sim/jobs/diff/topologies.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/jobs/audit/finding.hpp"
+#include "sim/jobs/audit/move.hpp"
+
+namespace brokersim::diff {
+namespace {
+
+constexpr Rule import_refused{"import-refused", "An import stops at it, and leaves the change half made."};
+
+/// A file without queues is for those that clients declare, so each policy gets one that it matches.
+void add_later_queues(Both<audit::AuditedFile>& files) {
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const bool is_after : {false, true}) {
+    for (const Topology::Policy& policy : files.on(is_after).topology.policies) {
+      const std::optional<std::string> name = audit::name_for(policy.declaration.pattern);
+      if (name && seen.emplace(policy.vhost, *name).second) {
+        Topology::Queue queue{policy.vhost, {.queue = *name, .durable = true}, {}, true};
+        if (policy.declaration.scope == core::PolicyScope::quorum_queues) {
+          queue.declaration.arguments["x-queue-type"] = {std::string("quorum")};
+        }
+        files.before.topology.queues.push_back(queue);
+        files.after.topology.queues.push_back(queue);
+      }
+    }
+  }
+}
+
+bool has_only_policies(const Both<audit::AuditedFile>& files) {
+  return files.before.topology.queues.empty() && files.after.topology.queues.empty();
+}
+
+Both<audit::AuditedFile> aligned(Both<audit::AuditedFile> files) {
+  if (has_only_policies(files)) {
+    add_later_queues(files);
+    files.after.notes.emplace_back(
+        "The files have no queues, so each policy is tried on a made-up one that it matches.");
+  }
+  std::set<std::string> names;
+  for (const Topology* topology : {&files.before.topology, &files.after.topology}) {
+    for (const std::string& name : topology->vhost_names()) {
+      names.insert(name);
+    }
+    for (const auto& [name, type] : topology->default_queue_types) {
+      names.insert(name);
+    }
+    for (const ShovelSpec& shovel : topology->shovels) {
+      names.insert({shovel.vhost, shovel.source.vhost, shovel.destination.vhost});
+    }
+  }
+  for (const std::string& name : names) {
+    files.before.topology.default_queue_types.try_emplace(name, core::QueueType::classic);
+    files.after.topology.default_queue_types.try_emplace(name, core::QueueType::classic);
+  }
+  return files;
+}
+
+/// The lines of the entries that an import may refuse, by their vhost and the name that an audit gives them.
+std::map<std::pair<std::string, std::string>, Location> places_in(const Topology& topology) {
+  std::map<std::pair<std::string, std::string>, Location> places;
+  for (const Topology::Binding& binding : topology.dangling_bindings) {
+    places[{binding.vhost, binding.declaration.source + "->" + binding.declaration.destination}] = binding.where;
+  }
+  for (const Topology::Policy& policy : topology.policies) {
+    places[{policy.vhost, audit::label_of(policy.declaration)}] = policy.where;
+  }
+  for (const Topology::Refusal& refusal : topology.refusals) {
+    places[{refusal.vhost, refusal.object}] = refusal.where;
+  }
+  return places;
+}
+
+/// Gives the new severe risks that are no regressions.
+std::vector<audit::Finding> compare_audits(const Both<audit::IdleBroker>& brokers, const Topology& after,
+                                           Changes& changes) {
+  std::set<std::string> known;
+  for (const audit::Finding& finding : find_risks(brokers.before)) {
+    known.insert(finding.id());
+  }
+  const auto places = places_in(after);
+  std::vector<audit::Finding> risks;
+  for (audit::Finding& finding : find_risks(brokers.after)) {
+    const std::string_view rule = finding.rule->name;
+    if (known.contains(finding.id())) {
+      continue;
+    }
+    if (rule == "import-refused" || rule == "binding-dangling" || rule == "mirroring-removed") {
+      const auto place = places.find({finding.vhost(), finding.object});
+      changes.regressions.push_back({.rule = &import_refused,
+                                     .vhost = finding.vhost(),
+                                     .object = finding.object,
+                                     .message = fmt::format("'{}': {}", finding.object, finding.message),
+                                     .where = place != places.end() ? place->second : Location{},
+                                     .no_proof = "a scenario refuses it as an import does"});
+    } else if (finding.severity == audit::Severity::high || rule == "policy-tie") {
+      risks.push_back(std::move(finding));
+    }
+  }
+  return risks;
+}
+
+}  // namespace
+
+Vhost::Vhost(Both<const Survey*> both, const QueuesInUse& queues_in_use)
+    : surveys(both), in_use(queues_in_use), routes(both) {}
+
+const core::Queue* Vhost::queue(bool is_after, const std::string& name) const {
+  return surveys.on(is_after)->vhost().find_queue(name);
+}
+
+std::vector<Both<const core::Queue*>> Vhost::kept_queues() const {
+  std::vector<Both<const core::Queue*>> kept;
+  for (const core::Queue* before : surveys.before->queues()) {
+    const core::Queue* after = queue(true, before->name());
+    if (after != nullptr && (!in_use || in_use->contains(qualified_name(name(), before->name())))) {
+      kept.push_back({before, after});
+    }
+  }
+  return kept;
+}
+
+Location Vhost::place_of_queue(const std::string& name) const {
+  const core::Queue* found = queue(true, name);
+  const Topology::Queue* written = found != nullptr ? surveys.after->written(*found) : nullptr;
+  return written != nullptr ? written->where : Location{};
+}
+
+Location Vhost::place_of_exchange(const std::string& name) const {
+  const auto found = exchanges.after.find(name);
+  return found != exchanges.after.end() ? found->second->where : Location{};
+}
+
+Location Vhost::place_of_setting(Both<const core::Queue*> queue, const std::string& key) const {
+  const auto argument_of = [&](const core::Queue* each) {
+    const core::Value* value = core::find(each->declaration().arguments, "x-" + key);
+    return value != nullptr ? *value : core::Value{};
+  };
+  if (argument_of(queue.before) == argument_of(queue.after) && queue.before->policy() != queue.after->policy()) {
+    for (const bool is_operator_policy : {true, false}) {
+      const core::Policy* policy = audit::policy_of(*queue.after, is_operator_policy);
+      if (policy != nullptr && (!is_operator_policy || policy->definition.contains(key))) {
+        return policies.at(audit::label_of(*policy));
+      }
+    }
+  }
+  return place_of_queue(queue.after->name());
+}
+
+audit::Experiment Vhost::publish_to(bool is_after, const std::string& queue) const {
+  // Without heartbeats, a wait of days costs nothing.
+  return {.message = {"", queue},
+          .queue = this->queue(is_after, queue),
+          .count = 1,
+          .publisher = "declare: false, heartbeat: 0, confirm: {strategy: async}",
+          .duration = second,
+          .survey = surveys.on(is_after)};
+}
+
+Topologies::Topologies(Both<audit::AuditedFile> files, QueuesInUse in_use)
+    : files_(aligned(std::move(files))),
+      in_use_(std::move(in_use)),
+      brokers_{{files_.before.topology, files_.before.broker}, {files_.after.topology, files_.after.broker}} {
+  std::map<std::string, const Survey*> earlier;
+  for (const Survey& survey : brokers_.before.surveys()) {
+    earlier[survey.vhost().name()] = &survey;
+  }
+  for (const Survey& survey : brokers_.after.surveys()) {
+    if (const auto found = earlier.find(survey.vhost().name()); found != earlier.end()) {
+      vhosts_.try_emplace(found->first, Both<const Survey*>{found->second, &survey}, in_use_);
+    }
+  }
+  for (const Topology::Exchange& exchange : files_.before.topology.exchanges) {
+    vhost(exchange.vhost).exchanges.before[exchange.declaration.exchange] = &exchange;
+  }
+  for (const Topology::Exchange& exchange : files_.after.topology.exchanges) {
+    vhost(exchange.vhost).exchanges.after[exchange.declaration.exchange] = &exchange;
+  }
+  for (const Topology::Policy& policy : files_.after.topology.policies) {
+    vhost(policy.vhost).policies[audit::label_of(policy.declaration)] = policy.where;
+  }
+}
+
+void Topologies::compare(Changes& changes) {
+  for (auto& [name, vhost] : vhosts_) {
+    compare_routes(vhost, changes);
+    compare_queues(vhost, changes);
+    compare_declarations(vhost, changes);
+  }
+  compare_shovels(*this, changes);
+  const std::vector<audit::Finding> risks = compare_audits(brokers_, files_.after.topology, changes);
+  std::set<std::string> reported;
+  for (const Regression& regression : changes.regressions) {
+    reported.insert(qualified_name(regression.vhost, regression.object));
+  }
+  for (const audit::Finding& risk : risks) {
+    if (const std::string name = qualified_name(risk.vhost(), risk.object); !reported.contains(name)) {
+      changes.differences.push_back(
+          fmt::format("`audit` has a new {} for '{}': {}", risk.rule->name, name, risk.message));
+    }
+  }
+  list_differences(files_, vhosts_, changes);
+}
+
+std::string describe(const Probe& message) {
+  return fmt::format("the key '{}'{}", message.key,
+                     message.headers.empty() ? "" : " and the headers " + core::to_string({message.headers}));
+}
+
+void read_all(audit::Experiment& plan, const core::Queue& queue, const std::string& settings) {
+  const bool is_stream = queue.type() == core::QueueType::stream;
+  if (!is_stream) {
+    plan.consume(queue, "heartbeat: 0, " + settings);
+  }
+  plan.expect({"queues", queue.name(), is_stream ? "unmodelled" : "processed"}, fmt::format("{{min: {}}}", plan.count));
+  if (is_stream) {
+    plan.expect({"unmodelled"}, "{min: 0}");
+  }
+}
+
+}  // namespace brokersim::diff
