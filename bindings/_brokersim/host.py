@@ -53,7 +53,7 @@ def await_turn() -> int:
 
 
 def end_turn(until: int) -> int:
-    """Returns the time of the next turn, which is sooner than `until` if there is news. -1 waits only for news."""
+    """Returns the time of the next turn, which is sooner than `until` if there is news."""
     if line < 0:
         refuse("a library waits for something while it is imported")
     tell(WAIT, 0, until)

@@ -19,7 +19,8 @@ _ASYNCIO = ["asyncio", "concurrent.futures.thread", "encodings.idna"]
 _KOMBU = ["kombu.connection", "kombu.entity", "kombu.messaging", "kombu.pools", "kombu.transport.pyamqp"]
 _CELERY = """app.amqp app.control app.log app.task app.trace app.builtins app.events apps.worker backends.base
     backends.rpc concurrency.solo concurrency.thread events.dispatcher events.state fixups.django loaders.app result
-    worker.autoscale worker.components worker.consumer worker.strategy worker.control worker.loops"""
+    worker.autoscale worker.components worker.consumer worker.strategy worker.control worker.loops
+    worker.consumer.delayed_delivery"""
 # Importing these has no effect that a program could depend on. With each go the modules that it loads later.
 _AHEAD = {
     "pika": [],
@@ -28,7 +29,7 @@ _AHEAD = {
     "asyncio": _ASYNCIO,
     "amqp": [],
     "kombu": _KOMBU,
-    "celery": [*_KOMBU, *(f"celery.{name}" for name in _CELERY.split())],
+    "celery": [*_KOMBU, "billiard.dummy", "billiard.pool", "hashlib", *(f"celery.{name}" for name in _CELERY.split())],
     "brokersim": [],
     "pytest": [],
 }

@@ -20,23 +20,28 @@ def _descriptor_of(file: Any) -> int:
     return descriptor
 
 
-def _events_of(descriptor: int, wanted: int) -> int:
-    if (own := sockets.by_descriptor.get(descriptor)) is not None:
-        return wanted & (POLLIN * own.is_readable() | POLLOUT * own.is_writable())
-    # A pipe between two threads is real. A descriptor that has been closed is left out, as epoll does.
+def _real_events(descriptor: int, wanted: int) -> int:
+    """A pipe between two threads is real. A descriptor that has been closed is left out, as epoll does."""
     poller = _real_poll()
     poller.register(descriptor, wanted & (POLLIN | POLLOUT))
     return sum(events for _, events in poller.poll(0) if events != select.POLLNVAL)
 
 
 def _wait_for(wanted: dict[int, int], seconds: float | None) -> list[tuple[int, int]]:
-    def scan() -> list[tuple[int, int]]:
-        return [(each, events) for each, mask in wanted.items() if (events := _events_of(each, mask))]
+    ready: list[tuple[int, int]] = []
 
-    if ready := scan():
-        scheduler.note_ready_poll()
+    def scan() -> list[tuple[int, int]]:
+        ready.clear()
+        for descriptor, mask in wanted.items():
+            own = sockets.by_descriptor.get(descriptor)
+            if events := own.events() & mask if own else _real_events(descriptor, mask):
+                ready.append((descriptor, events))
         return ready
-    return scan() if scheduler.wait(scan, seconds) else []
+
+    # A loop whose polls always find something, such as room to write, is a busy loop too.
+    scheduler.read_clock()
+    scheduler.wait(scan, seconds)
+    return ready
 
 
 class Poll:

@@ -11,6 +11,7 @@ Condition = Callable[[], object]
 
 _allocate_real_lock = _thread.allocate_lock
 _MICROSECOND = 1000
+_NEVER = 2**63 - 1
 
 
 def _never() -> bool:
@@ -24,7 +25,7 @@ class Task:
         self.baton = _allocate_real_lock()
         self.baton.acquire()
         self.condition: Condition = _never
-        self.deadline: float = 0
+        self.deadline = 0
         self.is_done = False
 
 
@@ -53,10 +54,6 @@ def read_clock() -> int:
     return now
 
 
-# A loop whose polls always find something, such as room to write, is a busy loop too.
-note_ready_poll = read_clock
-
-
 def end_turn() -> None:
     """Lets the simulator deal with what has just been sent, before any thread goes on."""
     global now, _reads, _polls
@@ -71,7 +68,7 @@ def wait(condition: Condition = _never, seconds: float | None = None) -> bool:
         return True
     if seconds is None or seconds > 1e-5:
         _reads = _polls = 0
-        return _block(condition, math.inf if seconds is None or seconds > 1e9 else now + math.ceil(seconds * 1e9))
+        return _block(condition, _NEVER if seconds is None or seconds > 1e9 else now + math.ceil(seconds * 1e9))
     # An event loop polls between its callbacks, for free. A loop that only polls must let time pass.
     _polls += 1
     if _polls < 50 and seconds <= 0:
@@ -79,11 +76,14 @@ def wait(condition: Condition = _never, seconds: float | None = None) -> bool:
     return _block(condition, now + min(max(10, 2 * (_polls - 5000)), 20_000) * _MICROSECOND)
 
 
-def _block(condition: Condition, deadline: float) -> bool:
+def _block(condition: Condition, deadline: int) -> bool:
+    global now
     task = current
     while True:
         task.condition, task.deadline = condition, deadline
-        if (chosen := _choose()) is not task:
+        if len(tasks) == 1 and not interruptions:
+            now = max(now, host.end_turn(deadline))
+        elif (chosen := _choose()) is not task:
             chosen.baton.release()
             take_baton(task)
         while interruptions and task is main:
@@ -100,8 +100,7 @@ def _choose() -> Task:
         ready = [task for task in tasks if task.deadline <= now or task.condition() or (interruptions and task is main)]
         if ready:
             return ready[0] if len(ready) == 1 else choices.choice(ready)
-        deadline = min(task.deadline for task in tasks)
-        now = max(now, host.end_turn(-1 if deadline == math.inf else int(deadline)))
+        now = max(now, host.end_turn(min(task.deadline for task in tasks)))
 
 
 def take_baton(task: Task) -> None:

@@ -8,8 +8,9 @@ import os
 import socket
 import struct
 from collections.abc import Callable, Iterable
+from select import POLLIN, POLLOUT
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import proxy
 
 from _brokersim import host, scheduler
 from _brokersim.patching import replace
@@ -17,11 +18,10 @@ from _brokersim.patching import replace
 _BROKER_PORT = 5672
 _LOCAL_NAMES = {None, "", "localhost", "127.0.0.1", "0.0.0.0", "::1", "::", socket.gethostname()}
 _numbers = itertools.count(1)
-# A socket that the program drops is closed, as a real one is.
-_to_broker: WeakValueDictionary[int, Socket] = WeakValueDictionary()
+# These two hold proxies, so that a socket that the program drops is closed, as a real one is.
+_to_broker: dict[int, Socket] = {}
+by_descriptor: dict[int, Socket] = {}
 _listening: dict[int, Socket] = {}
-
-by_descriptor: WeakValueDictionary[int, Socket] = WeakValueDictionary()
 
 
 def _error(code: int) -> OSError:
@@ -38,7 +38,7 @@ class Socket:
         self.timeout = 0.0 if type != -1 and type & socket.SOCK_NONBLOCK else socket.getdefaulttimeout()
         # Libraries call fcntl on it, so the descriptor is a real one.
         self._descriptor = os.open(os.devnull, os.O_RDWR)
-        by_descriptor[self._descriptor] = self
+        by_descriptor[self._descriptor] = proxy(self)
         self._number = next(_numbers)
         self._port = 32768 + self._number % 28000
         self._address: Any = None
@@ -99,6 +99,9 @@ class Socket:
     def is_writable(self) -> bool:
         return self._is_broken or (self._is_connected and not self._is_full)
 
+    def events(self) -> int:
+        return POLLIN * self.is_readable() | POLLOUT * self.is_writable()
+
     def _wait(self, condition: scheduler.Condition, option: int) -> None:
         if self._descriptor < 0:
             raise _error(errno.EBADF)
@@ -140,7 +143,7 @@ class Socket:
         elif address[1] != _BROKER_PORT:
             _listening[address[1]]._callers.append(_pair(self, Socket())[1])
         else:
-            _to_broker[self._number] = self
+            _to_broker[self._number] = proxy(self)
             host.tell(host.CONNECT, self._number)
             if self.timeout == 0:
                 raise _error(errno.EINPROGRESS)
@@ -216,7 +219,8 @@ class Socket:
             self.shutdown(socket.SHUT_RDWR)
             if _listening.get(self._port) is self:
                 del _listening[self._port]
-            by_descriptor.pop(self._descriptor, None)
+            _to_broker.pop(self._number, None)
+            del by_descriptor[self._descriptor]
             os.close(self._descriptor)
             self._descriptor = -1
 

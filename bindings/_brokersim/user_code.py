@@ -1,6 +1,7 @@
 """Finds the user's own files and what they import, without running any of them."""
 
 import ast
+import linecache
 import os
 import site
 import sys
@@ -113,6 +114,7 @@ def compile_all() -> None:
     """Each start imports the user's modules afresh, but from the code that was compiled here."""
     for path, tree in _trees.items():
         _compiled[path] = compile(tree, path, "exec", dont_inherit=True)
+        linecache.getlines(path)
     _trees.clear()
     replace(
         SourceFileLoader,

@@ -56,13 +56,21 @@ def scenario_of(pair, form):
     return brokersim.Scenario(name=pair, marks=MARKS, **keys)
 
 
-def worst_of(pair, form):
-    result = scenario_of(pair, form).test().to_dict()
-    kinds = [it["kind"] for it in result["verdict"]["objections"]]
-    # On a busy machine, stale tags close one channel after another, and the run is ended as a livelock.
-    if kinds[:1] == ["livelock"] and "channel_error" in kinds:
-        kinds = ["channel_error"]
-    return tuple(kinds[:1] + [it["cause"] for it in result["causes"]])
+def in_virtual_time(pair, form):
+    """With the load and the timeouts as the programs have them."""
+    keys = scenario_of(pair, form).to_dict()
+    programs = [
+        {"name": it["name"], "python": it["command"][1], "args": it["command"][2:]}
+        | ({"restart_after": "1s"} if "restart_after" in it else {})
+        for it in keys["programs"]
+    ]
+    return brokersim.Scenario(keys, programs=programs, broker=None)
+
+
+def worst_of(pair, form, make_scenario=scenario_of):
+    result = make_scenario(pair, form).test().to_dict()
+    objections = result["verdict"]["objections"]
+    return tuple([it["kind"] for it in objections[:1]] + [it["cause"] for it in result["causes"]])
 
 
 def build():

@@ -2,6 +2,7 @@
 
 import sys
 import textwrap
+from pathlib import Path
 
 from pairs import MARKS
 
@@ -24,6 +25,13 @@ def serve(handle, queue="orders"):
 
 def program(name, code, **keys):
     return {"name": name, "command": [sys.executable, "-c", PRELUDE + textwrap.dedent(code)], **keys}
+
+
+def virtually(*programs):
+    """The same programs as files in the working directory, in virtual time."""
+    for each in programs:
+        Path(f"{each['name']}.py").write_text(each["command"][-1])
+    return [{key: it[key] for key in it if key != "command"} | {"python": f"{it['name']}.py"} for it in programs]
 
 
 def service(name, code, **keys):

@@ -124,7 +124,7 @@ std::string Guest::take_turn(Time now, const Listener& listener, const Progress&
     if (act < Act::wait) {
       listener(act, heading.number, heading.value, bytes);
     } else if (act == Act::wait) {
-      wakes_at_ = heading.value < 0 ? never : Time{heading.value};
+      wakes_at_ = std::min(Time{heading.value}, never);
       return "";
     } else {
       kill();

@@ -59,7 +59,8 @@ Nursery::Nursery(const Interpreter& interpreter, const ProgramSpec& program, con
   launch.command = {interpreter.executable, "-c",
                     "import sys; sys.path = list(filter(None, sys.path)); from _brokersim.nursery import main; main()",
                     to_text(orders)};
-  launch.environment.emplace("PYTHONHASHSEED", "0");
+  // Only one thread runs at a time, and a heap of its own for each would slow every start.
+  launch.environment.insert({{"PYTHONHASHSEED", "0"}, {"MALLOC_ARENA_MAX", "1"}});
   if (!interpreter.path.empty()) {
     launch.environment.emplace("PYTHONPATH", interpreter.path);
   }

@@ -48,7 +48,7 @@ Tested MomentHunt::play(const DocumentNode& faults, const Progress& progress) {
     scenario.faults.push_back(read_fault(scenario, fault));
   }
   ++runs_;
-  return run_programs(scenario, nurseries_, {.progress = progress});
+  return run_programs(scenario, nurseries_, {.progress = progress, .wants_plots = false});
 }
 
 MomentHunt::Attempt MomentHunt::attempt(const Schedule& schedule, const Progress& progress) {

@@ -253,8 +253,10 @@ class Run : Pinned {
     }
     world_.finish(ending.outcome, std::move(ending.waits));
     Json result = describe_world(world_);
-    append(result, "plots", plots_.describe());
-    result["plots"]["topology"] = map_routes(world_);
+    if (options_.wants_plots) {
+      append(result, "plots", plots_.describe());
+      result["plots"]["topology"] = map_routes(world_);
+    }
     add_programs(result, subjects_, biographer_);
     judge_as_it_ended(world_, result, objections_to(subjects_, unmarked, result));
     std::vector<CodeLine> code = add_stories(result, shared_, biographer_, options_.explained);

@@ -17,6 +17,7 @@ struct Options {
   /// If this is set, Python programs run a second time under a debugger, which stops at the calls in the first story
   /// and at `breakpoint()`. It gets each line that they print then.
   std::function<void(const std::string&)> debug{};
+  bool wants_plots = true;
 };
 
 struct Tested {
