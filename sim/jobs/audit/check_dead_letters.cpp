@@ -1,27 +1,18 @@
 #include <algorithm>
 
-#include "sim/jobs/audit/finding.hpp"
+#include "sim/jobs/audit/mending.hpp"
 
 namespace brokersim::audit {
 namespace {
 
-constexpr Rule missing{"dead-letter-exchange-missing", "Dead letters go to an exchange that does not exist.",
-                       "Declare the exchange in the same vhost, and bind a queue to it."};
-constexpr Rule unroutable{"dead-letter-unroutable", "Dead letters reach no queue.",
-                          "Bind a queue to the dead-letter exchange for their key, or set a dead-letter-routing-key "
-                          "that has one."};
+constexpr Rule missing{"dead-letter-exchange-missing", "Dead letters go to an exchange that does not exist.", "", mending::route_dead_letters};
+constexpr Rule unroutable{"dead-letter-unroutable", "Dead letters reach no queue.", "Or set a dead-letter-routing-key that has a binding.", mending::route_dead_letters};
 constexpr Rule partly_routable{"dead-letter-partly-routable",
-                               "Dead letters reach a queue only if the publisher chose certain keys or headers.",
-                               "Set a dead-letter-routing-key, or give the dead-letter exchange a catch-all binding or "
-                               "an alternate-exchange."};
-constexpr Rule target_refuses{"dead-letter-target-refuses", "Dead letters that a full queue refuses are discarded.",
-                              "Remove its length limit, or make the sources quorum queues that dead-letter at least "
-                              "once."};
-constexpr Rule falls_back{"at-least-once-ignored", "At-least-once dead-lettering silently falls back to at-most-once.",
-                          "It needs both overflow: reject-publish and a dead-letter-exchange."};
+                               "Dead letters reach a queue only if the publisher chose certain keys or headers.", "Or set a dead-letter-routing-key that has a binding.", mending::route_dead_letters};
+constexpr Rule target_refuses{"dead-letter-target-refuses", "Dead letters that a full queue refuses are discarded.", "Or make the sources quorum queues that dead-letter at least once.", mending::remove_limits};
+constexpr Rule falls_back{"at-least-once-ignored", "At-least-once dead-lettering silently falls back to at-most-once.", "", mending::dead_letter_at_least_once};
 constexpr Rule at_most_once{
-    "dead-letter-at-most-once", "A crash can lose a dead letter between its two queues.",
-    "Use a quorum queue with dead-letter-strategy: at-least-once and overflow: reject-publish."};
+    "dead-letter-at-most-once", "A crash can lose a dead letter between its two queues.", "", mending::dead_letter_at_least_once};
 
 /// The arrivals at the queue, without guesses at what clients publish to an exchange that the broker itself feeds.
 std::vector<const Arrival*> credible_arrivals(const Survey& survey, const core::Queue& queue) {

@@ -1,35 +1,25 @@
 #include <algorithm>
 
 #include "sim/formats/input/yaml_text.hpp"
-#include "sim/jobs/audit/finding.hpp"
+#include "sim/jobs/audit/mending.hpp"
 
 namespace brokersim::audit {
 namespace {
 
-constexpr const char* add_dead_letters = "Set a dead-letter-exchange, and bind a queue to it.";
-
-constexpr Rule ttl_drops{"ttl-without-dead-letter", "Messages that expire are discarded.", add_dead_letters};
-constexpr Rule length_drops{"length-limit-without-dead-letter", "A full queue discards its oldest messages.",
-                            "Set overflow: reject-publish and publish with confirms, or set a dead-letter-exchange."};
+constexpr Rule ttl_drops{"ttl-without-dead-letter", "Messages that expire are discarded.", "", mending::park_dead_letters};
+constexpr Rule length_drops{"length-limit-without-dead-letter", "A full queue discards its oldest messages.", "Or set overflow: reject-publish, and publish with confirms.", mending::park_dead_letters};
 constexpr Rule limit_drops{"delivery-limit-without-dead-letter",
-                           "A message that is requeued too often, also by crashing consumers, is discarded.",
-                           add_dead_letters};
-constexpr Rule target_drops{"dead-letter-target-drops", "A dead-letter queue discards what nobody reads in time.",
-                            "Remove its TTL or length limit, or alert on its depth well before they apply."};
+                           "A message that is requeued too often, also by crashing consumers, is discarded.", "", mending::park_dead_letters};
+constexpr Rule target_drops{"dead-letter-target-drops", "A dead-letter queue discards what nobody reads in time.", "Or alert on its depth well before a limit applies.", mending::remove_limits};
 constexpr Rule refuses{"reject-publish",
                        "A full queue refuses messages, and only a publisher with confirms learns of it.",
                        "Publish with confirms, not transactions, and send again after a nack."};
-constexpr Rule overflow_ignored{"overflow-ignored", "A quorum queue treats reject-publish-dlx as drop-head.",
-                                "Set overflow: reject-publish."};
-constexpr Rule expiring_queue{"queue-expires", "An unused queue is deleted with its messages, and dead-letters none.",
-                              "Remove x-expires, or the policy key expires, unless the messages may go."};
-constexpr Rule auto_delete{"queue-auto-delete", "The queue and its messages go with its last consumer.",
-                           "Declare it with auto_delete: false."};
-constexpr Rule not_durable{"queue-not-durable", "A restart takes the queue with all its messages, persistent or not.",
-                           "Declare it with durable: true."};
+constexpr Rule overflow_ignored{"overflow-ignored", "A quorum queue treats reject-publish-dlx as drop-head.", "", mending::reject_publishes};
+constexpr Rule expiring_queue{"queue-expires", "An unused queue is deleted with its messages, and dead-letters none.", "", mending::remove_expiry};
+constexpr Rule auto_delete{"queue-auto-delete", "The queue and its messages go with its last consumer.", "", mending::keep_queue};
+constexpr Rule not_durable{"queue-not-durable", "A restart takes the queue with all its messages, persistent or not.", "", mending::keep_queue};
 constexpr Rule type_ignored{"queue-type-ignored",
-                            "An import ignores the key \"type\", and makes another type of queue.",
-                            "Put the type in the arguments, as x-queue-type."};
+                            "An import ignores the key \"type\", and makes another type of queue.", "", mending::state_type};
 
 std::string length_limit_of(const core::QueueSettings& settings) {
   const std::string messages = std::to_string(settings.max_length) + " messages";
@@ -65,14 +55,13 @@ class QueueCheck {
     const bool drops_head = settings_.has_length_limit() && settings_.overflow == core::Overflow::drop_head;
     // A limit on the end of a dead-letter chain is a choice of retention, so it is not severe.
     const std::vector<const Arrival*> letters = survey_.dead_letters_for(queue_);
+    std::vector<std::string> limits;
+    std::vector<Experiment> experiments;
     const auto report = [&](const Rule& rule, const std::string& limit, const Experiment& experiment) {
+      limits.push_back(limit);
+      experiments.push_back(experiment);
       if (letters.empty()) {
         add(rule, Severity::high, "has " + limit + " and no dead-letter exchange", {experiment});
-      } else {
-        add(target_drops, Severity::medium,
-            "takes dead letters of '" + letters.front()->queue->name() + "', and has " + limit +
-                " and no dead-letter exchange",
-            {experiment});
       }
     };
     if (has_ttl) {
@@ -82,6 +71,12 @@ class QueueCheck {
     if (drops_head) {
       report(length_drops, "a limit of " + length_limit_of(settings_),
              publish_to(queue_).overfill(queue_).expect_loss("overflow"));
+    }
+    if (!letters.empty() && !limits.empty()) {
+      add(target_drops, Severity::medium,
+          "takes dead letters of '" + letters.front()->queue->name() + "', and has " + limits.front() +
+              (limits.size() > 1 ? ", " + limits.back() : "") + " and no dead-letter exchange",
+          std::move(experiments));
     }
   }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/results/remedies/draft.hpp"
+
 namespace brokersim::audit {
 namespace {
 
@@ -28,6 +30,21 @@ std::string id_of(const std::string& rule, const std::string& vhost, const std::
 }
 
 std::string Finding::id() const { return id_of(rule->name, vhost(), object, cause); }
+
+remedies::Remedy Finding::remedy() const {
+  if (rule->mend == nullptr) {
+    return {};
+  }
+  remedies::Draft draft(survey->topology(), survey->broker().limits());
+  rule->mend(draft, *this);
+  return draft.remedy();
+}
+
+std::string Finding::fix(const remedies::Remedy& made) const {
+  const std::string words = made.words();
+  const std::string other = advice.empty() ? rule->fix : advice;
+  return words.empty() ? other : words + (other.empty() ? "." : ". " + other);
+}
 
 Findings find_risks(const IdleBroker& broker) {
   Findings findings;

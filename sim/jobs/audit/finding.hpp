@@ -5,6 +5,7 @@
 
 #include "sim/jobs/audit/experiment.hpp"
 #include "sim/jobs/audit/rule.hpp"
+#include "sim/results/remedies/remedy.hpp"
 
 namespace brokersim::audit {
 
@@ -20,7 +21,7 @@ struct Finding {
   /// In a move: the argument, property or policy behind the finding, if one object can have several of a rule.
   std::string cause{};
   /// A fix for this cause, in place of the rule's.
-  std::string remedy{};
+  std::string advice{};
   /// The move fails on this. Otherwise the finding is a silent change.
   bool blocks = false;
 
@@ -32,7 +33,11 @@ struct Finding {
   bool proof_is_edited = false;
 
   [[nodiscard]] const std::string& vhost() const { return survey->vhost().name(); }
-  [[nodiscard]] std::string fix() const { return remedy.empty() ? rule->fix : remedy; }
+  /// It is made when it is asked for, and has no patch if the rule has no `mend`.
+  [[nodiscard]] remedies::Remedy remedy() const;
+  /// The words of that remedy and of the rule, in sentences.
+  [[nodiscard]] std::string fix(const remedies::Remedy& made) const;
+  [[nodiscard]] std::string fix() const { return fix(remedy()); }
   /// `rule:vhost:object`, as one word. A cause follows the object after a slash.
   [[nodiscard]] std::string id() const;
 };

@@ -7,6 +7,7 @@ namespace brokersim::audit {
 namespace {
 
 Json entry_of(const Finding& finding, bool is_of_a_move) {
+  const remedies::Remedy remedy = finding.remedy();
   Json entry = object_of({{"id", finding.id()},
                           {"rule", finding.rule->name},
                           {"severity", name_of(finding.severity)},
@@ -14,7 +15,8 @@ Json entry_of(const Finding& finding, bool is_of_a_move) {
                           {"object", finding.object},
                           {"message", finding.message},
                           {"risk", finding.rule->risk},
-                          {"fix", finding.fix()},
+                          {"fix", finding.fix(remedy)},
+{"patch", remedies::json_of(remedy.patch)},
                           {"accepted", finding.accepted}});
   if (!finding.proof.empty()) {
     entry["proof"] = finding.proof;

@@ -125,7 +125,7 @@ void check_moved_declaration(const Move& move, const MovedQueue& queue, Findings
         blocker(is_argument ? argument_refused : property_refused, *queue.survey, name,
                 fmt::format("{} {}, which {} refuses", is_argument ? "has" : "is", refusal.cause, refuser)));
     finding.cause = refusal.cause;
-    finding.remedy = remedy_for(refusal.cause, queue, move.after().broker.limits());
+    finding.advice = remedy_for(refusal.cause, queue, move.after().broker.limits());
   }
   if (!queue.changes_type() || queue.after->type() != core::QueueType::quorum) {
     return;

@@ -182,7 +182,7 @@ class SettingsCheck {
     Finding& finding = add(*rule, severity_of_swapping(lost, gained),
                            label_of(rule == &policy_takes_over && now != nullptr ? *now : *old), message);
     if (lost.empty() && gained.empty()) {
-      finding.remedy = "Nothing is needed for the move.";
+      finding.advice = "Nothing is needed for the move.";
     }
   }
 

@@ -150,7 +150,7 @@ Edit& Edit::raise(const std::string& key, std::int64_t limit) {
 
 Edit& Edit::remove(const std::string& key) {
   // The broker refuses a policy without keys, and this one changes nothing.
-  if (policy().size() == 1 && policy().contains(key) && type_) {
+  if (policy().contains(key) && ++removed_ == policy().size()) {
     const auto overflow = core::find_as<std::string>(arguments_, "x-overflow").value_or("drop-head");
     after({own_policy() + Path{"overflow"}, overflow});
   }

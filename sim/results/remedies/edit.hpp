@@ -69,6 +69,7 @@ class Edit {
   std::optional<Layer> imposed_;
   std::vector<Layer> planned_;
   Path own_policy_;
+  std::size_t removed_ = 0;
   Setting setting_;
   std::vector<std::string> declared_;
   std::vector<std::string> by_policy_;
