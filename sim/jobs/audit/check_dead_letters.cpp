@@ -5,14 +5,20 @@
 namespace brokersim::audit {
 namespace {
 
-constexpr Rule missing{"dead-letter-exchange-missing", "Dead letters go to an exchange that does not exist.", "", mending::route_dead_letters};
-constexpr Rule unroutable{"dead-letter-unroutable", "Dead letters reach no queue.", "Or set a dead-letter-routing-key that has a binding.", mending::route_dead_letters};
+constexpr Rule missing{"dead-letter-exchange-missing", "Dead letters go to an exchange that does not exist.", "",
+                       mending::route_dead_letters};
+constexpr Rule unroutable{"dead-letter-unroutable", "Dead letters reach no queue.",
+                          "Or set a dead-letter-routing-key that has a binding.", mending::route_dead_letters};
 constexpr Rule partly_routable{"dead-letter-partly-routable",
-                               "Dead letters reach a queue only if the publisher chose certain keys or headers.", "Or set a dead-letter-routing-key that has a binding.", mending::route_dead_letters};
-constexpr Rule target_refuses{"dead-letter-target-refuses", "Dead letters that a full queue refuses are discarded.", "Or make the sources quorum queues that dead-letter at least once.", mending::remove_limits};
-constexpr Rule falls_back{"at-least-once-ignored", "At-least-once dead-lettering silently falls back to at-most-once.", "", mending::dead_letter_at_least_once};
-constexpr Rule at_most_once{
-    "dead-letter-at-most-once", "A crash can lose a dead letter between its two queues.", "", mending::dead_letter_at_least_once};
+                               "Dead letters reach a queue only if the publisher chose certain keys or headers.",
+                               "Or set a dead-letter-routing-key that has a binding.", mending::route_dead_letters};
+constexpr Rule target_refuses{"dead-letter-target-refuses", "Dead letters that a full queue refuses are discarded.",
+                              "Or make the sources quorum queues that dead-letter at least once.",
+                              mending::remove_limits};
+constexpr Rule falls_back{"at-least-once-ignored", "At-least-once dead-lettering silently falls back to at-most-once.",
+                          "", mending::dead_letter_at_least_once};
+constexpr Rule at_most_once{"dead-letter-at-most-once", "A crash can lose a dead letter between its two queues.", "",
+                            mending::dead_letter_at_least_once};
 
 /// The arrivals at the queue, without guesses at what clients publish to an exchange that the broker itself feeds.
 std::vector<const Arrival*> credible_arrivals(const Survey& survey, const core::Queue& queue) {

@@ -4,20 +4,25 @@
 namespace brokersim::audit {
 namespace {
 
-constexpr Rule unbound{"exchange-unbound", "Whatever is published to it is confirmed and discarded.", "Or bind the queue that should get them.", mending::park_unrouted};
+constexpr Rule unbound{"exchange-unbound", "Whatever is published to it is confirmed and discarded.",
+                       "Or bind the queue that should get them.", mending::park_unrouted};
 constexpr Rule no_alternate{"unroutable-without-alternate",
-                            "A message that no binding matches is confirmed and discarded.", "Or publish with mandatory, and handle returns.", mending::park_unrouted};
+                            "A message that no binding matches is confirmed and discarded.",
+                            "Or publish with mandatory, and handle returns.", mending::park_unrouted};
 constexpr Rule alternate_missing{"alternate-exchange-missing",
-                                 "Unmatched messages go to an exchange that does not exist.", "", mending::park_unrouted};
+                                 "Unmatched messages go to an exchange that does not exist.", "",
+                                 mending::park_unrouted};
 constexpr Rule alternate_unroutable{"alternate-exchange-unroutable",
-                                    "The alternate exchange discards unmatched messages too.", "", mending::park_unrouted};
+                                    "The alternate exchange discards unmatched messages too.", "",
+                                    mending::park_unrouted};
 constexpr Rule dead_end{"binding-dead-end",
                         "A binding leads to an exchange that routes nowhere, yet counts as a match for its source.",
                         "Bind a queue to the destination exchange, or remove the binding."};
 constexpr Rule dangling{"binding-dangling", "A binding names something that is not declared; an import fails on it.",
                         "Declare what is missing, or remove the binding."};
 constexpr Rule transient_exchange{"exchange-not-durable",
-                                  "A restart takes the exchange with its bindings, also those to durable queues.", "", mending::keep_exchange};
+                                  "A restart takes the exchange with its bindings, also those to durable queues.", "",
+                                  mending::keep_exchange};
 
 Experiment lose_unrouted(const Probe& probe) {
   return Experiment{.message = probe}

@@ -6,20 +6,29 @@
 namespace brokersim::audit {
 namespace {
 
-constexpr Rule ttl_drops{"ttl-without-dead-letter", "Messages that expire are discarded.", "", mending::park_dead_letters};
-constexpr Rule length_drops{"length-limit-without-dead-letter", "A full queue discards its oldest messages.", "Or set overflow: reject-publish, and publish with confirms.", mending::park_dead_letters};
+constexpr Rule ttl_drops{"ttl-without-dead-letter", "Messages that expire are discarded.", "",
+                         mending::park_dead_letters};
+constexpr Rule length_drops{"length-limit-without-dead-letter", "A full queue discards its oldest messages.",
+                            "Or set overflow: reject-publish, and publish with confirms.", mending::park_dead_letters};
 constexpr Rule limit_drops{"delivery-limit-without-dead-letter",
-                           "A message that is requeued too often, also by crashing consumers, is discarded.", "", mending::park_dead_letters};
-constexpr Rule target_drops{"dead-letter-target-drops", "A dead-letter queue discards what nobody reads in time.", "Or alert on its depth well before a limit applies.", mending::remove_limits};
+                           "A message that is requeued too often, also by crashing consumers, is discarded.", "",
+                           mending::park_dead_letters};
+constexpr Rule target_drops{"dead-letter-target-drops", "A dead-letter queue discards what nobody reads in time.",
+                            "Or alert on its depth well before a limit applies.", mending::remove_limits};
 constexpr Rule refuses{"reject-publish",
                        "A full queue refuses messages, and only a publisher with confirms learns of it.",
                        "Publish with confirms, not transactions, and send again after a nack."};
-constexpr Rule overflow_ignored{"overflow-ignored", "A quorum queue treats reject-publish-dlx as drop-head.", "", mending::reject_publishes};
-constexpr Rule expiring_queue{"queue-expires", "An unused queue is deleted with its messages, and dead-letters none.", "", mending::remove_expiry};
-constexpr Rule auto_delete{"queue-auto-delete", "The queue and its messages go with its last consumer.", "", mending::keep_queue};
-constexpr Rule not_durable{"queue-not-durable", "A restart takes the queue with all its messages, persistent or not.", "", mending::keep_queue};
+constexpr Rule overflow_ignored{"overflow-ignored", "A quorum queue treats reject-publish-dlx as drop-head.", "",
+                                mending::reject_publishes};
+constexpr Rule expiring_queue{"queue-expires", "An unused queue is deleted with its messages, and dead-letters none.",
+                              "", mending::remove_expiry};
+constexpr Rule auto_delete{"queue-auto-delete", "The queue and its messages go with its last consumer.", "",
+                           mending::keep_queue};
+constexpr Rule not_durable{"queue-not-durable", "A restart takes the queue with all its messages, persistent or not.",
+                           "", mending::keep_queue};
 constexpr Rule type_ignored{"queue-type-ignored",
-                            "An import ignores the key \"type\", and makes another type of queue.", "", mending::state_type};
+                            "An import ignores the key \"type\", and makes another type of queue.", "",
+                            mending::state_type};
 
 std::string length_limit_of(const core::QueueSettings& settings) {
   const std::string messages = std::to_string(settings.max_length) + " messages";

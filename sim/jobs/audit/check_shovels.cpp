@@ -5,15 +5,18 @@ namespace brokersim::audit {
 namespace {
 
 constexpr Rule shovel_unconfirmed{
-    "shovel-unconfirmed", "What the destination refuses is lost, and so is what is on its way when the shovel stops.", "", mending::confirm_shovel};
+    "shovel-unconfirmed", "What the destination refuses is lost, and so is what is on its way when the shovel stops.",
+    "", mending::confirm_shovel};
 constexpr Rule shovel_from_exchange{
-    "shovel-from-exchange", "Its queue is exclusive, so what waits there or is published while it is down is lost.", "", mending::keep_shovel_source};
+    "shovel-from-exchange", "Its queue is exclusive, so what waits there or is published while it is down is lost.", "",
+    mending::keep_shovel_source};
 constexpr Rule shovel_unroutable{"shovel-unroutable",
                                  "The destination confirms what no binding matches, and the shovel acknowledges it.",
                                  "Bind a queue for each key, set an alternate-exchange, or use a dest-queue."};
 constexpr Rule shovel_cannot_run{"shovel-cannot-run", "It fails each time that it starts, and moves nothing.",
                                  "Declare what is missing, or correct its name."};
-constexpr Rule shovel_stays_down{"shovel-never-reconnects", "After its first failure, messages wait in its source.", "", mending::reconnect_shovel};
+constexpr Rule shovel_stays_down{"shovel-never-reconnects", "After its first failure, messages wait in its source.", "",
+                                 mending::reconnect_shovel};
 
 /// Every proof has a source or a destination that stands in for the real one, which may be on another broker.
 constexpr const char* stand_in_source = "shovel.source";

@@ -16,7 +16,7 @@ Json entry_of(const Finding& finding, bool is_of_a_move) {
                           {"message", finding.message},
                           {"risk", finding.rule->risk},
                           {"fix", finding.fix(remedy)},
-{"patch", remedies::json_of(remedy.patch)},
+                          {"patch", remedies::json_of(remedy.patch)},
                           {"accepted", finding.accepted}});
   if (!finding.proof.empty()) {
     entry["proof"] = finding.proof;

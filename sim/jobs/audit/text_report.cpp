@@ -30,7 +30,8 @@ std::string describe(const Group& group, bool lists_all) {
   if (group.size() > details + most_names) {
     others.push_back("and " + std::to_string(group.size() - details - most_names) + " more (--all lists them)");
   }
-  return text + (others.empty() ? "" : folded("    also", others)) + "  Fix: " + escaped(first.fix()) + (group.size() > 1 && first.rule->mend != nullptr ? " Likewise for the others.\n" : "\n");
+  return text + (others.empty() ? "" : folded("    also", others)) + "  Fix: " + escaped(first.fix()) +
+         (group.size() > 1 && first.rule->mend != nullptr ? " Likewise for the others.\n" : "\n");
 }
 
 std::string describe_findings(const Findings& findings, bool lists_all) {

@@ -275,7 +275,13 @@ void mend_consumers(Inquest& inquest, const Loss& loss) {
   } else if (loss.cause == Cause::delivery_limit) {
     mend_delivery_limit(inquest, loss);
   } else if (loss.cause == Cause::republish_lost) {
+    // The copy can be published again only if the queue still has the original.
+    const std::string& queue = inquest.ledger.names().queues[loss.account];
     confirm_onward(inquest, loss.account, inquest.ledger.class_of(loss.kind));
+    keep_through_faults(inquest, loss);
+    if (inquest.has_struck(FaultKind::queue_deleted, queue)) {
+      inquest.draft.advise(fmt::format("nobody should have the permission to delete queue '{}'", queue));
+    }
   }
   for (const Consumer* consumer : inquest.consumers_of(loss.account)) {
     const ConsumerSpec& spec = consumer->spec();

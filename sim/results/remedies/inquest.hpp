@@ -89,6 +89,8 @@ void confirm_senders(Inquest& inquest, const Loss& loss);
 void hold_dead_letters(Inquest& inquest, const Loss& loss, Account source);
 /// A quorum queue refuses a consumer with a global prefetch.
 void suit_consumers_to_quorum(Inquest& inquest, Account account);
+/// Has the queue still hold the messages after the restarts of this run.
+void keep_through_faults(Inquest& inquest, const Loss& loss);
 void mend_queue(Inquest& inquest, const Loss& loss);
 
 // In routes.cpp.

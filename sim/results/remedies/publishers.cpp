@@ -108,10 +108,15 @@ void try_again(Inquest& inquest, const Publisher& publisher, const Loss& loss) {
   react(spec.confirm.timeout ? spec.on_timeout : Reaction::retry, "on_timeout");
 
   // Each lost connection can take an attempt of its own.
-  constexpr std::uint32_t spare_attempts = 3;
+  const Process& process = publisher.instances().front().process();
+  const auto spare_attempts =
+      static_cast<std::uint32_t>(std::clamp<std::uint64_t>(process.connections_lost() + 2, 3, 50));
+  // Attempts also time out on a connection that is dead, until the heartbeats show that.
+  const bool may_be_silent = loss.cause == Cause::broker_down || loss.cause == Cause::black_hole;
+  const Time silence = spec.confirm.timeout && may_be_silent ? 3 * process.heartbeat() : 0;
   const RetrySpec* retry = spec.retry ? &*spec.retry : nullptr;
   const std::size_t before = inquest.draft.size();
-  const Time patience = patience_for(inquest, spec, loss);
+  const Time patience = patience_for(inquest, spec, loss) + silence;
   inquest.retry_for(path_of(spec) + Path{"retry"}, retry, spare_attempts, patience);
   if (inquest.draft.size() == before && retry != nullptr && loss.victims.most_attempts >= retry->max_attempts) {
     inquest.draft.set(path_of(spec) + Path{"retry", "max_attempts"},

@@ -36,7 +36,9 @@ void make_room(Inquest& inquest, const Loss& loss, Account account) {
   for (const Publisher& publisher : inquest.world.publishers()) {
     turned_away += queue.settings().overflow != core::Overflow::drop_head ? publisher.statistics().nacked : 0;
   }
-  const std::uint64_t held = queue.statistics().max_ready + queue.statistics().max_unacked;
+  const bool never_drains = inquest.consumers_of(account).empty() && queue.settings().message_ttl == never;
+  const std::uint64_t held =
+      never_drains ? totals.copies : queue.statistics().max_ready + queue.statistics().max_unacked;
   const auto messages = static_cast<double>(std::max<std::uint64_t>(std::min(held + turned_away, totals.copies), 1));
   const core::QueueSettings& settings = queue.settings();
   const bool is_too_short = messages > static_cast<double>(settings.max_length);
@@ -152,15 +154,18 @@ void make_quorum(Inquest& inquest, const core::Queue& queue, Account account) {
 void mend_cycle(Inquest& inquest, const Loss& loss) {
   // To send the dead letters of a delay queue elsewhere would end the retries that it is for.
   const std::size_t before = inquest.draft.size();
+  const core::Queue& queue = inquest.queue(loss.account, loss.victims.earliest.time);
+  const auto& address = queue.settings().dead_letters;
+  const bool delays = inquest.consumers_of(loss.account).empty() && !queue.settings().has_length_limit() && address &&
+                      address->routing_key != queue.name();
   for (const Account sender : loss.victims.senders) {
-    if (sender != unrouted && inquest.consumers_of(loss.account).empty() && is_served(inquest, sender) &&
-        inquest.ledger.totals().queues[sender].shed > 0) {
+    if (sender != unrouted && delays && is_served(inquest, sender) && inquest.ledger.totals().queues[sender].shed > 0) {
       lengthen_ttl(inquest, loss, sender);
       make_room(inquest, loss, sender);
     }
   }
   if (inquest.draft.size() == before) {
-    park_dead_letters(inquest.draft, inquest.queue(loss.account, loss.victims.earliest.time));
+    park_dead_letters(inquest.draft, queue);
   }
 }
 
@@ -203,6 +208,26 @@ void confirm_senders(Inquest& inquest, const Loss& loss) {
         inquest.ledger.totals().queues[sender].dead_lettered > 0) {
       hold_dead_letters(inquest, loss, sender);
     }
+  }
+}
+
+void keep_through_faults(Inquest& inquest, const Loss& loss) {
+  const core::Queue& queue = inquest.queue(loss.account, loss.victims.earliest.time);
+  if (inquest.owner_of(loss.account) != nullptr) {
+    return;
+  }
+  if (queue.declaration().auto_delete || inquest.has_restarted()) {
+    keep_queue(inquest.draft, queue);
+  }
+  const bool lost_power =
+      inquest.has_struck([](const FaultSpec& fault) { return fault.kind == FaultKind::power_loss; });
+  if (lost_power) {
+    make_quorum(inquest, queue, loss.account);
+  } else if (inquest.has_restarted() && queue.type() == core::QueueType::classic) {
+    make_persistent(inquest, loss);
+  }
+  if (lost_power || inquest.has_struck([](const FaultSpec& fault) { return fault.kind == FaultKind::broker_kill; })) {
+    confirm_senders(inquest, loss);
   }
 }
 

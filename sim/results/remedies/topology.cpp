@@ -40,13 +40,20 @@ void park_by_name(Draft& draft, const std::string& vhost, const std::string& key
 std::string parking_for(const std::string& source) { return name_with_suffix(source, ".parked"); }
 
 Assignment new_queue(const Draft& draft, const std::string& vhost, const std::string& name) {
-  return draft.addition("queues", vhost, {{"name", name}, {"arguments", {{"x-queue-type", "quorum"}}}});
+  Json arguments{{"x-queue-type", "quorum"}};
+  // To look at a parked message requeues it, which would count towards the default limit.
+  if (draft.limits().default_delivery_limit >= 0 && draft.limits().negative_delivery_limit_is_none) {
+    arguments["x-delivery-limit"] = -1;
+  }
+  return draft.addition("queues", vhost, {{"name", name}, {"arguments", std::move(arguments)}});
 }
 
 void shield_parking(Draft& draft, const std::string& vhost, const std::string& name) {
   Edit edit(draft, vhost, name);
   const auto is_set = [&](const char* key) { return edit.policy().contains(key); };
-  if (std::ranges::any_of(std::array{"message-ttl", "expires", "max-length", "max-length-bytes"}, is_set)) {
+  if (std::ranges::any_of(std::array{"message-ttl", "expires", "max-length", "max-length-bytes", "delivery-limit",
+                                     "dead-letter-exchange"},
+                          is_set)) {
     edit.shield({{"overflow", {"reject-publish"}}})
         .finish(fmt::format("a policy without limits for queue '{}'", qualified_name(vhost, name)), true);
   }
