@@ -25,6 +25,7 @@ class Finding:
     prevented_by: str
     scenario: Scenario
     paths: list[JsonObject] = field(default_factory=list)
+    patch: list[JsonObject] = field(default_factory=list)
 
 
 class Hunt(Document):
@@ -41,6 +42,7 @@ class Hunt(Document):
                 each["prevented_by"],
                 scenario,
                 each.get("paths", []),
+                each.get("patch", []),
             )
             for each, scenario in zip(self.to_dict()["findings"], scenarios, strict=True)
         ]
