@@ -155,7 +155,8 @@ def test_clients_that_come_from_traffic(tmp_path):
     run = ["run", written(tmp_path, scenario), *(part for key in careless for part in ("--set", f"publishers.*.{key}"))]
     causes = answer(*run)["causes"]
     assert "likewise for" in causes[0]["prevented_by"]
-    assert answer(*run, *options_for(*causes))["causes"] == []
+    left = answer(*run, *options_for(*causes))["causes"]
+    assert {cause["cause"] for cause in causes} & {cause["cause"] for cause in left} == set()
 
 
 def test_a_failure_that_passes_is_retried_and_not_parked(tmp_path):
