@@ -32,6 +32,7 @@ PYBIND11_MODULE(_core, python_module) {
   brokersim::bindings::register_audit(python_module);
   brokersim::bindings::register_diff(python_module);
   brokersim::bindings::register_limit(python_module);
+  brokersim::bindings::register_fix(python_module);
   brokersim::bindings::register_examples(python_module);
   brokersim::bindings::register_explain(python_module);
   brokersim::bindings::register_calibration(python_module);

@@ -16,6 +16,7 @@ void register_examples(py::module_& python_module);
 void register_source(py::module_& python_module);
 void register_experiments(py::module_& python_module);
 void register_limit(py::module_& python_module);
+void register_fix(py::module_& python_module);
 void register_explain(py::module_& python_module);
 void register_calibration(py::module_& python_module);
 void register_estimate(py::module_& python_module);

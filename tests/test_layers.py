@@ -29,6 +29,7 @@ JOBS = [
     "limit/",
     "audit/",
     "diff/",
+    "fix/",
     "wire/",
     "serve/",
     "guest/",

@@ -9,6 +9,7 @@ from brokersim._comparison import Comparison
 from brokersim._core import InputError
 from brokersim._diff import Diff, diff
 from brokersim._estimate import Estimate
+from brokersim._fix import Fix, fix
 from brokersim._handler import Call, Failure
 from brokersim._hunt import Finding, Hunt
 from brokersim._limit import Limit
@@ -32,6 +33,7 @@ __all__ = [
     "Estimate",
     "Failure",
     "Finding",
+    "Fix",
     "Hunt",
     "InputError",
     "Limit",
@@ -52,6 +54,7 @@ __all__ = [
     "example",
     "examples",
     "failed",
+    "fix",
     "init",
     "load",
     "processed",

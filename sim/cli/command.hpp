@@ -53,6 +53,7 @@ Command compare_command();
 Command sweep_command();
 Command limit_command();
 Command hunt_command();
+Command fix_command();
 Command serve_command();
 Command test_command();
 Command show_command();

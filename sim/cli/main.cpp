@@ -13,10 +13,10 @@ namespace brokersim::cli {
 namespace {
 
 std::vector<Command> commands() {
-  return {init_command(),     examples_command(),  run_command(),    compare_command(), sweep_command(),
-          limit_command(),    hunt_command(),      test_command(),   serve_command(),   explain_command(),
-          estimate_command(), show_command(),      script_command(), audit_command(),   diff_command(),
-          measure_command(),  calibrate_command(), keys_command(),   schema_command()};
+  return {init_command(),     examples_command(), run_command(),       compare_command(), sweep_command(),
+          limit_command(),    hunt_command(),     test_command(),      serve_command(),   explain_command(),
+          estimate_command(), show_command(),     script_command(),    audit_command(),   diff_command(),
+          fix_command(),      measure_command(),  calibrate_command(), keys_command(),    schema_command()};
 }
 
 std::string overview() {

@@ -21,6 +21,8 @@ struct Defaults {
   std::string container = "simple";
   /// Likewise: `rabbit` for a binding of Spring Cloud Stream.
   std::string binder{};
+  /// The name of that binding.
+  std::string binding{};
   Time broker_heartbeat = 0;
 };
 

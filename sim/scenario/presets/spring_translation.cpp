@@ -28,6 +28,7 @@ void Translation::run() {
   read_connection();
   if (reader_.binding != nullptr) {
     defaults_.binder = "rabbit";
+    defaults_.binding = reader_.binding->name();
     reader_.binding->note_unread_keys();
   }
   if (reader_.is_consumer) {
