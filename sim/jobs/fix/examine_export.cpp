@@ -35,10 +35,12 @@ class ExportExaminer final : public Examiner {
     }
     std::erase_if(findings, [&](const audit::Finding& finding) { return finding.severity > least_; });
     const Json report = Json::parse(audit::json_text_of({file, findings, {}}));
+    remedies::Patch offered;
     for (const Json& finding : report.at("findings")) {
       standing.problems.push_back({finding.at("id"), finding.at("message"), finding.at("fix")});
-      remedies::merge(standing.offered, remedies::patch_from(finding.value("patch", Json::array())));
+      std::ranges::move(remedies::patch_from(finding.value("patch", Json::array())), std::back_inserter(offered));
     }
+    remedies::merge(standing.offered, offered);
     standing.harm = standing.figures.at("high");
     return standing;
   }

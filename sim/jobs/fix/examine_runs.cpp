@@ -72,7 +72,11 @@ void take_problems(const Json& result, const std::string& occasion, Standing& st
   std::set<std::string> kinds;
   for (const Json& objection : result.at("verdict").at("objections")) {
     const std::string kind = objection.at("kind");
-    if (occasion.empty() || (harms.contains(kind) && objection.at("undecided") == false)) {
+    // With an `expect`, `run` fails on this, and so must the fix.
+    if (occasion.empty() && kind == "nothing_finished" && result.at("expect").at("passed").is_null() &&
+        result.at("messages").at("parked") > 0) {
+      standing.hopeless.push_back({kind, objection.at("text")});
+    } else if (occasion.empty() || (harms.contains(kind) && objection.at("undecided") == false)) {
       kinds.insert(kind);
       standing.problems.push_back({kind, occasion + objection.at("text").get<std::string>(), advice_on(kind, result)});
       take_patch(objection, standing);

@@ -23,7 +23,9 @@ struct Problem {
 struct Standing {
   /// The worst comes first. There are none if the system passes.
   std::vector<Problem> problems;
-  /// What the remedies of those problems would set.
+  /// Consumers whose every call fails, if all their messages are parked. No setting can do more for those.
+  std::vector<Problem> hopeless;
+  /// What the remedies of the problems would set.
   remedies::Patch offered;
   std::size_t checks_passed = 0;
   /// The messages that were lost, failed or stuck in the check that failed, or else its findings.

@@ -41,12 +41,16 @@ std::optional<audit::AuditedFile> export_in(const Subject& subject, const Option
   return file;
 }
 
-Json describe_standing(const Standing& standing) {
+Json describe_problems(const std::vector<Problem>& list) {
   Json problems = Json::array();
-  for (const Problem& problem : standing.problems) {
+  for (const Problem& problem : list) {
     problems.push_back(object_of({{"id", problem.id}, {"text", problem.text}, {"advice", problem.advice}}));
   }
-  return object_of({{"passed", standing.passes()}, {"problems", std::move(problems)}, {"figures", standing.figures}});
+  return problems;
+}
+
+Json describe_standing(const Standing& standing) {
+  return object_of({{"passed", standing.passes()}, {"problems", describe_problems(standing.problems)}, {"hopeless", describe_problems(standing.hopeless)}, {"figures", standing.figures}});
 }
 
 /// The queues that hold more parked messages than before.
@@ -121,7 +125,12 @@ Fix::Fix(const Subject& subject, const Options& options, std::optional<audit::Au
 
 void Fix::run(const Progress& progress) {
   const Version before{source_, examiner_->read(source_)};
-  const Repair repair = search(source_, *examiner_, progress);
+  Repair repair = search(source_, *examiner_, progress);
+  // Parking can be the cure of a loss, and is no reason to pass a system that had none.
+  if (repair.before.passes()) {
+    repair.before.problems = std::exchange(repair.before.hopeless, {});
+    repair.after = repair.before;
+  }
   fixed_ = patched(source_, repair.settings);
   const Version after{fixed_, examiner_->read(fixed_)};
   const Differences differences = differences_of(before, after);

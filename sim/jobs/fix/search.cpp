@@ -23,19 +23,6 @@ std::string identity_of(const Setting& setting) {
   return identity;
 }
 
-/// The keys that a setting sets, in whichever queue or client.
-std::string kind_of(const Setting& setting) {
-  std::string kind;
-  for (const remedies::Assignment& assignment : setting.assignments) {
-    Path path = assignment.path;
-    if (path.size() > 2) {
-      path.erase(path.begin() + 1);
-    }
-    kind += to_string(path) + "\n";
-  }
-  return kind;
-}
-
 /// What a setting sets and where, without its numbers.
 std::string place_of(const Setting& setting) {
   return setting.assignments.empty() || setting.assignments.back().path.size() <= 2
@@ -141,7 +128,7 @@ class Search {
 
   void drop_kind(const std::string& kind, const Patch& members) {
     const bool are_many = members.size() > most_singles;
-    const auto is_member = [&](const Setting& setting) { return kind_of(setting) == kind; };
+    const auto is_member = [&](const Setting& setting) { return setting.kind() == kind; };
     const std::optional<Patch> asked = drop(are_many ? Depth::thorough : Depth::quick, is_member);
     if (!asked || members.size() == 1) {
       return;
@@ -165,7 +152,7 @@ class Search {
   void drop_settings() {
     std::map<std::tuple<bool, bool, std::string>, Patch> kinds;
     for (const Setting& setting : repair_.settings) {
-      kinds[{!setting.parks, !setting.needs_new_queue, kind_of(setting)}].push_back(setting);
+      kinds[{!setting.parks, !setting.needs_new_queue, setting.kind()}].push_back(setting);
     }
     repair_.is_minimal = true;
     for (const auto& [rank, members] : kinds) {
