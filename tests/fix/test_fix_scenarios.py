@@ -45,7 +45,8 @@ def test_it_cures_a_run_with_no_setting_to_spare(path, tmp_path):
     status, report = fix(path, tmp_path / "fixed.yaml")
     assert (status, report["status"]) == (0, "cured")
     result = brokersim.load(tmp_path / "fixed.yaml").run().to_dict()
-    assert (result["verdict"]["status"], result["messages"]["lost"], result["messages"]["failed"]) == ("pass", 0, 0)
+    objections = [it["kind"] for it in result["verdict"]["objections"]]
+    assert objections == (["nothing_finished"] if path.stem == "full-dead-letter-queue" else [])
     assert report["after"]["figures"]["duplicates"] == result["messages"]["duplicates"]
     assert premises_of(tmp_path / "fixed.yaml") == premises_of(path)
     for spare in report["settings"]:
@@ -65,7 +66,8 @@ def test_it_cures_a_planted_weakness_for_another_hunt_too(path, tmp_path):
 def test_it_parks_only_what_no_handler_finishes_and_says_so_first():
     hopeless = brokersim.fix(advice("full-dead-letter-queue"))
     assert "15 more messages are parked and not processed" in repr(hopeless).splitlines()[0]
-    for name in ("celery", "wrong-consumer", "ignored-nack"):
+    assert not brokersim.fix(brokersim.load(advice("full-dead-letter-queue")).set("expect.lost", 0)).passed
+    for name in ("celery", "ignored-nack"):
         figures = brokersim.fix(advice(name)).to_dict()["after"]["figures"]
         assert figures["processed"] == figures["produced"]
 

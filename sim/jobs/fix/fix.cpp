@@ -50,7 +50,10 @@ Json describe_problems(const std::vector<Problem>& list) {
 }
 
 Json describe_standing(const Standing& standing) {
-  return object_of({{"passed", standing.passes()}, {"problems", describe_problems(standing.problems)}, {"hopeless", describe_problems(standing.hopeless)}, {"figures", standing.figures}});
+  return object_of({{"passed", standing.passes()},
+                    {"problems", describe_problems(standing.problems)},
+                    {"hopeless", describe_problems(standing.hopeless)},
+                    {"figures", standing.figures}});
 }
 
 /// The queues that hold more parked messages than before.

@@ -66,11 +66,13 @@ std::string headline_of(const Json& fix) {
   const std::string parking =
       parked > 0 ? counted(parked, "more message") + (parked == 1 ? " is" : " are") + " parked and not processed" : "";
   if (const Json& hopeless = fix.at("after").at("hopeless"); !hopeless.empty()) {
-    return fmt::format("cured only by parking, as {}. With {}, nothing is lost{}.", hopeless.at(0).at("text").get<std::string>(),
-                       settings, parked > 0 ? ", and " + parking : "");
+    return fmt::format("cured only by parking, as {}. With {}, nothing is lost{}.",
+                       hopeless.at(0).at("text").get<std::string>(), settings, parked > 0 ? ", and " + parking : "");
   }
   if (parked > 0 || parks(fix)) {
-    return fmt::format("cured, but {}. With {}, {}.", parked > 0 ? parking : "some messages would be parked and not processed", settings, proof_of(fix));
+    return fmt::format("cured, but {}. With {}, {}.",
+                       parked > 0 ? parking : "some messages would be parked and not processed", settings,
+                       proof_of(fix));
   }
   return fmt::format("cured. With {}, {}.", settings, proof_of(fix));
 }
