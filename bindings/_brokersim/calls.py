@@ -84,7 +84,7 @@ def _debugger(keyboard: TextIO, screen: TextIO) -> Any:
 
     class Debugger(pdb.Pdb):
         def set_quit(self) -> None:
-            host.refuse("the debugger was quit")
+            host.give_up("the debugger was quit")
 
     return Debugger(stdin=keyboard, stdout=screen, nosigint=True, skip=["_brokersim.*"])
 

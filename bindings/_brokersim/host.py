@@ -8,7 +8,7 @@ from contextlib import suppress
 from os import _exit
 from typing import NoReturn
 
-CONNECT, SEND, CLOSE, PUBLISH, ACKNOWLEDGE, IDENTIFY, WAIT, EXIT, REFUSE = range(9)
+CONNECT, SEND, CLOSE, PUBLISH, ACKNOWLEDGE, IDENTIFY, WAIT, EXIT, REFUSE, GIVE_UP = range(10)
 BIRTH, STOP_AT, CONNECTED, REFUSED, DATA, ENDED, RESET, FULL, ROOM, TERMINATE, NOW = range(11)
 
 _HEADING = struct.Struct("=BIqI")
@@ -67,10 +67,15 @@ def leave(status: int, act: int = EXIT, reason: str = "") -> NoReturn:
     _exit(status)
 
 
-def refuse(reason: str) -> NoReturn:
+def refuse(reason: str, act: int = REFUSE) -> NoReturn:
     """Ends the whole test. It is no exception, which the program could catch and then pass."""
     if line < 0:
         raise Refusal(reason)
     with suppress(Exception):
         sys.stdout.flush()
-    leave(1, REFUSE, reason)
+    leave(1, act, reason)
+
+
+def give_up(reason: str) -> NoReturn:
+    """The same, for a reason that has nothing to do with virtual time."""
+    refuse(reason, GIVE_UP)

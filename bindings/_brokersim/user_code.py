@@ -132,7 +132,7 @@ class Program:
             sys.path.insert(0, os.getcwd())
         self.path = file_of(self.module)
         if not self.path:
-            host.refuse(f"there is no {'file' if self._is_file else 'module'} '{self.module}' in {os.getcwd()}")
+            host.give_up(f"there is no {'file' if self._is_file else 'module'} '{self.module}' in {os.getcwd()}")
         if self._is_file:
             sys.path.insert(0, os.path.dirname(self.path))
         elif self.path.endswith("/__init__.py") and not self._function:
@@ -158,7 +158,7 @@ class Program:
         for part in self._function.split("."):
             found = getattr(found, part, None)
         if not callable(found):
-            host.refuse(f"'{self.module}' has no function '{self._function}'")
+            host.give_up(f"'{self.module}' has no function '{self._function}'")
         result = found()
         if hasattr(result, "__await__"):
             import asyncio

@@ -34,7 +34,7 @@ def evaluate(key: str, expression: str, names: Mapping[str, Any], *values: Any) 
             takes_all = any(each.kind == each.VAR_POSITIONAL for each in wanted)
             value = value(*values[: None if takes_all else len(wanted)])
     except Exception as error:
-        host.refuse(f"{key} `{expression}` raised {error!r}")
+        host.give_up(f"{key} `{expression}` raised {error!r}")
     return value.decode(errors="replace") if isinstance(value, bytes) else "" if value is None else str(value)
 
 
@@ -42,7 +42,7 @@ def _usual_id(kind: str, values: list[Any]) -> object:
     first = values[0] if values else None
     found = first.get("id") if isinstance(first, Mapping) else getattr(first, "id", first)
     if not isinstance(found, str | int) and type(found).__name__ != "UUID":
-        host.refuse(f"marks.{kind} needs an `id`, since the function's first argument is no id and has none")
+        host.give_up(f"marks.{kind} needs an `id`, since the function's first argument is no id and has none")
     return found
 
 

@@ -135,6 +135,13 @@ def test_one_real_consumer_meets_a_described_load():
     assert result["virtual_seconds"] > 9
 
 
+def test_a_poison_message_and_a_deadlock_end_the_run():
+    poisoned = service("biller", "serve(lambda tag, *_: channel.basic_nack(tag))")
+    assert result_of(shop(), poisoned)["outcome"] == "livelock"
+    stuck = service("biller", "import queue; serve(lambda *_: queue.Queue().get())")
+    assert result_of(shop(), stuck)["outcome"] == "stalled"
+
+
 def test_an_alarm_fills_the_socket_and_blocks_the_publisher():
     code = """
     began = time.time()

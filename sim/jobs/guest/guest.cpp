@@ -21,6 +21,10 @@ Time processor_time_of(pid_t process) {
   return used.tv_sec * second + used.tv_nsec;
 }
 
+std::string cannot_run(std::string_view why) {
+  return fmt::format("cannot run in virtual time: {}. With `command` in place of `python`, it runs in real time.", why);
+}
+
 }  // namespace
 
 Guest::Guest(Nursery& nursery, Dice dice, std::uint32_t number, bool is_debugged)
@@ -87,7 +91,7 @@ std::string Guest::wait_for_answer(const Progress& progress) {
 
 std::string Guest::end_without_a_word() {
   kill();
-  return exit_status_ == 128 + SIGSYS ? "a C driver opened a network socket of its own" : "";
+  return exit_status_ == 128 + SIGSYS ? cannot_run("a C driver opened a network socket of its own") : "";
 }
 
 std::string Guest::take_turn(Time now, const Listener& listener, const Progress& progress) {
@@ -109,7 +113,7 @@ std::string Guest::take_turn(Time now, const Listener& listener, const Progress&
     std::memcpy(&heading, acts.data() + next, has_heading ? sizeof heading : 0);
     if (acts.size() < next + sizeof heading + heading.size) {
       if (std::string hang = wait_for_answer(progress); !hang.empty()) {
-        return hang;
+        return cannot_run(hang);
       }
       const ssize_t size = TEMP_FAILURE_RETRY(read(line_.get(), chunk.data(), chunk.size()));
       if (size <= 0) {
@@ -129,7 +133,7 @@ std::string Guest::take_turn(Time now, const Listener& listener, const Progress&
     } else {
       kill();
       exit_status_ = static_cast<int>(heading.value);
-      return std::string(bytes);
+      return act == Act::refuse ? cannot_run(bytes) : act == Act::give_up ? "was ended: " + std::string(bytes) : "";
     }
   }
 }

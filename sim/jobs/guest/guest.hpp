@@ -23,8 +23,8 @@ class Guest : Pinned {
   /// When it wants its next turn. That is at once if there is news.
   [[nodiscard]] Time due() const { return process_ == 0 || is_paused ? never : news_.empty() ? wakes_at_ : 0; }
 
-  /// Lets it run until it has sent something, or all its threads wait. Returns why it cannot go on in virtual time, or
-  /// nothing.
+  /// Lets it run until it has sent something, or all its threads wait. Returns nothing, or why the test
+  /// must end, in words that follow the program's name.
   [[nodiscard]] std::string take_turn(Time now, const Listener& listener, const Progress& progress);
 
   /// None of its code runs after this.

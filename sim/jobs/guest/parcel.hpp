@@ -7,8 +7,8 @@
 /// What passes between the simulator and a Python process. `_brokersim/host.py` has the other side.
 namespace brokersim::guest {
 
-/// The last three end the process's turn.
-enum class Act : std::uint8_t { connect, send, close, publish, acknowledge, identify, wait, exit, refuse };
+/// The last four end the process's turn.
+enum class Act : std::uint8_t { connect, send, close, publish, acknowledge, identify, wait, exit, refuse, give_up };
 
 /// The last one begins the process's turn.
 enum class News : std::uint8_t { birth, stop_at, connected, refused, data, ended, reset, full, room, terminate, now };

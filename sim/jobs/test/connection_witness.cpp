@@ -114,9 +114,7 @@ class ConnectionWitness final : public wire::Witness {
       }
       subject_.unsettled.erase(subject_.unsettled.find(receipt));
       if (request.outcome == method::Outcome::requeue) {
-        subject_.first_fruitless_requeue =
-            subject_.fruitless_requeues++ == 0 ? ledger_.now() : subject_.first_fruitless_requeue;
-        subject_.fruitless_queue = receipt->queue;
+        subject_.note_requeue(*receipt->queue);
       } else if (is_ack) {
         subject_.note_code(receipt->ticket, subject_.shared.venue.acknowledger_of(subject_.index, request.tag));
         acknowledge(*receipt);

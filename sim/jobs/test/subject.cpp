@@ -35,6 +35,17 @@ void Subject::on_connected() {
   shared.on_connected();
 }
 
+void Subject::note_requeue(const core::Queue& queue) {
+  constexpr std::uint64_t most_at_full_speed = 1000;
+  const Time now = shared.world.now();
+  first_fruitless_requeue = fruitless_requeues++ == 0 ? now : first_fruitless_requeue;
+  fruitless_queue = &queue;
+  // A loop is known as such only after some seconds, which in virtual time would take it 100,000 rounds.
+  if (fruitless_requeues > most_at_full_speed && shared.world.scenario().is_in_virtual_time()) {
+    program.pause(now + 20 * millisecond);
+  }
+}
+
 void Subject::note_code(Ticket ticket, const CodeLine* line) {
   if (line == nullptr) {
     return;

@@ -36,6 +36,7 @@ struct Subject final : Supervisor::Listener {
   void on_connected();
   void note_progress() { fruitless_channels = fruitless_requeues = fruitless_starts = 0; }
 
+  void note_requeue(const core::Queue& queue);
   void note_code(Ticket ticket, const CodeLine* line);
   void take_mark(std::string_view kind, const std::string& id);
 

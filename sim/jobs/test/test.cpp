@@ -52,7 +52,7 @@ class Run : Pinned {
         options_.progress(has_begun_ ? to_seconds(world_.now()) / to_seconds(scenario_.duration) : 0);
       }
       look_after_programs();
-      stretch_duration();
+      adjust_duration();
       if (std::optional<Ending> ending = has_begun_ ? ending_of(subjects_, world_) : std::nullopt) {
         return conclude(std::move(*ending));
       }
@@ -84,25 +84,31 @@ class Run : Pinned {
     }
     if (refusal) {
       const Subject& subject = subjects_[refusal->program];
-      throw ProgramError(
-          fmt::format("program '{}' cannot run in virtual time: {}. With `command` in place of `python`, "
-                      "it runs in real time.",
-                      subject.name(), refusal->reason),
-          output_of(subject));
+      throw ProgramError(fmt::format("program '{}' {}", subject.name(), refusal->reason), output_of(subject));
     }
   }
 
-  /// Slow work takes no real time, so it may go on beyond the default duration. A load without an end may not.
-  void stretch_duration() {
+  /// Slow work takes no real time, so it may go on beyond the default duration. A load without an end may not, and one
+  /// that never waits is cut short.
+  void adjust_duration() {
     constexpr Time longest = 6 * hour;
     constexpr std::uint64_t most_messages = 1000;
-    if (!has_begun_ || world_.now() < scenario_.duration || scenario_.duration >= longest ||
-        !scenario_.is_in_virtual_time() || scenario_.has_written_duration) {
+    constexpr std::uint64_t most_in_all = 100'000;
+    if (!has_begun_ || !scenario_.is_in_virtual_time() || scenario_.has_written_duration) {
       return;
     }
     std::uint64_t traffic = 0;
     for (const Subject& subject : subjects_) {
       traffic += subject.count_of(WireEvent::publish) + subject.count_of(WireEvent::delivered);
+    }
+    if (traffic >= most_in_all) {
+      scenario_.duration = world_.now();
+      scenario_.notes.emplace_back(
+          "The run was ended after 100,000 publishes and deliveries. Give a `duration` for more.");
+      return;
+    }
+    if (world_.now() < scenario_.duration || scenario_.duration >= longest) {
+      return;
     }
     const auto is_endless = [](const PublisherSpec& each) { return each.rate && !each.count && !each.until; };
     const auto recurs = [](const FaultSpec& each) { return each.every.has_value(); };
