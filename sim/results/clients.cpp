@@ -10,8 +10,9 @@ double per_second(std::uint64_t count, Time start, Time end) {
 }
 
 Json percentiles(const Histogram& histogram) {
+  Histogram::Cursor cursor;
   const auto at = [&](double fraction) {
-    return histogram.empty() ? Json() : Json(to_milliseconds(histogram.quantile(fraction)));
+    return histogram.empty() ? Json() : Json(to_milliseconds(histogram.quantile(fraction, cursor)));
   };
   return object_of({{"p50", at(0.5)},
                     {"p99", at(0.99)},

@@ -14,10 +14,11 @@ constexpr std::array plotted_percentiles{0.0,  5.0,  10.0, 20.0, 30.0, 40.0, 50.
 
 Json distribution_of(const Histogram& histogram) {
   std::vector<double> values;
+  Histogram::Cursor cursor;
   for (std::size_t index = 0; index < plotted_percentiles.size() && !histogram.empty(); ++index) {
     // The smallest value has rank 1, so the fraction must be above 0.
     const double fraction = std::max(plotted_percentiles.at(index) / 100, 0.5 / static_cast<double>(histogram.size()));
-    values.push_back(to_milliseconds(histogram.quantile(fraction)));
+    values.push_back(to_milliseconds(histogram.quantile(fraction, cursor)));
   }
   return object_of({{"count", histogram.size()}, {"ms", values}});
 }

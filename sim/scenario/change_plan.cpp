@@ -201,10 +201,8 @@ void check_changes(Scenario& scenario, const DocumentNode& document) {
       check_shovel_step(change, topology);
     } else if (change.kind == StepKind::upgrade) {
       plan_upgrade(change, broker, topology, scenario.notes);
-    } else if (change.if_empty || change.if_unused) {
-      // The broker may refuse it, and so a later step may find the object still there.
-      check_removal(change, topology);
-    } else if (change.changes_topology() && !carry_out(change, topology)) {
+    } else if (change.if_empty || change.if_unused || (change.changes_topology() && !carry_out(change, topology))) {
+      // The broker may refuse a conditional deletion, and so a later step may find the object still there.
       check_removal(change, topology);
     }
   }

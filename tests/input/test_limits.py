@@ -118,6 +118,8 @@ def test_every_numeric_key_refuses_nonsense_and_handles_zero_and_the_tiny(comman
             scenario = brokersim.Scenario(queues=[{"name": "jobs"}], traffic={}, duration="1s")
         elif ".backlog." in path:
             scenario = scenario.set("queues[0].backlog", {"messages": 10})
+        elif path.startswith("changes"):
+            scenario = scenario.set("changes", [{"rolling_restart": {}}])
         for number in ("-1e10", "nan", "inf", "1e999", "9223372036854775808"):
             with pytest.raises(brokersim.InputError, match="expected"):
                 scenario.set(path, number + unit).run()

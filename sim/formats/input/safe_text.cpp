@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/locale/utf.hpp>
 
 namespace brokersim {
@@ -18,7 +19,11 @@ std::string with_escapes(std::string_view text, bool keeps_line_ends) {
   std::string shown;
   shown.reserve(text.size());
   for (const char *at = text.data(), *end = at + text.size(); at != end;) {
-    const char* start = at;
+    const char* start = std::find_if(at, end, [](char letter) { return letter < ' ' || letter > '~'; });
+    shown.append(at, static_cast<std::size_t>(start - at));
+    if (at = start; at == end) {
+      break;
+    }
     const char32_t letter = boost::locale::utf::utf_traits<char>::decode(at, end);
     if (!boost::locale::utf::is_valid_codepoint(letter)) {
       // The decoder has taken the byte after a broken sequence too, and that may be a control character.

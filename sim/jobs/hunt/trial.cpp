@@ -141,10 +141,10 @@ Source source_for(const Source& source, const Scenario& written, const Trial& tr
   for (const PublisherSpec& publisher : written.publishers) {
     const auto count = trial.counts.find(publisher.name);
     if (publisher.backlog_of && count != trial.counts.end() && publisher.count != count->second) {
-      DocumentNode backlog{.kind = DocumentNode::Kind::map,
-                           .items = {entry("messages", std::to_string(count->second)),
-                                     entry("size", std::to_string(publisher.classes.front().size.center))}};
-      changed.set({"queues", qualified_name(publisher.vhost, *publisher.backlog_of), "backlog"}, std::move(backlog));
+      const DocumentNode backlog{.kind = DocumentNode::Kind::map,
+                                 .items = {entry("messages", std::to_string(count->second)),
+                                           entry("size", std::to_string(publisher.classes.front().size.center))}};
+      changed.set({"queues", qualified_name(publisher.vhost, *publisher.backlog_of), "backlog"}, backlog);
     }
   }
   // The duration is always set, as its default depends on the publishers and the faults.

@@ -162,7 +162,7 @@ void Dial::take(Setting& setting, const DocumentNode& written) const {
 }
 
 std::string Dial::text_for(const Setting& setting, double value) const {
-  const std::string text = quantity_.text_of(value);
+  std::string text = quantity_.text_of(value);
   if (setting.shape.empty() || setting.value.value_or(0) == 0) {
     return text;
   }

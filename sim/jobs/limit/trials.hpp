@@ -11,7 +11,7 @@ namespace brokersim::limit {
 
 /// What is known of one value.
 struct Trial {
-  struct Run {
+  struct Run {  // NOLINT(bugprone-exception-escape): the JSON library allocates while it destroys.
     Sample sample;
     /// The parts of the result that an answer may quote.
     Json details;

@@ -43,7 +43,7 @@ std::optional<core::method::Outcome> outcome_of(SettleAction action) {
 }
 
 Behaviour::Behaviour(Cluster& cluster, const ConsumerSpec& consumer, const core::Queue& queue, std::uint32_t kind,
-                     Dice consumer_dice, std::deque<Downstream>& downstreams)
+                     Dice consumer_dice, std::deque<Downstream>& downstreams, const Rivals& rivals)
     : handler(consumer.handler_for(class_of(cluster, kind).name)),
       dice(consumer_dice.with(cluster.ledger().names().publishers[cluster.ledger().kind(kind).publisher])),
       class_name(cluster.ledger().kind(kind).class_name),
@@ -66,16 +66,14 @@ Behaviour::Behaviour(Cluster& cluster, const ConsumerSpec& consumer, const core:
   if (handler.give_up) {
     give_up = conclusion(handler.give_up->settle, handler.give_up->publish, 0);
   }
-  compare_rivals(cluster, consumer, queue, original.name);
+  compare_rivals(cluster, consumer, queue, original.name, rivals);
 }
 
 void Behaviour::compare_rivals(const Cluster& cluster, const ConsumerSpec& consumer, const core::Queue& queue,
-                               const std::string& name) {
+                               const std::string& name, const Rivals& rivals) {
   const Ending own = consumer.ending_of(handler);
-  for (const ConsumerSpec& other : cluster.scenario().consumers) {
-    if (!other.consumes(queue.name()) || other.vhost != consumer.vhost) {
-      continue;
-    }
+  for (const ConsumerSpec* each : rivals) {
+    const ConsumerSpec& other = *each;
     const HandlerSpec& rival = other.handler_for(name);
     const Ending ending = other.ending_of(rival);
     all_fail_ &= rival.failure_rate == 1;

@@ -21,8 +21,11 @@ std::optional<core::method::Outcome> outcome_of(SettleAction action);
 /// What a consumer does with one class of one publisher's messages.
 class Behaviour {
  public:
+  using Rivals = std::vector<const ConsumerSpec*>;
+
+  /// The rivals are all consumers of the queue.
   Behaviour(Cluster& cluster, const ConsumerSpec& consumer, const core::Queue& queue, std::uint32_t kind,
-            Dice consumer_dice, std::deque<Downstream>& downstreams);
+            Dice consumer_dice, std::deque<Downstream>& downstreams, const Rivals& rivals);
 
   [[nodiscard]] const Conclusion& after_failure(const core::Queue& queue, const core::Content& content) const {
     return handler.give_up && has_run_out(queue, content) ? give_up : failure;
@@ -59,7 +62,7 @@ class Behaviour {
   [[nodiscard]] bool requeues_to_the_end(const core::Queue& queue, const core::Message& message, const Record& record,
                                          bool is_failure) const;
   void compare_rivals(const Cluster& cluster, const ConsumerSpec& consumer, const core::Queue& queue,
-                      const std::string& name);
+                      const std::string& name, const Rivals& rivals);
 
   Time duration_;
   bool is_random_;

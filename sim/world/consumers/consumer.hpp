@@ -52,6 +52,8 @@ class Consumer : Pinned {
     std::uint64_t futile_calls = 0;
     /// By account, when each message's latest call failed.
     std::vector<MessageMarks<Time>> failures;
+    /// By account, the consumers of the queue.
+    std::map<Account, Behaviour::Rivals> rivals;
   };
 
   /// The publishers must have been created already.

@@ -11,16 +11,21 @@ Feed::Feed(Cluster& cluster, Consumer& consumer, SourceIndex index)
       vhost_(cluster.broker().vhost(consumer.spec().vhost)),
       use_(index + consumer.spec().later_queues < consumer.spec().queues.size() ? Use::current : Use::later),
       queue_(&cluster.accounts().called(vhost_, consumer.spec().queues[index])),
-      account_(cluster.accounts().of(*queue_)),
-      behaviours_(cluster.ledger().kind_count()) {}
+      account_(cluster.accounts().of(*queue_)) {
+  consumer.shared().rivals[account_].push_back(&consumer.spec());
+}
 
 // The copies of one message in two of a consumer's queues must not meet the same luck.
 const Behaviour& Feed::add_behaviour(std::uint32_t kind) {
   const Dice dice = consumer_.spec().queues.size() == 1 ? consumer_.dice() : consumer_.dice().with(queue_->name());
-  behaviours_.resize(std::max<std::size_t>(behaviours_.size(), kind + 1));
-  behaviours_[kind] =
-      std::make_unique<Behaviour>(cluster_, consumer_.spec(), *queue_, kind, dice, consumer_.shared().downstreams);
-  return *behaviours_[kind];
+  const std::uint32_t lower = behaviours_.empty() ? 0 : first_kind_ - std::min(first_kind_, kind);
+  first_kind_ = behaviours_.empty() ? kind : first_kind_ - lower;
+  behaviours_.resize(std::max<std::size_t>(behaviours_.size() + lower, kind - first_kind_ + 1));
+  std::shift_right(behaviours_.begin(), behaviours_.end(), lower);
+  Consumer::SharedState& shared = consumer_.shared();
+  behaviours_[kind - first_kind_] = std::make_unique<Behaviour>(cluster_, consumer_.spec(), *queue_, kind, dice,
+                                                                shared.downstreams, shared.rivals[account_]);
+  return *behaviours_[kind - first_kind_];
 }
 
 void Feed::find_queue(core::NodeId node) {

@@ -57,7 +57,8 @@ class Feed : Pinned {
   [[nodiscard]] bool awaits_queue() const;
 
   const Behaviour& behaviour_for(std::uint32_t kind) {
-    return kind < behaviours_.size() && behaviours_[kind] ? *behaviours_[kind] : add_behaviour(kind);
+    const std::uint32_t place = kind - first_kind_;
+    return place < behaviours_.size() && behaviours_[place] ? *behaviours_[place] : add_behaviour(kind);
   }
 
   /// Whether the consumer will never be subscribed to the queue again.
@@ -77,7 +78,8 @@ class Feed : Pinned {
   Use use_;
   const core::Queue* queue_;
   Account account_;
-  /// By the kind of the message.
+  /// By the kind of the message, from the lowest that has come.
+  std::uint32_t first_kind_ = 0;
   std::vector<std::unique_ptr<Behaviour>> behaviours_;
   Statistics statistics_;
 };

@@ -28,12 +28,24 @@ class Histogram {
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] Time max() const { return max_; }
 
-  [[nodiscard]] Time quantile(double fraction) const {
-    const auto rank = static_cast<std::uint64_t>(std::ceil(fraction * static_cast<double>(size_)));
+  /// Where a search for a quantile has got to, so that rising quantiles take one pass.
+  struct Cursor {
     std::size_t place = 0;
-    for (std::uint64_t seen = count_at(0); seen < rank; seen += count_at(place)) {
-      ++place;
+    std::uint64_t below = 0;
+  };
+
+  [[nodiscard]] Time quantile(double fraction) const {
+    Cursor cursor;
+    return quantile(fraction, cursor);
+  }
+
+  [[nodiscard]] Time quantile(double fraction, Cursor& cursor) const {
+    const auto rank = static_cast<std::uint64_t>(std::ceil(fraction * static_cast<double>(size_)));
+    auto [place, below] = cursor;
+    while (below + count_at(place) < rank) {
+      below += count_at(place++);
     }
+    cursor = {place, below};
     const std::size_t index = first_ + place;
     const std::size_t shift = index < 2 * steps ? 0 : (index >> step_bits) - 1;
     const std::uint64_t low = (index - (shift << step_bits)) << shift;
