@@ -1,4 +1,4 @@
-# The plain pipeline whose speed docs/speed.md gives.
+# The plain pipeline whose speed docs/reference/speed.md gives.
 duration: 1d
 network: {rtt: 0.5ms}
 queues: [{name: q}]

@@ -1,4 +1,4 @@
-"""Times the installed brokersim and its peers on one core, and prints the tables of docs/speed.md."""
+"""Times the installed brokersim and its peers on one core, and prints the tables of docs/reference/speed.md."""
 
 import json
 import os

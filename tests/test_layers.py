@@ -1,4 +1,4 @@
-"""Includes point one way. docs/architecture.md has the same table."""
+"""Includes point one way. docs/reference/architecture.md has the same table."""
 
 import re
 from pathlib import Path

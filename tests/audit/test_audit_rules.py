@@ -165,7 +165,7 @@ def test_a_risk_is_found_and_proved(tmp_path, label, cause, objects):
 
 
 def test_the_manual_lists_exactly_the_rules_tested_here():
-    manual = (Path(__file__).parents[2] / "docs" / "audit.md").read_text().split("\n## Rules\n")[1]
+    manual = (Path(__file__).parents[2] / "docs/reference/audit.md").read_text().split("\n## Rules\n")[1]
     listed = set(re.findall(r"^\| `([a-z][a-z-]+)` \| (?:high|medium|low)", manual, re.MULTILINE))
     tested_elsewhere = {"exchange-not-durable", "import-refused", "mirroring-removed", "policy-drops-messages"}
     assert listed == {label.split(":")[0] for label, _, _ in RISKS} | tested_elsewhere

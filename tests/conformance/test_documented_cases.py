@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 from command import launch
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
+DOCS = Path(__file__).resolve().parents[2] / "docs/reference"
 
 Fields = dict[str, Any]
 Play = Callable[[list[Fields]], list[list[Fields]]]

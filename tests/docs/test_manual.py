@@ -26,7 +26,7 @@ from matplotlib import pyplot
 import brokersim
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 LANGUAGES = {"yaml", "json", "conf", "sh", "console", "python", "pycon"}
 BLOCK = re.compile(r"^(?:<!-- ([^\n]*) -->\n)? *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 
@@ -79,7 +79,7 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("_in_scratch_folder")
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks_to_run(page)], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks_to_run(page)], ids=lambda page: str(page.relative_to(ROOT)))
 def test_the_examples_do_what_the_page_says(page):
     names = {"brokersim": brokersim}
     for comment, language, text in blocks_to_run(page):
@@ -122,10 +122,15 @@ def test_every_link_leads_somewhere():
     assert [(page.name, link) for page in pages for link in links_in(page) if not resolves(page, link)] == []
 
 
-def test_the_readme_links_every_page():
-    readme, *others = PAGES
-    assert {f"docs/{page.name}" for page in others} <= set(links_in(readme))
+@pytest.mark.parametrize(("index", "folder"), [("README.md", "docs"), ("docs/reference/README.md", "docs/reference")])
+def test_every_page_is_in_its_index(index, folder):
+    linked = {((ROOT / index).parent / link.partition("#")[0]).resolve() for link in links_in(ROOT / index)}
+    assert set((ROOT / folder).glob("*.md")) - {ROOT / index} <= linked
+
+
+def test_the_guides_stay_short():
+    assert sum(len(text_of(page).split()) for page in ROOT.glob("docs/*.md")) <= 12_000
 
 
 def test_the_key_reference_is_current():
-    assert text_of(ROOT / "docs/keys.md") == output_of("brokersim keys")
+    assert text_of(ROOT / "docs/reference/keys.md") == output_of("brokersim keys")

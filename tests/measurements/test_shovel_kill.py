@@ -1,6 +1,6 @@
 """A shovel moves 20,000 messages into a quorum queue, and the broker is killed when about 8,000 have arrived.
 
-Run as a program, this prints the simulated half of the table in docs/shovels.md.
+Run as a program, this prints the simulated half of the table in docs/reference/shovels.md.
 """
 
 import pytest

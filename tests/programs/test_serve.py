@@ -1,4 +1,4 @@
-"""`serve`, as docs/serve.md describes it."""
+"""`serve`, as docs/reference/serve.md describes it."""
 
 import json
 import socket

@@ -1,1 +1,1 @@
-"""Replay step scripts on a real RabbitMQ, or on `brokersim serve`. docs/scripts.md is the manual."""
+"""Replay step scripts on a real RabbitMQ, or on `brokersim serve`. docs/reference/scripts.md is the manual."""

@@ -1,4 +1,4 @@
-"""Cancels, several queues, global prefetch and orderly stops, as docs/consumers.md describes them."""
+"""Cancels, several queues, global prefetch and orderly stops, as docs/reference/consumers.md describes them."""
 
 import pytest
 from judged import counts, kinds, run, worst
