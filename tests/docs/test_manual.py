@@ -79,7 +79,9 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("_in_scratch_folder")
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks_to_run(page)], ids=lambda page: str(page.relative_to(ROOT)))
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks_to_run(page)], ids=lambda page: str(page.relative_to(ROOT))
+)
 def test_the_examples_do_what_the_page_says(page):
     names = {"brokersim": brokersim}
     for comment, language, text in blocks_to_run(page):

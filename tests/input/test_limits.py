@@ -99,6 +99,15 @@ def test_counts_and_their_products_have_limits(changes, cause):
         jobs(**changes).run()
 
 
+STEPS = {
+    "shovel": {"from": "q", "to": "r"},
+    "scale_consumer": {"name": "c", "instances": 2},
+    "move_consumer": {"name": "c", "to": "r"},
+    "rolling_restart": {},
+    "upgrade": {"version": "4.3"},
+}
+
+
 def numeric_keys(reference):
     prefix = ""
     for line in reference.splitlines():
@@ -119,7 +128,9 @@ def test_every_numeric_key_refuses_nonsense_and_handles_zero_and_the_tiny(comman
         elif ".backlog." in path:
             scenario = scenario.set("queues[0].backlog", {"messages": 10})
         elif path.startswith("changes"):
-            scenario = scenario.set("changes", [{"rolling_restart": {}}])
+            kind = next((kind for kind in STEPS if f".{kind}." in path), "rolling_restart")
+            queues = [{"name": "q"}, {"name": "r"}]
+            scenario = jobs(queues=queues, changes=[{kind: STEPS[kind]}])
         for number in ("-1e10", "nan", "inf", "1e999", "9223372036854775808"):
             with pytest.raises(brokersim.InputError, match="expected"):
                 scenario.set(path, number + unit).run()
