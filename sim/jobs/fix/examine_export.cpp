@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "sim/jobs/audit/baseline.hpp"
 #include "sim/jobs/audit/report.hpp"
 #include "sim/jobs/fix/examiner.hpp"
@@ -37,11 +39,16 @@ class ExportExaminer final : public Examiner {
     const Json report = Json::parse(audit::json_text_of({file, findings, {}}));
     remedies::Patch offered;
     for (const Json& finding : report.at("findings")) {
-      standing.problems.push_back({finding.at("id"), finding.at("message"), finding.at("fix")});
+      standing.problems.push_back({finding.at("id"),
+                                   fmt::format("{}: '{}' {}", finding.at("rule").get<std::string>(),
+                                               qualified_name(finding.at("vhost"), finding.at("object")),
+                                               finding.at("message").get<std::string>()),
+                                   finding.at("fix")});
       std::ranges::move(remedies::patch_from(finding.value("patch", Json::array())), std::back_inserter(offered));
     }
     remedies::merge(standing.offered, offered);
     standing.harm = standing.figures.at("high");
+    standing.drawbacks = standing.figures.at("medium");
     return standing;
   }
 

@@ -134,6 +134,7 @@ class RunExaminer final : public Examiner {
     for (const Json& place : result.at("pending_by_place")) {
       if (const std::uint64_t parked = place.at("parked"); parked > 0) {
         standing.parked[place.at("name")] += parked;
+        standing.drawbacks += parked;
       }
     }
     take_problems(result, "", standing);

@@ -30,6 +30,8 @@ struct Standing {
   std::size_t checks_passed = 0;
   /// The messages that were lost, failed or stuck in the check that failed, or else its findings.
   std::uint64_t harm = 0;
+  /// What need not fail a check, and is still worth a setting: parked messages, or findings of medium severity.
+  std::uint64_t drawbacks = 0;
   /// The parked messages in each queue, on the scenario's own seed.
   std::map<std::string, std::uint64_t> parked;
   /// What the report shows before and after.
@@ -38,7 +40,6 @@ struct Standing {
   std::vector<std::string> assumptions;
 
   [[nodiscard]] bool passes() const { return problems.empty(); }
-  [[nodiscard]] std::uint64_t all_parked() const;
   [[nodiscard]] bool is_better_than(const Standing& other) const;
 };
 

@@ -77,7 +77,12 @@ Objects objects_of(const Version& version, bool is_file) {
   const auto is_inlet = [](const std::string& queue) { return queue.starts_with("(shovel "); };
   for (const Topology::Queue& queue : topology.queues) {
     if (!is_inlet(queue.declaration.queue)) {
-      add("queues", entry_of(queue, topology));
+      Json entry = entry_of(queue, topology);
+      // The live queue has a type that its file does not give it.
+      if (is_file && !queue.type_after_import.empty()) {
+        entry["arguments"].erase("x-queue-type");
+      }
+      add("queues", entry);
     }
   }
   for (const Topology::Binding& binding : topology.bindings) {

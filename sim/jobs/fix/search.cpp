@@ -1,6 +1,7 @@
 #include "sim/jobs/fix/search.hpp"
 
-#include <numeric>
+#include <set>
+#include <span>
 
 namespace brokersim::fix {
 namespace {
@@ -36,6 +37,10 @@ bool is_of_a_client(const Setting& setting) {
   });
 }
 
+bool is_preferred(const Standing& one, const Standing& other) {
+  return one.is_better_than(other) || (!other.is_better_than(one) && one.drawbacks < other.drawbacks);
+}
+
 class Search {
  public:
   Search(const Source& source, Examiner& examiner, const Progress& progress)
@@ -44,11 +49,17 @@ class Search {
   Repair run() {
     repair_.before = repair_.after = examiner_.examine(source_, Depth::thorough, progress_);
     repair_.examinations = 1;
-    add_settings();
-    // One setting may have been needed only for the sake of another.
-    for (std::size_t earlier = 0; earlier != repair_.settings.size();) {
-      earlier = repair_.settings.size();
-      drop_settings();
+    std::optional<Repair> last = add_settings();
+    prune();
+    // One harmful setting can hide the gain of all others in its round.
+    if (last && !repair_.after.passes()) {
+      last->examinations = repair_.examinations;
+      Repair best = std::exchange(repair_, std::move(*last));
+      prune();
+      if (!repair_.after.is_better_than(best.after)) {
+        best.examinations = repair_.examinations;
+        repair_ = std::move(best);
+      }
     }
     return std::move(repair_);
   }
@@ -85,20 +96,37 @@ class Search {
     return both ? both : first;
   }
 
-  // A round that gains nothing is still built on: a loss often becomes a failure before it is cured.
-  void add_settings() {
+  /// Keeps the best version, and gives the last if that is another. A round that gains nothing is still built on, since
+  /// a loss often becomes a failure before it is cured.
+  std::optional<Repair> add_settings() {
     Patch settings;
     std::set<std::string> tried;
-    std::optional<Standing> standing = repair_.before;
-    for (std::size_t idle = 0; standing && !standing->passes() && idle < most_idle_rounds; ++idle) {
-      Patch fresh = std::move(standing->offered);
+    Standing standing = repair_.before;
+    for (std::size_t idle = 0; !standing.passes() && idle < most_idle_rounds; ++idle) {
+      Patch fresh = standing.offered;
       std::erase_if(fresh, [&](const Setting& setting) { return !tried.insert(identity_of(setting)).second; });
-      standing = extend(settings, fresh);
-      if (standing && standing->is_better_than(repair_.after)) {
-        repair_.after = *standing;
+      std::optional<Standing> next = extend(settings, fresh);
+      if (!next) {
+        break;
+      }
+      standing = std::move(*next);
+      if (standing.is_better_than(repair_.after)) {
+        repair_.after = standing;
         repair_.settings = settings;
         idle = 0;
       }
+    }
+    if (settings.size() == repair_.settings.size()) {
+      return std::nullopt;
+    }
+    return Repair{.before = repair_.before, .after = standing, .settings = settings, .refusals = repair_.refusals};
+  }
+
+  // One setting may have been needed only for the sake of another.
+  void prune() {
+    for (std::size_t earlier = 0; earlier != repair_.settings.size();) {
+      earlier = repair_.settings.size();
+      drop_settings();
     }
   }
 
@@ -117,7 +145,7 @@ class Search {
     // Only a pass can be compared with what a quick examination finds.
     std::optional<Standing> standing =
         kept.empty() ? repair_.before : attempt(kept, repair_.after.passes() ? depth : Depth::thorough);
-    if (!standing || repair_.after.is_better_than(*standing) || (standing->all_parked() > repair_.after.all_parked())) {
+    if (!standing || is_preferred(repair_.after, *standing)) {
       return standing ? std::move(standing->offered) : Patch{};
     }
     repair_.after = std::move(*standing);
@@ -168,11 +196,6 @@ class Search {
 };
 
 }  // namespace
-
-std::uint64_t Standing::all_parked() const {
-  return std::accumulate(parked.begin(), parked.end(), std::uint64_t{0},
-                         [](std::uint64_t sum, const auto& queue) { return sum + queue.second; });
-}
 
 bool Standing::is_better_than(const Standing& other) const {
   return std::tuple(!passes(), other.checks_passed, harm, problems.size()) <

@@ -109,6 +109,9 @@ Lines parking_lines(const Json& fix) {
   if (!lines.empty() || parks(fix)) {
     lines.emplace_back("A parked message is kept, and is not processed. Watch those queues, and give them a reader.");
   }
+  if (parks(fix) && fix.at("checked").at("by") == "audit") {
+    lines.emplace_back("An export cannot show whether a handler would have finished them. A scenario can.");
+  }
   return lines;
 }
 
@@ -181,8 +184,9 @@ std::string summarize(const Json& description, bool has_plan_files) {
   if (!fix.at("settings").empty()) {
     text += section("Wrong before", problem_lines(fix.at("before"), false)) +
             section("Settings", setting_lines(fix.at("settings"))) +
-            section("Tried and not needed", setting_lines(fix.at("dropped"))) + section("Parking", parking_lines(fix)) +
-            price_of(fix) + plan_of(description, has_plan_files) +
+            section(fix.at("status") == "cured" ? "Tried and not needed" : "Tried without a gain",
+                    setting_lines(fix.at("dropped"))) +
+            section("Parking", parking_lines(fix)) + price_of(fix) + plan_of(description, has_plan_files) +
             section("To change elsewhere", summary::shortened(fix.at("other_settings")));
   }
   return text + section("Assumed", summary::shortened(fix.at("assumptions"))) +
