@@ -2,8 +2,8 @@
 
     python tests/measurements/applied_fix.py PORT "rabbitmqctl -n NODE" SEVERITY export.json ...
 
-The broker must be a throwaway one on this machine: its vhosts are deleted. Each file is imported without its users and
-parameters, and `fix` gets the broker's own export of it.
+The broker must be a throwaway one on this machine: its vhosts are deleted. Each file is imported without its users,
+its parameters and what needs mirroring or a plugin, and `fix` gets the broker's own export of it.
 """
 
 import json
@@ -28,7 +28,13 @@ def call(*words, statuses=(0,)):
 
 def load(file, folder):
     given = json.loads(file.read_text())
-    definitions = {name: given.get(name, []) for name in LISTS if name != "parameters"}
+    definitions = {name: [{"vhost": "/"} | it for it in given.get(name, [])] for name in LISTS if name != "parameters"}
+    for policy in definitions["policies"]:
+        keys = policy["definition"].items()
+        policy["definition"] = {key: value for key, value in keys if not key.startswith(("ha-", "federation-"))}
+    definitions["policies"] = [policy for policy in definitions["policies"] if policy["definition"]]
+    for exchange in definitions["exchanges"]:
+        exchange["type"] = "fanout" if exchange["type"].startswith("x-") else exchange["type"]
     vhosts = sorted({entry["vhost"] for entries in definitions.values() for entry in entries})
     definitions["vhosts"] = [{"name": name} for name in vhosts]
     rights = {"user": "guest", "configure": ".*", "write": ".*", "read": ".*"}
