@@ -32,6 +32,9 @@ void make_room(Inquest& inquest, const Loss& loss, Account account) {
       size = std::max(size, high_draw(inquest.ledger.kind(kind).message->size));
     }
   });
+  // A copy that was dropped is no victim if a duplicate of it was dropped too, or got through.
+  const std::uint64_t served = totals.fates[Fate::processed] + totals.duplicates + totals.handed_on;
+  turned_away = std::max(turned_away, totals.copies - std::min(totals.copies, served));
   // What was refused and then sent again waited in its publisher, and will now wait here.
   for (const Publisher& publisher : inquest.world.publishers()) {
     turned_away += queue.settings().overflow != core::Overflow::drop_head ? publisher.statistics().nacked : 0;

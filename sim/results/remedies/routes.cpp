@@ -79,9 +79,9 @@ void mend_removed_route(Inquest& inquest, const Loss& loss) {
                                [](const Consumer* each) { return each->spec().shovel != nullptr; });
   });
   const bool is_for_good = inquest.strikes_for_good(removes_route);
-  const bool can_wait =
-      loss.cause == Cause::route_removed && !loss.victims.went_elsewhere && !has_blind_sender &&
-      (!is_for_good || (loss.victims.senders == std::set{unrouted} && !inquest.message_of(loss).exchange.empty()));
+  const bool can_wait = loss.cause == Cause::route_removed && !loss.victims.went_elsewhere && !has_blind_sender &&
+                        (!is_for_good || (loss.victims.senders == std::set{unrouted} &&
+                                          exchanges.contains(inquest.message_of(loss).exchange)));
   if (is_struck && !can_wait) {
     const auto exchange = std::ranges::find_if(exchanges, [&](const std::string& each) {
       return inquest.has_struck(FaultKind::exchange_deleted, qualified_name(vhost, each));
