@@ -65,7 +65,7 @@ Path operator+(Path path, const Path& more) {
 }
 
 std::string shown(const Json& value) {
-  return value.is_string() && value != "" ? value.get<std::string>() : value.dump();
+  return value.is_string() && !value.get_ref<const std::string&>().empty() ? value.get<std::string>() : value.dump();
 }
 
 }  // namespace brokersim::remedies

@@ -69,7 +69,10 @@ void Socket::check_idleness() {
     const Time next_beat = std::max(now, last_heard + heartbeat_ / 2);
     const bool is_answered = network.after_idle_timeout == AfterIdleTimeout::reset;
     broker_watchdog_.set(is_answered ? next_beat : heartbeat_verdict(last_heard), true);
-    client_watchdog_.set(is_answered ? next_beat : owner_.gives_up_at(opened_at_, last_heard), true);
+    // A client that has hung up already has nothing to give up, and may have a new connection by then.
+    if (client_end_is_open_) {
+      client_watchdog_.set(is_answered ? next_beat : owner_.gives_up_at(opened_at_, last_heard), true);
+    }
   }
   doze_timer_.set(never);
   up_.hold(now, now + forever);
