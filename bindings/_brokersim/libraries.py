@@ -84,6 +84,7 @@ def _adapt_subprocess(module: Any) -> None:
         start(process, args, *others, **options)
 
     replace(module.Popen, __init__=start_or_refuse)
+    module._USE_POSIX_SPAWN = False
 
 
 _TLS = _refusing("it uses TLS, which the simulated broker does not speak")
@@ -128,7 +129,9 @@ class _Finder:
 
 def install() -> None:
     forks = _refusing("it forks, as a prefork server does")
-    replace(os, fork=forks, forkpty=forks, system=_refusing("it starts a shell with os.system"))
+    replace(os, fork=forks, forkpty=forks)
+    for name in ("system", "execv", "execve", "posix_spawn", "posix_spawnp"):
+        setattr(os, name, _refusing(f"it starts another program with os.{name}"))
     for name, adapt in _ADAPTERS.items():
         if name in sys.modules:
             adapt(sys.modules[name])

@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from _brokersim import host, scheduler, sockets, threads
 from _brokersim.patching import replace, supersede
 
+_BUFFERED = {io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom}
 _entropy = random.Random(0)
 _seed = random.Random.seed
 _kill = os.kill
@@ -115,12 +116,16 @@ class Unsupported(ImportError):
     """A program may catch this, and do without the module."""
 
 
-_BUFFERED = {io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom}
+def _report_from_thread(failure: threading.ExceptHookArgs) -> None:
+    if isinstance(failure.exc_value, Unsupported):
+        host.refuse(str(failure.exc_value))
+    threading.__excepthook__(failure)
 
 
 def install() -> None:
     host.listeners |= {host.BIRTH: _be_born, host.TERMINATE: lambda *_: _take_signal(signal.SIGTERM)}
     supersede(os, urandom=_entropy.randbytes, getpid=lambda: _pid, kill=_send_signal, _exit=host.leave)
+    replace(threading, excepthook=_report_from_thread)
     replace(random.Random, seed=_seed_from_entropy)
     replace(random, seed=vars(random)["_inst"].seed)
     replace(

@@ -93,22 +93,26 @@ class Socket:
             raise _error(errno.ENOTCONN)
         return self._address
 
-    def is_readable(self) -> bool:
-        return bool(self._inbox or self._has_ended or self._callers)
+    def is_readable(self) -> int:
+        return self.events() & POLLIN
 
-    def is_writable(self) -> bool:
-        return self._is_broken or (self._is_connected and not self._is_full)
+    def is_writable(self) -> int:
+        return self.events() & POLLOUT
 
     def events(self) -> int:
-        return POLLIN * self.is_readable() | POLLOUT * self.is_writable()
+        readable = POLLIN if self._inbox or self._has_ended or self._callers else 0
+        return readable | POLLOUT if self._is_broken or (self._is_connected and not self._is_full) else readable
 
     def _wait(self, condition: scheduler.Condition, option: int) -> None:
         if self._descriptor < 0:
             raise _error(errno.EBADF)
         if condition():
             return
-        whole, micro = struct.unpack("ll", self._options.get((socket.SOL_SOCKET, option), bytes(struct.calcsize("ll"))))
-        if not scheduler.wait(condition, (whole + micro / 1e6 or None) if self.timeout is None else self.timeout):
+        seconds = self.timeout
+        if seconds is None and (limit := self._options.get((socket.SOL_SOCKET, option))):
+            whole, micro = struct.unpack("ll", limit)
+            seconds = whole + micro / 1e6 or None
+        if not scheduler.wait(condition, seconds):
             raise TimeoutError("timed out") if self.timeout else _error(errno.EAGAIN)
 
     def _raise_error(self) -> None:
@@ -186,7 +190,8 @@ class Socket:
     def recv(self, size: int, flags: int = 0) -> bytes:
         if flags & socket.MSG_DONTWAIT and not scheduler.wait(self.is_readable, 0):
             raise _error(errno.EAGAIN)
-        self._wait(self.is_readable, socket.SO_RCVTIMEO)
+        if not self._inbox:
+            self._wait(self.is_readable, socket.SO_RCVTIMEO)
         if not self._inbox:
             self._raise_error()
         data = bytes(self._inbox[:size])
@@ -223,6 +228,7 @@ class Socket:
             del by_descriptor[self._descriptor]
             os.close(self._descriptor)
             self._descriptor = -1
+            self._inbox.clear()
 
     __del__ = close
 

@@ -222,6 +222,7 @@ def test_a_celery_worker_from_its_own_command_waits_for_a_countdown():
         ("import socket; socket.create_connection(('127.0.0.1', {port}))", "connects to 127.0.0.1:{port}"),
         ("import _socket; _socket.socket().connect(('127.0.0.1', {port}))", "a C driver opened a network socket"),
         ("os.fork()", "it forks"),
+        ("os.execlp('true', 'true')", "os.execv"),
         ("import subprocess; subprocess.run(['true'])", "starts another process, true"),
         ("import ssl; ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).wrap_socket(None)", "TLS"),
     ],
@@ -243,8 +244,12 @@ def test_a_module_that_cannot_work_is_refused_unless_it_is_optional(module):
     assert printed_by(f"try: import {module}\nexcept ImportError: say('without')") == ["without"]
 
 
+def test_a_library_is_still_found_for_ctypes():
+    assert printed_by("import ctypes.util; say(ctypes.util.find_library('m'))") == ["libm.so.6"]
+
+
 def test_a_block_in_c_ends_the_test_and_says_where(capsys):
-    with pytest.raises(brokersim.InputError, match="blocked for 5 s of real time"):
+    with pytest.raises(brokersim.InputError, match="blocked for 1 s of real time"):
         result_of(program("shop", "import ctypes\ndef query(): ctypes.CDLL(None).sleep(1000)\nquery()"))
     assert "in query" in capsys.readouterr().err
 

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 #include <ctime>
+#include <fstream>
 
 namespace brokersim::guest {
 namespace {
@@ -19,6 +20,19 @@ Time processor_time_of(pid_t process) {
     clock_gettime(clock, &used);
   }
   return used.tv_sec * second + used.tv_nsec;
+}
+
+/// A thread that waits for the processor or for a disk is not asleep.
+bool is_asleep(pid_t process) {
+  std::error_code error;
+  for (const auto& thread : std::filesystem::directory_iterator(fmt::format("/proc/{}/task", process), error)) {
+    std::string status;
+    std::getline(std::ifstream(thread.path() / "stat"), status);
+    if (const std::size_t state = status.rfind(") "); state == std::string::npos || status[state + 2] != 'S') {
+      return false;
+    }
+  }
+  return !error;
 }
 
 std::string cannot_run(std::string_view why) {
@@ -51,7 +65,7 @@ void Guest::kill() {
 std::string Guest::read_output() {
   std::string output = std::exchange(last_output_, {});
   std::array<char, 4096> chunk;
-  for (ssize_t size = std::exchange(may_have_printed_, false) ? chunk.size() : 0; size == chunk.size();) {
+  for (ssize_t size = std::exchange(may_have_printed_, false) ? std::ssize(chunk) : 0; size == std::ssize(chunk);) {
     size = std::max<ssize_t>(pread(output_.get(), chunk.data(), chunk.size(), output_read_), 0);
     output.append(chunk.data(), static_cast<std::size_t>(size));
     output_read_ += size;
@@ -62,27 +76,25 @@ std::string Guest::read_output() {
 // Looks are counted, and not real time, so that a stop of this process or of the machine is no hang.
 std::string Guest::wait_for_answer(const Progress& progress) {
   constexpr Time between_looks = 50 * millisecond;
-  constexpr Time longest_block = 5 * second;
+  constexpr Time longest_block = second;
   constexpr Time longest_computation = 15 * second;
   pollfd watched{line_.get(), POLLIN, 0};
   Time first = never;
-  Time latest = 0;
-  Time blocked_for = 0;
   while (poll(&watched, 1, between_looks / millisecond) <= 0) {
     if (progress) {
       progress(0);
     }
     const Time used = processor_time_of(process_);
     first = std::min(first, used);
-    // A library that polls takes a little of the processor while it waits.
-    blocked_for = used - std::exchange(latest, used) < between_looks / 50 ? blocked_for + between_looks : 0;
-    if (!is_debugged_ && (blocked_for > longest_block || used - first > longest_computation)) {
+    // It also sleeps once it has answered, so the line is looked at again.
+    blocked_for_ += is_asleep(process_) && poll(&watched, 1, 0) == 0 ? between_looks : 0;
+    if (!is_debugged_ && (blocked_for_ > longest_block || used - first > longest_computation)) {
       // It prints where its threads are, and ends.
       ::kill(process_, SIGABRT);
       poll(&watched, 1, 1000);
       kill();
-      return blocked_for > longest_block
-                 ? "it has been blocked for 5 s of real time where virtual time does not reach, as in a C driver"
+      return blocked_for_ > longest_block
+                 ? "it has been blocked for 1 s of real time where virtual time does not reach, as in a C driver"
                  : "it has computed for 15 s of real time without waiting for anything, as in an endless loop";
     }
   }

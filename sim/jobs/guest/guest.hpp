@@ -50,6 +50,8 @@ class Guest : Pinned {
   pid_t process_ = 0;
   std::string news_;
   Time wakes_at_ = 0;
+  /// In real time, over all its turns.
+  Time blocked_for_ = 0;
   std::optional<int> exit_status_;
 };
 
