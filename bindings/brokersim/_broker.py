@@ -155,7 +155,7 @@ class Broker:
         self._settle("basic.reject", message, requeue=requeue, **fields)
 
     def advance(self, seconds: float | timedelta) -> None:
-        """Moves the clock, so that TTLs and timeouts fall due."""
+        """Moves the clock, so that TTLs and timeouts run out."""
         milliseconds = 1000 * (seconds.total_seconds() if isinstance(seconds, timedelta) else float(seconds))
         self._call("sleep", ms=round(milliseconds) if math.isfinite(milliseconds) else str(milliseconds))
 

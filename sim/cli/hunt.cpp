@@ -90,7 +90,7 @@ Command hunt_command() {
   return {
       "hunt",
       "SCENARIO",
-      "Search every path for faults that break it, and shrink what is found",
+      "Search for faults that break a scenario, and reduce each find to a small case",
       "brokersim examples weaknesses/classic-queue --out weak.yaml\n"
       "brokersim hunt weak.yaml --out breach.yaml\n"
       "brokersim run breach.yaml",

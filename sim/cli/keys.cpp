@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
 #include <span>
 
 #include "sim/cli/command.hpp"
+#include "sim/cli/reference_pages.hpp"
 #include "sim/formats/output/json.hpp"
 #include "sim/scenario/json_schema.hpp"
 #include "sim/scenario/schema.hpp"
@@ -58,7 +60,7 @@ std::string text_of(const Section& section, std::span<const Section> earlier) {
   return text;
 }
 
-ExitStatus execute_keys(const Invocation& invocation) {
+ReferencePage keys_page() {
   Scenario example;
   std::vector<Section> sections;
   collect("", keys_of(example), sections);
@@ -77,7 +79,22 @@ ExitStatus execute_keys(const Invocation& invocation) {
                       {"help", key.help.sentences()}});
     }
   }
-  print(invocation.has("json") ? to_text(json) : text);
+  return {text, json};
+}
+
+ExitStatus execute_keys(const Invocation& invocation) {
+  const std::map<std::string, ReferencePage (*)()> tables{
+      {"scenario", keys_page}, {"causes", causes_page}, {"audit-rules", audit_rules_page}, {"presets", presets_page}};
+  const std::string name = invocation.files.empty() ? "scenario" : invocation.files.front();
+  if (!tables.contains(name)) {
+    std::vector<std::string> names;
+    for (const auto& [known, page] : tables) {
+      names.push_back(known);
+    }
+    throw InputError(fmt::format("there is no table '{}'. {}", name, suggestion(name, names)));
+  }
+  const ReferencePage page = tables.at(name)();
+  print(invocation.has("json") ? to_text(page.rows) : page.markdown);
   return success;
 }
 
@@ -89,8 +106,15 @@ ExitStatus execute_schema(const Invocation& /*invocation*/) {
 }  // namespace
 
 Command keys_command() {
-  return {"keys", "", "List every key of a scenario, with its type and default", "brokersim keys | grep confirm",
-          0,      0,  [](options::options_description_easy_init /*add*/) {},     execute_keys};
+  return {"keys",
+          "[TABLE]",
+          "List the keys of a scenario, the causes of loss, the audit's rules or the presets",
+          "brokersim keys | grep confirm\nbrokersim keys causes",
+          0,
+          1,
+          [](options::options_description_easy_init /*add*/) {},
+          execute_keys,
+          "TABLE is scenario, which is the default, causes, audit-rules or presets. It is printed as Markdown."};
 }
 
 Command schema_command() {

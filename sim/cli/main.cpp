@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/positional_options.hpp>
 #include <iostream>
@@ -7,26 +8,62 @@
 
 #include "sim/cli/command.hpp"
 #include "sim/formats/input/error.hpp"
-#include "sim/formats/output/text.hpp"
 
 namespace brokersim::cli {
 namespace {
 
+/// A command as one way to do a job. Where the job needs only one side of it, `operands` and `purpose` say which.
+struct Use {
+  Command command;
+  const char* operands = command.operands;
+  const char* purpose = command.job;
+};
+
+struct UserJob {
+  const char* title;
+  std::vector<Use> uses;
+};
+
+/// The jobs are those of the README, in its order.
+std::vector<UserJob> user_jobs() {
+  return {{"Choose a confirm strategy", {{compare_command()}, {sweep_command()}}},
+          {"Find and fix losses",
+           {{audit_command()}, {run_command()}, {explain_command()}, {hunt_command()}, {fix_command()}}},
+          {"Test my application", {{test_command()}, {serve_command()}}},
+          {"Check a pull request", {{diff_command()}}},
+          {"Plan capacity", {{limit_command()}, {estimate_command()}, {measure_command()}, {calibrate_command()}}},
+          {"Rehearse a migration",
+           {{audit_command(), "FILE --to TARGET", "List what blocks a move to quorum queues or a later version"},
+            {run_command(), "SCENARIO", "Play the steps in a scenario's `changes` under load"},
+            {script_command()}}},
+          {"Write a scenario",
+           {{init_command()}, {examples_command()}, {show_command()}, {keys_command()}, {schema_command()}}}};
+}
+
 std::vector<Command> commands() {
-  return {init_command(),     examples_command(), run_command(),       compare_command(), sweep_command(),
-          limit_command(),    hunt_command(),     test_command(),      serve_command(),   explain_command(),
-          estimate_command(), show_command(),     script_command(),    audit_command(),   diff_command(),
-          fix_command(),      measure_command(),  calibrate_command(), keys_command(),    schema_command()};
+  std::vector<Command> all;
+  for (const UserJob& job : user_jobs()) {
+    for (const Use& use : job.uses) {
+      if (std::ranges::none_of(
+              all, [&](const Command& known) { return std::string_view(known.name) == use.command.name; })) {
+        all.push_back(use.command);
+      }
+    }
+  }
+  return all;
 }
 
 std::string overview() {
-  std::vector<std::vector<std::string>> rows;
-  for (const Command& command : commands()) {
-    rows.push_back({fmt::format("{} {}", command.name, command.operands), command.job});
+  std::string text =
+      "brokersim simulates RabbitMQ under load and faults, and accounts for every message.\n\n"
+      "Usage: brokersim COMMAND [OPTIONS]\n";
+  for (const UserJob& job : user_jobs()) {
+    text += fmt::format("\n{}\n", job.title);
+    for (const Use& use : job.uses) {
+      text += fmt::format("  {:<28}  {}\n", fmt::format("{} {}", use.command.name, use.operands), use.purpose);
+    }
   }
-  return "brokersim simulates RabbitMQ under load and faults, and accounts for every message.\n\n"
-         "Usage: brokersim COMMAND [OPTIONS]\n\n" +
-         table(rows, 2) +
+  return text +
          "\nTo begin:\n"
          "  brokersim init --out first.yaml\n"
          "  brokersim compare first.yaml --report first.html\n"

@@ -88,7 +88,7 @@ std::string success_of(const Json& result) {
     doubts.push_back("only because `expect` allows " + harm);
   }
   if (std::any_of(result["faults"].begin(), result["faults"].end(), is_idle)) {
-    doubts.emplace_back("a fault never fired or met nothing");
+    doubts.emplace_back("a fault never fired or hit no message");
   }
   return fmt::format("Expectations met{}{}.", doubts.empty() ? "" : ", but ", fmt::join(doubts, ", and "));
 }

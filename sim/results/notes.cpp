@@ -21,8 +21,8 @@ void note_faults(const World& world, std::vector<std::string>& notes) {
     if (const Exposure& caught = fault.caught(); fault.fired() == 0) {
       notes.push_back(name + " never fired: the run ended first.");
     } else if (caught.is_empty()) {
-      notes.push_back(name + (has_cancels ? " met no message, but a consumer was cancelled in this run."
-                                          : " met nothing: no message was in flight or queued when it struck."));
+      notes.push_back(name + (has_cancels ? " hit no message, but a consumer was cancelled in this run."
+                                          : " hit no message: none was in flight or queued at the time."));
     } else if (world.outcome() == Outcome::time_limit && fault.over_at() > world.now() && !fault.spec().every) {
       notes.push_back(name + " was not over when the run ended, so what comes after it was not tested.");
     }
@@ -112,8 +112,9 @@ void note_clients(World& world, std::vector<std::string>& notes) {
                                   grouped(workload.produced()), grouped(*spec.count)));
     }
     if (workload.skipped() > 0) {
-      notes.push_back(fmt::format("{} messages fell due while publisher '{}' was dead, and were not produced.",
-                                  grouped(workload.skipped()), spec.name));
+      notes.push_back(
+          fmt::format("{} messages were not produced, as publisher '{}' was down when it should have sent them.",
+                      grouped(workload.skipped()), spec.name));
     }
     if (spec.outbox && spec.outbox->marks_on_confirm && spec.confirm.strategy == Strategy::none) {
       notes.push_back(fmt::format("Publisher '{}' has no confirms, so its outbox marks on sending.", spec.name));

@@ -179,22 +179,23 @@ std::string summarize_run(const Json& result) {
   const std::string head =
       fmt::format("{}: {}\n{}", word(result["name"]), with_reservation(verdict_of(result), rests_on_in(result)),
                   passed == true ? success_of(result) + "\n" : "");
-  return fit_to_screen(head, {list_part(Weight::findings, passed == false ? "EXPECTATIONS FAILED" : "Problems",
-                                        lines_of(further_problems(result))),
-                              {Weight::findings, 1, [&](std::size_t /*shown*/) { return totals_of(result); }},
-                              list_part(Weight::caveats, "No way on", stoppage_lines(result)),
-                              causes_part(result["causes"]),
-                              list_part(Weight::caveats, "Changes", change_lines(result)),
-                              list_part(Weight::figures, "Pending", pending_lines(result), oldest_lines(result)),
-                              publishers_part(result),
-                              consumers_part(result),
-                              programs_part(result),
-                              queues_part(result),
-                              list_part(Weight::figures, "Retries", retry_lines(result)),
-                              list_part(Weight::figures, "Faults", fault_lines(result)),
-                              list_part(Weight::caveats, "Not modelled", unmodelled_lines(result)),
-                              list_part(Weight::caveats, "Assumed", assumed_lines(result)),
-                              list_part(Weight::caveats, "Notes", lines_of(fold(result["notes"])))});
+  return fit_to_screen(head,
+                       {list_part(Weight::findings, passed == false ? "EXPECTATIONS FAILED" : "Problems",
+                                  lines_of(further_problems(result))),
+                        {Weight::findings, 1, [&](std::size_t /*shown*/) { return totals_of(result); }},
+                        list_part(Weight::caveats, "Why it cannot go on", stoppage_lines(result)),
+                        causes_part(result["causes"]),
+                        list_part(Weight::caveats, "Changes", change_lines(result)),
+                        list_part(Weight::figures, "Pending at the end", pending_lines(result), oldest_lines(result)),
+                        publishers_part(result),
+                        consumers_part(result),
+                        programs_part(result),
+                        queues_part(result),
+                        list_part(Weight::figures, "Retries", retry_lines(result)),
+                        list_part(Weight::figures, "Faults", fault_lines(result)),
+                        list_part(Weight::caveats, "Not modelled", unmodelled_lines(result)),
+                        list_part(Weight::caveats, "Assumed", assumed_lines(result)),
+                        list_part(Weight::caveats, "Notes", lines_of(fold(result["notes"])))});
 }
 
 Json members_of(const std::vector<Fold>& folds) {

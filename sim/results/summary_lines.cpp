@@ -28,11 +28,21 @@ std::vector<std::string> shortened(std::vector<std::string> lines) {
 }
 
 std::string counts_of(const Json& object, std::initializer_list<const char*> keys) {
+  // The singular and the plural, for the keys that do not read well after a number.
+  static const std::map<std::string, std::pair<const char*, const char*>> plain_words{
+      {"publishes", {"publish", "publishes"}},
+      {"queued", {"queued message", "queued messages"}},
+      {"deliveries", {"delivery", "deliveries"}},
+      {"moving", {"still in progress", "still in progress"}},
+      {"parked", {"parked (no consumer reads it)", "parked (no consumer reads them)"}}};
   std::vector<std::string> parts;
   for (const char* key : keys) {
     if (object.contains(key) && object[key] != 0) {
-      static const std::map<std::string, std::string> singular{{"publishes", "publish"}, {"deliveries", "delivery"}};
-      parts.push_back(count(object[key]) + " " + (object[key] == 1 && singular.contains(key) ? singular.at(key) : key));
+      const auto words = plain_words.find(key);
+      parts.push_back(count(object[key]) + " " +
+                      (words == plain_words.end() ? key
+                       : object[key] == 1         ? words->second.first
+                                                  : words->second.second));
     }
   }
   return fmt::to_string(fmt::join(parts, ", "));
@@ -45,7 +55,7 @@ std::vector<std::string> lines_on(const Json& cause) {
                   word(cause["meaning"])),
       fmt::format("    example: {}{} at {:.3f} s{}", word(cause["example"]),
                   cause.contains("example_id") ? " (" + word(cause["example_id"]) + ")" : "",
-                  cause["example_seconds"].get<double>(), queue == "(unrouted)" ? "" : ", owed to " + queue)};
+                  cause["example_seconds"].get<double>(), queue == "(unrouted)" ? "" : ", meant for queue " + queue)};
   if (!cause["trigger"].is_null()) {
     lines.push_back("    trigger: " + word(cause["trigger"]));
   }
@@ -81,12 +91,12 @@ std::string alarm_line(const Json& result) {
 std::vector<std::string> pending_lines(const Json& result) {
   static const std::map<std::string, std::string> places{{"publisher", "with publisher"},
                                                          {"network", "on the way from"},
-                                                         {"queue", "in"},
+                                                         {"queue", "in queue"},
                                                          {"consumer", "with the consumers of"}};
   std::vector<std::string> lines;
   for (const Ranked& place : worst_places(result)) {
-    lines.push_back(fmt::format("{} {} {}", counts_of(*place.figures, {"stuck", "moving", "parked"}),
-                                places.at(word((*place.figures)["place"])), place.name));
+    lines.push_back(fmt::format("{} {}: {}", places.at(word((*place.figures)["place"])), place.name,
+                                counts_of(*place.figures, {"stuck", "moving", "parked"})));
   }
   return lines;
 }
@@ -151,12 +161,12 @@ std::vector<std::string> fault_lines(const Json& result) {
     if (fault["fired"] != 0) {
       line += fault["fired"] == 1 ? fmt::format(" at {} s", number(fault["strikes"][0]["at"]))
                                   : fmt::format(", {} times", count(fault["fired"]));
-      ending = ": met nothing";
+      ending = ": it hit no message";
     }
     if (fault["fired"] != 0 && fault["met_nothing"] == false) {
-      line += ": caught " + counts_of(fault["caught"], {"publishes", "queued", "deliveries"});
-      ending = fault["drain_seconds"].is_null() ? "; not over or not drained by the end"
-                                                : "; drained " + number(fault["drain_seconds"]) + " s after";
+      line += ": " + counts_of(fault["caught"], {"publishes", "queued", "deliveries"}) + " at risk";
+      ending = fault["drain_seconds"].is_null() ? "; not recovered by the end of the run"
+                                                : "; recovered " + number(fault["drain_seconds"]) + " s after it ended";
     }
     lines.push_back(line + ending);
     wordings.push_back(ranked.name + ending);

@@ -26,8 +26,10 @@ std::vector<std::pair<std::string, std::string>> read_leaders(const DocumentNode
 
 // This overload is found by argument-dependent lookup, so it cannot be in the unnamed namespace.
 static Keys keys_of(Watermark& watermark) {
-  return {key("messages", watermark.messages, integer(0, largest_count), unset, "Ready and unacknowledged."),
-          key("bytes", watermark.bytes, Format<std::int64_t>{"size", read_size}, unset, "Their bodies.")};
+  return {key("messages", watermark.messages, integer(0, largest_count), unset,
+              "The limit in messages, ready and unacknowledged together."),
+          key("bytes", watermark.bytes, Format<std::int64_t>{"size", read_size}, unset,
+              "The limit in bytes of message bodies.")};
 }
 
 core::BrokerConfig BrokerSpec::limits() const {
@@ -55,11 +57,12 @@ std::vector<std::string> BrokerSpec::node_names() const {
 Keys keys_of(BrokerSpec& broker) {
   using Leaders = decltype(broker.leaders);
   Keys keys{
-      key("nodes", broker.nodes, integer(1, core::most_nodes), "1", "They are called `node1` and so on."),
+      key("nodes", broker.nodes, integer(1, core::most_nodes), "1",
+          "How many nodes the cluster has. They are called `node1`, `node2` and so on."),
       key("leaders", broker.leaders, Format<Leaders>{"mapping", read_leaders}, unset,
           {"The node of a queue, or of its first leader, as in `{billing: node2}`.", "`node1`"}),
       key("version", broker.version, release_format(), unset,
-          {"RabbitMQ's: 3.13, 4.2 or 4.3; others are approximated.", "that of the definitions, or else 4.2"}),
+          {"The RabbitMQ version: 3.13, 4.2 or 4.3. Others are approximated.", "that of the definitions, or else 4.2"}),
       key("metadata_store", broker.has_khepri, choice<bool>({"mnesia", "khepri"}), unset,
           {"It decides what survives a restart, and [what a minority of the nodes can "
            "do](faults.md#the-metadata-store).",
@@ -68,33 +71,40 @@ Keys keys_of(BrokerSpec& broker) {
           {"A timing profile that `brokersim calibrate` wrote, relative to this file.", "the built-in one"}),
       key("fsync", broker.fsync, random_time(), "0",
           "What one fsync takes on top of the timing profile. Quorum queues wait for it, and classic ones in 3.13."),
-      key("heartbeat", broker.heartbeat, duration(), "60s", "The timeout that it proposes to clients."),
+      key("heartbeat", broker.heartbeat, duration(), "60s",
+          "The heartbeat timeout that the broker proposes to clients."),
       key("net_ticktime", broker.net_ticktime, period(), "60s",
-          "Nodes take each other for dead after a silence of this, or up to a quarter more."),
+          "A node considers another one down when it has heard nothing from it for this long, or up to a quarter "
+          "longer."),
       key("boot_time", broker.boot_time, duration(), "2500ms",
-          "A node that starts has rejoined its cluster this long before its fault is over and it takes clients."),
+          "How long a restarting node is back in its cluster before it accepts clients. This is the last part of the "
+          "fault's `for`."),
       key("send_timeout", broker.send_timeout, period(), "30s",
-          "It closes a connection that it could not write to for this long."),
+          "The broker closes a connection that it could not write to for this long."),
       section("memory_alarm", broker.memory_alarm,
-              {"The backlog of all queues above which it blocks publishers. Checked each second.", "none"}),
-      section("disk_alarm", broker.disk_alarm, "The same for the disk, checked ten times a second."),
+              {"The broker blocks publishers while all queues together hold more than this. It checks once a second.",
+               "none"}),
+      section("disk_alarm", broker.disk_alarm,
+              "Like `memory_alarm`, but it raises the disk alarm and is checked ten times a second."),
       key("consumer_timeout", broker.consumer_timeout, positive_duration(), unset,
-          {"", "30min. In 4.3 it is for quorum queues only"}),
+          {"How long a delivery may stay unacknowledged before the broker takes it back.",
+           "30min. In 4.3 it is for quorum queues only"}),
       key("channel_tick_interval", broker.channel_tick_interval, period(), unset,
-          {"How often a channel looks for that timeout.", "1min"}),
+          {"How often a channel checks `consumer_timeout`.", "1min"}),
       key("dead_letter_retry_interval", broker.dead_letter_retry_interval, period(), unset,
-          {"For at-least-once dead letters without a confirm.", "3min"}),
-      key("max_message_size", broker.max_message_size, size(), unset, {"", "16MiB, or 128MiB in 3.13"}),
+          {"How long at-least-once dead-lettering waits for a confirm before it sends a message again.", "3min"}),
+      key("max_message_size", broker.max_message_size, size(), unset,
+          {"The broker refuses a larger message.", "16MiB, or 128MiB in 3.13"}),
       key("default_delivery_limit", broker.default_delivery_limit, integer(-1, largest_int), unset,
-          {"For quorum queues that set none; -1 for no limit.", "20, or none in 3.13"}),
+          {"The delivery limit of quorum queues that set none. -1 means no limit.", "20, or none in 3.13"}),
       key("default_queue_type", broker.default_queue_type, choice<core::QueueType>({"classic", "quorum", "stream"}),
-          unset, {"For vhosts that have no default of their own.", "`classic`"}),
+          unset, {"The type of a queue that names none, unless its vhost has a default.", "`classic`"}),
       key("permit_transient_queues", broker.permits_transient_queues, flag(), unset,
-          {"The deprecated feature `transient_nonexcl_queues`.", "true before 4.3"}),
+          {"Permits the deprecated feature `transient_nonexcl_queues`.", "true before 4.3"}),
       key("permit_global_prefetch", broker.permits_global_prefetch, flag(), unset,
-          {"The deprecated feature `global_qos`.", "true before 4.3"}),
+          {"Permits the deprecated feature `global_qos`.", "true before 4.3"}),
       key("permit_master_locator", broker.permits_master_locator, flag(), unset,
-          {"The deprecated feature `queue_master_locator`.", "true before 4.3"})};
+          {"Permits the deprecated feature `queue_master_locator`.", "true before 4.3"})};
   return joined(std::move(keys), keys_of(broker.resources));
 }
 

@@ -22,14 +22,16 @@ Keys node_keys(ChangeSpec& change) {
 Keys action_keys(ChangeKind kind, ChangeSpec& change) {
   using namespace formats;
   const auto named = [&](const char* help) { return key("name", change.name, short_text(), required, help); };
-  const Key if_unused = key("if_unused", change.if_unused, flag(), "false", "The broker refuses if it is in use.");
+  const Key if_unused =
+      key("if_unused", change.if_unused, flag(), "false", "The broker refuses the deletion if it is in use.");
   const Format<std::vector<std::string>> one_name{
       "text", [](const DocumentNode& node) { return std::vector{short_text().parse(node)}; }};
   switch (kind) {
     case ChangeKind::declare_queue: return declaration_keys(change.queue);
     case ChangeKind::delete_queue:
       return {named("The queue."), vhost_key(change.vhost),
-              key("if_empty", change.if_empty, flag(), "false", "The broker refuses if a message is ready."),
+              key("if_empty", change.if_empty, flag(), "false",
+                  "The broker refuses the deletion if the queue has a ready message."),
               if_unused};
     case ChangeKind::declare_exchange: return keys_of(change.exchange);
     case ChangeKind::delete_exchange: return {named("The exchange."), vhost_key(change.vhost), if_unused};
@@ -119,7 +121,7 @@ std::string ChangeSpec::text() const {
 
 Keys keys_of(ChangeSpec& change) {
   using enum ChangeSpec::Kind;
-  return {key("name", change.label, formats::text(), unset, "For paths and results."),
+  return {key("name", change.label, formats::text(), unset, "A name to use in `--set` paths and in results."),
           key("at", change.at, formats::duration(), unset, "When the step begins, even if others are not done."),
           key("after", change.after, formats::duration(), unset,
               {"In place of `at`, the wait from the end of the step before.", "0"}),

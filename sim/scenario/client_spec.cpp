@@ -17,14 +17,14 @@ Keys keys_of(ClientSpec& client) {
   constexpr std::int64_t most_instances = 10'000;
   return {
       key("name", client.name, text(), required, "Unique among publishers and consumers."),
-      {"client", "preset", unset, "A client library, whose defaults then apply. See [Presets](clients.md#presets).",
+      {"client", "preset", unset, "A client library, whose defaults then apply. See [Presets](presets.md).",
        [&client](const DocumentNode& name) { client.has_preset = !read_text(name).empty(); }},
       {"spring_config", "file", unset, "A Spring `application.yml` or `.properties`, relative to this file.",
        read_text},
       {"spring_profiles",
        "name or list",
        unset,
-       {"", "the file's `spring.profiles.active`"},
+       {"The Spring profiles that are active.", "the file's `spring.profiles.active`"},
        [](const DocumentNode&) {}},
       {"spring_variables", "mapping", unset,
        "The application's environment: values for `${...}` placeholders, and keys that override the file's.",
@@ -32,47 +32,55 @@ Keys keys_of(ClientSpec& client) {
       {"spring_binding",
        "text",
        unset,
-       {"The binding of Spring Cloud Stream that it is, or `none`.", "the one that its queue or exchange belongs to"},
+       {"The Spring Cloud Stream binding that this client stands for, or `none`.",
+        "the one that its queue or exchange belongs to"},
        read_text},
       key("vhost", client.vhost, text(), unset, {"", "the only vhost of the definitions, or `/`"}),
       key("instances", client.instances, integer(1, most_instances), "1",
-          "Processes, each with its own connection. A publisher's `count` and `rate` are for all together."),
+          "How many processes run this client, each with its own connection. A publisher's `count` and `rate` are "
+          "totals for all of them."),
       key("connection", client.connection, text(), unset,
           {"Clients that give the same name share a process and its connection.", "its own"}),
-      key("node", client.node, text(), unset, {"Where it connects first.", "instances take the nodes in turn"}),
+      key("node", client.node, text(), unset,
+          {"The node that it connects to first.", "instances take the nodes in turn"}),
       key("failover", client.fails_over, flag(), "true", "Whether it tries the other nodes too."),
-      key("start", client.start, random_time(), "0", "When it begins, already connected."),
+      key("start", client.start, random_time(), "0", "When the client starts. It is already connected then."),
       key("reconnect", client.reconnects, flag(), "true", "Whether it connects again after losing its connection."),
       key("reconnect_interval", client.reconnect_interval, random_period(), "100ms",
           "The wait before each try to reconnect or to open a channel again. A handshake takes six round trips."),
       key("first_reconnect_after", client.first_reconnect_after, random_time(), unset,
           {"The wait before the first such try.", "`reconnect_interval`"}),
-      key("heartbeat", client.heartbeat, duration(), unset, {"0 turns heartbeats off.", "`broker.heartbeat`"}),
+      key("heartbeat", client.heartbeat, duration(), unset,
+          {"The heartbeat timeout of its connection. 0 turns heartbeats off.", "`broker.heartbeat`"}),
       key("silent_heartbeats", client.silent_heartbeats, number(1, 100), "2",
-          "After how many heartbeat timeouts of silence it gives the broker up."),
+          "The client drops its connection when it has heard nothing for this many heartbeat timeouts."),
       key("heartbeat_check_margin", client.heartbeat_check_margin, duration(), unset,
-          {"It looks for silence only once in each heartbeat timeout plus this, and `silent_heartbeats` counts those "
-           "looks.",
+          {"For a library that checks for missed heartbeats on a timer. The timer's period is the heartbeat timeout "
+           "plus this, and `silent_heartbeats` counts its checks.",
            "it watches all the time"}),
       key("idle_heartbeats", client.sends_idle_heartbeats, flag(), "true",
-          "Whether a connection that only publishes is served between two publishes. If not, it sends no heartbeats "
-          "then, and notices a close only at the next publish."),
+          "Whether a connection that only publishes sends heartbeats between two publishes. If false, it also notices "
+          "a close only at the next publish."),
       key("blocked_timeout", client.blocked_timeout, positive_duration(), unset,
           {"It closes a connection that an alarm has blocked for this long.", "never"}),
       key("on_channel_error", client.on_channel_error, choice<OnChannelError>({"reopen", "stop", "crash"}), "reopen",
-          "When the broker closes a channel: it opens another, goes on without, or its process dies."),
+          "What the client does when the broker closes a channel. `reopen` opens another, `stop` goes on without one, "
+          "and `crash` ends the process."),
       key("restart_after", client.restart_after, random_time(), "5s",
           "How long a worker, channel or process stays down after a failure of its own."),
       key("max_restarts", client.max_restarts, integer(0, largest_count), unset,
-          {"Of such restarts, for each instance.", "no limit"})};
+          {"How often each instance is restarted after a failure of its own.", "no limit"})};
 }
 
 Keys keys_of(RetrySpec& retry) {
-  return {key("max_attempts", retry.max_attempts, integer(1, largest_int), "3", "Counts the first."),
-          key("initial_interval", retry.initial_interval, random_time(), "100ms", "The wait after the first failure."),
-          key("multiplier", retry.multiplier, number(1, 1000), "2", "By which each further wait grows."),
-          key("max_interval", retry.max_interval, random_time(), "1d", "The longest wait, the first included."),
-          key("jitter", retry.jitter, fraction(), "0", "Each wait is longer or shorter by up to this part of it.")};
+  return {
+      key("max_attempts", retry.max_attempts, integer(1, largest_int), "3",
+          "How many attempts are made in all, the first included."),
+      key("initial_interval", retry.initial_interval, random_time(), "100ms", "The wait after the first failure."),
+      key("multiplier", retry.multiplier, number(1, 1000), "2", "Each further wait is this many times the one before."),
+      key("max_interval", retry.max_interval, random_time(), "1d", "The longest wait, the first included."),
+      key("jitter", retry.jitter, fraction(), "0",
+          "Each wait is made longer or shorter at random, by up to this share.")};
 }
 
 void read_class(const DocumentNode& item, const Keys& own, const Keys& overridable) {

@@ -352,7 +352,7 @@ class CrossCheck {
     const char* what = candidates.first;
     const NameList& known = candidates.second;
     if (const DocumentNode* given = node.find("target"); given != nullptr && fault.targets.empty()) {
-      throw given->error("target: this names nothing. Leave the key out to strike all");
+      throw given->error("target: this names nothing. Leave the key out to hit everything that this kind of fault can");
     }
     if (victim == Victim::program && programs_.all().empty()) {
       throw node.error("program_crash needs `programs`. Described clients have publisher_crash and consumer_crash");
@@ -365,7 +365,7 @@ class CrossCheck {
       if (!is_client(victim) || !shovels_.has(target)) {
         check_known(*node.find("target"), what, target, known);
       } else if (fault.kind != FaultKind::connection_reset) {
-        throw node.find("target")->error("a shovel lives in its node, so only connection_reset strikes it alone");
+        throw node.find("target")->error("a shovel lives in its node, so only connection_reset can target it");
       }
     }
     const bool needs_target = victim == Victim::queue || victim == Victim::exchange ||

@@ -116,14 +116,16 @@ Keys keys_of(ProtocolMoment& moment) {
     };
     return Key{wire_event_names.at(static_cast<std::size_t>(which)), "integer", unset, help, read};
   };
-  return {event(WireEvent::publish, "This publish, counted from 1, is on its way to the broker."),
-          event(WireEvent::enqueued, "The broker has routed this publish, and has not confirmed it."),
-          event(WireEvent::confirmed, "This confirm has been sent to the program."),
-          event(WireEvent::delivered, "This delivery has been sent to the program."),
-          event(WireEvent::ack, "This acknowledgement is on its way to the broker."),
-          event(WireEvent::acked, "The broker has taken this acknowledgement."),
-          key("program", moment.program, formats::text(), unset,
-              {"Whose events count.", "those of the programs that the fault aims at, or of all"})};
+  return {
+      event(WireEvent::publish, "When the publish with this number, counted from 1, is on its way to the broker."),
+      event(WireEvent::enqueued, "When the broker has routed the publish with this number, and has not confirmed it."),
+      event(WireEvent::confirmed, "When the confirm with this number has been sent to the program."),
+      event(WireEvent::delivered, "When the delivery with this number has been sent to the program."),
+      event(WireEvent::ack, "When the acknowledgement with this number is on its way to the broker."),
+      event(WireEvent::acked, "When the broker has taken the acknowledgement with this number."),
+      key("program", moment.program, formats::text(), unset,
+          {"The program whose publishes or deliveries are counted.",
+           "those of the programs that the fault aims at, or of all"})};
 }
 
 Keys keys_of(FaultSpec& fault) {
@@ -138,26 +140,29 @@ Keys keys_of(FaultSpec& fault) {
                                   }};
   return {
       {"kind", describe_choices(fault_names()), required, "See [Faults](faults.md).", read_kind, {}, fault_names()},
-      key("name", fault.name, text(), unset, "For paths and results."),
+      key("name", fault.name, text(), unset, "A name to use in `--set` paths and in results."),
       key("target", fault.targets, names("name or list"), unset,
-          {"Clients, queues, exchanges, downstreams, or nodes: `node1` and so on, `leader`, `follower` or `random`.",
-           "all that this kind can strike"}),
-      key("instance", fault.instance, integer(1, largest_int), unset, {"Of a client, from 1.", "all"}),
-      key("at", fault.at, random_time(), unset, "When it strikes, or first strikes."),
-      section("when", fault.when, "In place of `at`, a [moment](testing.md#faults) in the traffic of real programs."),
+          {"What the fault hits: clients, queues, exchanges, downstreams or nodes. A node is `node1` and so on, "
+           "`leader`, `follower` or `random`.",
+           "everything that this kind of fault can hit"}),
+      key("instance", fault.instance, integer(1, largest_int), unset,
+          {"Which instance of a client it hits, counted from 1.", "all"}),
+      key("at", fault.at, random_time(), unset, "When the fault happens, or first happens if it recurs."),
+      section("when", fault.when,
+              "In place of `at`, a [moment](../testing.md#faults) in the traffic of real programs."),
       key("every", fault.every, random_period(), unset,
-          "The time from one strike to the next, and to the first unless `at` is given."),
-      key("count", fault.count, integer(0, largest_count), unset, "The most strikes of a recurring fault."),
-      key("until", fault.until, random_time(), unset, "A recurring fault strikes no later than this."),
+          "Makes the fault recur at this interval. Without `at`, it first happens after one interval."),
+      key("count", fault.count, integer(0, largest_count), unset, "How many times a recurring fault happens at most."),
+      key("until", fault.until, random_time(), unset, "A recurring fault does not begin after this time."),
       key("for", fault.downtime, span, unset,
-          {"How long it lasts; for `consumer_stop`, from the exit.",
+          {"How long the fault lasts. For `consumer_stop`, that counts from when the process exits.",
            "5s; 0 for `connection_reset` and `program_crash`; `forever` for a deletion"}),
       key("direction", fault.direction, choice<Direction>({"both", "to_broker", "to_client"}), unset,
-          {"What a `black_hole` swallows.", "both"}),
+          {"The direction in which a `black_hole` drops packets.", "both"}),
       key("delay", fault.delay, random_time(), unset,
-          "What `latency_spike` adds to a round trip, and `slow_disk` to an fsync. They need it."),
-      key("source", fault.source, short_text(), unset, {"The exchange of a binding.", "any"}),
-      key("routing_key", fault.routing_key, short_text(), unset, {"The key of a binding.", "any"})};
+          "What `latency_spike` adds to a round trip, and `slow_disk` to an fsync. Both require this key."),
+      key("source", fault.source, short_text(), unset, {"For a fault of a binding, its exchange.", "any"}),
+      key("routing_key", fault.routing_key, short_text(), unset, {"For a fault of a binding, its key.", "any"})};
 }
 
 }  // namespace brokersim

@@ -66,28 +66,29 @@ Mark read_mark(const DocumentNode& node) {
 
 Keys keys_of(ProgramSpec& program) {
   using Environment = decltype(program.environment);
-  return {
-      key("name", program.name, text(), required, "Unique among programs, publishers and consumers."),
-      key("command", program.command, Format<std::vector<std::string>>{"text or list", read_command}, unset,
-          "The program and its arguments, or a line for the shell. It runs in real time."),
-      key("python", program.python, text(), unset,
-          "In place of `command`: a file, a module or `module:function`, which runs in "
-          "[virtual time](python-programs.md)."),
-      key("args", program.arguments, Format<std::vector<std::string>>{"list of texts", read_words}, unset,
-          "The arguments of a `python` program."),
-      key("preload", program.preloaded, names("name or list"), unset,
-          "Libraries of a `python` program that are imported once, and not at each of its starts."),
-      key("env", program.environment, Format<Environment>{"mapping", read_environment}, unset,
-          "Further variables. Here and in `command`, `${AMQP_URL}` and `${AMQP_PORT}` are filled in."),
-      key("directory", program.directory, text(), unset, {"Where it runs.", "the folder of this file"}),
-      key("restart_after", program.restart_after, duration(), unset,
-          {"This makes it a service, which is started again this long after it ends.", "it runs once"}),
-      key("start", program.start, duration(), unset,
-          {"When it is started.", "a service at once, and any other when the services have subscribed"}),
-      key("patience", program.patience, positive_duration(), unset,
-          {"How long it may take to connect, or do nothing while it has work to do.", "30s, or 10min for `python`"}),
-      key("vhost", program.vhost, text(), unset, {"In its `AMQP_URL`.", "the only vhost of the definitions, or `/`"}),
-      key("node", program.node, text(), unset, {"The only node that it reaches.", "any that is up"})};
+  return {key("name", program.name, text(), required, "Unique among programs, publishers and consumers."),
+          key("command", program.command, Format<std::vector<std::string>>{"text or list", read_command}, unset,
+              "The program and its arguments, or a line for the shell. It runs in real time."),
+          key("python", program.python, text(), unset,
+              "In place of `command`: a file, a module or `module:function`, which runs in "
+              "[virtual time](../python-programs.md)."),
+          key("args", program.arguments, Format<std::vector<std::string>>{"list of texts", read_words}, unset,
+              "The arguments of a `python` program."),
+          key("preload", program.preloaded, names("name or list"), unset,
+              "Libraries of a `python` program that are imported once, and not at each of its starts."),
+          key("env", program.environment, Format<Environment>{"mapping", read_environment}, unset,
+              "Further variables. Here and in `command`, `${AMQP_URL}` and `${AMQP_PORT}` are filled in."),
+          key("directory", program.directory, text(), unset, {"Where it runs.", "the folder of this file"}),
+          key("restart_after", program.restart_after, duration(), unset,
+              {"This makes it a service, which is started again this long after it ends.", "it runs once"}),
+          key("start", program.start, duration(), unset,
+              {"When it is started.", "a service at once, and any other when the services have subscribed"}),
+          key("patience", program.patience, positive_duration(), unset,
+              {"How long the test waits for the program to connect, or for a sign of life while it has work to do.",
+               "30s, or 10min for `python`"}),
+          key("vhost", program.vhost, text(), unset,
+              {"The vhost in its `AMQP_URL`.", "the only vhost of the definitions, or `/`"}),
+          key("node", program.node, text(), unset, {"The only node that it reaches.", "any that is up"})};
 }
 
 Keys keys_of(Mark& mark) {
@@ -102,9 +103,9 @@ Keys keys_of(Marks& marks) {
     either.read = [&target](const DocumentNode& node) { target = read_mark(node); };
     return either;
   };
-  return {mark("produced", marks.produced, "A program has a message to publish."),
-          mark("processed", marks.processed, "A program has finished the work that a message asks for."),
-          mark("failed", marks.failed, "A program knows that it could not publish a message."),
+  return {mark("produced", marks.produced, "Shows that a program has a message to publish."),
+          mark("processed", marks.processed, "Shows that a program has finished the work that a message asks for."),
+          mark("failed", marks.failed, "Shows that a program knows that it could not publish a message."),
           key("identify", marks.identify, text(), unset,
               {"For `python` programs, an expression in `body` that gives the id of a message that they publish.",
                "the id is looked for in the message"}),

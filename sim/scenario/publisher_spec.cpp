@@ -12,51 +12,58 @@ using namespace formats;
 
 static Keys keys_of(ConfirmSpec& confirm) {
   return {key("strategy", confirm.strategy, choice<Strategy>(strategy_names()), "none",
-              "How it learns that the broker has a message."),
+              "How the publisher learns that the broker has a message."),
           key("window", confirm.window, integer(1, largest_int), "100",
-              "The size of a batch, the most unconfirmed messages, or the messages in a commit."),
+              "For `batch`, the size of a batch. For `async`, how many messages may be unconfirmed. For `transaction`, "
+              "the messages in one commit."),
           key("timeout", confirm.timeout, positive_random_time(), unset,
               {"How long it waits for a confirm or a commit.", "for ever"}),
           key("commit_after", confirm.commit_after, duration(), "0",
-              "In a transaction, the caller's work between the last publish and the commit."),
+              "In a transaction, the time between the last publish and the commit."),
           key("when_closed", confirm.skips_commit_when_closed, choice<bool>({"fail", "skip_commit"}), "fail",
-              "If the channel closes before the commit is sent. `skip_commit` tells the caller nothing.")};
+              "What happens if the channel closes before the commit is sent. With `skip_commit`, the application takes "
+              "the transaction for a success.")};
 }
 
 static Keys keys_of(OutboxSpec& outbox) {
   return {key("store", outbox.is_durable, choice<bool>({"memory", "durable"}), required,
-              "Whether it survives a crash of the publisher."),
+              "A `durable` outbox survives a crash of the publisher, and one in `memory` does not."),
           key("mark", outbox.marks_on_confirm, choice<bool>({"on_send", "on_confirm"}), "on_confirm",
-              "When a message leaves it. Without confirms, that is always on sending."),
+              "When a message is marked as sent and leaves the outbox. Without confirms, that is always on sending."),
           key("resend_every", outbox.resend_every, period(), "10s",
-              "So often it sends again what has failed, or has waited this long for its confirm."),
+              "How often the outbox resends the messages that have failed, or have waited this long for a confirm."),
           key("max_resends", outbox.max_resends, integer(0, largest_int), unset,
-              {"Then it gives the message up.", "no limit"})};
+              {"The outbox gives a message up after this many resends.", "no limit"})};
 }
 
 namespace {
 
 Keys message_keys(MessageClass& message) {
-  return {key("exchange", message.exchange, short_text(), unset, {"", "the default exchange"}),
-          key("routing_key", message.routing_key, short_text(), unset, {"", "empty"}),
-          key("size", message.size, random_size(), "1KiB", "Of the body."),
-          key("persistent", message.persistent, flag(), "false", "Delivery mode 2."),
-          key("mandatory", message.mandatory, flag(), "false", "The broker returns it if no queue takes it."),
+  return {key("exchange", message.exchange, short_text(), unset,
+              {"The exchange that it publishes to.", "the default exchange"}),
+          key("routing_key", message.routing_key, short_text(), unset, {"The routing key of its messages.", "empty"}),
+          key("size", message.size, random_size(), "1KiB", "The size of the message body."),
+          key("persistent", message.persistent, flag(), "false",
+              "Whether messages are persistent, which is delivery mode 2."),
+          key("mandatory", message.mandatory, flag(), "false",
+              "Asks the broker to return a message that it routes to no queue."),
           key("priority", message.priority, integer(0, 255), unset, "The priority property."),
           key("ttl", message.ttl, random_time(), unset, "The expiration property, in whole milliseconds."),
           key("headers", message.headers, table(), unset, "For headers exchanges, `CC`, `BCC` and `x-delay`."),
           key("declare_queues", message.declared_queues, names("list of queues"), unset,
-              "It declares these too, with their bindings, as the topology has them."),
+              "Queues that the publisher declares, with their bindings, as the topology defines them."),
           key("must_reach", message.must_reach, names("list of queues"), unset,
-              "It is owed to these, even if nothing routes it there.")};
+              "Queues that each message must reach. It counts as lost if nothing routes it to one of them.")};
 }
 
 Keys class_keys(MessageClass& message) {
-  return {key("name", message.name, text(), required, "Consumers refer to it by this."),
+  return {key("name", message.name, text(), required, "The name by which consumers refer to this class."),
           key("share", message.share, fraction(), unset,
-              "Its part of the messages, at random. Classes without one divide what is left."),
+              "The share of messages that are of this class, picked at random. Classes without a share divide what is "
+              "left."),
           key("count", message.count, integer(1, largest_int), unset,
-              {"For a fixed order: so many in a row, then the next class, and round again.", "1 in such a list"})};
+              {"In place of `share`, how many messages of this class come in a row. The classes then take turns.",
+               "1 in such a list"})};
 }
 
 void complete_shares(const DocumentNode& list, std::vector<MessageClass>& classes) {
@@ -134,20 +141,23 @@ Keys keys_of(PublisherSpec& publisher) {
   const auto reaction = choice<Reaction>({"retry", "give_up", "ignore"});
   return joined(
       joined(keys_of(static_cast<ClientSpec&>(publisher)), message_keys(publisher.classes.front())),
-      {key("count", publisher.count, integer(0, largest_count), unset, {"How many messages.", "until `duration`"}),
+      {key("count", publisher.count, integer(0, largest_count), unset,
+           {"How many messages it publishes.", "until `duration`"}),
        key("until", publisher.until, random_time(), unset,
            "It publishes until then, even if `count` is reached sooner."),
        key("rate", publisher.rate, arrivals(), unset,
-           {"`2000/s`, `{poisson: 2000/s}`, `{burst: {size: 100, every: 1s}}`, `{ramp: {from: 0/s, to: 900/s, over: "
+           {"How fast messages are produced: `2000/s`, `{poisson: 2000/s}`, `{burst: {size: 100, every: 1s}}`, `{ramp: "
+            "{from: 0/s, to: 900/s, over: "
             "1min}}`, `{at: [0s, 3s]}` or `{file: times.csv}`.",
             "as fast as it can"}),
        key("callers", publisher.callers, integer(1, 1'000'000), "1",
-           "Threads of each instance that publish at once, each with the whole confirm strategy."),
+           "How many threads of each instance publish at once. Each follows the confirm strategy by itself."),
        key("channel_pool", publisher.channel_pool, integer(1, most_channels), unset,
-           {"A caller keeps one of so many channels until it has its answer.",
+           {"The size of a pool of channels. A thread keeps one until the broker has answered it.",
             "all share one channel, but for batches and transactions each has its own"}),
        key("declare", publisher.declares, flag(), "true",
-           "It declares its exchange. With `false` it declares nothing, and the exchange may be missing."),
+           "Whether the publisher declares its exchange. If false, it declares nothing, and the exchange may be "
+           "missing."),
        key("declare_on", publisher.declare_on, choice<DeclareOn>({"connection", "channel", "publish"}), "channel",
            "It declares on each new connection, on each new channel, or before each publish."),
        section("confirm", publisher.confirm, "The confirm strategy."),
@@ -155,16 +165,20 @@ Keys keys_of(PublisherSpec& publisher) {
                {"Publishes again when an attempt fails. Waiting to reconnect uses no attempt.",
                 "nothing is published twice"}),
        key("on_nack", publisher.on_nack, reaction, "retry",
-           "`retry` gives up when no attempt is left. `ignore` takes it for a success."),
-       key("on_return", publisher.on_return, reaction, "retry", "The same, for a mandatory message that came back."),
-       key("on_timeout", publisher.on_timeout, reaction, "retry", "The same, for a confirm that did not come in time."),
+           "What the publisher does after a nack. `retry` publishes again while attempts are left, `give_up` counts "
+           "the message as failed, and `ignore` treats the nack as a success."),
+       key("on_return", publisher.on_return, reaction, "retry",
+           "Like `on_nack`, for a mandatory message that the broker returned."),
+       key("on_timeout", publisher.on_timeout, reaction, "retry",
+           "Like `on_nack`, for a confirm that did not come in time."),
        key("on_disconnect", publisher.on_disconnect, reaction, "retry",
-           "The same, for what was unconfirmed when the channel closed."),
+           "Like `on_nack`, for the messages that were unconfirmed when the channel closed."),
        key("while_disconnected", publisher.fails_while_disconnected, choice<bool>({"wait", "fail"}), "wait",
-           "Whether a message that falls due without a channel waits for one, or fails an attempt."),
+           "What a publish does while there is no open channel. It waits for one, or counts as a failed attempt."),
        key("give_up_after", publisher.give_up_after, positive_duration(), unset,
-           {"It makes no attempt for a message that is older.", "no limit"}),
-       section("outbox", publisher.outbox, {"Keeps each message until it is marked, and resends it.", "none"}),
+           {"The publisher stops trying to send a message that is older than this.", "no limit"}),
+       section("outbox", publisher.outbox,
+               {"An outbox, which keeps each message and resends it until it is marked as sent.", "none"}),
        {"classes",
         "list",
         unset,

@@ -54,22 +54,22 @@ Keys keys_of(ResourceSpec& resources) {
           {"Its [rabbitmq.conf](resources.md#rabbitmqconf), relative to this file. Keys that you write here win.",
            "none"}),
       key("memory", resources.memory, capacity(), unset,
-          {"Of each node's machine or container. See [Memory and disk](resources.md).", "unknown"}),
+          {"The memory of each node's machine or container. See [Memory and disk](resources.md).", "unknown"}),
       key("memory_high_watermark", resources.watermark, capacity(), unset,
           {"A node that uses more memory raises the memory alarm.", "the relative one"}),
       key("memory_high_watermark_relative", resources.relative_watermark, formats::number(0, 100), unset,
-          {"The same as a share of `memory`.", "0.6, or 0.4 in 3.13"}),
+          {"The memory watermark as a share of `memory`.", "0.6, or 0.4 in 3.13"}),
       key("idle_memory", resources.idle_memory, capacity(), "146MB", "What a node uses while its queues are empty."),
       key("disk_free", resources.disk_free, capacity(), unset,
           {"The free disk space of each node while its queues are empty.", "unknown"}),
       key("disk_free_limit", resources.disk_free_limit, capacity(), unset,
           {"A node with less free disk space raises the disk alarm.", "50MB"}),
       key("disk_free_limit_relative", resources.relative_disk_free_limit, formats::number(0, 100), unset,
-          {"The same as a multiple of `memory`.", "none"}),
+          {"The free disk limit as a multiple of `memory`.", "none"}),
       key("wal_max_size", resources.wal_max_size, capacity(), "512MiB",
           "The write-ahead log of quorum queues rolls over at this size."),
       key("wal_max_entries", resources.wal_max_entries, formats::integer(1, formats::largest_count), "500000",
-          "It also rolls over at this many messages.")};
+          "The write-ahead log also rolls over at this many messages.")};
 }
 
 void check_resources(const ResourceSpec& resources, const DocumentNode& broker) {

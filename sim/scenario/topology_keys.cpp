@@ -17,7 +17,7 @@ Keys own_keys(Topology::Exchange& exchange) {
           key("type", declared.type, formats::text(), "direct",
               "direct, fanout, topic, headers, x-delayed-message or x-consistent-hash."),
           key("durable", declared.durable, formats::flag(), "true",
-              "Otherwise a restart deletes it, if `broker.metadata_store` is `mnesia`."),
+              "If false, a restart deletes the exchange when `broker.metadata_store` is `mnesia`."),
           key("auto_delete", declared.auto_delete, formats::flag(), "false", "Deleted with its last binding."),
           key("internal", declared.internal, formats::flag(), "false", "Clients may not publish to it."),
           key("arguments", declared.arguments, settings_format(), unset, "Such as `alternate-exchange`.")};
@@ -34,10 +34,11 @@ Keys own_keys(Topology::Queue& queue) {
 
 Keys own_keys(Topology::Binding& binding) {
   auto& declared = binding.declaration;
-  return {key("source", declared.source, formats::short_text(), required, "An exchange."),
-          key("destination", declared.destination, formats::short_text(), required, "A queue or an exchange."),
+  return {key("source", declared.source, formats::short_text(), required, "The exchange that the binding starts from."),
+          key("destination", declared.destination, formats::short_text(), required,
+              "The queue or exchange that it leads to."),
           key("destination_type", declared.to_exchange, formats::choice<bool>({"queue", "exchange"}), "queue",
-              "Which of the two."),
+              "Whether `destination` names a queue or an exchange."),
           key("routing_key", declared.routing_key, formats::short_text(), unset,
               "The binding key. Quote one that starts with `#` or `*`."),
           key("arguments", declared.arguments, formats::table(), unset, "The conditions of a headers exchange.")};
@@ -46,9 +47,10 @@ Keys own_keys(Topology::Binding& binding) {
 Keys own_keys(Topology::Policy& policy) { return policy_keys(policy.declaration, "apply-to"); }
 
 Keys backlog_keys(BacklogSpec& backlog) {
-  return {key("messages", backlog.messages, formats::integer(0, 40'000'000), required, "How many."),
+  return {key("messages", backlog.messages, formats::integer(0, 40'000'000), required,
+              "How many messages the queue starts with."),
           key("size", backlog.size, formats::random_size(), unset,
-              {"Of each body.", "that of the messages that are published to the queue, or else 1KiB"})};
+              {"The size of each body.", "that of the messages that are published to the queue, or else 1KiB"})};
 }
 
 Key backlog_key(BacklogSpec& backlog) {
@@ -63,7 +65,7 @@ Key backlog_key(BacklogSpec& backlog) {
       }};
 }
 
-Key remove_key() { return {"remove", "boolean", unset, "Takes the imported object away.", read_flag}; }
+Key remove_key() { return {"remove", "boolean", unset, "Removes the imported object from the scenario.", read_flag}; }
 
 template <typename Object>
 Key list_key(std::string_view name, Help help) {
@@ -99,7 +101,8 @@ Keys keys_of(Topology::Binding& binding) { return joined(own_keys(binding), {vho
 Keys keys_of(Topology::Policy& policy) { return joined(own_keys(policy), {vhost_key(policy.vhost)}); }
 
 Keys with_scenario_keys(Keys shared) {
-  return joined(std::move(shared), {remove_key(), {"description", "text", unset, "For people.", read_text}});
+  return joined(std::move(shared),
+                {remove_key(), {"description", "text", unset, "A note for readers, which has no effect.", read_text}});
 }
 
 Keys parameter_keys() {

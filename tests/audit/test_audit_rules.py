@@ -1,8 +1,5 @@
 """Each rule fires on a small topology with a proof that runs, and stays quiet on sound ones."""
 
-import re
-from pathlib import Path
-
 import pytest
 from audit_support import (
     AT_LEAST_ONCE,
@@ -165,8 +162,7 @@ def test_a_risk_is_found_and_proved(tmp_path, label, cause, objects):
 
 
 def test_the_manual_lists_exactly_the_rules_tested_here():
-    manual = (Path(__file__).parents[2] / "docs/reference/audit.md").read_text().split("\n## Rules\n")[1]
-    listed = set(re.findall(r"^\| `([a-z][a-z-]+)` \| (?:high|medium|low)", manual, re.MULTILINE))
+    listed = {row["rule"] for row in as_json("keys", "audit-rules") if row["group"] != "Migrations"}
     tested_elsewhere = {"exchange-not-durable", "import-refused", "mirroring-removed", "policy-drops-messages"}
     assert listed == {label.split(":")[0] for label, _, _ in RISKS} | tested_elsewhere
 

@@ -96,7 +96,7 @@ def test_a_report_never_replaces_its_scenario(orders_file):
 @pytest.mark.parametrize(
     ("scenario", "phrases"),
     [
-        ("incidents/07-one-connection-for-both-directions", ["No way on", "actor", "Memory and disk alarms"]),
+        ("incidents/07-one-connection-for-both-directions", ["Why it cannot go on", "actor", "Memory and disk alarms"]),
         ("incidents/12-the-default-poison-loop", ["it comes back to orders without end", "shop/1: pending (stuck)"]),
         ("patterns/spring-retry-auto", ["Retries", "5,000; 5,000; 5,000; 5,000"]),
     ],
@@ -119,7 +119,7 @@ def test_a_comparison_gives_triggers_drain_times_and_downstreams(write_scenario,
     page = Page(tmp_path / "report.html")
     result = comparison.to_dict()["runs"][0]["result"]
     assert f"Trigger: {result['causes'][0]['trigger']}" in "".join(page.texts)
-    assert f"{result['faults'][0]['drain_seconds']:.3g} s after" in page.texts
+    assert f"{result['faults'][0]['drain_seconds']:.3g} s after it ended" in page.texts
     assert "database" in page.folded
 
 

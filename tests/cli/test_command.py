@@ -67,7 +67,7 @@ def test_pandas_reads_the_trace_and_names_stay_text(scenario):
 def test_expectations_that_no_fault_tested_say_so_at_once(scenario):
     assert launch("run", scenario).stdout.splitlines()[1] == "Expectations met."
     late = launch("run", scenario, "--set", "faults=[{kind: broker_kill, at: 50s}]")
-    assert late.stdout.splitlines()[1] == "Expectations met, but a fault never fired or met nothing."
+    assert late.stdout.splitlines()[1] == "Expectations met, but a fault never fired or hit no message."
 
 
 def test_the_remedy_for_ignored_failures_includes_enough_attempts(scenario):

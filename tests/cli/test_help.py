@@ -13,7 +13,7 @@ EXPORT = Path(__file__).parents[1] / "sim/export.json"
 PUBLISHER = Path(__file__).parents[1] / "programs/pika_no_confirms/fixed.py"
 BANNER = r"brokersim is listening on \S+\nIt is a broker for tests, and stores nothing.\n"
 OVERVIEW = subprocess.check_output(["brokersim", "--help"], text=True)
-COMMANDS = re.findall(r"^  (?!brokersim)([a-z]+) ", OVERVIEW, re.MULTILINE)
+COMMANDS = sorted(set(re.findall(r"^  (?!brokersim)([a-z]+) ", OVERVIEW, re.MULTILINE)))
 STRATEGIES = ("single,1", "batch,2", "batch,5", "async,2", "async,5")
 # Each finds what it looks for: a risk, a breach, or a strategy or a window that loses or cannot keep up.
 STATUS_1 = ("brokersim audit", "brokersim hunt", "brokersim run breach.yaml", "brokersim compare", "brokersim sweep")
@@ -58,3 +58,16 @@ def test_the_example_of_a_command_works(run_example, command):
 def test_the_first_steps_of_the_overview_work(run_example):
     assert {"init", "run", "calibrate"} < set(COMMANDS)
     run_example(OVERVIEW.split("To begin:\n")[1].split("\n\n")[0])
+
+
+def test_the_overview_groups_the_commands_by_job():
+    groups = re.findall(r"^([A-Z][a-z ]+)\n((?:  .*\n)+)", OVERVIEW, re.MULTILINE)
+    assert [(title, re.findall(r"^  (\w+)", rows, re.MULTILINE)) for title, rows in groups] == [
+        ("Choose a confirm strategy", ["compare", "sweep"]),
+        ("Find and fix losses", ["audit", "run", "explain", "hunt", "fix"]),
+        ("Test my application", ["test", "serve"]),
+        ("Check a pull request", ["diff"]),
+        ("Plan capacity", ["limit", "estimate", "measure", "calibrate"]),
+        ("Rehearse a migration", ["audit", "run", "script"]),
+        ("Write a scenario", ["init", "examples", "show", "keys", "schema"]),
+    ]

@@ -203,7 +203,7 @@ def test_an_expect_that_no_fault_tested_is_not_met(tmp_path, command):
     (tmp_path / "s.yaml").write_text(idle)
     done = launch(*command, tmp_path / "s.yaml")
     assert done.returncode == 1
-    assert "met nothing" in done.stdout.splitlines()[0]
+    assert "hit no message" in done.stdout.splitlines()[0]
 
 
 def test_a_hundred_queues_and_forty_cells_fit_one_screen(load):

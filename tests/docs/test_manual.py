@@ -134,5 +134,6 @@ def test_the_guides_stay_short():
     assert sum(len(text_of(page).split()) for page in ROOT.glob("docs/*.md")) <= 12_000
 
 
-def test_the_key_reference_is_current():
-    assert text_of(ROOT / "docs/reference/keys.md") == output_of("brokersim keys")
+@pytest.mark.parametrize("table", ["", "causes", "audit-rules", "presets"])
+def test_a_generated_page_is_current(table):
+    assert text_of(ROOT / f"docs/reference/{table or 'keys'}.md") == output_of(f"brokersim keys {table}")

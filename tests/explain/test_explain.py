@@ -107,7 +107,7 @@ def test_a_bystander_names_the_message_that_closed_its_channel(explain):
 
 def test_a_stuck_message_says_what_it_waits_behind(explain):
     holding = scenario({"prefetch": 1, "handler": FAILS | {"on_failure": "hold"}})
-    assert explain(holding).to_dict()["why"] == "consumer 'worker' holds it and never settles it"
+    assert explain(holding).to_dict()["why"] == "consumer 'worker' holds it and never acks or nacks it"
     assert "it never settles 1 deliveries, the first shop/1" in explain(holding, "shop/2").to_dict()["why"]
 
     looping = scenario({"prefetch": 1, "handler": FAILS | {"on_failure": "nack_requeue"}})
@@ -201,7 +201,7 @@ def test_a_wrong_name_is_refused(explain, message, complaint):
 
 def test_a_message_that_fell_due_in_a_crash_is_refused(explain):
     faults = [{"kind": "publisher_crash", "at": "1.5s", "for": "3s"}]
-    with pytest.raises(brokersim.InputError, match="fell due while its publisher was down"):
+    with pytest.raises(brokersim.InputError, match="its publisher was down when it should have sent it"):
         explain(scenario(publisher={"rate": "1/s", "count": 10}, faults=faults), "shop/4")
 
 

@@ -65,7 +65,7 @@ def test_it_cures_a_planted_weakness_for_another_hunt_too(path, tmp_path):
 
 def test_it_parks_only_what_no_handler_finishes_and_says_so_first():
     hopeless = brokersim.fix(advice("full-dead-letter-queue"))
-    assert "15 more messages are parked and not processed" in repr(hopeless).splitlines()[0]
+    assert "15 more messages are parked in a queue without a consumer" in repr(hopeless).splitlines()[0]
     assert not brokersim.fix(brokersim.load(advice("full-dead-letter-queue")).set("expect.lost", 0)).passed
     for name in ("celery", "ignored-nack"):
         figures = brokersim.fix(advice(name)).to_dict()["after"]["figures"]

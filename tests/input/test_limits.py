@@ -184,7 +184,7 @@ def test_a_sleep_through_endless_timers_is_refused():
         "x-overflow": "reject-publish",
     }
     broker.publish(routing_key=broker.declare_queue("q", arguments=arguments))
-    with pytest.raises(brokersim.InputError, match="timers fall due"):
+    with pytest.raises(brokersim.InputError, match="timers fire"):
         broker.advance(3650 * 86400)
 
 

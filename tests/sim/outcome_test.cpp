@@ -198,8 +198,8 @@ TEST(Summary, SaysWhatFaultsCaughtAndFlagsIdleOnes) {
                                                 "faults=[{kind: connection_reset, target: p, at: 505ms}, {kind: "
                                                 "consumer_crash, at: 10s}, {kind: broker_kill, at: 2h}]"})
                                   .summary();
-  EXPECT_TRUE(contains(summary, "connection_reset of p at 0.505 s: caught 5 publishes")) << summary;
-  EXPECT_TRUE(contains(summary, "consumer_crash at 10 s: met nothing"));
+  EXPECT_TRUE(contains(summary, "connection_reset of p at 0.505 s: 5 publishes")) << summary;
+  EXPECT_TRUE(contains(summary, "consumer_crash at 10 s: it hit no message"));
   EXPECT_TRUE(contains(summary, "broker_kill: never fired"));
   EXPECT_FALSE(contains(summary, "not tested"));
   EXPECT_TRUE(contains(simulate(worker).summary(), "safety under faults was not tested"));

@@ -12,6 +12,7 @@ from brokersim._frames import fates_frame
 from brokersim._json import JsonObject
 from brokersim._plots import style
 
+MOTIONS = {"moving": "in progress", "parked": "parked (no consumer)"}
 MOST_PUBLISHERS = 8
 MOST_DETAILS = 5
 # In parts of the height of all messages. One loss in a million must still show.
@@ -104,7 +105,7 @@ def _bands(result: JsonObject) -> list[Band]:
             counts[(0, name if name in named else others), (1, fate), fate] += flows[name].get(fate, 0)
 
     fates = fates_frame(result).sort_values("messages", ascending=False, kind="stable")
-    details = fates["cause"].fillna(fates["motion"] + " " + fates["place"])
+    details = fates["cause"].fillna(fates["motion"].replace(MOTIONS) + " " + fates["place"])
     for fate in ("pending", "failed", "lost"):
         rows = list(zip(details[fates["fate"] == fate], fates["messages"][fates["fate"] == fate], strict=True))
         shown = len(rows) if len(rows) <= MOST_DETAILS else MOST_DETAILS - 1

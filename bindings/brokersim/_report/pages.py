@@ -87,7 +87,7 @@ def _findings(comparison: JsonObject) -> Html:
     runs = comparison["runs"]
     return join(
         [
-            section("No way on", tables.stoppages_by_run(runs)),
+            section("Why it cannot go on", tables.stoppages_by_run(runs)),
             section("Causes", tables.causes_by_run(runs)),
             section("Faults", tables.faults_by_run(runs)),
         ]
@@ -110,7 +110,7 @@ def _ledger(result: JsonObject, digest: JsonObject) -> Html:
     return join(
         [
             section("Messages", join([tables.messages(result), tag("p", ending)])),
-            section("No way on", tables.stoppages(result)),
+            section("Why it cannot go on", tables.stoppages(result)),
             section("Causes", tables.causes(result)),
             section("Memory and disk", tag("p", digest["resources"]) if digest["resources"] else Html()),
             section("Memory and disk alarms", tag("p", f"{digest['alarms']}.") if digest["alarms"] else Html()),

@@ -59,7 +59,7 @@ def causes_by_run(runs: list[JsonObject]) -> Html:
 def _cause_row(cause: JsonObject) -> list[Cell]:
     example = f"{cause['example']} at {cause['example_seconds']:.3f} s"
     if cause["example_queue"] != "(unrouted)":
-        example += f", owed to {cause['example_queue']}"
+        example += f", meant for queue {cause['example_queue']}"
     if cause["trigger"]:
         example += f". Trigger: {cause['trigger']}"
     return [cause["count"], cause["fate"], f"{cause['cause']}: {cause['meaning']}", example, cause["prevented_by"]]
@@ -67,7 +67,7 @@ def _cause_row(cause: JsonObject) -> list[Cell]:
 
 def pending(places: list[JsonObject]) -> Html:
     rows = [[place[key] for key in ("place", "name", "stuck", "moving", "parked")] for place in places]
-    return table(["Place", "Name", "Stuck", "Moving", "Parked"], rows, WORST_ROWS)
+    return table(["Place", "Name", "Stuck", "Still in progress", "Parked (no consumer)"], rows, WORST_ROWS)
 
 
 def stoppages(result: JsonObject) -> Html:
@@ -151,7 +151,7 @@ def _in_order(figures: JsonObject, names: list[str]) -> list[tuple[str, JsonObje
     return [(name, figures[name]) for name in names]
 
 
-FAULT_HEADER = ("Fault", "Target", "Struck", "Publishes caught", "Queued", "Deliveries", "Backlog drained")
+FAULT_HEADER = ("Fault", "Target", "When", "Publishes at risk", "Queued at risk", "Deliveries at risk", "Recovered")
 
 
 def faults(worst_first: list[JsonObject]) -> Html:
@@ -169,9 +169,11 @@ def _fault_row(fault: JsonObject) -> list[Cell]:
         first = fault["strikes"][0]
         struck = f"at {number(first['at'])} s" + (f" for {number(first['for'])} s" if first["for"] else "")
         struck = struck if fault["fired"] == 1 else f"{fault['fired']:,} times, first {struck}"
-        struck += "; met nothing" if fault["met_nothing"] else ""
+        struck += "; it hit no message" if fault["met_nothing"] else ""
     caught = [fault["caught"][key] for key in ("publishes", "queued", "deliveries")]
-    drained = "not by the end" if fault["drain_seconds"] is None else f"{number(fault['drain_seconds'])} s after"
+    drained = (
+        "not by the end" if fault["drain_seconds"] is None else f"{number(fault['drain_seconds'])} s after it ended"
+    )
     return [fault["kind"], fault["target"], struck, *caught, drained if fault["fired"] and any(caught) else ""]
 
 

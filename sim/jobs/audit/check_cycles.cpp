@@ -2,6 +2,7 @@
 
 #include "sim/jobs/audit/cycles.hpp"
 #include "sim/jobs/audit/finding.hpp"
+#include "sim/jobs/audit/listed_rules.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -119,6 +120,13 @@ Finding report_loop(const Survey& survey, const Cycle& cycle) {
 }
 
 }  // namespace
+
+ListedRules cycle_rules() {
+  return {{&dropping_cycle, "high; medium if it needs the default delivery limit; low if another queue gets a copy",
+           "A cycle of dead-letter routes that a message can go round without being rejected."},
+          {&self_cycle, "medium", "A queue that gets its own rejected messages back."},
+          {&retry_loop, "medium", "A cycle that passes through a rejection, so that only the consumer can end it."}};
+}
 
 void check_cycles(const Survey& survey, Findings& findings) {
   std::set<const core::Queue*> severe;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "sim/jobs/audit/listed_rules.hpp"
 #include "sim/jobs/audit/mending.hpp"
 
 namespace brokersim::audit {
@@ -229,6 +230,19 @@ void check_target(const Survey& survey, const core::Queue& target, Findings& fin
 }
 
 }  // namespace
+
+ListedRules dead_letter_rules() {
+  return {{&missing, "high", "A dead-letter exchange that is not declared."},
+          {&unroutable, "high",
+           "A dead-letter exchange that routes neither the dead-letter key nor a key that the queue is bound by."},
+          {&partly_routable, "medium",
+           "A dead-letter exchange that routes only some of the keys or headers that a publisher may use."},
+          {&target_refuses, "medium",
+           "A `reject-publish` limit on a classic queue that takes at-most-once dead letters. A full quorum queue "
+           "still takes them."},
+          {&falls_back, "high", "`at-least-once` without `reject-publish`, or without a dead-letter exchange."},
+          {&at_most_once, "low", "Dead-lettering without confirms, which is the default."}};
+}
 
 void check_dead_letters(const Survey& survey, Findings& findings) {
   for (const core::Queue* queue : survey.queues()) {

@@ -1,4 +1,5 @@
 #include "sim/formats/input/yaml_text.hpp"
+#include "sim/jobs/audit/listed_rules.hpp"
 #include "sim/jobs/audit/mending.hpp"
 
 namespace brokersim::audit {
@@ -122,6 +123,19 @@ Finding report_dangling(const Survey& survey, const core::method::Bind& bind) {
 }
 
 }  // namespace
+
+ListedRules exchange_rules() {
+  return {{&transient_exchange, "medium",
+           "An exchange that is not durable, on a broker with [Mnesia](semantics.md#versions)."},
+          {&unbound, "medium", "An exchange with no bindings and no alternate exchange."},
+          {&no_alternate, "low", "An exchange with no catch-all binding and no alternate exchange."},
+          {&alternate_missing, "high", "An alternate exchange that is needed and not declared."},
+          {&alternate_unroutable, "high; medium if it routes some messages",
+           "An alternate exchange that leads to no queue."},
+          {&dead_end, "high if it bypasses an alternate exchange, else medium",
+           "A binding to an exchange that routes its messages nowhere."},
+          {&dangling, "high", "A binding whose source or destination is not declared."}};
+}
 
 void check_exchanges(const Survey& survey, Findings& findings) {
   for (const core::Exchange* exchange : survey.exchanges()) {

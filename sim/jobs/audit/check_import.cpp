@@ -1,4 +1,5 @@
 #include "sim/jobs/audit/finding.hpp"
+#include "sim/jobs/audit/listed_rules.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -26,6 +27,11 @@ void check_mirroring(const Survey& survey, const core::Policy& policy, Findings&
 }
 
 }  // namespace
+
+ListedRules import_rules() {
+  return {{&refused, "high", "An entry that [an import refuses](audit.md#what-an-import-refuses)."},
+          {&mirrored, "high", "A policy with `ha-mode`, from RabbitMQ 4.0 on."}};
+}
 
 void check_import(const Survey& survey, Findings& findings) {
   // A queue and an exchange may share a name, and so an id.

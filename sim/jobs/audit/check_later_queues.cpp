@@ -8,6 +8,7 @@
 
 #include "sim/formats/input/yaml_text.hpp"
 #include "sim/jobs/audit/finding.hpp"
+#include "sim/jobs/audit/listed_rules.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -112,6 +113,12 @@ class LaterQueueCheck {
 };
 
 }  // namespace
+
+ListedRules later_queue_rules() {
+  return {{&drops, "high if the vhost has no queues in the file, else medium",
+           "A TTL or a limit with no dead-letter exchange, in a policy for queues that clients declare. `expires`, or "
+           "a dead-letter exchange that the file lacks, is always medium."}};
+}
 
 std::optional<std::string> name_for(const Pattern& pattern) {
   std::string stem = pattern.source().substr(0, pattern.source().find('|'));

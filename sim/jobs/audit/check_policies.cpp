@@ -2,6 +2,7 @@
 #include <array>
 
 #include "sim/jobs/audit/finding.hpp"
+#include "sim/jobs/audit/listed_rules.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -208,6 +209,15 @@ class PolicyCheck {
 };
 
 }  // namespace
+
+ListedRules policy_rules() {
+  return {{&skipped, "high; low if no lost key affects messages",
+           "A policy that matches a queue, and has a key that the type of the queue does not support."},
+          {&shadowed, "high if a dead-letter or alternate exchange is lost, else medium or low",
+           "Keys of a policy that one of higher priority hides and does not set itself."},
+          {&tied, "as for `policy-shadowed`", "Different policies of equal priority on one object."},
+          {&unused, "medium; low if no key affects messages", "A policy that matches nothing in the file."}};
+}
 
 void check_policies(const Survey& survey, Findings& findings) {
   Subjects subjects;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sim/formats/input/yaml_text.hpp"
+#include "sim/jobs/audit/listed_rules.hpp"
 #include "sim/jobs/audit/mending.hpp"
 
 namespace brokersim::audit {
@@ -179,6 +180,23 @@ class QueueCheck {
 };
 
 }  // namespace
+
+ListedRules queue_rules() {
+  return {{&ttl_drops, "high", "A queue TTL with no dead-letter exchange."},
+          {&length_drops, "high", "A `drop-head` limit with no dead-letter exchange."},
+          {&limit_drops, "high; medium for the default limit",
+           "A delivery limit with no dead-letter exchange. Quorum queues have a limit of 20 by default since 4.0."},
+          {&target_drops, "medium",
+           "A TTL or a `drop-head` limit with no dead-letter exchange, on a queue that itself takes dead letters."},
+          {&refuses, "low; medium for a quorum queue",
+           "A `reject-publish` limit. A transaction into a full quorum queue commits, and loses the message."},
+          {&overflow_ignored, "medium", "`reject-publish-dlx` on a quorum queue."},
+          {&not_durable, "high", "A queue that is not durable."},
+          {&auto_delete, "medium", "An auto-delete queue."},
+          {&expiring_queue, "medium", "A queue with `x-expires`."},
+          {&type_ignored, "high; medium for a classic queue",
+           "A queue with a `type` but no `x-queue-type`, which an import would give another type."}};
+}
 
 void check_queues(const Survey& survey, Findings& findings) {
   for (const core::Queue* queue : survey.queues()) {

@@ -1,4 +1,5 @@
 #include "sim/formats/input/yaml_text.hpp"
+#include "sim/jobs/audit/listed_rules.hpp"
 #include "sim/jobs/audit/mending.hpp"
 
 namespace brokersim::audit {
@@ -178,6 +179,18 @@ class ShovelCheck {
 };
 
 }  // namespace
+
+ListedRules shovel_rules() {
+  return {{&shovel_unconfirmed, "high",
+           "A [shovel](shovels.md) with `on-publish` or `no-ack`, also one to or from another broker."},
+          {&shovel_from_exchange, "high",
+           "A shovel with a `src-exchange`, whose queue is deleted whenever the shovel stops."},
+          {&shovel_unroutable, "high; medium if it depends on the publisher's key or headers",
+           "A shovel whose destination in this broker routes a message to no queue."},
+          {&shovel_cannot_run, "high",
+           "A shovel that needs a missing exchange or predeclared queue, or that publishes to an internal exchange."},
+          {&shovel_stays_down, "medium", "A shovel with a `reconnect-delay` of 0."}};
+}
 
 void check_shovels(const IdleBroker& broker, Findings& findings) {
   if (broker.surveys().empty()) {

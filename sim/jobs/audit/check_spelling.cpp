@@ -2,6 +2,7 @@
 
 #include "core/queue/arguments.hpp"
 #include "sim/jobs/audit/finding.hpp"
+#include "sim/jobs/audit/listed_rules.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -39,6 +40,11 @@ Finding report(const Survey& survey, const std::string& owner, const std::string
 }
 
 }  // namespace
+
+ListedRules spelling_rules() {
+  return {{&misspelt, "high if the argument is a safeguard, else medium",
+           "An unknown argument whose name is close to a known one."}};
+}
 
 void check_spelling(const Survey& survey, Findings& findings) {
   const std::vector<std::string_view> names = core::known_queue_arguments();

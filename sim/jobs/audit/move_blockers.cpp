@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/routing/exchange.hpp"
+#include "sim/jobs/audit/listed_rules.hpp"
 #include "sim/jobs/audit/move.hpp"
 
 namespace brokersim::audit {
@@ -22,7 +23,7 @@ constexpr Rule mirroring_gone{"mirroring-removed", "RabbitMQ 4 has no mirrored q
                               "ha- keys out of the policy, or delete it if it has no others."};
 constexpr Rule plugin_gone{"plugin-removed", "The delayed-message plugin cannot run on 4.3, which has no Mnesia.",
                            "Delay with a queue that has x-message-ttl and a dead-letter exchange, and let the "
-                           "exchange's waiting messages fall due before the upgrade."};
+                           "exchange's waiting messages be delivered before the upgrade."};
 constexpr Rule foreign_plugin{"plugin-not-bundled", "The exchange needs a plugin that does not come with RabbitMQ.",
                               "Install a build of the plugin for the new version, if there is one."};
 constexpr Rule deduplication_ends{"deduplication-ends", "The deduplication plugin works only on classic queues.",
@@ -113,6 +114,21 @@ void check_policy_for_later_queues(const Survey& survey, const core::Policy& pol
 }
 
 }  // namespace
+
+ListedRules move_blocker_rules() {
+  return {{&argument_refused, "blocker",
+           "An argument that the new type or version refuses, such as `x-max-priority` or `x-queue-mode`."},
+          {&property_refused, "blocker",
+           "A quorum queue that would be transient, auto-delete or exclusive. In 4.3, also any transient queue that is "
+           "not exclusive."},
+          {&mirroring_gone, "blocker", "A policy with `ha-mode`, in a move to 4.0 or later."},
+          {&plugin_gone, "blocker", "A delayed-message exchange, in a move to 4.3."},
+          {&version_too_old, "blocker", "A quorum queue before 3.8, or one with a message TTL before 3.10."},
+          {&foreign_plugin, "medium", "An exchange whose plugin needs a build for the new version."},
+          {&deduplication_ends, "high", "A queue with `x-message-deduplication` that stops being classic."},
+          {&later_queues_skip, "medium or low",
+           "A policy for queues that are not in the file, which applies only while they are classic."}};
+}
 
 void check_moved_declaration(const Move& move, const MovedQueue& queue, Findings& findings) {
   const std::string& name = queue.after->name();

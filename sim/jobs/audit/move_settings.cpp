@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "sim/formats/input/yaml_text.hpp"
+#include "sim/jobs/audit/listed_rules.hpp"
 #include "sim/jobs/audit/move.hpp"
 
 namespace brokersim::audit {
@@ -227,6 +228,25 @@ class SettingsCheck {
 };
 
 }  // namespace
+
+ListedRules move_setting_rules() {
+  return {
+      {&policy_passes_by, "high if a key that affects messages is lost; medium if one is gained; else low",
+       "A queue that loses its policy or operator policy because of one key. The finding names what is lost, and the "
+       "policy that applies instead."},
+      {&policy_out_of_scope, "as for `policy-skipped`",
+       "A queue that loses its policy or operator policy because of `apply-to`."},
+      {&policy_takes_over, "as for `policy-skipped`",
+       "A queue whose policy or operator policy is replaced by one that begins to apply."},
+      {&mirrors_end, "high", "A mirrored queue that stays classic in 4.x."},
+      {&overflow_changes, "high; low without a length limit",
+       "`reject-publish-dlx` becomes `drop-head`, or the policy's overflow mode begins to win over the argument's."},
+      {&limit_changes, "low; medium if dead letters may reach no queue",
+       "The default delivery limit of 20 begins to apply to a queue with a dead-letter exchange."},
+      {&timeout_changes, "low; medium if the queue sets a timeout",
+       "A classic queue in a move to 4.3, where it has no consumer timeout."},
+      {&setting_changes, "medium", "Any other effective setting that differs after the move."}};
+}
 
 void check_moved_settings(const Move& move, const MovedQueue& queue, Findings& findings) {
   SettingsCheck(move, queue, findings).run();

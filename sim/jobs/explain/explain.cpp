@@ -46,7 +46,7 @@ MessageName parse_message_name(const Scenario& scenario, const std::string& text
   const Publisher& publisher = world.publishers()[static_cast<std::size_t>(name.publisher)];
   const std::uint64_t issued = publisher.workload().issued();
   throw InputError(fmt::format("{}/{} was not produced: {}", publisher.name(), name.number,
-                               name.number <= issued ? "it fell due while its publisher was down"
+                               name.number <= issued ? "its publisher was down when it should have sent it"
                                : issued == 0         ? "its publisher produced nothing in this run"
                                              : fmt::format("the last in this run is {}/{}", publisher.name(), issued)));
 }
@@ -57,7 +57,8 @@ Json describe_fate(World& world, const Biography& life, const DebtFate& debt_fat
   const Debt& debt = debt_fate.debt;
   const bool is_handed_on = debt_fate.is_handed_on;
   const DebtFate shown = is_handed_on ? DebtFate{} : debt_fate;
-  const Standing standing = is_handed_on ? Standing{"other queues answer for it"} : standing_of(world, life, shown);
+  const Standing standing =
+      is_handed_on ? Standing{"it was passed on to other queues"} : standing_of(world, life, shown);
   return {{"queue", world.cluster().ledger().names().queues[debt.account]},
           {"fate", is_handed_on                                             ? "handed_on"
                    : shown.fate == Fate::processed && !life.was_processed() ? "acked"

@@ -52,7 +52,7 @@ Phrase phrase_for(const Happening& what) {
   constexpr Party queue = Party::queue;
   constexpr Party consumer = Party::consumer;
   if (!what.event) {
-    return {exchange, exchange, "struck as a bystander", "It is struck as a bystander: {trigger}."};
+    return {exchange, exchange, "hit by another message", "It is hit by what happens to another message: {trigger}."};
   }
   switch (*what.event) {
     case Event::produced: return {publisher, publisher, "produced", "Publisher {publisher} produces it."};
@@ -60,7 +60,7 @@ Phrase phrase_for(const Happening& what) {
     case Event::owed:
       return what.cause == Cause::route_removed
                  ? Phrase{queue, queue, "no route", "It is meant for {queue}, but the route there is gone."}
-                 : Phrase{queue, queue, "owed", "It must reach {queue}."};
+                 : Phrase{queue, queue, "must reach", "It must reach {queue}."};
     case Event::routed: return {exchange, queue, "routed", "The broker routes it to {queue}."};
     case Event::forwarded: return {exchange, queue, "forwarded", "A copy goes on to {queue}."};
     case Event::enqueued: return {queue, queue, "enqueued", "Queue {queue} takes it in."};
@@ -78,8 +78,8 @@ Phrase phrase_for(const Happening& what) {
     case Event::processed_onward: return {consumer, consumer, "processed", "The handler of {consumer} finishes it."};
     case Event::handler_failed: return {consumer, consumer, "handler failed", "The handler of {consumer} fails."};
     case Event::failed_after_effect:
-      return {consumer, consumer, "failed after its effect", "The handler of {consumer} has its effect, then fails."};
-    case Event::held: return {consumer, consumer, "held", "{consumer} keeps it without settling it."};
+      return {consumer, consumer, "failed after its work", "The handler of {consumer} does its work, and then fails."};
+    case Event::held: return {consumer, consumer, "held", "{consumer} keeps it, and sends neither an ack nor a nack."};
     case Event::republished: return {consumer, exchange, "republished", "{consumer} publishes a copy onward."};
     case Event::requeued: return {consumer, queue, "requeued", "It goes back into {queue}, unacknowledged."};
     case Event::dead_lettered: return {queue, exchange, "dead-lettered", death_sentence(what.cause)};
@@ -318,7 +318,7 @@ std::string_view reason_for(Repeat repeat) {
                                "it was dead-lettered into a queue that had had it before",
                                "a handler or a shovel published it into a queue that had had it before",
                                "the broker stopped before its removal was on disk, and recovery brought it back",
-                               "the handler was retried after a call that had had its effect"};
+                               "the handler was retried after a call that had already done its work"};
   return reasons.at(static_cast<std::size_t>(repeat));
 }
 

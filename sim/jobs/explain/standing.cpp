@@ -162,7 +162,7 @@ Standing standing_when_pending(World& world, const Biography& life, const DebtFa
   }
   if (latest.event == Event::held) {
     const std::string& consumer = world.consumers()[static_cast<std::size_t>(latest.consumer)].name();
-    return {"consumer '" + consumer + "' holds it and never settles it",
+    return {"consumer '" + consumer + "' holds it and never acks or nacks it",
             "an ack, nack or reject for every delivery in " + to_string(Path{"consumers", consumer})};
   }
   if (latest.event == Event::dead_lettered && whereabouts.state == PendingState::stuck) {

@@ -63,15 +63,16 @@ std::string headline_of(const Json& fix) {
     parked += count.get<std::uint64_t>();
   }
   const std::string settings = counted(fix.at("settings").size(), "setting");
-  const std::string parking =
-      parked > 0 ? counted(parked, "more message") + (parked == 1 ? " is" : " are") + " parked and not processed" : "";
+  const std::string parking = parked > 0 ? counted(parked, "more message") + (parked == 1 ? " is" : " are") +
+                                               " parked in a queue without a consumer"
+                                         : "";
   if (const Json& hopeless = fix.at("after").at("hopeless"); !hopeless.empty()) {
     return fmt::format("cured only by parking, as {}. With {}, nothing is lost{}.",
                        hopeless.at(0).at("text").get<std::string>(), settings, parked > 0 ? ", and " + parking : "");
   }
   if (parked > 0 || parks(fix)) {
     return fmt::format("cured, but {}. With {}, {}.",
-                       parked > 0 ? parking : "some messages would be parked and not processed", settings,
+                       parked > 0 ? parking : "some messages would be parked in a queue without a consumer", settings,
                        proof_of(fix));
   }
   return fmt::format("cured. With {}, {}.", settings, proof_of(fix));
@@ -124,7 +125,7 @@ std::string price_of(const Json& fix) {
                                                                        {"failed", "failed"},
                                                                        {"stuck", "stuck"},
                                                                        {"parked", "parked"},
-                                                                       {"moving", "still moving"},
+                                                                       {"moving", "still in progress"},
                                                                        {"duplicates", "duplicates"},
                                                                        {"throughput", "published/s"},
                                                                        {"consumer_throughput", "processed/s"},

@@ -235,10 +235,10 @@ Lines tried_lines(const Json& hunt) {
   Lines lines{
       fmt::format("{} at seed {} against {}, with up to {} in a schedule", so_many(tried["messages"], "message"),
                   hunt["seed"].dump(), as_yaml(hunt["expect"]), so_many(tried["max_faults"], "fault")),
-      fmt::format("{} passed, of which {} met no message; {} breached; {} undecided", grouped(tried["passed"]),
+      fmt::format("{} passed, of which {} hit no message; {} breached; {} undecided", grouped(tried["passed"]),
                   grouped(tried["met_nothing"]), grouped(tried["breached"]), grouped(tried["undecided"]))};
   if (const std::uint64_t lightened = tried.value("lightened", std::uint64_t{0}); lightened > 0) {
-    lines.back() += fmt::format("; {} cut down, as retries never rested", grouped(lightened));
+    lines.back() += fmt::format("; {} made lighter, as their retries never stopped", grouped(lightened));
   }
   if (const Json& faults = tried["first_undecided"]; !faults.is_null()) {
     lines.push_back("The first undecided had " + (faults.empty() ? "no fault" : as_yaml(faults)));

@@ -253,7 +253,7 @@ Verdict Judge::run(const Trial& trial, const Progress& beat, const Observer& obs
     }
     return verdict;
   } catch (const GivenUp&) {
-    return {.doubt = "messages were still moving when the run was given up", .is_given_up = true};
+    return {.doubt = "messages were still in progress when the run was given up", .is_given_up = true};
   } catch (const std::logic_error& error) {
     return {.breaches = {{.kind = Breach::Kind::internal_error, .cause = "internal_error", .meaning = error.what()}}};
   }

@@ -131,7 +131,7 @@ void Session::advance(const Step& step, Time span) {
   finish_writes();
   for (std::uint64_t timers = 0; engine_.step(end); ++timers) {
     if (timers == most_timers) {
-      throw InputError(step.where, "more than 1,000,000 of the broker's timers fall due in this step; sleep less");
+      throw InputError(step.where, "more than 1,000,000 of the broker's timers fire in this step; sleep less");
     }
     finish_writes();
   }

@@ -54,7 +54,7 @@ std::optional<Escape> escape_of(const Sample& sample, const Ordeal& ordeal) {
       return Escape{fmt::format("publishing was over before the {} struck", contact.fault)};
     }
     if (!contact.met_anything || (spared_publishes && sample.lacks_confirms)) {
-      escape = {fmt::format("the {} met {}", contact.fault, contact.met_anything ? "no publish" : "nothing"), true};
+      escape = {fmt::format("the {} hit no {}", contact.fault, contact.met_anything ? "publish" : "message"), true};
     }
   }
   return escape;
@@ -169,7 +169,7 @@ void mark_those_behind(const Study& study, std::vector<CellStanding>& standings)
     if (is_behind(work, leader->second)) {
       const auto seeds = static_cast<double>(study.seeds);
       add(standings[cell], {.kind = "behind",
-                            .text = fmt::format("it leaves {} messages parked or pending in a run, where {} leaves {}",
+                            .text = fmt::format("it leaves {} messages unprocessed in a run, where {} leaves {}",
                                                 rounded(work.pending / seeds), name_of_cell(study, leader->first),
                                                 rounded(leader->second.pending / seeds)),
                             .seed = study.first_seed,

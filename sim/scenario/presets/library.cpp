@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "sim/scenario/presets/description.hpp"
+
 namespace brokersim::presets {
 namespace {
 
@@ -38,6 +40,8 @@ const std::vector<std::string>& names() {
   }();
   return known;
 }
+
+std::string description_of(const std::string& name) { return files_of(name).front().text_of("description"); }
 
 std::vector<DocumentNode> rules_of(const std::string& name, std::string_view role) {
   // Parsing a preset takes longer than reading the rest of a client. Each thread has its own cache, so needs no lock.

@@ -16,11 +16,11 @@ constexpr CauseText describe(Cause cause) {
     case Cause::heartbeat_timeout:
       return {"heartbeat_timeout", "written into a connection that the broker had closed for missed heartbeats"};
     case Cause::idle_timeout:
-      return {"idle_timeout", "written into a connection that the path had dropped for being idle"};
+      return {"idle_timeout", "written into a connection that a load balancer or firewall had dropped for being idle"};
     case Cause::blocked_by_alarm:
       return {"blocked_by_alarm", "unread in a connection that an alarm had blocked when it closed"};
     case Cause::not_connected: return {"not_connected", "published while there was no channel"};
-    case Cause::not_sent: return {"not_sent", "it waited in the publisher for longer than it may"};
+    case Cause::not_sent: return {"not_sent", "it waited in the publisher for too long, and was given up unsent"};
     case Cause::publisher_crash: return {"publisher_crash", "only in the publisher's memory when it crashed"};
     case Cause::channel_error: return {"channel_error", "the broker refused it with an error, and closed its channel"};
     case Cause::bystander:
@@ -34,7 +34,8 @@ constexpr CauseText describe(Cause cause) {
     case Cause::queue_full: return {"queue_full", "a full queue refused it"};
     case Cause::queue_down: return {"queue_down", "its queue's node was down or out of reach"};
     case Cause::died_with_channel:
-      return {"died_with_channel", "still waiting for its queue, in a channel that closed"};
+      return {"died_with_channel",
+              "its channel closed while it waited for its queue, such as a quorum queue without a leader"};
     case Cause::not_persistent:
       return {"not_persistent", "a transient message in a classic queue when the broker stopped"};
     case Cause::queue_not_durable: return {"queue_not_durable", "its queue did not survive the broker's stop"};
@@ -53,7 +54,8 @@ constexpr CauseText describe(Cause cause) {
     case Cause::dead_letter_unroutable:
       return {"dead_letter_unroutable", "no binding of the dead-letter exchange matched it"};
     case Cause::dead_letter_cycle:
-      return {"dead_letter_cycle", "dropped as it would re-enter a queue that it had died in, with no rejection since"};
+      return {"dead_letter_cycle",
+              "dropped as it would re-enter a queue that had dead-lettered it, with no rejection since"};
     case Cause::dead_letter_refused: return {"dead_letter_refused", "its dead-letter queue was full or not running"};
     case Cause::dead_letter_not_written:
       return {"dead_letter_not_written",

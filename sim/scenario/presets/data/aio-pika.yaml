@@ -1,4 +1,4 @@
-# aio-pika's connect_robust, with a callback that handles each message in `async with message.process()`.
+description: "aio-pika's `connect_robust`, with a callback that handles each message in `async with message.process()`."
 consumer:
   - set:
       ack: after_handler

@@ -1,4 +1,4 @@
-# amqp091-go without its optional recovery, and with one goroutine that ranges over the deliveries.
+description: "amqp091-go without its optional recovery, and with one goroutine that ranges over the deliveries."
 consumer:
   - set:
       ack: manual

@@ -1,4 +1,4 @@
-# amqplib with async handlers, and without its optional recovery.
+description: "amqplib with async handlers, and without its optional recovery."
 consumer:
   - set:
       ack: manual

@@ -1,4 +1,4 @@
-# Celery with py-amqp. `concurrency` is the size of the pool, and `ack: after_handler` is `acks_late`.
+description: "Celery with py-amqp. `concurrency` is the size of the pool, and `ack: after_handler` is `acks_late`."
 consumer:
   - set:
       ack: before_handler

@@ -1,4 +1,4 @@
-# The RabbitMQ Java client, with automatic recovery.
+description: "The RabbitMQ Java client, with automatic recovery."
 consumer:
   - set:
       ack: manual

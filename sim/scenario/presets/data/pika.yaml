@@ -1,4 +1,4 @@
-# pika's BlockingConnection.
+description: "pika's `BlockingConnection`."
 consumer:
   - set:
       ack: manual

@@ -1,3 +1,4 @@
+description: "Spring Boot 1, with `RabbitTemplate` and the simple listener container."
 extends: spring-boot-2
 consumer:
   - unless: {ack: no_ack}
