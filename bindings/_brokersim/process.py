@@ -83,6 +83,14 @@ def _be_born(number: int, seed: int, _: bytes) -> None:
     random.seed(_entropy.getrandbits(128))
 
 
+def _fill_in_scratch(_: int, __: int, folder: bytes) -> None:
+    def filled(text: str) -> str:
+        return text.replace("${SCRATCH}", os.fsdecode(folder))
+
+    sys.argv[:] = map(filled, sys.argv)
+    os.environ.update({name: filled(value) for name, value in os.environ.items() if filled(value) != value})
+
+
 def run(program: Callable[[], object]) -> NoReturn:
     """Runs it from its first turn, and ends as Python does."""
     scheduler.now = host.await_turn()
@@ -123,7 +131,11 @@ def _report_from_thread(failure: threading.ExceptHookArgs) -> None:
 
 
 def install() -> None:
-    host.listeners |= {host.BIRTH: _be_born, host.TERMINATE: lambda *_: _take_signal(signal.SIGTERM)}
+    host.listeners |= {
+        host.BIRTH: _be_born,
+        host.SCRATCH: _fill_in_scratch,
+        host.TERMINATE: lambda *_: _take_signal(signal.SIGTERM),
+    }
     supersede(os, urandom=_entropy.randbytes, getpid=lambda: _pid, kill=_send_signal, _exit=host.leave)
     replace(threading, excepthook=_report_from_thread)
     replace(random.Random, seed=_seed_from_entropy)

@@ -118,6 +118,19 @@ def test_a_crash_runs_no_finally_and_a_restart_keeps_no_global():
     assert Path("log").read_text().splitlines() == ["fresh True"] * 2
 
 
+def test_the_scratch_folder_outlives_a_crash_and_not_the_run():
+    code = """
+    print(os.environ["LOG"], file=open("paths", "a"))
+    print("start", file=open(os.environ["LOG"], "a"))
+    print(len(open(os.environ["LOG"]).readlines()), file=open("starts", "a"))
+    serve(lambda tag, *_: channel.basic_ack(tag))
+    """
+    for _ in range(2):
+        result_of(shop(), service("biller", code, env={"LOG": "${SCRATCH}/log"}), faults=[CRASH], marks=None)
+    assert Path("starts").read_text().split() == ["1", "2", "1", "2"]
+    assert not any(Path(path).parent.exists() for path in Path("paths").read_text().splitlines())
+
+
 def test_a_stop_runs_the_handler_of_sigterm():
     code = """
     import json, signal

@@ -11,7 +11,20 @@ namespace brokersim::guest {
 enum class Act : std::uint8_t { connect, send, close, publish, acknowledge, identify, wait, exit, refuse, give_up };
 
 /// The last one begins the process's turn.
-enum class News : std::uint8_t { birth, stop_at, connected, refused, data, ended, reset, full, room, terminate, now };
+enum class News : std::uint8_t {
+  birth,
+  scratch,
+  stop_at,
+  connected,
+  refused,
+  data,
+  ended,
+  reset,
+  full,
+  room,
+  terminate,
+  now
+};
 
 /// It is followed by `size` bytes.
 struct [[gnu::packed]] Heading {

@@ -1,6 +1,7 @@
 #include <boost/crc.hpp>
 
 #include "sim/jobs/guest/loopback.hpp"
+#include "sim/jobs/guest/scratch_folder.hpp"
 #include "sim/jobs/test/venue.hpp"
 
 namespace brokersim::test {
@@ -45,6 +46,9 @@ class VirtualTime final : public Venue {
     const Dice dice = cluster_.scenario().dice().with(seat.entrance.program.spec.name).with(seat.process);
     seat.guest =
         guests_.emplace_back(std::make_shared<Guest>(nurseries_[program], dice, seat.process, stops_ != nullptr));
+    if (const std::string folder = scratch_.path_for(seat.entrance.program.spec); !folder.empty()) {
+      seat.guest->tell(guest::News::scratch, 0, 0, folder);
+    }
     for (const CodeLine& stop : stops_ != nullptr ? *stops_ : std::vector<CodeLine>{}) {
       if (stop.process == seat.process) {
         seat.guest->tell(guest::News::stop_at, stop.call);
@@ -119,6 +123,7 @@ class VirtualTime final : public Venue {
   std::deque<guest::Nursery>& nurseries_;
   const Progress& progress_;
   const std::vector<CodeLine>* stops_;
+  guest::ScratchFolder scratch_;
   std::deque<Seat> seats_;
   /// Those that have ended stay, since what they wrote may still be on its way.
   std::vector<std::shared_ptr<Guest>> guests_;
