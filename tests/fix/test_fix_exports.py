@@ -117,3 +117,13 @@ def test_a_type_that_only_the_file_lacks_changes_only_the_file(tmp_path):
     report.save(tmp_path / "fixed.json")
     assert (report.commands, report.to_dict()["migrations"]) == ([], [])
     assert brokersim.audit(tmp_path / "fixed.json").passed
+
+
+def test_a_skipped_policy_is_restored_with_a_warning_and_its_new_queue_is_spared(tmp_path):
+    policy = HIDDEN | {"definition": {"max-length": 10, "max-age": "1h"}}
+    report = brokersim.fix(export_of(tmp_path, [{"name": "q"}], policies=[policy]))
+    assert report.passed
+    assert [warning for command in report.commands for warning in command["warnings"]] == [
+        "It trims a live backlog: the oldest messages beyond 10 messages are dead-lettered from queue 'q'."
+    ]
+    assert report.commands[0]["text"] == "add queue 'q.parked'"

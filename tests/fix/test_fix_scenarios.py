@@ -11,7 +11,7 @@ from command import launch
 import brokersim
 
 ROOT = Path(__file__).parents[2]
-ADVICE = sorted((Path(__file__).parent / "advice").glob("*.yaml"))
+ADVICE = sorted((ROOT / "tests/remedies/cases").glob("*.yaml"))
 WEAKNESSES = sorted(path for path in (ROOT / "scenarios/weaknesses").glob("*.yaml") if "-fixed" not in path.name)
 LOAD = {"count", "rate", "until", "size", "instances", "time", "failure_rate", "fail_first", "downstream"}
 
@@ -67,7 +67,7 @@ def test_it_parks_only_what_no_handler_finishes_and_says_so_first():
     hopeless = brokersim.fix(advice("full-dead-letter-queue"))
     assert "15 more messages are parked in a queue without a consumer" in repr(hopeless).splitlines()[0]
     assert not brokersim.fix(brokersim.load(advice("full-dead-letter-queue")).set("expect.lost", 0)).passed
-    for name in ("celery", "ignored-nack"):
+    for name in ("celery", "wrong-consumer", "ignored-nack"):
         figures = brokersim.fix(advice(name)).to_dict()["after"]["figures"]
         assert figures["processed"] == figures["produced"]
 

@@ -60,12 +60,7 @@ def assignments(holder):
             2000,
         ),
         ("transient-exchange", "durable: true on exchange 'x' (needs a new exchange)", 2000),
-        (
-            "wrong-consumer",
-            "consumers.guilty.handler.on_failure: reject; "
-            "a dead-letter-exchange for queue 'q' that leads to a new queue 'q.parked' (only parks them)",
-            1,
-        ),
+        ("wrong-consumer", "consumers.guilty.handler.on_failure: nack_requeue", 2),
     ],
 )
 def test_the_advice_works(case, words, processed):

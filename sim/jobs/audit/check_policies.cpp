@@ -3,6 +3,7 @@
 
 #include "sim/jobs/audit/finding.hpp"
 #include "sim/jobs/audit/listed_rules.hpp"
+#include "sim/jobs/audit/mending.hpp"
 
 namespace brokersim::audit {
 namespace {
@@ -10,9 +11,9 @@ namespace {
 constexpr Rule shadowed{"policy-shadowed",
                         "Only one policy applies to an object; the keys of the others are not merged in.",
                         "Copy the missing keys into the policy that wins, or narrow a pattern."};
-constexpr Rule skipped{"policy-skipped",
-                       "One key that a type of queue does not support makes it ignore the whole policy.",
-                       "Remove the key, or write one policy for each type of queue with apply-to."};
+constexpr Rule skipped{
+    "policy-skipped", "One key that a type of queue does not support makes it ignore the whole policy.",
+    "Remove the key, or write one policy for each type of queue with apply-to.", mending::restore_skipped_keys};
 constexpr Rule tied{"policy-tie", "Policies of equal priority match one object, and the broker's pick is not stable.",
                     "Give them different priorities, or patterns that do not overlap."};
 constexpr Rule unused{"policy-matches-nothing", "A policy has no effect on anything in this file.",

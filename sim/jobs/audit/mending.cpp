@@ -60,6 +60,32 @@ void state_type(Draft& draft, const Finding& finding) {
   }
 }
 
+void restore_skipped_keys(Draft& draft, const Finding& finding) {
+  const core::VirtualHost& vhost = finding.survey->vhost();
+  const core::Policy& policy = *std::ranges::find(vhost.policies().all(), finding.object, label_of);
+  if (policy.is_operator_policy) {
+    return;
+  }
+  for (const core::Queue* queue : finding.survey->queues()) {
+    const core::PolicyTarget target = vhost.policy_target(queue->name(), queue->type());
+    if (!policy.aims_at(target) || policy.unsupported_key(target) == nullptr) {
+      continue;
+    }
+    if (const core::Policy* winner = vhost.policies().winner(target, false);
+        winner != nullptr && winner->priority > policy.priority) {
+      continue;
+    }
+    Edit edit(draft, *queue);
+    for (const auto& [key, value] : policy.definition) {
+      const core::Policy single{.definition = {{key, value}}};
+      if (single.unsupported_key(target) == nullptr && !queue->declaration().arguments.contains("x-" + key)) {
+        edit.put(key, value);
+      }
+    }
+    edit.finish();
+  }
+}
+
 void park_unrouted(Draft& draft, const Finding& finding) {
   remedies::park_unrouted(draft, finding.survey->vhost(), finding.object, "");
 }

@@ -17,6 +17,8 @@ void keep_queue(remedies::Draft& draft, const Finding& finding);
 void state_type(remedies::Draft& draft, const Finding& finding);
 
 // For a finding about an exchange.
+/// Gives each queue that skips a policy those of its keys that it supports.
+void restore_skipped_keys(remedies::Draft& draft, const Finding& finding);
 void park_unrouted(remedies::Draft& draft, const Finding& finding);
 void keep_exchange(remedies::Draft& draft, const Finding& finding);
 

@@ -54,6 +54,17 @@ bool has_hopeless_handler(const Inquest& inquest, const ConsumerSpec& consumer) 
                              [&](const HandlerSpec* handler) { return is_hopeless(inquest, *handler); });
 }
 
+/// Whether what this consumer requeues comes, sooner or later, to another one that can finish it.
+bool has_able_peer(const Inquest& inquest, const ConsumerSpec& consumer, Account account) {
+  const core::QueueSettings& settings = inquest.queue(account).settings();
+  return !settings.single_active_consumer && !settings.limits_requeues(false) &&
+         std::ranges::any_of(inquest.consumers_of(account), [&](const Consumer* other) {
+           const ConsumerSpec& peer = other->spec();
+           return peer.priority >= consumer.priority && !peer.polls && peer.ack != AckMode::never &&
+                  !has_hopeless_handler(inquest, peer);
+         });
+}
+
 /// So many calls that hardly one run in a thousand has a message that fails them all.
 std::uint32_t calls_for(const Inquest& inquest, const ConsumerSpec& consumer, const HandlerSpec& handler,
                         Account account) {
@@ -110,7 +121,7 @@ void park_after_laps(Inquest& inquest, const ConsumerSpec& consumer, const Handl
 void keep_failures(Inquest& inquest, const ConsumerSpec& consumer, Account account) {
   const core::Queue& queue = inquest.queue(account);
   // A class takes its ending from the handler, so one hopeless class rules out a requeue for all.
-  const bool requeues = !has_hopeless_handler(inquest, consumer);
+  const bool requeues = !has_hopeless_handler(inquest, consumer) || has_able_peer(inquest, consumer, account);
   for (const HandlerSpec* handler : handlers_of(consumer)) {
     if (!handler->can_fail()) {
       continue;

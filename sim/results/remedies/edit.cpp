@@ -102,6 +102,13 @@ const core::Table& Edit::policy() const {
   return winner_ != nullptr ? winner_->definition : none;
 }
 
+bool Edit::is_aimed_at_with(const std::string& key) const {
+  return policy().contains(key) || std::ranges::any_of(matching_.all(), [&](const core::Policy& other) {
+           return !other.is_operator_policy && other.aims_at(target()) && other.unsupported_key(target()) != nullptr &&
+                  other.definition.contains(key);
+         });
+}
+
 template <typename IsWrong>
 void Edit::correct(const std::string& key, const Json& value, IsWrong is_wrong) {
   if (const core::Value* argument = core::find(arguments_, argument_for(key));

@@ -19,6 +19,9 @@ class Edit {
   /// The definition of the policy that applies at the start, without the operator policy.
   [[nodiscard]] const core::Table& policy() const;
 
+  /// Whether the policy that applies has this key, or one that the type of the queue makes it skip.
+  [[nodiscard]] bool is_aimed_at_with(const std::string& key) const;
+
   Edit& put(const std::string& key, const core::Value& value);
   /// Raises a limit wherever it is lower, as the strictest of them counts.
   Edit& raise(const std::string& key, std::int64_t limit);

@@ -50,7 +50,7 @@ Assignment new_queue(const Draft& draft, const std::string& vhost, const std::st
 
 void shield_parking(Draft& draft, const std::string& vhost, const std::string& name) {
   Edit edit(draft, vhost, name);
-  const auto is_set = [&](const char* key) { return edit.policy().contains(key); };
+  const auto is_set = [&](const char* key) { return edit.is_aimed_at_with(key); };
   if (std::ranges::any_of(std::array{"message-ttl", "expires", "max-length", "max-length-bytes", "delivery-limit",
                                      "dead-letter-exchange"},
                           is_set)) {
