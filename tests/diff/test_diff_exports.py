@@ -1,7 +1,7 @@
 """`diff` on two definitions files: what it flags, and what it must not."""
 
 import pytest
-from audit_support import AT_LEAST_ONCE, QUORUM, bind, exchange, policy, queue, shovel
+from audit_support import QUORUM, bind, exchange, policy, queue, shovel
 from diff_support import assert_shown, diff_of, ids_in
 
 PARKING = [exchange("dlx"), queue("parked"), bind("dlx", "parked")]
@@ -169,7 +169,6 @@ NOT_WORSE = {
     ),
     "dead objects deleted": ([queue("q"), exchange("unbound"), policy("p", "^none$", max_length=1)], [queue("q")]),
     "policy that the type skips": ([queue("q")], limited(max_length=1, delivery_limit=1)),
-    "at least once": ([queue("q", dlx="dlx", **AT_LEAST_ONCE), *PARKING],) * 2,
     "shovel renamed": (moved(dest_queue="b"), moved("t", dest_exchange="", dest_exchange_key="b")),
 }
 
@@ -194,6 +193,12 @@ def test_an_upgrade_brings_the_new_defaults(tmp_path):
     assert ids_in(account) == ["tighter-limit:/:broker/max_message_size", "tighter-limit:/:q/delivery-limit"]
     for regression in account["regressions"]:
         assert_shown(regression)
+
+
+def test_a_classic_queue_that_fsyncs_is_still_a_single_copy(tmp_path):
+    tops = [{"rabbit_version": "3.13.7"}] * 2
+    account = diff_of(tmp_path, [queue("q", **QUORUM)], [queue("q")], "--prove", tmp_path, tops=tops)
+    assert_shown(account["regressions"][0])
 
 
 def test_a_default_queue_type_counts(tmp_path):

@@ -18,7 +18,7 @@ constexpr std::uint64_t trial_messages = 2000;
 /// A smaller drop is within what chance can do to the verdict.
 constexpr double smallest_drop = 0.08;
 /// A capacity of this many times the load has room to spare.
-constexpr double ample = 2;
+constexpr double ample = 1.25;
 
 struct Flow {
   std::uint64_t handled = 0;
@@ -80,10 +80,11 @@ Flows measure(const Side& side, std::size_t publisher, const Progress& beat) {
     const auto [first, last] = std::pair(at(20), at(80));
     if (last.second > first.second) {
       const double share = static_cast<double>(last.first - first.first) / static_cast<double>(flow.handled);
-      const auto copies = static_cast<double>(
-          world.cluster().ledger().totals().queues[std::ranges::find(names, queue) - names.begin()].copies);
+      const Totals::Queue& totals =
+          world.cluster().ledger().totals().queues[std::ranges::find(names, queue) - names.begin()];
       // What a limit has dropped would have been work too.
-      const double kept = std::min(1.0, static_cast<double>(flow.handled) / std::max(copies, 1.0));
+      const double kept = static_cast<double>(flow.handled) /
+                          static_cast<double>(flow.handled + totals.shed + totals.fates[Fate::lost]);
       flow.capacity = kept * share * trial_messages / to_seconds(last.second - first.second);
     }
   }

@@ -239,7 +239,7 @@ class QueueComparison {
             Experiments plans = power_loss(plan, queue, is_after);
             plan.broker = ", nodes: 3";
             plan.faults.emplace_back("{kind: broker_kill, target: node1, at: 100ms, for: forever}");
-            plans.push_back(read_slowly(second, 1, plan.tell("One of three nodes dies for good."), queue));
+            plans.push_back(read_from(second, plan.tell("One of three nodes dies for good."), queue));
             return plans;
           });
     }
@@ -259,16 +259,18 @@ class QueueComparison {
           Experiment crash = plan;
           plan.count = 3;
           for (const core::Queue* target : plan.survey->dead_letter_route(queue, arrival.probe)) {
-            plan.changed_arguments[target->name()] = {{"x-max-length", {std::int64_t{1}}},
+            plan.changed_arguments[target->name()] = {{"x-queue-type", {std::string("classic")}},
+                                                      {"x-max-length", {std::int64_t{1}}},
                                                       {"x-overflow", {std::string("reject-publish")}}};
           }
-          crash.count = 300;
+          crash.count = 3000;
           crash.publisher += ", rate: 5000/s, retry: {max_attempts: 10}";
-          crash.faults.emplace_back("{kind: broker_kill, at: 55ms, for: 10ms}");
+          crash.faults.emplace_back("{kind: broker_kill, every: 173ms, count: 5, for: 10ms}");
           crash.fsync = 20 * millisecond;
-          crash.duration = 5 * second;
-          return Experiments{plan.tell("Its dead-letter queues take one message here, and refuse the rest."),
-                             crash.tell("The disk is slow, and the broker is killed.")};
+          crash.duration = 10 * second;
+          return Experiments{
+              plan.tell("Its dead-letter queues are classic here, take one message, and refuse the rest."),
+              crash.tell("The disk is slow, and the broker is killed five times.")};
         });
   }
 

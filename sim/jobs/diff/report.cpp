@@ -147,7 +147,7 @@ std::string text_of(const Json& account, bool lists_all) {
                           escaped(field(each, "file")), each["line"].get<int>(), escaped(field(each, "id")),
                           escaped(evidence_of(each)));
       if (each["scenario"].contains("after_file")) {
-        text += "      written to " + escaped(field(each["scenario"], "after_file")) + "\n";
+        text += "      file: " + escaped(field(each["scenario"], "after_file")) + "\n";
       }
     }
     text += rest_of(group.size());

@@ -74,9 +74,11 @@ void report_lost_route(const Vhost& vhost, const std::vector<Loss>& losses, Chan
     read_target(vhost, is_after, loss.queue->name(), plan);
     return std::vector{plan.tell("One such message is published.")};
   };
-  const Location exchange = vhost.place_of_exchange(loss.blamed->name());
+  const auto binding = vhost.new_bindings.find({loss.blamed->name(), name});
+  const Location place =
+      binding != vhost.new_bindings.end() ? binding->second : vhost.place_of_exchange(loss.blamed->name());
   changes.regressions.push_back({&route_lost, vhost.name(), name, loss.blamed->name(), message,
-                                 exchange.source ? exchange : vhost.place_of_queue(name), planner});
+                                 place.source ? place : vhost.place_of_queue(name), planner});
 }
 
 void find_lost_routes(Vhost& vhost, Changes& changes) {

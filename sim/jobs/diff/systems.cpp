@@ -25,13 +25,15 @@ std::vector<Expectation> common_expectations(const Both<Scenario>& scenarios) {
   std::vector<Expectation> kept;
   for (Expectation expectation : scenarios.before.expectations.value_or(only_no_loss())) {
     const std::string& first = expectation.path.front();
-    if (counts_harm(expectation.path) && expectation.value) {
+    const bool is_shared = !counts_harm(expectation.path) && later.contains(text_of(expectation));
+    if (expectation.value && (counts_harm(expectation.path) || expectation.value->text == "0")) {
       expectation.max = read_number(*expectation.value, 0, std::numeric_limits<double>::max());
       expectation.value.reset();
     }
-    const bool is_shared = !counts_harm(expectation.path) && later.contains(text_of(expectation));
+    const bool is_a_limit = expectation.max && (counts_harm(expectation.path) || !expectation.min) &&
+                            expectation.path.back() != "throughput";
     expectation.min = is_shared ? expectation.min : std::nullopt;
-    if (first != "faults" && first != "changes" && (is_shared || expectation.max)) {
+    if (first != "faults" && first != "changes" && (is_shared || is_a_limit)) {
       kept.push_back(std::move(expectation));
     }
   }
@@ -56,14 +58,18 @@ Scenario without_faults(Scenario scenario) {
   return scenario;
 }
 
-/// `show` gives a place as FILE:LINE.
-Location place_of(const Json& row) {
+/// `show` gives a place as FILE:LINE, and a Spring file by the name that the scenario has for it.
+Location place_of(const Json& row, const std::vector<std::filesystem::path>& inputs) {
   const std::string text = row["where"].is_string() ? row["where"].get<std::string>() : "";
   const std::size_t colon = text.rfind(':');
   if (colon == std::string::npos) {
     return {};
   }
-  return {std::make_shared<const std::string>(text.substr(0, colon)), std::stoi("0" + text.substr(colon + 1))};
+  std::string file = text.substr(0, colon);
+  const auto input = std::ranges::find_if(
+      inputs, [&](const std::filesystem::path& each) { return each.string().ends_with("/" + file); });
+  file = row["origin"] != "scenario" && input != inputs.end() ? input->string() : file;
+  return {std::make_shared<const std::string>(file), std::stoi("0" + text.substr(colon + 1))};
 }
 
 std::string value_in(const Json* row) {
@@ -125,13 +131,14 @@ void Systems::find_changed_values() {
       (is_after ? owners.after : owners.before).insert(row["owner"]);
     }
   }
+  const std::vector<std::filesystem::path> inputs = sides_.after.source.inputs();
   is_unchanged_ = has_same_attachments(sides_.before.source, sides_.after.source);
   for (const auto& [path, row] : rows) {
     const Path parts = parse_path(path, {});
     const bool is_of_a_client = parts.front() == "publishers" || parts.front() == "consumers";
     const bool is_name = parts.size() == 3 && parts.back() == "name";
     if (is_of_a_client && is_name && row.after != nullptr) {
-      clients_[parts[1]] = place_of(*row.after);
+      clients_[parts[1]] = place_of(*row.after, inputs);
     }
     // The names of files differ between two copies, and their contents have rows of their own.
     static const std::set<std::string> labels{"description", "definitions", "spring_config",
@@ -146,11 +153,16 @@ void Systems::find_changed_values() {
     if (topology.contains(parts.front()) || (!is_on_both && parts.back() != (is_of_a_client ? "name" : "kind"))) {
       continue;
     }
+    Location place = row.after != nullptr ? place_of(*row.after, inputs) : Location{};
+    // A Spring key that is gone, or is back at its default, is blamed where it stood.
+    if (!place.source && row.before != nullptr && (*row.before)["origin"] == "spring") {
+      place = place_of(*row.before, inputs);
+    }
     changed_by_client_.emplace(is_of_a_client ? parts[1] : "", changed_.size());
     changed_.push_back({is_on_both
                             ? fmt::format("{} goes from {} to {}", path, value_in(row.before), value_in(row.after))
                             : owner + (row.after != nullptr ? " is added" : " is removed"),
-                        row.after != nullptr ? place_of(*row.after) : Location{}});
+                        place});
   }
 }
 

@@ -35,8 +35,6 @@ bool has_only_policies(const Both<audit::AuditedFile>& files) {
 Both<audit::AuditedFile> aligned(Both<audit::AuditedFile> files) {
   if (has_only_policies(files)) {
     add_later_queues(files);
-    files.after.notes.emplace_back(
-        "The files have no queues, so each policy is tried on a made-up one that it matches.");
   }
   std::set<std::string> names;
   for (const Topology* topology : {&files.before.topology, &files.after.topology}) {
@@ -88,12 +86,13 @@ std::vector<audit::Finding> compare_audits(const Both<audit::IdleBroker>& broker
     }
     if (rule == "import-refused" || rule == "binding-dangling" || rule == "mirroring-removed") {
       const auto place = places.find({finding.vhost(), finding.object});
-      changes.regressions.push_back({.rule = &import_refused,
-                                     .vhost = finding.vhost(),
-                                     .object = finding.object,
-                                     .message = fmt::format("'{}': {}", finding.object, finding.message),
-                                     .where = place != places.end() ? place->second : Location{},
-                                     .no_proof = "a scenario refuses it as an import does"});
+      changes.regressions.push_back(
+          {.rule = &import_refused,
+           .vhost = finding.vhost(),
+           .object = finding.object,
+           .message = fmt::format("an import stops at '{}': {}", finding.object, finding.message),
+           .where = place != places.end() ? place->second : Location{},
+           .no_proof = "a scenario refuses it as an import does"});
     } else if (finding.severity == audit::Severity::high || rule == "policy-tie") {
       risks.push_back(std::move(finding));
     }
@@ -159,7 +158,8 @@ audit::Experiment Vhost::publish_to(bool is_after, const std::string& queue) con
 }
 
 Topologies::Topologies(Both<audit::AuditedFile> files, QueuesInUse in_use)
-    : files_(aligned(std::move(files))),
+    : has_only_policies_(has_only_policies(files)),
+      files_(aligned(std::move(files))),
       in_use_(std::move(in_use)),
       brokers_{{files_.before.topology, files_.before.broker}, {files_.after.topology, files_.after.broker}} {
   std::map<std::string, const Survey*> earlier;
@@ -177,12 +177,24 @@ Topologies::Topologies(Both<audit::AuditedFile> files, QueuesInUse in_use)
   for (const Topology::Exchange& exchange : files_.after.topology.exchanges) {
     vhost(exchange.vhost).exchanges.after[exchange.declaration.exchange] = &exchange;
   }
+  for (const Topology::Binding& binding : files_.after.topology.bindings) {
+    const core::method::Bind& bind = binding.declaration;
+    const core::Exchange* old = vhost(binding.vhost).surveys.before->vhost().find_exchange(bind.source);
+    if (old != nullptr &&
+        !old->bindings().contains({bind.routing_key, bind.destination, bind.to_exchange, bind.arguments})) {
+      vhost(binding.vhost).new_bindings[{bind.source, bind.destination}] = binding.where;
+    }
+  }
   for (const Topology::Policy& policy : files_.after.topology.policies) {
     vhost(policy.vhost).policies[audit::label_of(policy.declaration)] = policy.where;
   }
 }
 
 void Topologies::compare(Changes& changes) {
+  if (has_only_policies_) {
+    changes.assumptions.emplace_back(
+        "The files have no queues, so each policy is tried on a made-up one that it matches.");
+  }
   for (auto& [name, vhost] : vhosts_) {
     compare_routes(vhost, changes);
     compare_queues(vhost, changes);

@@ -34,6 +34,8 @@ struct Vhost : Pinned {
   Both<std::map<std::string, const Topology::Exchange*>> exchanges;
   /// Those after the change, by their labels.
   std::map<std::string, Location> policies;
+  /// By their source and destination.
+  std::map<std::pair<std::string, std::string>, Location> new_bindings;
 };
 
 /// Two topologies, each in a broker of its own. The planners of regressions point into it.
@@ -49,6 +51,7 @@ class Topologies : Pinned {
   [[nodiscard]] Vhost& vhost(const std::string& name) { return vhosts_.at(name); }
 
  private:
+  bool has_only_policies_;
   Both<audit::AuditedFile> files_;
   QueuesInUse in_use_;
   Both<audit::IdleBroker> brokers_;
