@@ -185,10 +185,11 @@ def bind_elsewhere(it):
 
 def delete_with_bindings(it, section, entry):
     it.after[section].remove(entry)
-    ends = lambda each: (
-        [each["source"]] * (section == "exchanges")
-        + [each["destination"]] * (each["destination_type"] + "s" == section)
-    )
+
+    def ends(binding):
+        is_destination = binding["destination_type"] + "s" == section
+        return [binding["source"]] * (section == "exchanges") + [binding["destination"]] * is_destination
+
     it.after["bindings"] = [
         each for each in it.after["bindings"] if vhost_of(each) != vhost_of(entry) or entry["name"] not in ends(each)
     ]

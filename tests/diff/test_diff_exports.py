@@ -77,6 +77,11 @@ WORSE = {
         limited(dead_letter_exchange="", dead_letter_routing_key="parkd"),
         "dead-letter-route-lost:/:q",
     ),
+    "parking queue deleted": (
+        [queue("q", dlx="", key="parked"), queue("parked")],
+        [queue("q", dlx="", key="parked")],
+        "dead-letter-route-lost:/:q queue-removed:/:parked",
+    ),
     "ttl": (limited(message_ttl=60000), limited(message_ttl=59000), "tighter-limit:/:q/message-ttl"),
     "expires": (limited(max_length=9), limited(max_length=9, expires=60000), "tighter-limit:/:q/expires"),
     "length": (limited(max_length=100), limited(max_length=99), "tighter-limit:/:q/max-length"),

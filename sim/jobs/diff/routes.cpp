@@ -141,12 +141,14 @@ void report_lost_dead_letters(const Vhost& vhost, Both<const core::Queue*> sourc
   const auto planner = [&vhost, source, loss](bool is_after) {
     audit::Experiment plan = vhost.publish_to(is_after, source.before->name()).reject_in(*source.on(is_after));
     plan.message = loss.message;
-    read_target(vhost, is_after, loss.queue->name(), plan);
     plan.expect({"processed"}, "{min: 0}");
+    // A stand-in for a queue that is gone would get what is sent to its name.
+    audit::Experiment unread = plan;
+    read_target(vhost, is_after, loss.queue->name(), plan);
     // The way in may have changed too, or be one that a scenario cannot take.
     audit::Experiment by_name = plan;
     by_name.message = {"", source.before->name(), loss.message.headers};
-    return std::vector{plan, by_name};
+    return std::vector{plan, by_name, unread.expect({"lost"}, "0")};
   };
   changes.regressions.push_back({&dead_letters_lost, vhost.name(), source.before->name(), "",
                                  fmt::format("a dead letter of queue '{}' no longer gets to '{}': {}",
