@@ -1,4 +1,4 @@
-"""Times `audit` and `diff` on exports of two sizes, as ratios: a file of four times the size may take four times as long.
+"""Times `audit` and `diff` on exports of two sizes. A file of four times the size may take four times as long.
 
 python benchmarks/growth.py [QUEUES]
 """
