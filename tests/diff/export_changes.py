@@ -415,7 +415,8 @@ def move_arguments_to_policy(it):
 @harmless
 def raise_limit(it):
     key = it.luck.choice(["max-length", "message-ttl", "expires", "max-length-bytes"])
-    it.policy_for(it.queue(), {key: 5000}, priority=5000)
+    # The policy would hide one that an argument has just moved to.
+    it.policy_for(it.queue(lambda each: each in it.before["queues"]), {key: 5000}, priority=5000)
     it.before["policies"].append(copy.deepcopy(it.after["policies"][-1]))
     it.after["policies"][-1]["definition"][key] = 50_000
 
