@@ -79,7 +79,7 @@ Command fix_command() {
         "write the commands, their undo, the changed definitions, the migration and the Spring keys");
     add("seeds", takes("N"), "seeds that it must pass on, from the scenario's; default: 3");
     add("hunt", "it must also pass a hunt, which takes the next five options");
-    add("kinds", takes("LIST"), "kinds of fault to try; default: all that heal");
+    add("kinds", takes("LIST"), "kinds of fault to try; default: all that are temporary");
     add("budget", takes("N"), "schedules of faults in each hunt");
     add("max-faults", takes("N"), "the most faults in one schedule; default: 3");
     add("max-downtime", takes("TIME"), "the longest that a fault lasts; default: 1h");

@@ -77,8 +77,9 @@ ExitStatus execute_hunt(const Invocation& invocation) {
 
 Command hunt_command() {
   const auto declare = [](options::options_description_easy_init add) {
-    add("out", takes("FILE"), "write the smallest scenario of the gravest breach; a directory gets one for each");
-    add("kinds", takes("LIST"), "kinds of fault to try, such as broker_kill,connection_reset; default: all that heal");
+    add("out", takes("FILE"), "write the smallest scenario of the worst finding; a directory gets one for each");
+    add("kinds", takes("LIST"),
+        "kinds of fault to try, such as broker_kill,connection_reset; default: all that are temporary");
     add("budget", takes("N"), "schedules of faults to try in all; default: about 2000 for each kind of path");
     add("time-limit", takes("TIME"), "stop searching after so much wall time");
     add("max-faults", takes("N"), "the most faults in one schedule; default: 3");
@@ -90,7 +91,7 @@ Command hunt_command() {
   return {
       "hunt",
       "SCENARIO",
-      "Search for faults that break a scenario, and reduce each find to a small case",
+      "Search for faults that break a scenario, and reduce each finding to a small case",
       "brokersim examples weaknesses/classic-queue --out weak.yaml\n"
       "brokersim hunt weak.yaml --out breach.yaml\n"
       "brokersim run breach.yaml",

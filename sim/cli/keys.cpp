@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <span>
@@ -31,7 +32,8 @@ void collect(const std::string& path, const Keys& keys, std::vector<Section>& se
 bool has_default(const Key& key) { return key.fallback != unset && key.fallback != "{}" && key.fallback != required; }
 
 std::string row_of(const Key& key) {
-  const std::string fallback = has_default(key) ? fmt::format("`{}`", key.fallback) : "";
+  const std::string fallback =
+      has_default(key) ? fmt::format("`{}`", boost::replace_all_copy(std::string(key.fallback), "|", "\\|")) : "";
   return fmt::format("| `{}` | {} | {} | {} |\n", key.name, key.type, key.fallback == required ? required : fallback,
                      key.help.sentences());
 }

@@ -118,7 +118,7 @@ Command serve_command() {
       declare,
       execute_serve,
       "FILE is an export or a scenario to start from. A COMMAND gets AMQP_URL, and the server ends with it and has\n"
-      "its exit status. Clients move the clock and strike faults by publishing to the exchange brokersim.control.\n"
+      "its exit status. Clients move the clock and inject faults by publishing to the exchange brokersim.control.\n"
       "It is for tests, and stores nothing.",
       true};
 }

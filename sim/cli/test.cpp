@@ -140,7 +140,7 @@ Command test_command() {
       1,
       declare,
       execute_test,
-      "It starts the scenario's `programs` with AMQP_URL, which leads to a simulated broker. No fault strikes until\n"
+      "It starts the scenario's `programs` with AMQP_URL, which leads to a simulated broker. No fault begins until\n"
       "every program has connected. The exit status is 1 unless the verdict is a pass."};
 }
 

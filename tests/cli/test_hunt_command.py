@@ -182,7 +182,7 @@ def test_finding_nothing_says_what_was_tried_and_writes_nothing(tmp_path):
     ("arguments", "complaint"),
     [
         (["--kinds", "power_los"], "power_loss"),
-        (["--kinds", "partition"], "anything to strike"),
+        (["--kinds", "partition"], "can be hit by any of these"),
         (["--budget", "0"], "--budget"),
         (["--time-limit", "5"], "--time-limit"),
         (["--set", "publishers.shop.count=0"], "nothing to hunt"),

@@ -94,7 +94,7 @@ void Hunt::rehearse(const Progress& progress) {
   if (whole.stage()->planner() && !whole.can_be_tested()) {
     throw calm.verdict.produced == 0
         ? premises_.source.document().error("no message is produced, so there is nothing to hunt")
-        : InputError("kinds: none of these has anything to strike in this scenario");
+        : InputError("kinds: nothing in this scenario can be hit by any of these");
   }
   record(0, 0, {calm, true});
   const auto task = [&](std::size_t index, std::size_t /*worker*/, const Progress& beat) {

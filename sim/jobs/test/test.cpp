@@ -181,7 +181,7 @@ class Run : Pinned {
               });
   }
 
-  /// No fault strikes until every program has called, and so is known to use this broker. The scenario's times count
+  /// No fault begins until every program has called, and so is known to use this broker. The scenario's times count
   /// from when the programs are ready, however long they took to start.
   void begin_if_ready() {
     const auto arm = [&](bool has_moment) {
@@ -236,7 +236,7 @@ class Run : Pinned {
                                 ? ""
                                 : " If it does not read AMQP_URL, it may be using a real broker.";
     throw ProgramError(
-        fmt::format("program '{}' did not connect {}, so no fault was struck.{}", subject.name(), when, why),
+        fmt::format("program '{}' did not connect {}, so no fault was injected.{}", subject.name(), when, why),
         output_of(subject));
   }
 
