@@ -90,6 +90,7 @@ ExitStatus execute_keys(const Invocation& invocation) {
   const std::string name = invocation.files.empty() ? "scenario" : invocation.files.front();
   if (!tables.contains(name)) {
     std::vector<std::string> names;
+    names.reserve(tables.size());
     for (const auto& [known, page] : tables) {
       names.push_back(known);
     }
