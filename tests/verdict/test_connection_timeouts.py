@@ -75,3 +75,18 @@ def test_a_mirrored_queue_keeps_its_consumers(client):
         faults=[{"kind": "broker_restart", "target": "node1", "at": "10s", "for": "40s"}],
     )
     assert result["messages"]["processed"] == 20
+
+
+def test_the_path_may_drop_an_unread_connection_whose_client_has_crashed():
+    result = brokersim.Scenario(
+        broker={"nodes": 3},
+        network={"idle_timeout": "5s"},
+        queues=[{"name": "q", "arguments": {"x-queue-type": "quorum"}}],
+        publishers=[{"name": "p", "routing_key": "q", "count": 1000, "start": "1s", "node": "node1"}],
+        faults=[
+            {"kind": "broker_kill", "target": ["node2", "node3"], "at": "500ms", "for": "2min"},
+            {"kind": "publisher_crash", "at": "2s", "for": "1min"},
+        ],
+    ).run()
+    # The channel has credit for 400, and the rest are never read.
+    assert result.to_dict()["lost_by_cause"] == {"died_with_channel": 400, "idle_timeout": 600}
