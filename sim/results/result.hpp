@@ -11,7 +11,8 @@ namespace brokersim {
 /// clients and queues; or all. For a small run, all of it costs as much as the simulation.
 enum class Detail : std::uint8_t { fates, speeds, actors, all };
 
-/// What `run --json` prints, without the verdict; docs/results.md describes it. A world that has not run gives zeros.
+/// What `run --json` prints, without the verdict; docs/reference/results.md describes it. A world that has not run
+/// gives zeros.
 Json describe_world(World& world, Detail detail = Detail::all);
 
 /// The least detail, from `least` up, in which `read` finds what it looks for. `read` throws InputError when it does

@@ -20,7 +20,8 @@ constexpr const char* name_of(Severity severity) {
   }
 }
 
-/// A kind of finding. Baselines hold a rule's name, so the name must never change. docs/audit.md lists the rules.
+/// A kind of finding. Baselines hold a rule's name, so the name must never change. docs/reference/audit.md lists the
+/// rules.
 struct Rule {
   const char* name;
   const char* risk;

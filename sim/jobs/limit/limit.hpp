@@ -25,7 +25,7 @@ class Limit : Pinned {
 
   /// A `jobs` of 0 stands for all cores. If `progress` throws, what has been tried is kept.
   void run(std::size_t jobs, const Progress& progress);
-  /// What `limit --json` prints; docs/results.md describes it.
+  /// What `limit --json` prints; docs/reference/results.md describes it.
   [[nodiscard]] Json describe() const;
 
  private:

@@ -47,7 +47,7 @@ struct Study {
 
 inline bool has_result(const std::optional<Sample>& sample) { return sample && sample->error.empty(); }
 
-/// What `sweep --json` prints; docs/results.md describes it.
+/// What `sweep --json` prints; docs/reference/results.md describes it.
 Json describe(const Study& study);
 
 }  // namespace brokersim

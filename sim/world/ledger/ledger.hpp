@@ -16,7 +16,7 @@
 
 namespace brokersim {
 
-/// Follows every message from its production to its fate. docs/fates.md has the rules.
+/// Follows every message from its production to its fate. docs/reference/fates.md has the rules.
 ///
 /// Whoever has a copy of a message, or may send one, holds its ticket. When the last hold is released the fate is
 /// decided and the record is used again, so memory follows the backlog and not the length of the run.
