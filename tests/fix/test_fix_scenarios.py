@@ -159,3 +159,14 @@ def test_a_migration_runs_under_load_and_loses_nothing(queue):
 def test_an_option_that_would_do_nothing_is_refused(options, complaint):
     done = launch("fix", advice("celery"), *options)
     assert (done.returncode, complaint in done.stderr) == (2, True)
+
+
+def test_a_stuck_message_is_better_than_a_lost_one():
+    scenario = brokersim.Scenario(
+        queues=[{"name": "q", "arguments": {"x-max-length": 5}}],
+        publishers=[{"name": "p", "routing_key": "q", "count": 50, "start": "2s"}],
+        consumers=[{"name": "c", "queue": "q", "prefetch": 1, "ack": "never"}],
+        duration="1min",
+    )
+    report = brokersim.fix(scenario).to_dict()
+    assert (report["status"], report["after"]["figures"]["lost"]) == ("not_cured", 0)

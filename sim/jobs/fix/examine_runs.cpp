@@ -86,7 +86,8 @@ void take_problems(const Json& result, const std::string& occasion, Standing& st
     ++standing.checks_passed;
     return;
   }
-  for (const char* fate : {"lost", "failed", "stuck"}) {
+  standing.stuck = result.at("messages").at("stuck");
+  for (const char* fate : {"lost", "failed"}) {
     standing.harm += result.at("messages").at(fate).get<std::uint64_t>();
   }
   for (const Json& cause : result.at("causes")) {

@@ -28,8 +28,10 @@ struct Standing {
   /// What the remedies of the problems would set.
   remedies::Patch offered;
   std::size_t checks_passed = 0;
-  /// The messages that were lost, failed or stuck in the check that failed, or else its findings.
+  /// The messages that were lost or failed in the check that failed, or else its findings.
   std::uint64_t harm = 0;
+  /// Stuck messages are the lesser evil, since they are still there.
+  std::uint64_t stuck = 0;
   /// What need not fail a check, and is still worth a setting: parked messages, or findings of medium severity.
   std::uint64_t drawbacks = 0;
   /// The parked messages in each queue, on the scenario's own seed.

@@ -198,8 +198,8 @@ class Search {
 }  // namespace
 
 bool Standing::is_better_than(const Standing& other) const {
-  return std::tuple(!passes(), other.checks_passed, harm, problems.size()) <
-         std::tuple(!other.passes(), checks_passed, other.harm, other.problems.size());
+  return std::tuple(!passes(), other.checks_passed, harm, stuck, problems.size()) <
+         std::tuple(!other.passes(), checks_passed, other.harm, other.stuck, other.problems.size());
 }
 
 // The clients come last, because imported traffic is worked out anew for the first client after each other change.
