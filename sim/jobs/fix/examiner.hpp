@@ -20,6 +20,7 @@ struct Problem {
 };
 
 /// How one version of a system does in its checks. They end at the first that fails.
+// NOLINTNEXTLINE(bugprone-exception-escape): the JSON library allocates as it destroys a value.
 struct Standing {
   /// The worst comes first. There are none if the system passes.
   std::vector<Problem> problems;

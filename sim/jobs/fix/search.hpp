@@ -5,6 +5,7 @@
 namespace brokersim::fix {
 
 /// The best settings that were found, and how the system does without and with them.
+// NOLINTNEXTLINE(bugprone-exception-escape): the JSON library allocates as it destroys a value.
 struct Repair {
   Standing before;
   Standing after;

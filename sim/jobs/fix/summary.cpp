@@ -21,7 +21,7 @@ std::string counted(std::uint64_t count, const std::string& noun) {
 
 Lines folded(const Lines& lines) { return summary::shortened(summary::lines_of(summary::fold(lines))); }
 
-std::string sentence_of(std::string text) { return text.ends_with('.') ? text : text + "."; }
+std::string sentence_of(const std::string& text) { return text.ends_with('.') ? text : text + "."; }
 
 std::string worst_of(const Json& standing) {
   const Json& problems = standing.at("problems");
