@@ -1,6 +1,7 @@
 """The files that benchmarks/features.py times the features on."""
 
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -86,6 +87,18 @@ def clients(queues: int) -> Object:
     }
 
 
+def queue_statistics(export: Object) -> list[Object]:
+    """A reply of /api/queues. The rates differ, and add up to less than the broker can take at any size."""
+
+    def of(number: int, queue: Object) -> Object:
+        rate = {"rate": 50 / number}
+        counts = dict.fromkeys(("publish", "deliver_get", "deliver", "ack"), 1000)
+        statistics = counts | {f"{key}_details": rate for key in counts}
+        return queue | {"consumers": 2, "messages": 0, "messages_ready": 0, "message_stats": statistics}
+
+    return [of(number, queue) for number, queue in enumerate(export["queues"][1:], 1)]
+
+
 def steps(count: int) -> Iterator[Object]:
     yield {"op": "queue.declare", "queue": "q", "durable": True}
     for tag in range(1, count // 3 + 1):
@@ -110,9 +123,22 @@ def write(folder: Path, scale: int) -> None:
     export = definitions(queues)
     whole = {key: export[key] for key in ("exchanges", "queues", "bindings", "policies")} | clients(queues)
     header, *rows = (ROOT / "notebooks" / "data" / "timings.csv").read_text().splitlines(keepends=True)
+    small = definitions(queues // 10)
+    narrowed = [
+        it | {"routing_key": it["routing_key"][:-1] + "*"} if place % 100 == 11 else it
+        for place, it in enumerate(small["bindings"])
+    ]
+    shop = {"name": "shop", "env": {"COUNT": 1000 * scale}}
+    program = str(ROOT / "tests/programs/pika_no_confirms/fixed.py")
     files = {
+        "changed-export.json": json.dumps(small | {"bindings": narrowed}),
+        "queues.json": json.dumps(queue_statistics(small)),
+        "traffic.yaml": _yaml({"definitions": "small-export.json", "traffic": {"files": ["queues.json"]}}),
+        "backlog.yaml": _yaml({"queues": [{"name": "q", "backlog": 200_000 * scale}]}),
+        "real.yaml": _yaml({"programs": [shop | {"command": [sys.executable, program]}]}),
+        "virtual.yaml": _yaml({"programs": [shop | {"python": program}]}),
         "export.json": json.dumps(export),
-        "small-export.json": json.dumps(definitions(queues // 10)),
+        "small-export.json": json.dumps(small),
         "imports.yaml": _yaml({"definitions": "export.json"} | clients(queues)),
         "whole.json": json.dumps(whole),
         "whole.yaml": _yaml(whole),

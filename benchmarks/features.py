@@ -1,5 +1,7 @@
 """Times each feature of the installed brokersim on one core, at a usual size and at ten times that.
 
+python benchmarks/features.py [WORDS]    only the features whose name has these words
+
 A command's time is that of its whole process. Python's starts from the files too, unless the row says "of a result",
 but leaves out importing pandas and matplotlib.
 """
@@ -63,6 +65,11 @@ def play(scale: int) -> None:
         broker.step(**step)
 
 
+def serve_and_stop(_: int) -> None:
+    with brokersim.serve("small-export.json"):
+        pass
+
+
 FEATURES = (
     Feature(
         "Load and run: 1,000 queues, 10,000 bindings, 100 clients, in JSON",
@@ -123,6 +130,39 @@ FEATURES = (
         lambda _: brokersim.calibrate("timings.csv", progress=False),
         is_slow=True,
     ),
+    Feature(
+        "Import the traffic of 100 queues, and run it",
+        "run traffic.yaml",
+        lambda _: brokersim.load("traffic.yaml").run(progress=False),
+    ),
+    Feature(
+        "`limit` of its scale",
+        "limit traffic.yaml --max traffic.scale",
+        lambda _: brokersim.load("traffic.yaml").limit(max="traffic.scale", progress=False),
+        is_slow=True,
+    ),
+    Feature(
+        "`diff` of its export, with ten regressions",
+        "diff small-export.json changed-export.json",
+        lambda _: brokersim.diff("small-export.json", "changed-export.json"),
+    ),
+    Feature(
+        "`fix` of its export", "fix small-export.json", lambda _: brokersim.fix("small-export.json", progress=False)
+    ),
+    Feature("`serve` its export, and stop", "serve small-export.json -- true", serve_and_stop),
+    Feature(
+        "A backlog of 200,000 messages",
+        "run backlog.yaml",
+        lambda _: brokersim.load("backlog.yaml").run(progress=False),
+    ),
+    *(
+        Feature(
+            f"`test` a pika publisher of 1,000 confirmed messages, in {kind} time",
+            f"test {kind}.yaml",
+            lambda _, kind=kind: brokersim.load(f"{kind}.yaml").test(progress=False),
+        )
+        for kind in ("real", "virtual")
+    ),
 )
 
 
@@ -137,7 +177,9 @@ def seconds_for(work: Callable[[], object]) -> float:
 
 
 def call(*words: object) -> None:
-    subprocess.run([str(word) for word in words], check=True, stdout=subprocess.DEVNULL)
+    done = subprocess.run([str(word) for word in words], check=False, capture_output=True, text=True)
+    if done.returncode not in (0, 1):
+        sys.exit(done.stderr)
 
 
 def time_feature(feature: Feature, scale: int) -> list[str]:
@@ -180,7 +222,7 @@ def time_long_run() -> None:
     print_row("Eight plots, of a result of 100 million messages", "", "", f"{seconds:.2f} s", "")
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, wanted: str = "") -> None:
     for scale in SCALES:
         feature_inputs.write(folder / str(scale), scale)
         os.chdir(folder / str(scale))
@@ -191,17 +233,18 @@ def main(folder: Path) -> None:
     starts = (("brokersim", "--version"), (sys.executable, "-c", "import brokersim"))
     command, python = (f"{seconds_for(partial(call, *words)):.3f} s" for words in starts)
     print_row("Start, or `import brokersim`", command, "", python, "")
-    for feature in FEATURES:
+    for feature in (it for it in FEATURES if wanted in it.name):
         by_scale = []
         for scale in SCALES:
             os.chdir(folder / str(scale))
             by_scale.append(time_feature(feature, scale))
         print_row(feature.name, *(cell for cells in zip(*by_scale, strict=True) for cell in cells))
-    time_small_runs(folder)
-    time_long_run()
+    if not wanted:
+        time_small_runs(folder)
+        time_long_run()
 
 
 if __name__ == "__main__":
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), *sys.argv[1:])

@@ -1,12 +1,12 @@
 """Times `brokersim fix` on systems of 100 and of 1,000 queues, of which every fifth has one of four weaknesses."""
 
 import json
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
+
+from timing import timed
 
 SIZES = (100, 1000)
 Object = dict[str, Any]
@@ -43,17 +43,11 @@ def scenario_of(size: int) -> Object:
     }
 
 
-def cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def time_fix(*arguments: object) -> str:
-    start = cpu_seconds()
-    done = subprocess.run(["brokersim", "fix", "--json", *map(str, arguments)], stdout=subprocess.PIPE, check=False)
-    report = json.loads(done.stdout)
+    seconds, output = timed("fix", "--json", *arguments)
+    report = json.loads(output)
     return (
-        f"{cpu_seconds() - start:.1f} s: {report['status']}, {len(report['settings']):,} settings, "
+        f"{seconds:.1f} s: {report['status']}, {len(report['settings']):,} settings, "
         f"{report['checked']['versions']} versions"
     )
 

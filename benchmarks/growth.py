@@ -4,13 +4,13 @@ python benchmarks/growth.py [QUEUES]
 """
 
 import json
-import resource
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+from timing import timed
 
 Object = dict[str, Any]
 FACTOR = 4
@@ -62,14 +62,6 @@ SHAPES: dict[str, Callable[[int, bool], Object]] = {
 }
 
 
-def seconds_for(*words: object) -> float:
-    """Processor time, which a busy machine disturbs less than the clock."""
-    start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    done = subprocess.run(["brokersim", *map(str, words)], stdout=subprocess.DEVNULL, check=False)
-    assert done.returncode in (0, 1)
-    return float(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start)
-
-
 def main(folder: Path, queues: int) -> None:
     print(f"| Export | `audit`, {queues:,} queues | {FACTOR} times as many | `diff` | {FACTOR} times as many |")
     print("|---|---|---|---|---|")
@@ -79,7 +71,7 @@ def main(folder: Path, queues: int) -> None:
         for size in (queues, FACTOR * queues):
             before.write_text(json.dumps(shape(size, False)))
             after.write_text(json.dumps(shape(size, True)))
-            times.append((seconds_for("audit", after), seconds_for("diff", before, after, "--jobs", 1)))
+            times.append((timed("audit", after)[0], timed("diff", before, after, "--jobs", 1)[0]))
         cells = (f"{small:.2f} s | {large / small:.1f}x" for small, large in zip(*times, strict=True))
         print("|", " | ".join([name, *cells]), "|", flush=True)
 

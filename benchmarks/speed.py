@@ -56,11 +56,6 @@ PILES = {
     "a million in one transaction": ["publishers.p.confirm={strategy: transaction, window: 1000000}"],
     "a million unacked": ["consumers.c.prefetch=0", "consumers.c.ack=never", "duration=10m"],
     "a million requeues": ["consumers.c.handler.fail_first=1", "consumers.c.handler.on_failure=nack_requeue"],
-    "5,000 consumers of one queue": [
-        "consumers.c.instances=5000",
-        "consumers.c.prefetch=1",
-        "consumers.c.handler.time={exponential: 1s}",
-    ],
 }
 
 
@@ -120,40 +115,9 @@ def time_pipeline() -> None:
         print(f"| {name} | {rate / 1e6:.3g} | {rate / theirs:.0f}x |", flush=True)
 
 
-def write_wide_scenario(path: Path) -> None:
-    queues = range(1000)
-    scenario = {
-        "exchanges": [{"name": "x", "type": "topic"}],
-        "queues": [{"name": f"q{queue}"} for queue in queues],
-        "bindings": [
-            {"source": "x", "destination": f"q{queue}", "routing_key": f"k{queue}.{key}.#"}
-            for queue in queues
-            for key in range(10)
-        ],
-        "publishers": [
-            {
-                "name": f"p{queue}",
-                "exchange": "x",
-                "routing_key": f"k{queue}.3.a",
-                "count": 4000,
-                "persistent": True,
-                "confirm": {"strategy": "async"},
-            }
-            for queue in queues[::2]
-        ],
-        "consumers": [
-            {"name": f"c{queue}", "queue": f"q{queue}", "prefetch": 100, "handler": {"time": {"exponential": "20us"}}}
-            for queue in queues[::2]
-        ],
-    }
-    path.write_text(json.dumps(scenario))
-
-
-def time_features(folder: Path) -> None:
+def time_features() -> None:
     count = "publishers.p.count=2000000"
-    write_wide_scenario(folder / "wide.json")
     runs = {name: command(PIPELINE, count, *changes) for name, changes in FEATURES.items()}
-    runs["1,000 queues, 10,000 topic bindings, 1,000 clients"] = command(folder / "wide.json")
     runs |= {name: command(PIPELINE, "publishers.p.count=1000000", *changes) for name, changes in PILES.items()}
     plain = seconds_a_delivery(command(PIPELINE, count))
     print("\n| Feature | Cost of a handler call against the pipeline's |\n|---|---|")
@@ -178,6 +142,6 @@ if __name__ == "__main__":
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
         time_engines(Path(scratch))
-        time_pipeline()
-        time_features(Path(scratch))
+    time_pipeline()
+    time_features()
     measure_sizes()

@@ -8,12 +8,12 @@ A folder keeps the scenarios. Times are CPU time, and each ratio is to the pipel
 import json
 import os
 import random
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
+
+from timing import timed
 
 PIPELINE = Path(__file__).resolve().parent / "pipeline.yaml"
 WEAK_PATH = 37
@@ -93,20 +93,10 @@ def wide() -> dict[str, Any]:
     }
 
 
-def timed(*words: object) -> tuple[float, Any]:
-    def used() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = used()
-    done = subprocess.run(["brokersim", *map(str, words), "--json"], stdout=subprocess.PIPE, check=False)
-    return used() - before, json.loads(done.stdout)
-
-
 def seconds_a_call(file: Path, *changes: str) -> float:
     """The best of three runs."""
-    runs = [timed("run", file, *(word for change in changes for word in ("--set", change))) for _ in range(3)]
-    calls: int = sum(consumer["handler_calls"] for consumer in runs[0][1]["consumers"].values())
+    runs = [timed("run", file, "--json", *(word for change in changes for word in ("--set", change))) for _ in range(3)]
+    calls: int = sum(consumer["handler_calls"] for consumer in json.loads(runs[0][1])["consumers"].values())
     return min(seconds for seconds, _ in runs) / calls
 
 
