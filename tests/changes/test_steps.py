@@ -1,4 +1,4 @@
-"""What docs/migration.md says of planned changes."""
+"""What docs/reference/changes.md says of planned changes."""
 
 import pytest
 from plans import NEW, OLD, QUORUM, cut_over, objections, policy, result_of, system, worker
