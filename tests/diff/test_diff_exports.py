@@ -1,7 +1,9 @@
 """`diff` on two definitions files: what it flags, and what it must not."""
 
+import json
+
 import pytest
-from audit_support import QUORUM, bind, exchange, policy, queue, shovel
+from audit_support import QUORUM, as_json, bind, exchange, policy, queue, shovel
 from diff_support import assert_shown, diff_of, ids_in
 
 PARKING = [exchange("dlx"), queue("parked"), bind("dlx", "parked")]
@@ -219,3 +221,37 @@ def test_what_stops_an_import_is_a_regression_only_when_it_is_new(tmp_path, adde
     assert regression["rule"] == "import-refused"
     assert regression["line"] > 1
     assert ids_in(diff_of(tmp_path, [*topic(), added], [*topic("a"), added])) == []
+
+
+@pytest.mark.parametrize("name", ["a", "z"])
+def test_a_new_tie_of_policies_is_judged_by_its_worse_outcome(tmp_path, name):
+    before = limited(dead_letter_exchange="dlx")
+    account = diff_of(tmp_path, before, [*before, policy(name, "^q$", queue_version=2)], "--prove", tmp_path / "proofs")
+    assert ids_in(account) == ["dead-letter-route-lost:/:q"]
+    assert_shown(account["regressions"][0])
+
+
+def test_a_tie_that_was_there_or_does_no_harm_is_no_regression(tmp_path):
+    start = limited(dead_letter_exchange="dlx", max_length=10)
+    before, after = ([*start, policy(name, "^q$", queue_version=2)] for name in "yz")
+    assert ids_in(diff_of(tmp_path, before, after)) == []
+    assert (
+        ids_in(diff_of(tmp_path, start, [*start, policy("z", "^q$", dead_letter_exchange="dlx", max_length=20)])) == []
+    )
+
+
+@pytest.mark.parametrize("durable", [True, False])
+def test_a_queue_is_gone_although_an_export_of_rabbitmqctl_keeps_its_binding(tmp_path, durable):
+    export = {
+        "rabbit_version": "4.2.5",
+        "vhosts": [{"name": "/", "limits": []}],
+        "bindings": [{"vhost": "/", "source": "amq.topic", "destination": "q", "destination_type": "queue"}],
+    }
+    for name, queues in (
+        ("before", [{"vhost": "/", "name": "q", "type": "classic", "durable": durable}]),
+        ("after", []),
+    ):
+        (tmp_path / name).write_text(json.dumps(export | {"queues": queues}))
+    account = as_json("diff", tmp_path / "before", tmp_path / "after", "--prove", tmp_path / "proofs")
+    assert ids_in(account) == ["queue-removed:/:q"]
+    assert_shown(account["regressions"][0])

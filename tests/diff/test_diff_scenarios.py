@@ -128,3 +128,38 @@ def test_python_gives_what_the_command_prints(tmp_path):
     found = brokersim.diff(account["before"], account["after"], budget=150, jobs=1, prove=tmp_path / "proofs")
     assert (found.to_dict(), found.passed) == (account, False)
     assert brokersim.diff(account["before"], account["after"], budget=150, accept=ids_in(account)).passed
+
+
+@pytest.mark.parametrize(
+    "start", [SYSTEM, SPRING.replace(" spring_config: application.yml,", "")], ids=["bound", "named"]
+)
+def test_a_publisher_that_no_longer_hears_of_returns(tmp_path, start):
+    start = start.replace("count: 100", "count: 100\n    mandatory: true").replace("50}", "50, mandatory: true}")
+    account = diff_of_edit(tmp_path, {"mandatory: true": "mandatory: false"}, start)
+    assert ids_in(account) == ["new-cause:/:lost.route_removed"]
+
+
+BOUND = """
+publishers: [{name: api, exchange: orders, routing_key: paid, rate: 50/s, count: 50}]
+consumers:
+  - {name: worker, client: spring-boot-3, spring_config: application.yml, handler: {time: 1ms, failure_rate: 0.2}}
+"""
+BINDING = """spring.cloud.stream:
+  bindings.bill-in-0: {destination: orders, group: billing, consumer: {max-attempts: 3, back-off-initial-interval: 1}}
+  rabbit.bindings.bill-in-0.consumer: {auto-bind-dlq: true, binding-routing-key: paid}
+"""
+
+
+@pytest.mark.parametrize(
+    ("edits", "is_worse"),
+    [
+        ({"key: paid": "key: sent"}, True),
+        ({"attempts: 3": "attempts: 1"}, True),
+        ({"attempts: 3": "attempts: 4"}, False),
+    ],
+    ids=["another key", "fewer attempts", "more attempts"],
+)
+def test_a_binding_of_cloud_stream_that_handles_less(tmp_path, edits, is_worse):
+    system = BOUND + "exchanges: [{name: orders, type: topic}]"
+    sides = ({"system.yaml": system, "application.yml": text} for text in (BINDING, edited(BINDING, edits)))
+    assert ("flow-lost:/:api/orders.billing" in ids_in(diff_of_folders(tmp_path, *sides))) == is_worse

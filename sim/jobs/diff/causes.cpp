@@ -137,6 +137,7 @@ class CauseComparison {
     for (const auto& [harm, sighting] : hunted_.after.sightings) {
       examine(harm, sighting);
     }
+    compare_returns();
     compare_as_written(nullptr);
     std::set<std::string> tried;
     for (const bool is_after : {true, false}) {
@@ -190,6 +191,35 @@ class CauseComparison {
     }
     if (fresh != sighting.places.end()) {
       hunt_on_path(harm, fresh->second);
+    }
+  }
+
+  /// A hunt leaves the topology alone, so it cannot show what a publisher gives up with `mandatory`.
+  void compare_returns() {
+    const auto is_mandatory = [](const Side& side, std::size_t publisher) {
+      return std::ranges::any_of(side.system.scenario().publishers[publisher].classes, &MessageClass::mandatory);
+    };
+    for (const auto& [name, index] : sides_.after.publishers) {
+      const std::optional<std::size_t> old = sides_.before.publisher(name);
+      if (!old || !is_mandatory(sides_.before, *old) || is_mandatory(sides_.after, index)) {
+        continue;
+      }
+      for (const FaultKind kind : {FaultKind::binding_removed, FaultKind::queue_deleted}) {
+        FaultSpec fault{.kind = kind, .at = Distribution{}};
+        fault.at->center = sides_.after.system.scenario().publishers[index].start.center + millisecond;
+        fault.downtime.center = minute;
+        for (const Account account : sides_.after.system.reach(index).accounts) {
+          fault.targets.push_back(sides_.after.system.name_of(account));
+        }
+        hunt::Finding finding{.trial = {{fault}, {{name, 20}}, sides_.after.system.scenario().duration},
+                              .publishers = {index},
+                              .expectations = only_no_loss()};
+        finding.breach.kind = Breach::Kind::lost;
+        finding.breach.cause = "route_removed";
+        if (replay(finding, {})) {
+          return;
+        }
+      }
     }
   }
 

@@ -94,6 +94,15 @@ void Diff::run(const Progress& progress) {
   }
   Topologies topologies(files_, in_use);
   topologies.compare(changes_);
+  std::optional<Topologies> reversed;
+  if (std::optional<Both<audit::AuditedFile>> files = topologies.with_ties_reversed()) {
+    Changes possible;
+    reversed.emplace(std::move(*files), in_use).compare(possible);
+    for (Regression& regression : possible.regressions) {
+      regression.message += ", if the broker picks the other of two policies with the same priority";
+      changes_.regressions.push_back(std::move(regression));
+    }
+  }
   std::set<std::string> ids;
   std::erase_if(changes_.regressions,
                 [&](const Regression& regression) { return !ids.insert(regression.id()).second; });

@@ -17,6 +17,8 @@ constexpr Rule lower_capacity{"lower-capacity", "A load that the system kept up 
 constexpr std::uint64_t trial_messages = 2000;
 /// A smaller drop is within what chance can do to the verdict.
 constexpr double smallest_drop = 0.08;
+/// Likewise for the share of the messages that is handled.
+constexpr double smallest_loss = 0.01;
 /// A capacity of this many times the load has room to spare.
 constexpr double ample = 1.25;
 
@@ -25,6 +27,8 @@ struct Flow {
   /// In the publisher's messages a second; 0 if too few were handled to tell.
   double capacity = 0;
   std::vector<std::string> consumers;
+  /// The fewest calls that one of the consumers gives a delivery.
+  std::uint64_t attempts = std::numeric_limits<std::uint64_t>::max();
 };
 
 /// By the name of the queue.
@@ -68,7 +72,13 @@ Flows measure(const Side& side, std::size_t publisher, const Progress& beat) {
     }
   }
   for (const Feed& feed : world.feeds()) {
-    flows[names[feed.account()]].consumers.push_back(feed.consumer().name());
+    Flow& flow = flows[names[feed.account()]];
+    flow.consumers.push_back(feed.consumer().name());
+    const auto consumer = std::ranges::find(scenario.consumers, feed.consumer().name(), &ConsumerSpec::name);
+    if (consumer != scenario.consumers.end()) {
+      const auto& retry = consumer->handler.retry;
+      flow.attempts = std::min<std::uint64_t>(flow.attempts, retry ? retry->max_attempts : 1);
+    }
   }
   // The start and the end are left out, since not all workers are busy then.
   for (auto& [queue, flow] : flows) {
@@ -116,8 +126,11 @@ class FlowComparison {
         if (before.handled > 0 && !is_renamed) {
           report_lost(queue, before);
         }
-      } else if (const double capacity = after->second.capacity;
-                 capacity > 0 && capacity < before.capacity * (1 - smallest_drop)) {
+        continue;
+      }
+      examine_attempts(queue, before, after->second);
+      if (const double capacity = after->second.capacity;
+          capacity > 0 && capacity < before.capacity * (1 - smallest_drop)) {
         worst = std::min(worst.value_or(std::pair(1.0, queue)), {capacity / before.capacity, queue});
       }
     }
@@ -149,20 +162,40 @@ class FlowComparison {
     return {source_on(false), source_on(true)};
   }
 
-  void report_lost(const std::string& queue, const Flow& before) {
+  /// Both sides with so many messages, of which the queue is to see at least `least` handled.
+  [[nodiscard]] Both<Source> sources_handling(const std::string& queue, std::uint64_t count, double least) const {
     const Account account = sides_.before.queues_in_use.at(queue);
     const std::set<Reach::Hop>& hops = sides_.before.system.reach(publisher_.before).hops;
     const bool hands_on = std::ranges::any_of(hops, [&](const Reach::Hop& hop) {
       return hop.from == account &&
              (hop.kind == Reach::Hop::Kind::handler_publish || hop.kind == Reach::Hop::Kind::shovel);
     });
-    const hunt::Trial trial{
-        .counts = {{spec_.name, std::clamp(20 * trial_messages / before.handled, std::uint64_t{20}, trial_messages)}},
-        .duration = sides_.before.system.scenario().duration};
+    const hunt::Trial trial{.counts = {{spec_.name, count}}, .duration = sides_.before.system.scenario().duration};
+    return sources_with(trial, {{.path = {"queues", queue, hands_on ? "handed_on" : "processed"}, .min = least}});
+  }
+
+  /// With fewer attempts, more messages may be parked, which a hunt does not count as harm.
+  void examine_attempts(const std::string& queue, const Flow& before, const Flow& after) {
+    const auto share = [](const Flow& flow) { return static_cast<double>(flow.handled) / trial_messages; };
+    if (after.attempts >= before.attempts || share(after) >= share(before) * (1 - smallest_loss)) {
+      return;
+    }
+    const double least = std::floor((share(before) + share(after)) / 2 * trial_messages);
+    if (std::optional<Proof> proof = prove(sources_handling(queue, trial_messages, least), beat_)) {
+      add(flow_lost, queue,
+          fmt::format("of {} messages from '{}', {} are handled in queue '{}', and {} were", grouped(trial_messages),
+                      spec_.name, grouped(after.handled), queue, grouped(before.handled)),
+          after.consumers, std::move(*proof));
+    }
+  }
+
+  void report_lost(const std::string& queue, const Flow& before) {
+    const Account account = sides_.before.queues_in_use.at(queue);
     Both<Source> sources =
-        sources_with(trial, {{.path = {"queues", queue, hands_on ? "handed_on" : "processed"}, .min = 1}});
+        sources_handling(queue, std::clamp(20 * trial_messages / before.handled, std::uint64_t{20}, trial_messages), 1);
+    // A queue that a binder declares is left out with its consumer.
     const bool exists = std::ranges::any_of(
-        sides_.after.system.scenario().topology.queues,
+        read_scenario(sources.after).topology.queues,
         [&](const Topology::Queue& each) { return qualified_name(each.vhost, each.declaration.queue) == queue; });
     // `expect` can name only a queue that is there.
     if (!exists) {

@@ -25,7 +25,7 @@ void read_target(const Vhost& vhost, bool is_after, const std::string& name, aud
 
 void find_removed_queues(const Vhost& vhost, Changes& changes) {
   for (const core::Queue* queue : vhost.surveys.before->queues()) {
-    if (vhost.queue(true, queue->name()) != nullptr) {
+    if (vhost.keeps(queue->name())) {
       continue;
     }
     const auto planner = [&vhost, queue](bool is_after) {

@@ -71,15 +71,15 @@ std::map<std::pair<std::string, std::string>, Location> places_in(const Topology
 }
 
 /// Gives the new severe risks that are no regressions.
-std::vector<audit::Finding> compare_audits(const Both<audit::IdleBroker>& brokers, const Topology& after,
+std::vector<audit::Finding> compare_audits(const Both<audit::Findings>& findings, const Topology& after,
                                            Changes& changes) {
   std::set<std::string> known;
-  for (const audit::Finding& finding : find_risks(brokers.before)) {
+  for (const audit::Finding& finding : findings.before) {
     known.insert(finding.id());
   }
   const auto places = places_in(after);
   std::vector<audit::Finding> risks;
-  for (audit::Finding& finding : find_risks(brokers.after)) {
+  for (const audit::Finding& finding : findings.after) {
     const std::string_view rule = finding.rule->name;
     if (known.contains(finding.id())) {
       continue;
@@ -94,10 +94,33 @@ std::vector<audit::Finding> compare_audits(const Both<audit::IdleBroker>& broker
            .where = place != places.end() ? place->second : Location{},
            .no_proof = "a scenario refuses it as an import does"});
     } else if (finding.severity == audit::Severity::high || rule == "policy-tie") {
-      risks.push_back(std::move(finding));
+      risks.push_back(finding);
     }
   }
   return risks;
+}
+
+/// The policies that lose a tie of priorities in the simulator.
+std::vector<const Topology::Policy*> tied_in(const Topology& topology, const audit::Findings& findings) {
+  std::set<std::pair<std::string, std::string>> labels;
+  for (const audit::Finding& finding : findings) {
+    if (std::string_view(finding.rule->name) == "policy-tie") {
+      labels.emplace(finding.vhost(), finding.object);
+    }
+  }
+  std::vector<const Topology::Policy*> tied;
+  for (const Topology::Policy& policy : topology.policies) {
+    if (labels.contains({policy.vhost, audit::label_of(policy.declaration)})) {
+      tied.push_back(&policy);
+    }
+  }
+  return tied;
+}
+
+/// It may have been renamed, or have other keys, but hardly both.
+bool is_same_policy(const Topology::Policy& before, const Topology::Policy& after) {
+  return before.vhost == after.vhost && (before.declaration.name == after.declaration.name ||
+                                         before.declaration.definition == after.declaration.definition);
 }
 
 }  // namespace
@@ -109,12 +132,16 @@ const core::Queue* Vhost::queue(bool is_after, const std::string& name) const {
   return surveys.on(is_after)->vhost().find_queue(name);
 }
 
+bool Vhost::keeps(const std::string& name) const {
+  const core::Queue* after = queue(true, name);
+  return after != nullptr && surveys.after->written(*after) != nullptr;
+}
+
 std::vector<Both<const core::Queue*>> Vhost::kept_queues() const {
   std::vector<Both<const core::Queue*>> kept;
   for (const core::Queue* before : surveys.before->queues()) {
-    const core::Queue* after = queue(true, before->name());
-    if (after != nullptr && (!in_use || in_use->contains(qualified_name(name(), before->name())))) {
-      kept.push_back({before, after});
+    if (keeps(before->name()) && (!in_use || in_use->contains(qualified_name(name(), before->name())))) {
+      kept.push_back({before, queue(true, before->name())});
     }
   }
   return kept;
@@ -201,7 +228,8 @@ void Topologies::compare(Changes& changes) {
     compare_declarations(vhost, changes);
   }
   compare_shovels(*this, changes);
-  const std::vector<audit::Finding> risks = compare_audits(brokers_, files_.after.topology, changes);
+  findings_ = {find_risks(brokers_.before), find_risks(brokers_.after)};
+  const std::vector<audit::Finding> risks = compare_audits(findings_, files_.after.topology, changes);
   std::set<std::string> reported;
   for (const Regression& regression : changes.regressions) {
     reported.insert(qualified_name(regression.vhost, regression.object));
@@ -213,6 +241,29 @@ void Topologies::compare(Changes& changes) {
     }
   }
   list_differences(files_, vhosts_, changes);
+}
+
+std::optional<Both<audit::AuditedFile>> Topologies::with_ties_reversed() const {
+  const std::vector<const Topology::Policy*> known = tied_in(files_.before.topology, findings_.before);
+  std::set<const Topology::Policy*> losers;
+  std::set<std::int64_t> priorities;
+  for (const Topology::Policy* policy : tied_in(files_.after.topology, findings_.after)) {
+    if (std::ranges::none_of(known, [&](const Topology::Policy* old) { return is_same_policy(*old, *policy); })) {
+      losers.insert(policy);
+      priorities.insert(policy->declaration.priority);
+    }
+  }
+  if (losers.empty()) {
+    return std::nullopt;
+  }
+  Both<audit::AuditedFile> files = files_;
+  for (std::size_t index = 0; index < files.after.topology.policies.size(); ++index) {
+    // The policies above a tie rise with it, so that they stay above.
+    std::int64_t& priority = files.after.topology.policies[index].declaration.priority;
+    priority += std::distance(priorities.begin(), priorities.lower_bound(priority)) +
+                (losers.contains(&files_.after.topology.policies[index]) ? 1 : 0);
+  }
+  return files;
 }
 
 std::string describe(const Probe& message) {

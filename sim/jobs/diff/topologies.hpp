@@ -4,6 +4,7 @@
 #include <set>
 
 #include "sim/jobs/audit/audited_file.hpp"
+#include "sim/jobs/audit/finding.hpp"
 #include "sim/jobs/diff/route_search.hpp"
 
 namespace brokersim::diff {
@@ -18,6 +19,8 @@ struct Vhost : Pinned {
   [[nodiscard]] const std::string& name() const { return surveys.before->vhost().name(); }
   /// Null if that side has no such queue.
   [[nodiscard]] const core::Queue* queue(bool is_after, const std::string& name) const;
+  /// Whether the file still declares the queue. Bindings that are left behind pass for those of an exclusive one.
+  [[nodiscard]] bool keeps(const std::string& name) const;
   /// The queues that exist on both sides, and are in use.
   [[nodiscard]] std::vector<Both<const core::Queue*>> kept_queues() const;
   /// Where the file declares it after the change.
@@ -45,6 +48,9 @@ class Topologies : Pinned {
   Topologies(Both<audit::AuditedFile> files, QueuesInUse in_use);
 
   void compare(Changes& changes);
+  /// The files with each new tie of policies decided the other way, as a real broker may; nothing without such a tie.
+  /// It needs `compare` to have run.
+  [[nodiscard]] std::optional<Both<audit::AuditedFile>> with_ties_reversed() const;
 
   [[nodiscard]] const Both<audit::AuditedFile>& files() const { return files_; }
   /// Both sides have every vhost that either has.
@@ -56,6 +62,7 @@ class Topologies : Pinned {
   QueuesInUse in_use_;
   Both<audit::IdleBroker> brokers_;
   std::map<std::string, Vhost> vhosts_;
+  Both<audit::Findings> findings_;
 };
 
 /// Each check adds what got worse.
