@@ -127,3 +127,17 @@ def test_a_skipped_policy_is_restored_with_a_warning_and_its_new_queue_is_spared
         "It trims a live backlog: the oldest messages beyond 10 messages are dead-lettered from queue 'q'."
     ]
     assert report.commands[0]["text"] == "add queue 'q.parked'"
+
+
+@pytest.mark.parametrize("limit", ["message-ttl", "max-length", "expires"])
+def test_a_policy_for_all_queues_cannot_drop_what_is_parked(limit, tmp_path):
+    export = export_of(
+        tmp_path,
+        [{"name": "q", "arguments": {"x-queue-type": "quorum", "x-dead-letter-exchange": "dlx"}}],
+        exchanges=[{"name": "dlx", "type": "direct", "durable": True}],
+        policies=[HIDDEN | {"definition": {limit: 60000}}],
+    )
+    assert launch("fix", export, "--out", tmp_path / "fixed.json").returncode == 0
+    findings = json.loads(launch("audit", tmp_path / "fixed.json", "--json").stdout)["findings"]
+    assert "dlx.unrouted" in (tmp_path / "fixed.json").read_text()
+    assert [it["id"] for it in findings if it["object"] == "dlx.unrouted" and it["severity"] != "low"] == []

@@ -170,3 +170,32 @@ def test_a_stuck_message_is_better_than_a_lost_one():
     )
     report = brokersim.fix(scenario).to_dict()
     assert (report["status"], report["after"]["figures"]["lost"]) == ("not_cured", 0)
+
+
+@pytest.mark.parametrize(
+    ("keys", "fault", "failure_rate"),
+    [
+        ("G.group=g R.ttl=500", "consumer_crash", 0),
+        ("G.group=g R.max-length=10", "consumer_crash", 0),
+        ("G.group=g R.prefetch=1", "power_loss", 0),
+        ("R.prefetch=1", "consumer_crash", 0),
+        ("G.group=g G.consumer.max-attempts=1", None, 0.2),
+    ],
+)
+def test_the_keys_of_a_cloud_stream_binding_alone_cure_it(keys, fault, failure_rate, tmp_path):
+    properties = tmp_path / "application.properties"
+    text = f"G.destination=x {keys} ".replace(" ", "\n").replace("G.", "spring.cloud.stream.bindings.bill-in-0.")
+    properties.write_text(text.replace("R.", "spring.cloud.stream.rabbit.bindings.bill-in-0.consumer."))
+    sender = {"persistent": True, "confirm": {"strategy": "async"}, "outbox": {"store": "durable"}}
+    reader = {"client": "spring-boot-3", "spring_config": str(properties)}
+    document = {
+        "publishers": [{"name": "p", "exchange": "x", "count": 100, "rate": "50/s", "start": "100ms", **sender}],
+        "consumers": [{"name": "c", "handler": {"time": "30ms", "failure_rate": failure_rate}, **reader}],
+        "faults": [{"kind": fault, "at": "1s", "for": "3s"}] if fault else [],
+    }
+    report = brokersim.fix(brokersim.Scenario(document))
+    assert (report.to_dict()["status"], [it["code"] for it in report.to_dict()["clients"]]) == ("cured", [{}])
+    report.save_plan(tmp_path)
+    properties.write_text(properties.read_text() + (tmp_path / "clients.properties").read_text())
+    messages = brokersim.Scenario(document).run().to_dict()["messages"]
+    assert (messages["lost"], messages["processed"]) == (0, 100)

@@ -19,7 +19,7 @@ class SpringKeys {
  public:
   SpringKeys(int boot_version, const presets::Defaults& defaults) : boot_version_(boot_version), defaults_(defaults) {}
 
-  std::vector<Property> of(const PublisherSpec& publisher) {
+  std::vector<Property> of(const PublisherSpec& publisher, const Topology& /*topology*/) {
     const bool confirms =
         publisher.confirm.strategy != Strategy::none && publisher.confirm.strategy != Strategy::transaction;
     if (boot_version_ == 1) {
@@ -43,7 +43,7 @@ class SpringKeys {
     return std::exchange(properties_, {});
   }
 
-  std::vector<Property> of(const ConsumerSpec& consumer) {
+  std::vector<Property> of(const ConsumerSpec& consumer, const Topology& topology) {
     const bool is_bound = !defaults_.binding.empty();
     const std::string section =
         is_bound ? binding_key("rabbit.", "consumer.") : "spring.rabbitmq.listener." + defaults_.container + ".";
@@ -53,22 +53,31 @@ class SpringKeys {
         : consumer.ack == AckMode::no_ack ? "none"
                                           : "manual",
         is_automatic ? "ack" : "");
-    add(section + "prefetch", consumer.prefetch, "prefetch");
+    if (consumer.ack != AckMode::no_ack) {
+      add(section + "prefetch", consumer.prefetch, "prefetch");
+    }
     if (is_bound || defaults_.container == "simple") {
       add(section + "missing-queues-fatal", consumer.missing_queue && consumer.missing_queue->is_fatal,
           "missing_queue.fatal");
     }
     const RetrySpec* retry = consumer.handler.retry ? &*consumer.handler.retry : nullptr;
+    const SettleAction action = consumer.ending_of(consumer.handler).action;
+    const bool rejects = is_automatic && action <= SettleAction::nack_requeue;
+    const bool requeues = action == SettleAction::reject_requeue || action == SettleAction::nack_requeue;
     if (is_bound) {
       add_back_off(retry);
+      // After retries, the binder never requeues.
+      if (rejects && !(requeues && retry != nullptr)) {
+        add(section + "republish-to-dlq", false, "handler.on_failure");
+        add(section + "requeue-rejected", requeues);
+      }
+      add_queues(section, consumer, topology);
       return std::exchange(properties_, {});
     }
     add_retry(section + "retry.", "handler.retry", retry);
     // With retries the recoverer decides, and only the code can name one.
-    if (const SettleAction action = consumer.ending_of(consumer.handler).action;
-        is_automatic && retry == nullptr && action <= SettleAction::nack_requeue) {
-      add(section + "default-requeue-rejected",
-          action == SettleAction::reject_requeue || action == SettleAction::nack_requeue, "handler.on_failure");
+    if (rejects && retry == nullptr) {
+      add(section + "default-requeue-rejected", requeues, "handler.on_failure");
     }
     return std::exchange(properties_, {});
   }
@@ -109,6 +118,43 @@ class SpringKeys {
     }
   }
 
+  /// The binder declares the queue at each start, and the broker refuses that unless these keys match it.
+  void add_queues(const std::string& section, const ConsumerSpec& consumer, const Topology& topology) {
+    const std::string& name = consumer.queues.front();
+    for (const Topology::Queue& queue : topology.queues) {
+      const core::method::QueueDeclare& declared = queue.declaration;
+      if (queue.vhost != consumer.vhost) {
+        continue;
+      }
+      if (declared.queue == name + ".dlq") {
+        add_arguments(section + "dlq-", declared.arguments);
+      } else if (declared.queue == name) {
+        add_arguments(section, declared.arguments);
+        const bool stays = declared.durable || !declared.auto_delete;
+        // Only a group gives a queue that stays, and this one keeps the name that the plan has for it.
+        if (name.ends_with(".anonymous")) {
+          add(binding_key("", "group"), stays ? "anonymous" : "");
+        } else {
+          add(section + "durable-subscription", stays);
+        }
+      }
+    }
+  }
+
+  /// An empty value takes a key back.
+  void add_arguments(const std::string& start, const core::Table& arguments) {
+    for (const auto& [key, argument] : {std::pair{"ttl", "x-message-ttl"},
+                                        {"expires", "x-expires"},
+                                        {"max-length", "x-max-length"},
+                                        {"max-length-bytes", "x-max-length-bytes"},
+                                        {"quorum.delivery-limit", "x-delivery-limit"}}) {
+      const core::Value* value = core::find(arguments, argument);
+      add(start + key, value != nullptr ? core::to_string(*value) : "");
+    }
+    add(start + "overflow-behavior", core::find_as<std::string>(arguments, "x-overflow").value_or(""));
+    add(start + "quorum.enabled", core::find_as<std::string>(arguments, "x-queue-type") == "quorum");
+  }
+
   int boot_version_;
   const presets::Defaults& defaults_;
   std::vector<Property> properties_;
@@ -127,11 +173,9 @@ void flatten(const Path& path, const Json& value, Json& leaves) {
 }
 
 /// Gives the keys that differ, and takes what they do out of `code`.
-template <typename Spec>
-Json keys_between(SpringKeys keys, const Spec& before, const Spec& after, Json& code) {
-  const std::vector<Property> old = keys.of(before);
+Json keys_between(const std::vector<Property>& old, const std::vector<Property>& now, Json& code) {
   Json changed = Json::array();
-  for (const Property& property : keys.of(after)) {
+  for (const Property& property : now) {
     const auto earlier = std::ranges::find(old, property.key, &Property::key);
     code.erase(property.covers);
     if (earlier == old.end() || earlier->value != property.value) {
@@ -158,22 +202,26 @@ class ClientChanges {
 
   /// The written clients come first in both versions, and in the same order.
   template <typename Spec>
-  void add(const std::string& list, const std::vector<Spec>& before, const std::vector<Spec>& after, Json& changes) {
+  void add(const std::string& list, std::vector<Spec> Scenario::*clients, const Scenario& before, const Scenario& after,
+           Json& changes) {
     const DocumentNode* written = source_.document().find(list);
     for (std::size_t index = 0; written != nullptr && index < written->items.size(); ++index) {
-      const auto assigned = assigned_.find({list, after[index].name});
-      if (assigned == assigned_.end()) {
-        continue;
-      }
+      const Spec& spec = (after.*clients)[index];
+      const auto assigned = assigned_.find({list, spec.name});
       const DocumentNode& client = written->items[index];
-      Json code = assigned->second;
+      Json code = assigned != assigned_.end() ? assigned->second : Json::object();
       Json keys = Json::array();
       if (const std::string preset = client.text_of("client"); preset.starts_with("spring-boot-")) {
         presets::Defaults defaults;
         applications_.add_rules(client, list == "consumers", defaults);
-        keys = keys_between({preset.back() - '0', defaults}, before[index], after[index], code);
+        SpringKeys spring(preset.back() - '0', defaults);
+        const std::vector<Property> old = spring.of((before.*clients)[index], before.topology);
+        keys = keys_between(old, spring.of(spec, after.topology), code);
       }
-      changes.push_back({{"name", after[index].name},
+      if (keys.empty() && code.empty()) {
+        continue;
+      }
+      changes.push_back({{"name", spec.name},
                          {"spring_config", client.text_of("spring_config")},
                          {"spring", std::move(keys)},
                          {"code", std::move(code)}});
@@ -193,8 +241,8 @@ class ClientChanges {
 Json client_changes_for(const remedies::Patch& settings, const Version& before, const Version& after) {
   ClientChanges clients(settings, before.source);
   Json changes = Json::array();
-  clients.add("publishers", before.scenario.publishers, after.scenario.publishers, changes);
-  clients.add("consumers", before.scenario.consumers, after.scenario.consumers, changes);
+  clients.add("publishers", &Scenario::publishers, before.scenario, after.scenario, changes);
+  clients.add("consumers", &Scenario::consumers, before.scenario, after.scenario, changes);
   return changes;
 }
 

@@ -35,6 +35,11 @@ class ExportExaminer final : public Examiner {
     for (const audit::Severity severity : {audit::Severity::high, audit::Severity::medium, audit::Severity::low}) {
       standing.figures[name_of(severity)] = std::ranges::count(findings, severity, &audit::Finding::severity);
     }
+    // A parking queue's policy hides the others on purpose. To count that would drop it, and let parked messages
+    // expire.
+    standing.drawbacks = std::ranges::count_if(findings, [](const audit::Finding& finding) {
+      return finding.severity == audit::Severity::medium && std::string_view(finding.rule->name) != "policy-shadowed";
+    });
     std::erase_if(findings, [&](const audit::Finding& finding) { return finding.severity > least_; });
     const Json report = Json::parse(audit::json_text_of({file, findings, {}}));
     remedies::Patch offered;
@@ -48,7 +53,6 @@ class ExportExaminer final : public Examiner {
     }
     remedies::merge(standing.offered, offered);
     standing.harm = standing.figures.at("high");
-    standing.drawbacks = standing.figures.at("medium");
     return standing;
   }
 

@@ -74,7 +74,8 @@ Lines client_lines(const Json& description) {
     }
     for (const Json& property : client.at("spring")) {
       if (!property.at("was").is_null()) {
-        own.push_back(comment("  to undo: " + property.at("was").get<std::string>()));
+        const std::string was = property.at("was");
+        own.push_back(comment("  to undo: " + (was.empty() ? "remove the key" : was)));
       }
       own.push_back(escaped(property.at("key").get<std::string>() + "=" + property.at("value").get<std::string>()));
     }

@@ -15,10 +15,6 @@ using summary::section;
 /// What is to be applied is shown whole or not at all, since half of it would be taken for all.
 constexpr std::size_t most_plan_lines = 40;
 
-std::string counted(std::uint64_t count, const std::string& noun) {
-  return grouped(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
 Lines folded(const Lines& lines) { return summary::shortened(summary::lines_of(summary::fold(lines))); }
 
 std::string sentence_of(const std::string& text) { return text.ends_with('.') ? text : text + "."; }
