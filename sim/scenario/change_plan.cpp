@@ -50,12 +50,23 @@ void check_is_among(const ChangeSpec& change, const char* what, const std::strin
   }
 }
 
+void check_queue(const ChangeSpec& change, const std::string& name, const Topology& topology) {
+  const auto is_named = [&](const Topology::Queue& queue) { return queue.declaration.queue == name; };
+  const std::vector<std::string> known = topology.queue_names(change.vhost);
+  if (const auto other = std::ranges::find_if(topology.queues, is_named);
+      other != topology.queues.end() && std::ranges::find(known, name) == known.end()) {
+    throw mistake_in(change, fmt::format("there is no queue '{}'{} by then. Did you mean vhost: {}?", name,
+                                         place_of(change, topology), other->vhost));
+  }
+  check_is_among(change, "queue", name, known, place_of(change, topology));
+}
+
 /// RabbitMQ accepts the removal of what is not there, so a slip in such a step would pass unnoticed.
 void check_removal(const ChangeSpec& change, const Topology& before) {
   std::vector<std::string> known;
   const std::string place = place_of(change, before);
   if (change.kind == StepKind::delete_queue) {
-    check_is_among(change, "queue", change.name, before.queue_names(change.vhost), place);
+    check_queue(change, change.name, before);
   } else if (change.kind == StepKind::delete_exchange) {
     check_is_among(change, "exchange", change.name, before.exchange_names(change.vhost), place);
   } else if (change.kind == StepKind::clear_policy) {
@@ -79,9 +90,8 @@ void check_removal(const ChangeSpec& change, const Topology& before) {
 }
 
 void check_shovel_step(const ChangeSpec& change, const Topology& topology) {
-  const std::vector<std::string> queues = topology.queue_names(change.vhost);
-  check_is_among(change, "queue", change.name, queues, place_of(change, topology));
-  check_is_among(change, "queue", change.destinations.front(), queues, place_of(change, topology));
+  check_queue(change, change.name, topology);
+  check_queue(change, change.destinations.front(), topology);
   if (change.name == change.destinations.front()) {
     throw mistake_in(change, "`from` and `to` are the same queue");
   }
@@ -111,6 +121,8 @@ void plan_upgrade(ChangeSpec& change, BrokerSpec& broker, const Topology& topolo
   broker.has_khepri = broker.limits().has_khepri || release.version() == core::Version::v4_3;
   broker.release = release;
   change.limits = broker.limits();
+  notes.push_back(
+      fmt::format("From the upgrade's last restart on, the rules are those of RabbitMQ {}.", change.version));
   if (std::string note = release.note(); !note.empty()) {
     notes.push_back(std::move(note));
   }

@@ -188,7 +188,9 @@ def test_a_slip_is_refused_before_the_run(step, error):
 
 
 def test_a_slip_names_its_vhost_where_there_are_several():
-    with pytest.raises(brokersim.InputError, match="there is no queue 'bills' in the vhost '/' by then"):
+    with pytest.raises(
+        brokersim.InputError, match=r"there is no queue 'bills' in the vhost '/' by then\. Did you mean vhost: eu"
+    ):
         result_of(
             {"delete_queue": "bills"}, queues=[{"name": "work"}, {"name": "dead"}, {"name": "bills", "vhost": "eu"}]
         )

@@ -61,7 +61,7 @@ std::string describe_cause(const std::vector<const Finding*>& group, bool lists_
     }
   }
   return text + (others.empty() ? "" : names_line("    also", others, lists_all, most_to_mend)) +
-         "  Fix: " + first.fix() + "\n";
+         "  Fix: " + first.fix() + (group.back()->fix() != first.fix() ? " Likewise for the others.\n" : "\n");
 }
 
 std::string describe_causes(const Findings& findings, bool blocks, bool lists_all) {
@@ -69,7 +69,7 @@ std::string describe_causes(const Findings& findings, bool blocks, bool lists_al
   std::map<std::tuple<Severity, std::string_view, std::string, std::string>, std::vector<const Finding*>> groups;
   for (const Finding& finding : findings) {
     if (finding.blocks == blocks && !finding.accepted) {
-      groups[{finding.severity, finding.rule->name, blocks ? finding.cause : "", finding.fix()}].push_back(&finding);
+      groups[{finding.severity, finding.rule->name, blocks ? finding.cause : "", finding.advice}].push_back(&finding);
     }
   }
   std::string text = groups.empty() ? "" : (blocks ? "\nWHAT BLOCKS THE MOVE\n" : "\nWHAT CHANGES WITHOUT AN ERROR\n");

@@ -68,17 +68,27 @@ void compare_declaration(const Vhost& vhost, Both<const core::Queue*> queue, Cha
   const auto wanted = texts_of(queue.after->settings());
   const auto live = texts_of(core::resolve_settings(queue.before->type(), queue.before->declaration().arguments, policy,
                                                     vhost.surveys.after->broker().limits()));
+  const bool is_refused = std::ranges::any_of(vhost.surveys.after->topology().refusals, [&](const auto& refusal) {
+    return refusal.vhost == vhost.name() && refusal.object == name;
+  });
   std::vector<std::string> unmet;
   for (const auto& [key, text] :
        changed_keys({properties_in(queue.before->declaration()), properties_in(queue.after->declaration())})) {
     // An argument that has only moved to a policy, or that states a default, leaves the live queue right as it is.
     const std::string setting = key.starts_with("x-") ? key.substr(2) : key;
     const core::Value* old_argument = core::find(queue.before->declaration().arguments, key);
+    // The import's screen takes a refused argument off, and `import-refused` reports it.
+    if (is_refused && !queue.after->declaration().arguments.contains(key)) {
+      continue;
+    }
     const bool has_moved = old_argument != nullptr && !queue.after->declaration().arguments.contains(key) &&
                            policy.contains(setting) && policy.at(setting) == *old_argument;
     if (wanted.contains(setting) ? wanted.at(setting) != live.at(setting) : !has_moved) {
       unmet.push_back(text);
     }
+  }
+  if (unmet.empty() && is_refused) {
+    return;
   }
   if (unmet.empty()) {
     changes.differences.push_back(

@@ -158,10 +158,15 @@ class Search {
       return false;
     }
     const Rung next = reach(direction, from, std::pow(2, ++direction.steps));
-    if (next != from) {
+    if (next == from) {
+      return false;
+    }
+    // The verdict is at its costliest just below the capacity, and the search will back off from there if it can.
+    trials_.measure({next});
+    if (at(next).is_overloaded() || !at(next).load.value_or(SteadyLoad{}).is_marginal()) {
       try_out({next});
     }
-    return next != from;
+    return true;
   }
 
   /// Where runs take millions of messages, the last few percent are not worth the wait.

@@ -242,7 +242,9 @@ Path Edit::own_policy() {
 }
 
 // Only one policy applies to an object, so the new one needs the higher priority and the keys of the one that it hides.
-Path Edit::add_policy(const core::Table& definition) {
+Path Edit::add_policy(core::Table definition) {
+  // Mirroring means nothing to an exchange, and one more policy with it would be one more in the way of an upgrade.
+  std::erase_if(definition, [&](const auto& entry) { return !type_ && entry.first.starts_with("ha-"); });
   std::int64_t priority = 0;
   for (const core::Policy& policy : matching_.all()) {
     priority = policy.is_operator_policy ? priority : std::max(priority, policy.priority + 1);

@@ -55,7 +55,7 @@ class Edit {
   void write_policy(const Path& definition, const std::string& key, const Json& value);
   /// The path of a definition that can change without touching other objects. The policy is added if need be.
   Path own_policy();
-  Path add_policy(const core::Table& definition);
+  Path add_policy(core::Table definition);
 
   Draft& draft_;
   std::string vhost_;

@@ -55,7 +55,9 @@ void shield_parking(Draft& draft, const std::string& vhost, const std::string& n
                                      "dead-letter-exchange"},
                           is_set)) {
     edit.shield({{"overflow", {"reject-publish"}}})
-        .finish(fmt::format("a policy without limits for queue '{}'", qualified_name(vhost, name)), true);
+        .finish(
+            fmt::format("a policy that keeps the limits of other policies off queue '{}'", qualified_name(vhost, name)),
+            true);
   }
 }
 

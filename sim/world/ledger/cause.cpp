@@ -48,7 +48,8 @@ constexpr CauseText describe(Cause cause) {
     case Cause::delivery_limit:
       return {"delivery_limit", "it came back more often than the quorum queue's delivery limit, 20 by default",
               strikes_bystanders};
-    case Cause::queue_deleted: return {"queue_deleted", "its queue was deleted, by auto_delete, x-expires or a fault"};
+    case Cause::queue_deleted:
+      return {"queue_deleted", "its queue was deleted, by auto_delete, x-expires, a fault or a planned change"};
     case Cause::dead_letter_exchange_missing:
       return {"dead_letter_exchange_missing", "the queue's dead-letter exchange does not exist"};
     case Cause::dead_letter_unroutable:
