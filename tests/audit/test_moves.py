@@ -217,3 +217,8 @@ def test_python_gives_what_the_command_gives(old_broker):
     assert repr(report).split() == launch(*command).stdout.split()
     assert not report.passed
     assert brokersim.audit(old_broker, to="quorum", queues="replies", set={"queues.replies.durable": True}).passed
+
+
+def test_queues_with_the_same_change_share_a_heading(tmp_path):
+    path = write_definitions(tmp_path, [queue("a"), queue("b"), queue("c")])
+    assert "delivery-limit-without-dead-letter (3)" in launch("audit", path, "--to", "quorum").stdout

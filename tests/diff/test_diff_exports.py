@@ -255,3 +255,9 @@ def test_a_queue_is_gone_although_an_export_of_rabbitmqctl_keeps_its_binding(tmp
     account = as_json("diff", tmp_path / "before", tmp_path / "after", "--prove", tmp_path / "proofs")
     assert ids_in(account) == ["queue-removed:/:q"]
     assert_shown(account["regressions"][0])
+
+
+def test_an_argument_that_the_import_refuses_does_not_count_as_removed(tmp_path):
+    account = diff_of(tmp_path, [queue("q", max_priority=10)], [queue("q", max_priority=10, **QUORUM)])
+    assert ids_in(account) == ["import-refused:/:q", "tighter-limit:/:q/delivery-limit", "needs-new-queue:/:q"]
+    assert "to none" not in str(account["regressions"])

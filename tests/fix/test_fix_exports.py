@@ -141,3 +141,12 @@ def test_a_policy_for_all_queues_cannot_drop_what_is_parked(limit, tmp_path):
     findings = json.loads(launch("audit", tmp_path / "fixed.json", "--json").stdout)["findings"]
     assert "dlx.unrouted" in (tmp_path / "fixed.json").read_text()
     assert [it["id"] for it in findings if it["object"] == "dlx.unrouted" and it["severity"] != "low"] == []
+
+
+def test_a_key_that_was_taken_away_on_purpose_is_no_new_problem(tmp_path):
+    queues = [
+        {"name": "dead"},
+        {"name": "q", "arguments": {"x-dead-letter-exchange": "", "x-dead-letter-routing-key": "dead"}},
+    ]
+    export = export_of(tmp_path, queues, policies=[HIDDEN])
+    assert brokersim.fix(export, fail_on="medium").passed

@@ -35,11 +35,12 @@ class ExportExaminer final : public Examiner {
     for (const audit::Severity severity : {audit::Severity::high, audit::Severity::medium, audit::Severity::low}) {
       standing.figures[name_of(severity)] = std::ranges::count(findings, severity, &audit::Finding::severity);
     }
-    // A parking queue's policy hides the others on purpose. To count that would drop it, and let parked messages
-    // expire.
-    standing.drawbacks = std::ranges::count_if(findings, [](const audit::Finding& finding) {
-      return finding.severity == audit::Severity::medium && std::string_view(finding.rule->name) != "policy-shadowed";
+    // A patch's policy leaves a key of the hidden one out only on purpose, as when parked messages must not expire.
+    std::erase_if(findings, [](const audit::Finding& finding) {
+      return std::string_view(finding.rule->name) == "policy-shadowed" &&
+             finding.message.starts_with("loses to 'brokersim-");
     });
+    standing.drawbacks = std::ranges::count(findings, audit::Severity::medium, &audit::Finding::severity);
     std::erase_if(findings, [&](const audit::Finding& finding) { return finding.severity > least_; });
     const Json report = Json::parse(audit::json_text_of({file, findings, {}}));
     remedies::Patch offered;
