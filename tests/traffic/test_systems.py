@@ -121,3 +121,12 @@ def test_messages_that_wait_for_a_ttl_of_their_own_go_on(tmp_path):
     result = as_json("run", system(tmp_path, live, arguments=arguments))
     assert result["assumed"]["publishers.to-later.ttl"] == "2000ms"
     assert result["consumers"]["work"]["processed"] / 60 == pytest.approx(10, rel=0.05)
+
+
+def test_a_placeholder_takes_one_route_to_each_queue_if_there_are_too_many():
+    bindings = [{"source": "x", "destination": f"q{key % 2}", "routing_key": f"k{key}"} for key in range(20_001)]
+    queues = [{"name": "q0"}, {"name": "q1"}]
+    scenario = brokersim.Scenario(exchanges=[{"name": "x"}], queues=queues, bindings=bindings, traffic={})
+    result = scenario.run().to_dict()
+    assert [queue["processed"] for queue in result["queues"].values()] == [60, 60]
+    assert any("20,001 routes" in note for note in result["notes"])

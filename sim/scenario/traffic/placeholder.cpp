@@ -1,11 +1,16 @@
 #include "sim/scenario/traffic/placeholder.hpp"
 
+#include <fmt/format.h>
+
 #include "core/support/pattern.hpp"
+#include "sim/formats/output/text.hpp"
 
 namespace brokersim::traffic {
 namespace {
 
 constexpr double per_route_per_second = 1;
+/// Well below the limit on a scenario's publishers.
+constexpr std::size_t most_routes = 20'000;
 
 bool expires_into_another(const core::Queue* queue) {
   return queue != nullptr && queue->settings().message_ttl != never && queue->settings().dead_letters;
@@ -24,15 +29,23 @@ void add_placeholder_publisher(Load& load, const Route& route) {
 
 /// Every way through the exchanges, and the name of each queue that those miss.
 std::vector<Route> placeholder_routes(const Router& router, const std::string& vhost,
-                                      const std::set<std::string>& modelled) {
+                                      const std::set<std::string>& modelled, Load& load) {
   std::vector<Route> routes = router.routes(vhost, false);
   std::erase_if(routes, [&](const Route& route) {
     return std::ranges::none_of(route.queues, [&](const std::string& queue) { return modelled.contains(queue); });
   });
   std::set<std::string> reached;
-  for (const Route& route : routes) {
-    reached.insert(route.queues.begin(), route.queues.end());
+  const bool are_too_many = routes.size() > most_routes;
+  if (are_too_many) {
+    load.notes.push_back(
+        fmt::format("The vhost '{}' has {} routes, so the placeholder load takes only one to each queue.", vhost,
+                    grouped(routes.size())));
   }
+  std::erase_if(routes, [&](const Route& route) {
+    const std::size_t before = reached.size();
+    reached.insert(route.queues.begin(), route.queues.end());
+    return are_too_many && reached.size() == before;
+  });
   for (const std::string& queue : modelled) {
     if (!reached.contains(queue)) {
       routes.push_back(router.route(vhost, {"", queue}));
@@ -78,7 +91,7 @@ Load placeholder_load(const Router& router) {
   }
   for (const auto& [vhost, queues] : modelled) {
     std::map<std::string, double> rates;
-    for (const Route& route : placeholder_routes(router, vhost, queues)) {
+    for (const Route& route : placeholder_routes(router, vhost, queues, load)) {
       add_placeholder_publisher(load, route);
       for (const std::string& queue : route.queues) {
         rates[queue] += per_route_per_second;
