@@ -34,6 +34,8 @@ ROUTINGS = {
     ),
 }
 
+import brokersim
+
 
 @pytest.mark.parametrize(("exchanges", "bindings", "rates", "total"), ROUTINGS.values(), ids=ROUTINGS)
 def test_each_queue_gets_its_rate_from_the_fewest_publishes(tmp_path, exchanges, bindings, rates, total):
