@@ -5,6 +5,8 @@ import random
 import pytest
 from traffic_support import as_json, live_queue, published, settings, system
 
+import brokersim
+
 ROUTINGS = {
     "overlapping topics": (
         {"e": "topic"},
@@ -33,8 +35,6 @@ ROUTINGS = {
         20,
     ),
 }
-
-import brokersim
 
 
 @pytest.mark.parametrize(("exchanges", "bindings", "rates", "total"), ROUTINGS.values(), ids=ROUTINGS)
