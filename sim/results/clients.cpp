@@ -10,13 +10,13 @@ double per_second(std::uint64_t count, Time start, Time end) {
 }
 
 Json percentiles(const Histogram& histogram) {
-  Histogram::Cursor cursor;
-  const auto at = [&](double fraction) {
-    return histogram.empty() ? Json() : Json(to_milliseconds(histogram.quantile(fraction, cursor)));
-  };
-  return object_of({{"p50", at(0.5)},
-                    {"p99", at(0.99)},
-                    {"max", histogram.empty() ? Json() : Json(to_milliseconds(histogram.max()))}});
+  if (histogram.empty()) {
+    return object_of({{"p50", Json()}, {"p99", Json()}, {"max", Json()}});
+  }
+  const std::vector<Time> found = histogram.quantiles(std::array{0.5, 0.99});
+  return object_of({{"p50", to_milliseconds(found[0])},
+                    {"p99", to_milliseconds(found[1])},
+                    {"max", to_milliseconds(histogram.max())}});
 }
 
 template <typename Client>

@@ -13,14 +13,17 @@ constexpr std::array plotted_percentiles{0.0,  5.0,  10.0, 20.0, 30.0, 40.0, 50.
                                          90.0, 93.0, 95.0, 97.0, 98.0, 99.0, 99.5, 99.8, 99.9, 99.95, 99.99};
 
 Json distribution_of(const Histogram& histogram) {
+  const std::uint64_t count = histogram.size();
   std::vector<double> values;
-  Histogram::Cursor cursor;
-  for (std::size_t index = 0; index < plotted_percentiles.size() && !histogram.empty(); ++index) {
-    // The smallest value has rank 1, so the fraction must be above 0.
-    const double fraction = std::max(plotted_percentiles.at(index) / 100, 0.5 / static_cast<double>(histogram.size()));
-    values.push_back(to_milliseconds(histogram.quantile(fraction, cursor)));
+  if (count > 0) {
+    auto fractions = plotted_percentiles;
+    for (double& fraction : fractions) {
+      // The smallest value has rank 1, so the fraction must be above 0.
+      fraction = std::max(fraction / 100, 0.5 / static_cast<double>(count));
+    }
+    std::ranges::transform(histogram.quantiles(fractions), std::back_inserter(values), to_milliseconds);
   }
-  return object_of({{"count", histogram.size()}, {"ms", values}});
+  return object_of({{"count", count}, {"ms", values}});
 }
 
 Json describe_distributions(const World& world) {

@@ -124,8 +124,18 @@ TEST(Histogram, QuantilesAreWithinHalfAPercent) {
   for (Time value = 1; value <= 100000; ++value) {
     histogram.add(value * microsecond);
   }
-  EXPECT_NEAR(to_milliseconds(histogram.quantile(0.5)), 50, 0.25);
-  EXPECT_NEAR(to_milliseconds(histogram.quantile(0.99)), 99, 0.5);
+  const std::vector<Time> found = histogram.quantiles(std::array{0.5, 0.99});
+  EXPECT_NEAR(to_milliseconds(found[0]), 50, 0.25);
+  EXPECT_NEAR(to_milliseconds(found[1]), 99, 0.5);
+}
+
+TEST(Histogram, CountsValuesBelowAllEarlierOnes) {
+  Histogram histogram;
+  for (Time value = 100000; value >= 1; --value) {
+    histogram.add(value * microsecond);
+  }
+  EXPECT_EQ(histogram.size(), 100000);
+  EXPECT_NEAR(to_milliseconds(histogram.quantiles(std::array{0.25})[0]), 25, 0.125);
 }
 
 }  // namespace

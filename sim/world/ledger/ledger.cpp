@@ -13,7 +13,7 @@ Ledger::Ledger(const Engine& engine, TraceNames names, TraceSink* trace)
 
 Account Ledger::open_account(std::string queue) {
   names_.queues.push_back(std::move(queue));
-  latest_processed_.emplace_back();
+  orders_.emplace_back();
   totals_.queues.emplace_back();
   if (has_begun_trace_) {
     trace_->add_queue(names_.queues.back());
@@ -313,18 +313,10 @@ bool Ledger::succeed(Ticket ticket, Leg leg, int consumer, bool goes_onward) {
       })) {
     return true;
   }
-  std::vector<std::uint64_t>& by_publisher = latest_processed_[leg.account];
-  if (by_publisher.empty()) [[unlikely]] {
-    by_publisher = std::vector<std::uint64_t>(names_.publishers.size() + 1);
-  }
   const Kind& kind = kinds_[record.kind];
-  by_publisher.back() |= kind.is_backlog ? 0 : 1;
-  if (std::uint64_t& latest = by_publisher[kind.publisher];
-      record.number < latest || (kind.is_backlog && by_publisher.back() != 0)) {
+  if (!orders_[leg.account].keeps(kind.publisher, record.number, kind.is_backlog)) {
     ++totals_.reordered;
     ++totals_.queues[leg.account].reordered;
-  } else {
-    latest = record.number;
   }
   return true;
 }

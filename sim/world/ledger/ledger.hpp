@@ -9,6 +9,7 @@
 #include "sim/engine/engine.hpp"
 #include "sim/scenario/publisher_spec.hpp"
 #include "sim/world/ledger/memory_watch.hpp"
+#include "sim/world/ledger/processing_order.hpp"
 #include "sim/world/ledger/reckoning.hpp"
 #include "sim/world/ledger/timeline.hpp"
 #include "sim/world/ledger/totals.hpp"
@@ -188,9 +189,8 @@ class Ledger : Pinned {
   std::map<Account, Time> out_of_sight_;
   std::vector<std::unique_ptr<std::array<Record, chunk_size>>> chunks_;
   std::vector<Ticket> free_;
-  /// For each account and publisher, the highest number that has been processed. A last entry is 1 once a message that
-  /// was published during the run has been.
-  std::vector<std::vector<std::uint64_t>> latest_processed_;
+  /// By account.
+  std::vector<ProcessingOrder> orders_;
   std::vector<Arrivals> arrivals_;
   std::unordered_map<Ticket, std::shared_ptr<const std::string>> triggers_;
   MemoryWatch memory_watch_;
