@@ -177,30 +177,29 @@ class Channel final : public Sender {
   Label label_;
   std::uint64_t id_;
   bool is_open_ = true;
+  bool knows_delegates_ = false;
+  bool is_confirming_ = false;
+  bool has_confirm_news_ = false;
+  std::uint32_t throttling_queues_ = 0;
+  std::uint64_t next_sequence_ = 1;
+  std::uint64_t next_tag_ = 1;
+  SequenceMap<Unacked> unacked_;
+  std::uint16_t global_prefetch_ = 0;
+  std::uint16_t consumer_prefetch_ = 0;
+  std::int64_t global_volume_ = 0;
+  Confirms confirms_;
+  std::vector<bool> is_known_;
+  std::optional<Transaction> transaction_;
   /// The queues that must be told when this channel closes.
   std::vector<Queue*> known_queues_;
-  std::vector<bool> is_known_;
   std::string last_declared_queue_;
   std::vector<Queue*> given_up_queues_;
   std::vector<const Queue*> unanswering_queues_;
   std::vector<InTransit> in_transit_;
   std::vector<std::pair<std::uint64_t, Queue*>> confirms_in_transit_;
 
-  bool knows_delegates_ = false;
-  bool is_confirming_ = false;
-  bool has_confirm_news_ = false;
-  std::uint64_t next_sequence_ = 1;
-  std::uint32_t throttling_queues_ = 0;
-  Confirms confirms_;
-  std::optional<Transaction> transaction_;
-
   std::vector<std::unique_ptr<Consumer>> consumers_;
-  std::uint64_t next_tag_ = 1;
-  SequenceMap<Unacked> unacked_;
   std::vector<Unacked> collected_;
-  std::uint16_t consumer_prefetch_ = 0;
-  std::uint16_t global_prefetch_ = 0;
-  std::int64_t global_volume_ = 0;
   std::vector<Queue*> held_back_;
   Time opened_at_;
   /// A check at this interval misses no delivery's own timeout.

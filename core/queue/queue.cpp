@@ -21,12 +21,12 @@ Exit dropped_for(DeathReason reason) {
 
 Queue::Queue(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration, Table policy, Storage storage)
     : runtime_(runtime),
+      id_(runtime.queue_count++),
+      type_(queue_type_of(declaration)),
+      storage_(storage),
       vhost_(vhost),
       declaration_(std::move(declaration)),
-      policy_(std::move(policy)),
-      id_(runtime.queue_count++),
-      type_(queue_type_of(declaration_)),
-      storage_(storage) {
+      policy_(std::move(policy)) {
   settings_ = current_settings();
 }
 

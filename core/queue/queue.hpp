@@ -173,22 +173,22 @@ class Queue : Pinned {
   static Channel& channel_of(const Command& command);
 
   Runtime& runtime_;
-  QueueSettings settings_;
   Statistics statistics_;
+  QueueSettings settings_;
 
  private:
   [[gnu::noinline]] void receive_when_absent(const Command& command);
 
-  VirtualHost& vhost_;
-  method::QueueDeclare declaration_;
-  Table policy_;
-  const Connection* owner_ = nullptr;
   std::uint32_t id_;
   QueueType type_;
   Storage storage_;
   NodeId node_ = 0;
   bool deleted_ = false;
   bool is_down_ = false;
+  VirtualHost& vhost_;
+  method::QueueDeclare declaration_;
+  Table policy_;
+  const Connection* owner_ = nullptr;
 };
 
 }  // namespace brokersim::core

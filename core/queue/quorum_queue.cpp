@@ -12,11 +12,11 @@ using method::Outcome;
 
 QuorumQueue::QuorumQueue(Runtime& runtime, VirtualHost& vhost, method::QueueDeclare declaration, Table policy)
     : Queue(runtime, vhost, std::move(declaration), std::move(policy), Storage::log),
-      backlog_(runtime.limits),
       consumers_(settings_.single_active_consumer, runtime.limits.single_consumer_yields),
       delays_(runtime.limits),
       dead_letters_(runtime, *this, Callback::to<&QuorumQueue::advance>(this)),
       wake_timer_(runtime, Callback::to<&QuorumQueue::wake>(this)),
+      backlog_(runtime.limits),
       unused_timer_(runtime, Callback::to<&QuorumQueue::expire>(this)) {}
 
 std::uint64_t QuorumQueue::arriving() const {

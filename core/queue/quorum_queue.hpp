@@ -93,27 +93,27 @@ class QuorumQueue final : public Queue {
   /// Commands that are not written yet, and the position of the first.
   Ring<Command> log_;
   std::uint64_t applied_ = 0;
-
-  QuorumBacklog backlog_;
-  QuorumConsumers consumers_;
-  QuorumSenders senders_;
-  QuorumDelays delays_;
-  std::vector<Absentee> absentees_;
-  DeadLetterWorker dead_letters_;
-  SequenceMap<Checkout> checkouts_;
-  /// The checkouts that `advance` has made and not yet handed to their channels.
-  std::vector<std::pair<Consumer*, Delivery>> outgoing_;
-  std::vector<Entry> overflow_;
+  bool is_leaderless_ = false;
+  bool was_well_below_limit_ = false;
   std::uint32_t open_gets_ = 0;
   std::uint64_t next_sequence_ = 0;
   std::uint64_t next_checkout_ = 1;
-  bool is_leaderless_ = false;
-  /// The position of the first command that came without a leader.
-  std::uint64_t leaderless_from_ = 0;
-  bool was_well_below_limit_ = false;
-  Time started_at_ = 0;
+  SequenceMap<Checkout> checkouts_;
+  /// The checkouts that `advance` has made and not yet handed to their channels.
+  std::vector<std::pair<Consumer*, Delivery>> outgoing_;
+  QuorumSenders senders_;
+  QuorumConsumers consumers_;
+  std::vector<Absentee> absentees_;
+  QuorumDelays delays_;
+  DeadLetterWorker dead_letters_;
   /// Fires at the next TTL, delayed retry or absentee's deadline.
   BrokerTimer wake_timer_;
+
+  QuorumBacklog backlog_;
+  std::vector<Entry> overflow_;
+  /// The position of the first command that came without a leader.
+  std::uint64_t leaderless_from_ = 0;
+  Time started_at_ = 0;
   BrokerTimer unused_timer_;
 };
 

@@ -38,9 +38,9 @@ class Deadline : Pinned {
     }
   }
 
+  Time due_ = never;
   Engine& engine_;
   Callback callback_;
-  Time due_ = never;
   Timer timer_;
 };
 

@@ -129,6 +129,9 @@ double World::fraction_done() const {
     const bool is_counted = spec.count && *spec.count > 0 && !spec.until;
     const auto issued = static_cast<double>(publisher.workload().issued());
     least_produced = std::min(least_produced, is_counted ? issued / static_cast<double>(*spec.count) : 0);
+    if (!is_counted) {
+      break;
+    }
   }
   return std::max(least_produced, static_cast<double>(now()) / static_cast<double>(scenario().duration));
 }

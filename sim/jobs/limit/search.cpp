@@ -175,6 +175,28 @@ class Search {
     return std::abs(beyond - passing) == 1 || (is_costly && ratio_of(passing, beyond) <= coarse);
   }
 
+  /// The last value that fits, if the load is a power of the value, as it is of a rate, a time or a number of workers.
+  /// Where it is not, guesses would creep towards the capacity, so only a few are made.
+  std::optional<Rung> guess_capacity(Rung passing, Rung beyond) {
+    constexpr int most_guesses = 2;
+    if (!at(beyond).is_overloaded() || !at(passing).load || std::min(passing, beyond) <= 0) {
+      return std::nullopt;
+    }
+    const double spare = -std::log(at(passing).load->utilisation);
+    const double excess = std::log(at(beyond).load->utilisation);
+    const double share = spare / (spare + excess);
+    if (!(share >= 0 && share <= 1) || ++guesses_ > most_guesses) {
+      return std::nullopt;
+    }
+    const double capacity = value_on(passing) * std::pow(value_on(beyond) / value_on(passing), share);
+    Rung guess = trials_.dial().quantity().rung_near(capacity);
+    guess -= (value_on(guess) - capacity) * static_cast<double>(harder_.sign) >= 0 ? harder_.sign : 0;
+    const Rung last = beyond - harder_.sign;
+    guess = std::clamp(guess, std::min(passing, last), std::max(passing, last));
+    const bool is_new = !trials_.all().contains(guess) || !trials_.all().contains(guess + harder_.sign);
+    return is_new ? std::optional(guess) : std::nullopt;
+  }
+
   // Two values at a time keep two cores busy.
   bool narrow(Rung passing, Rung beyond) {
     if (is_close_enough(passing, beyond)) {
@@ -185,6 +207,9 @@ class Search {
     if (trials_.dial().quantity().is_whole() && std::min(passing, beyond) > 0 && ratio_of(passing, beyond) > 4) {
       const double factor = std::cbrt(value_on(beyond) / value_on(passing));
       between = {std::llround(value_on(passing) * factor), std::llround(value_on(beyond) / factor)};
+    }
+    if (const std::optional<Rung> guess = guess_capacity(passing, beyond)) {
+      between = {*guess, *guess + harder_.sign};
     }
     std::erase_if(between, [&](Rung rung) { return trials_.all().contains(rung); });
     if (at(beyond).is_overloaded()) {
@@ -284,6 +309,7 @@ class Search {
   Trials& trials_;
   Rung start_;
   bool has_backed_off_ = false;
+  int guesses_ = 0;
   Direction harder_;
   Direction easier_;
   /// The indexes of the seeds. The search goes by the first.

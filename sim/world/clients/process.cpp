@@ -10,6 +10,8 @@ namespace brokersim {
 Process::Process(Cluster& cluster, const ClientSpec& spec, std::uint32_t instance)
     : cluster_(cluster),
       engine_(cluster.engine()),
+      restart_timer_(engine_, Callback::to<&Process::restart>(this)),
+      resume_timer_(engine_, Callback::to<&Process::resume>(this)),
       spec_(spec),
       vhost_(cluster.broker().vhost(spec.vhost)),
       dice_(cluster.scenario().dice().with("process").with(spec.name).with(instance)),
@@ -18,9 +20,7 @@ Process::Process(Cluster& cluster, const ClientSpec& spec, std::uint32_t instanc
       first_choice_(home_),
       heartbeat_(spec.heartbeat.value_or(cluster.scenario().broker.heartbeat)),
       connect_timer_(engine_, Callback::to<&Process::connect>(this)),
-      blocked_timer_(engine_, Callback::to<&Process::drop_connection>(this)),
-      restart_timer_(engine_, Callback::to<&Process::restart>(this)),
-      resume_timer_(engine_, Callback::to<&Process::resume>(this)) {}
+      blocked_timer_(engine_, Callback::to<&Process::drop_connection>(this)) {}
 
 void Process::start() {
   if (!std::exchange(has_started_, true) && is_alive()) {

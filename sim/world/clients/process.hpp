@@ -107,6 +107,12 @@ class Process final : public Socket::Owner {
 
   Cluster& cluster_;
   Engine& engine_;
+  bool has_unnoticed_loss_ = false;
+  bool has_started_ = false;
+  bool is_retired_ = false;
+  Socket* socket_ = nullptr;
+  Deadline restart_timer_;
+  Deadline resume_timer_;
   const ClientSpec& spec_;
   core::VirtualHost& vhost_;
   Dice dice_;
@@ -115,10 +121,6 @@ class Process final : public Socket::Owner {
   Time heartbeat_;
   std::vector<ClientInstance*> instances_;
   std::vector<ClientChannel*> channels_;
-  Socket* socket_ = nullptr;
-  bool has_started_ = false;
-  bool is_retired_ = false;
-  bool has_unnoticed_loss_ = false;
   std::string last_end_reason_;
   Time last_ending_timeout_ = never;
   std::map<std::string, std::uint64_t> end_reasons_;
@@ -131,8 +133,6 @@ class Process final : public Socket::Owner {
   Distribution slowness_;
   Deadline connect_timer_;
   Deadline blocked_timer_;
-  Deadline restart_timer_;
-  Deadline resume_timer_;
 };
 
 }  // namespace brokersim

@@ -105,13 +105,13 @@ class Consumer : Pinned {
   int index_;
   Dice dice_;
   SharedState& shared_;
+  Statistics statistics_;
   std::vector<Feed*> feeds_;
   bool has_global_prefetch_ = false;
   std::string refusal_;
   /// The messages that durable deduplication remembers.
   FinishedMarks finished_;
   std::deque<ConsumerInstance> instances_;
-  Statistics statistics_;
 };
 
 }  // namespace brokersim

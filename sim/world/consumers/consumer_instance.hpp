@@ -72,14 +72,14 @@ class ConsumerInstance final : public ClientInstance {
   Process& process_;
   Shutdown& shutdown_;
   std::unique_ptr<Shovel> shovel_;
+  std::unique_ptr<WorkerScaling> scaling_;
+  Statistics statistics_;
   /// The channels without and with confirms. Each exists only if a handler needs it.
   std::array<std::optional<OnwardChannel>, 2> onward_channels_;
   std::deque<Subscription> subscriptions_;
   /// This many at the end are not in use.
   std::ptrdiff_t spare_subscriptions_ = 0;
-  std::unique_ptr<WorkerScaling> scaling_;
   FinishedMarks finished_;
-  Statistics statistics_;
 };
 
 }  // namespace brokersim

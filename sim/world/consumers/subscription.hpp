@@ -137,12 +137,22 @@ class Subscription final : public OnwardChannel {
   const ConsumerSpec& spec_;
   std::uint32_t most_workers_;
   bool reads_ahead_;
-  /// By the index of the feed.
-  std::vector<Source> sources_;
-  /// The latest global prefetch that the channel has asked for.
-  std::uint16_t prefetch_ = 0;
+  /// Counts the channels that the subscription has lost.
+  std::uint32_t epoch_ = 0;
+  bool is_handing_out_ = false;
+  bool is_getting_ = false;
+  bool is_futility_fatal_ = false;
   /// The channel works through its buffer after a cancel, and is then replaced.
   bool is_draining_ = false;
+  std::uint64_t futile_calls_ = 0;
+  std::size_t worker_count_ = 0;
+  std::vector<Worker*> idle_;
+  Ring<Delivery> buffer_;
+  /// By the index of the feed.
+  std::vector<Source> sources_;
+  std::multimap<Time, Delivery> delayed_;
+  /// The latest global prefetch that the channel has asked for.
+  std::uint16_t prefetch_ = 0;
   /// The tries in a row that have met a missing queue, and the connection that they were made on.
   std::uint32_t failed_tries_ = 0;
   const Socket* tried_on_ = nullptr;
@@ -150,21 +160,11 @@ class Subscription final : public OnwardChannel {
   std::optional<Departure> departure_;
   /// Why the process ended by itself, if it is never started again.
   std::optional<Departure> last_words_;
-  /// Counts the channels that the subscription has lost.
-  std::uint32_t epoch_ = 0;
   /// The highest delivery tag that has settled other deliveries with `multiple`.
   std::uint64_t covered_up_to_ = 0;
-  Ring<Delivery> buffer_;
-  std::multimap<Time, Delivery> delayed_;
   std::vector<Delivery> held_;
   std::deque<Worker> workers_;
-  std::vector<Worker*> idle_;
-  std::size_t worker_count_ = 0;
-  bool is_handing_out_ = false;
-  bool is_getting_ = false;
   std::uint64_t polls_ = 0;
-  std::uint64_t futile_calls_ = 0;
-  bool is_futility_fatal_ = false;
   Deadline delay_timer_;
   Deadline batch_timer_;
   Deadline poll_timer_;

@@ -82,6 +82,7 @@ class Worker : Pinned {
 
   std::vector<Item> batch_;
   Phase phase_ = Phase::idle;
+  Timer timer_;
   /// Counts the worker's batches, so that a late confirm is not credited to a later batch.
   std::uint64_t round_ = 0;
   std::uint32_t attempts_ = 0;
@@ -92,7 +93,6 @@ class Worker : Pinned {
   std::size_t unconfirmed_ = 0;
   Time began_at_ = 0;
   Time paused_until_ = 0;
-  Timer timer_;
 };
 
 }  // namespace brokersim

@@ -22,9 +22,9 @@ class Link {
   };
 
   Link(const NetworkSpec& network, Dice dice)
-      : rtt_(network.rtt),
+      : capacity_(std::max<std::int64_t>(1, network.socket_buffer.draw(dice.with("buffer")))),
         nanoseconds_per_byte_(network.bandwidth ? second / *network.bandwidth : 0),
-        capacity_(std::max<std::int64_t>(1, network.socket_buffer.draw(dice.with("buffer")))),
+        rtt_(network.rtt),
         dice_(dice) {}
 
   [[nodiscard]] bool empty() const { return in_flight_.empty(); }
@@ -110,14 +110,14 @@ class Link {
 
  private:
   Ring<InFlight> in_flight_;
-  Distribution rtt_;
-  double nanoseconds_per_byte_;
   std::int64_t capacity_;
   std::int64_t buffered_ = 0;
-  Time wire_free_at_ = 0;
   Time last_arrival_ = 0;
-  Time held_until_ = 0;
   Time slow_until_ = 0;
+  double nanoseconds_per_byte_;
+  Distribution rtt_;
+  Time wire_free_at_ = 0;
+  Time held_until_ = 0;
   Distribution slowness_;
   Dice dice_;
   std::uint64_t packets_ = 0;

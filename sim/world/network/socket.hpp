@@ -285,11 +285,6 @@ class Socket : Pinned {
   /// By the label of the channel.
   std::vector<ChannelState> channels_;
   int starved_channels_ = 0;
-
-  Link<Request> up_;
-  Link<Reply> down_;
-  Timer up_timer_;
-  Timer down_timer_;
   /// The node is taking in the first request, and is done when `up_timer_` fires.
   bool is_taking_in_ = false;
   bool withholds_confirms_ = false;
@@ -300,15 +295,21 @@ class Socket : Pinned {
   /// The path has dropped the connection, and has told neither end.
   bool is_forgotten_ = false;
   bool is_reset_by_broker_ = false;
-  Processor::Stream stream_;
-  ConfirmLag confirm_lag_;
   /// How many requests at the front have left the buffer for the broker's mailboxes.
   std::size_t read_ahead_ = 0;
   Time client_reads_from_ = 0;
-  /// The cause of loss for a publish that is sent after the broker's end has closed.
-  Cause end_cause_ = Cause::none;
+  Time ending_timeout_ = never;
   /// The exposure of each fault that is going on, and when that fault ends.
   std::vector<std::pair<Exposure*, Time>> witnesses_;
+  Processor::Stream stream_;
+  ConfirmLag confirm_lag_;
+  Timer up_timer_;
+  Timer down_timer_;
+
+  Link<Request> up_;
+  Link<Reply> down_;
+  /// The cause of loss for a publish that is sent after the broker's end has closed.
+  Cause end_cause_ = Cause::none;
 
   Time opened_at_;
   Time heartbeat_;
@@ -323,7 +324,6 @@ class Socket : Pinned {
   Deadline idle_timer_;
   std::int64_t read_while_full_ = 0;
   std::string end_reason_;
-  Time ending_timeout_ = never;
 };
 
 }  // namespace brokersim

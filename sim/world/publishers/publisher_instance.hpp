@@ -72,15 +72,15 @@ class PublisherInstance final : public ClientInstance {
   Time start_ = 0;
   /// Whether there is an outbox that a message leaves only with its confirm.
   bool awaits_confirms_;
-  std::vector<std::unique_ptr<PublishingChannel>> channels_;
+  std::uint64_t accepted_ = 0;
+  std::uint64_t in_hand_ = 0;
+  const Socket* latest_socket_ = nullptr;
   Ring<PublishingChannel*> hungry_;
   Ring<Ticket> waiting_;
+  std::vector<std::unique_ptr<PublishingChannel>> channels_;
   /// The messages in the outbox that wait for the next resend, and how often each has been resent.
   std::vector<Ticket> kept_;
   std::unordered_map<Ticket, std::uint32_t> resends_;
-  const Socket* latest_socket_ = nullptr;
-  std::uint64_t accepted_ = 0;
-  std::uint64_t in_hand_ = 0;
   Deadline sweep_timer_;
   Deadline age_timer_;
 };
