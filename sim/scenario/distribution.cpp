@@ -4,6 +4,7 @@
 #include <boost/random/normal_distribution.hpp>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace brokersim {
 namespace {
@@ -63,6 +64,23 @@ Distribution read_distribution(const DocumentNode& node, const Format<std::int64
 }
 
 }  // namespace
+
+double Distribution::mean() const {
+  const auto middle = static_cast<double>(center);
+  switch (kind) {
+    case Kind::constant:
+    case Kind::exponential: break;
+    case Kind::uniform: return (middle + spread) / 2;
+    case Kind::lognormal: return middle * std::exp(spread * spread / 2);
+    case Kind::normal:
+      // Draws below 0 count as 0.
+      if (spread > 0) {
+        const double ratio = middle / spread / std::numbers::sqrt2;
+        return middle * std::erfc(-ratio) / 2 + spread * std::exp(-ratio * ratio) / std::sqrt(2 * std::numbers::pi);
+      }
+  }
+  return middle;
+}
 
 std::int64_t Distribution::sample(Dice dice) const {
   Generator generator(dice);

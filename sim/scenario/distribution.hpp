@@ -36,6 +36,7 @@ struct Distribution {
   std::int64_t limit = longest_span;
 
   [[nodiscard]] bool is_constant() const { return kind == Kind::constant; }
+  [[nodiscard]] double mean() const;
   [[nodiscard]] std::int64_t draw(Dice dice) const { return is_constant() ? center : sample(dice); }
 
   /// `dice()` is called only if the value is random, because even a hash costs time.

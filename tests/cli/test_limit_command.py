@@ -67,6 +67,31 @@ def test_a_prefetch_of_one_counts_the_round_trip(limit):
     assert found["value"] == pytest.approx(8 / 0.08, rel=0.02)
 
 
+@pytest.mark.parametrize(
+    ("settings", "capacity"),
+    [
+        ((), 8 / 0.05),
+        (("consumers.c.prefetch=1", "network.rtt=50ms"), 8 / 0.1),
+        (("consumers.c.prefetch=2", "network.rtt=150ms", "queues.q.arguments.x-queue-type=quorum"), 16 / 0.2),
+        (("queues.q.arguments.x-single-active-consumer=true", "consumers.c.concurrency=2"), 1 / 0.05),
+        (("faults=[{kind: consumer_crash, instance: 1, at: 1s, for: forever}]",), 7 / 0.05),
+        (("consumers.c.prefetch=4", "consumers.c.batch={size: 4, timeout: 1h}"), 8 / 0.05),
+    ],
+)
+def test_the_load_is_a_share_of_the_true_capacity(limit, settings, capacity):
+    found = limit("--max", RATE, f"{RATE}=10/s", *settings)
+    assert found["value"] == pytest.approx(capacity, rel=0.03)
+    for tried in found["tried"]:
+        assert tried["utilisation"] == pytest.approx(tried["value"] / capacity, rel=0.04)
+
+
+def test_a_prefetch_that_is_always_in_use_is_not_yet_the_capacity(limit):
+    queue = "queues.q.arguments.x-queue-type=quorum"
+    consumer = "consumers=[{name: c, queue: q, prefetch: 1, handler: {time: 1ms}}]"
+    even, random = (limit("--max", RATE, queue, consumer, f"{RATE}={rate}") for rate in ("90/s", "{poisson: 90/s}"))
+    assert 0.94 * even["value"] <= random["value"] <= 0.975 * even["value"]
+
+
 def test_a_time_is_in_seconds(limit):
     found = limit("--max", "consumers.c.handler.time")
     assert (found["value"], found["label"][-2:]) == (pytest.approx(8 / 90, rel=0.01), "ms")

@@ -246,7 +246,7 @@ class Accountant {
     const double utilisation = at(passing).load.value_or(SteadyLoad{}).utilisation;
     if (utilisation > 0.9) {
       lines.push_back(
-          fmt::format("At {}, '{}' is {:.0f}% busy, so little is left to work off a backlog. To ask for "
+          fmt::format("At {}, '{}' uses {:.0f}% of its capacity, so little is left to work off a backlog. To ask for "
                       "room to spare, put a latency or a drain time in `expect`.",
                       label(passing), at(passing).load.value_or(SteadyLoad{}).subject, 100 * utilisation));
     } else if (const Problem problem = breach().value_or(Problem{}); problem.text.starts_with("publisher")) {

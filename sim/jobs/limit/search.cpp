@@ -224,19 +224,22 @@ class Search {
   }
 
   /// Just below the capacity, a value that passes on these seeds may fail on the next. If there is one close by that
-  /// chance does not decide, the search goes on from there.
+  /// chance does not decide, the search goes on from there. A random load backs off as far as it may in any case.
   bool back_off(Rung passing, Rung beyond) {
     const SteadyLoad load = at(passing).load.value_or(SteadyLoad{});
     if (trials_.dial().quantity().is_whole() || !at(beyond).is_overloaded() || !load.is_marginal()) {
       return false;
     }
-    for (Rung safer = passing; safer != easier_.end && ratio_of(safer + easier_.sign, beyond) <= coarse;) {
+    const auto may_leave = [&](Rung rung) {
+      return rung != easier_.end && ratio_of(rung + easier_.sign, beyond) <= coarse;
+    };
+    for (Rung safer = passing; may_leave(safer);) {
       safer += easier_.sign;
       if (load.utilisation / ratio_of(safer, passing) > load.margin || !trials_.obstacle_to(safer).empty()) {
         continue;
       }
       trials_.measure({safer});
-      if (!at(safer).load.value_or(load).is_marginal()) {
+      if (!at(safer).load.value_or(load).is_marginal() || (load.is_random && !may_leave(safer))) {
         for (Rung between = safer + harder_.sign; between != beyond; between += harder_.sign) {
           trials_.forget(between);
         }

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numbers>
 #include <set>
 
 #include "sim/formats/output/text.hpp"
+#include "sim/jobs/limit/crews.hpp"
 #include "sim/results/objection.hpp"
 #include "sim/results/trend.hpp"
 
@@ -20,24 +20,6 @@ constexpr double marginal = 0.97;
 /// With fewer arrivals, failures and classes that are drawn at random could keep a queue's workers busy.
 constexpr double fewest_arrivals = 300;
 
-double mean_of(const Distribution& random) {
-  const auto center = static_cast<double>(random.center);
-  const double spread = random.spread;
-  switch (random.kind) {
-    case Distribution::Kind::constant:
-    case Distribution::Kind::exponential: break;
-    case Distribution::Kind::uniform: return (center + spread) / 2;
-    case Distribution::Kind::lognormal: return center * std::exp(spread * spread / 2);
-    case Distribution::Kind::normal:
-      // Draws below 0 count as 0.
-      if (spread > 0) {
-        const double ratio = center / spread / std::numbers::sqrt2;
-        return center * std::erfc(-ratio) / 2 + spread * std::exp(-ratio * ratio) / std::sqrt(2 * std::numbers::pi);
-      }
-  }
-  return center;
-}
-
 bool has_steady_rate(const PublisherSpec& publisher) {
   return publisher.rate && publisher.rate->shape != Arrivals::Shape::ramp &&
          publisher.rate->shape != Arrivals::Shape::recorded;
@@ -49,19 +31,11 @@ double rate_of(const PublisherSpec& publisher) {
 
 /// In seconds, when a publisher with a rate begins and ends.
 std::pair<double, double> span_of(const PublisherSpec& publisher, const Scenario& scenario) {
-  const double start = mean_of(publisher.start) / second;
+  const double start = publisher.start.mean() / second;
   const double counted = publisher.count ? start + static_cast<double>(*publisher.count) / rate_of(publisher) : 0;
-  const double end = std::max(counted, publisher.until ? mean_of(*publisher.until) / second : 0);
+  const double end = std::max(counted, publisher.until ? publisher.until->mean() / second : 0);
   const double duration = to_seconds(scenario.duration);
   return {start, publisher.count || publisher.until ? std::min(end, duration) : duration};
-}
-
-/// Whether a backlog that grows for a while shows that this consumer is too slow. Otherwise it may be adding workers,
-/// or waiting for a time to come.
-bool has_fixed_capacity(const ConsumerSpec& consumer) {
-  const auto waits = [](const HandlerSpec& handler) { return mean_of(handler.delay) > 0; };
-  return consumer.max_concurrency <= consumer.concurrency && !consumer.polls && !waits(consumer.handler) &&
-         std::ranges::none_of(consumer.class_handlers, waits);
 }
 
 /// A scenario whose heaviest steady load goes on for ever, with as little chance in it as can be.
@@ -86,7 +60,7 @@ struct Smoothed {
       publisher.until.reset();
     }
     for (ConsumerSpec& consumer : scenario.consumers) {
-      is_whole &= has_fixed_capacity(consumer) && mean_of(consumer.start) < peak * second / 2;
+      is_whole &= has_fixed_capacity(consumer) && consumer.start.mean() < peak * second / 2;
       consumer.start = {};
       smooth(consumer.handler);
       std::ranges::for_each(consumer.class_handlers, [&](HandlerSpec& handler) { smooth(handler); });
@@ -121,7 +95,7 @@ struct Smoothed {
         std::ranges::none_of(scenario.faults, [&](const FaultSpec& fault) { return fault.every || lasts(fault); });
     std::erase_if(scenario.faults, [&](const FaultSpec& fault) {
       return !lasts(fault) || fault.every || victim_of(fault.kind) != Victim::consumer || !fault.at ||
-             mean_of(*fault.at) > peak * second;
+             fault.at->mean() > peak * second;
     });
     for (FaultSpec& fault : scenario.faults) {
       fault.at = Distribution{.center = 100 * millisecond};
@@ -131,7 +105,7 @@ struct Smoothed {
   void smooth(HandlerSpec& handler) {
     is_random |= !handler.time.is_constant() || handler.failure_rate > 0;
     has_function |= handler.function != nullptr;
-    handler.time = {.center = std::llround(std::min(mean_of(handler.time), static_cast<double>(longest_span)))};
+    handler.time = {.center = std::llround(std::min(handler.time.mean(), static_cast<double>(longest_span)))};
   }
 
   Scenario scenario;
@@ -155,24 +129,6 @@ bool rises_steadily(trend::Levels levels, const std::vector<Time>& times) {
   return rise > deviations * std::sqrt(scatter + 1);
 }
 
-std::vector<Time> busy_times(const World& world) {
-  std::vector<Time> times;
-  for (const Consumer& consumer : world.consumers()) {
-    Time& busy = times.emplace_back(0);
-    for (const ConsumerInstance& instance : consumer.instances()) {
-      busy += instance.statistics().busy;
-    }
-  }
-  return times;
-}
-
-/// The consumers of one queue, together.
-struct Crew {
-  double workers = 0;
-  double busy_workers = 0;
-  bool has_fixed_capacity = true;
-};
-
 NamedPaths named_in(const Scenario& scenario) {
   NamedPaths named;
   for (const Expectation& expectation : scenario.expectations.value_or(std::vector<Expectation>{})) {
@@ -193,17 +149,8 @@ class Measurement {
         world_(smoothed.scenario),
         backlogs_(world_, length_ / 4, length_ - length_ / 4) {
     world_.advance(length_ / 4, progress);
-    const std::vector<Time> before = busy_times(world_);
+    crews_.emplace(world_);
     world_.advance(length_, progress);
-    const std::vector<Time> after = busy_times(world_);
-    for (const Feed& feed : world_.feeds()) {
-      const ConsumerSpec& spec = feed.consumer().spec();
-      const auto index = static_cast<std::size_t>(feed.consumer().index());
-      Crew& crew = crews_[feed.account()];
-      crew.workers += static_cast<double>(spec.instances) * std::max(spec.concurrency, spec.max_concurrency);
-      crew.busy_workers += to_seconds(after[index] - before[index]) / to_seconds(length_ - length_ / 4);
-      crew.has_fixed_capacity &= has_fixed_capacity(spec);
-    }
   }
 
   std::optional<SteadyLoad> worst() {
@@ -223,6 +170,7 @@ class Measurement {
     }
     if (worst && worst->overload.empty()) {
       worst->margin = is_random_ ? marginal : saturated;
+      worst->is_random = is_random_;
       worst->has_room =
           is_whole_ && !is_filling() && !worst->is_marginal() && std::ranges::all_of(backlogs_.places(), empties);
     }
@@ -252,14 +200,14 @@ class Measurement {
   }
 
   std::optional<SteadyLoad> load_of_queue(const Backlogs::Place& place) {
-    const Crew& crew = crews_.at(place.feed->account());
+    const Crew crew = crews_->of(place.feed->account());
     const std::string& queue = world_.cluster().ledger().names().queues[place.feed->account()];
-    SteadyLoad load{place.feed->consumer().name(), std::min(1.0, crew.busy_workers / crew.workers)};
+    SteadyLoad load{place.feed->consumer().name(), std::max(crew.busy, crew.prefetch_in_use)};
     const double arrivals = trend::arrivals_in(place.levels);
     const bool is_accepted = accepted_by_progress_of(queue, load.subject)(named_) ||
                              named_.contains({"messages", "dead_lettered"}) ||
                              named_.contains({"queues", queue, "dead_lettered"});
-    const bool is_saturated = load.utilisation >= saturated && arrivals >= fewest_arrivals;
+    const bool is_saturated = crew.busy >= saturated && arrivals >= fewest_arrivals;
     const bool grows = rises_steadily(place.levels, backlogs_.times()) ||
                        (is_saturated && trend::rise_in(place.levels) > 2 && place.levels.front().backlog > 0);
     if (grows && crew.has_fixed_capacity) {
@@ -295,7 +243,7 @@ class Measurement {
   Time length_;
   World world_;
   Backlogs backlogs_;
-  std::map<Account, Crew> crews_;
+  std::optional<Crews> crews_;
   double too_few_arrivals_ = fewest_arrivals;
 };
 

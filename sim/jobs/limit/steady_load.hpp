@@ -17,6 +17,7 @@ struct SteadyLoad {
   std::string overload;
   /// Above this utilisation, chance decides whether a run shows a growing backlog.
   double margin = 1;
+  bool is_random = false;
   /// The load fits with room to spare, and nothing that the measurement leaves out could change that.
   bool has_room = false;
 
