@@ -1,84 +1,34 @@
-"""Malformed and odd conversations. `answers.json` holds what RabbitMQ 4.2.5 said to each.
+"""Malformed and odd conversations. `answers.json` holds what RabbitMQ 4.2.5 said to each, and `record.py` writes it."""
 
-To record them again, on a throwaway node:  python tests/wire/conversations.py record PORT
-To write them out as seeds for the fuzzer:  python tests/wire/conversations.py seeds FOLDER
-"""
-
-import json
-import struct
-import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from peer import HEADER, Peer, frame, header, method, properties, short, sized, table, text
+from methods import (
+    BAD_END,
+    CLOSE_OK,
+    CONFIRM,
+    HEARTBEAT,
+    MISSING,
+    QOS,
+    close,
+    consume,
+    declare,
+    declare_with,
+    get,
+    nested,
+    open_channel,
+    open_vhost,
+    publish,
+    settle,
+    start_ok,
+    start_publish,
+    tune_ok,
+)
+from peer import HEADER, Peer, frame, header, method, short, sized, table, text
 
 ANSWERS = Path(__file__).with_name("answers.json")
 REPLY_TO = "amq.rabbitmq.reply-to"
 CONVERSATIONS = {}
 
-
-def start_ok(mechanism="PLAIN", response=b"\0guest\0guest", capable=True):
-    names = ("authentication_failure_close", "consumer_cancel_notify", "connection.blocked") if capable else ()
-    client = table({"capabilities": b"F" + table(dict.fromkeys(names, b"t\1"))})
-    return method("connection.start-ok", client + short(mechanism) + sized(response) + short("en_US"), 0)
-
-
-def tune_ok(channel_max=2047, frame_max=131072, heartbeat=0):
-    return method("connection.tune-ok", struct.pack(">HIH", channel_max, frame_max, heartbeat), 0)
-
-
-def open_vhost(name="/"):
-    return method("connection.open", short(name) + b"\0\0", 0)
-
-
-def open_channel(channel=1):
-    return method("channel.open", b"\0", channel)
-
-
-def close(channel):
-    return method("channel.close" if channel else "connection.close", b"\0\xc8\0\0\0\0\0", channel)
-
-
-def declare(queue, arguments=(), flags=0b100, channel=1):
-    """The flags are, from the lowest: passive, durable, exclusive, auto-delete and no-wait."""
-    return method("queue.declare", b"\0\0" + short(queue) + bytes([flags]) + table(arguments), channel)
-
-
-def declare_with(raw_table):
-    return method("queue.declare", b"\0\0" + short("amq.never") + b"\4" + raw_table)
-
-
-def start_publish(key="nowhere", exchange="", flags=0, channel=1):
-    return method("basic.publish", b"\0\0" + short(exchange) + short(key) + bytes([flags]), channel)
-
-
-def publish(key, body=b"m", exchange="", mandatory=False, channel=1, **values):
-    start = start_publish(key, exchange, mandatory, channel) + header(len(body), properties(**values), channel)
-    return start + b"".join(frame(3, channel, body[at : at + 4000]) for at in range(0, len(body), 4000))
-
-
-def consume(queue, tag="c", no_ack=True, channel=1):
-    return method("basic.consume", b"\0\0" + short(queue) + short(tag) + bytes([2 * no_ack]) + table(), channel)
-
-
-def get(queue, channel=1):
-    return method("basic.get", b"\0\0" + short(queue) + b"\0", channel)
-
-
-def settle(name, tag, flags=0):
-    return method(f"basic.{name}", struct.pack(">QB", tag, flags))
-
-
-def nested(depth):
-    return table({"a": b"F" + nested(depth - 1)}) if depth > 1 else table()
-
-
-QOS = method("basic.qos", bytes(7))
-CONFIRM = method("confirm.select", b"\0")
-CLOSE_OK = method("channel.close-ok")
-MISSING = declare("missing", flags=1)
-HEARTBEAT = frame(8, 0)
-BAD_END = frame(8, 0, end=b"\0")
 # fmt: off
 EVERY_TYPE = {
     "t": b"t\1", "b": b"b\xff", "B": b"B\xff", "s": b"s\xff\xfe", "u": b"u\xff\xfe", "I": b"I\xff\0\0\1",
@@ -475,43 +425,3 @@ for label, use in {
         peer.ask(publish(name))
 
     conversation(misuse, name=f"{label} a reply name")
-
-
-def record(port):
-    with ThreadPoolExecutor(40) as pool:
-        return dict(zip(CONVERSATIONS, pool.map(lambda name: hold(name, port), CONVERSATIONS), strict=True))
-
-
-class _Scribe:
-    """A peer that only notes what it is told to send."""
-
-    reply_to = REPLY_TO + ".1"
-
-    def __init__(self, name):
-        self.name, self.sent = name, b""
-
-    def ask(self, *parts, silence=0):
-        self.sent += b"".join(parts)
-
-    def expect(self, _, *parts):
-        self.ask(*parts)
-
-
-def write_seeds(folder):
-    for index, (name, (stage, function)) in enumerate(CONVERSATIONS.items()):
-        scribe = _Scribe(name)
-        scribe.ask(*(question for _, question in STAGES[stage]))
-        function(scribe)
-        if len(scribe.sent) < 4096:
-            Path(folder, f"conversation-{index}").write_bytes(scribe.sent + close(0))
-
-
-if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["record", port]:
-            entries = (f" {json.dumps(name)}: {json.dumps(heard)}" for name, heard in record(int(port)).items())
-            ANSWERS.write_text("{\n" + ",\n".join(entries) + "\n}\n")
-        case ["seeds", folder]:
-            write_seeds(folder)
-        case _:
-            sys.exit(__doc__)

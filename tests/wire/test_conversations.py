@@ -5,11 +5,12 @@ import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-import conversations as say
+import conversations
+import methods as say
 import pytest
 from peer import Peer
 
-ANSWERS = json.loads(say.ANSWERS.read_text())
+ANSWERS = json.loads(conversations.ANSWERS.read_text())
 # Here, and after INTERNAL_ERROR, the reason that follows the error's name is brokersim's own.
 OTHER_WORDS = {"a prefetch size", "a table with type L", "a table 64 deep", "a bad expiration", "a CC that is no array"}
 # RabbitMQ delivers a number of type L as one of type l.
@@ -27,7 +28,7 @@ def port():
 
 def connect(port, name, script=None):
     peer = Peer(port, name, script)
-    for answer, question in say.STAGES["open"]:
+    for answer, question in conversations.STAGES["open"]:
         peer.expect(answer, question)
     return peer
 
@@ -40,7 +41,7 @@ def hold_beside_another(name, port):
     other.expect("basic.consume-ok", say.consume(queue))
     message = say.publish(queue)
     other.send(message[:-3])
-    heard = say.hold(name, port, ANSWERS[name])
+    heard = conversations.hold(name, port, ANSWERS[name])
     other.expect("basic.deliver", message[-3:])
     other.drop()
     return heard
@@ -50,7 +51,7 @@ def hold_beside_another(name, port):
 def held(port):
     """Some conversations wait for a timeout, so all go on at once."""
     with ThreadPoolExecutor(16) as pool:
-        yield {name: pool.submit(hold_beside_another, name, port) for name in say.CONVERSATIONS}
+        yield {name: pool.submit(hold_beside_another, name, port) for name in conversations.CONVERSATIONS}
 
 
 def comparable(name, steps):
@@ -59,7 +60,7 @@ def comparable(name, steps):
     return [[reason.sub(r"\1", line).replace(*OTHER_LETTERS.get(name, ("", ""))) for line in step] for step in steps]
 
 
-@pytest.mark.parametrize("name", say.CONVERSATIONS)
+@pytest.mark.parametrize("name", conversations.CONVERSATIONS)
 def test_the_answers_are_rabbitmqs(name, held):
     assert comparable(name, held[name].result()) == comparable(name, ANSWERS[name])
 
